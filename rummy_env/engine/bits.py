@@ -1,0 +1,62 @@
+"""Operations on bitboards that processors have and numba does not name."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+from numba.extending import intrinsic, overload
+
+_PLANE = 52
+
+
+def count(cards: int) -> int:
+    """How many cards a bitboard holds."""
+    return int(cards).bit_count()
+
+
+def lowest(cards: int) -> int:
+    """The lowest-numbered card of a bitboard that is not empty."""
+    return int(cards & -cards).bit_length() - 1
+
+
+def highest(cards: int) -> int:
+    """The highest-numbered card of a bitboard that is not empty."""
+    return int(cards).bit_length() - 1
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _population(typing_context: Any, cards: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+overload(count)(lambda cards: lambda cards: _population(cards))
+overload(lowest)(lambda cards: lambda cards: trailing_zeros(cards))
+overload(highest)(lambda cards: lambda cards: 63 - leading_zeros(cards))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def put_plane(typing_context: Any, row: Any, start: Any, boards: Any) -> Any:
+    """Set `row[start + card]` to how many of the `boards` hold that card, for all 52 cards.
+
+    As vector instructions this is about twenty times quicker than the loop that it stands for.
+    """
+    if not (row.ndim == 1 and row.layout == "C" and row.dtype == types.int8):
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        array = context.make_array(row)(context, builder, args[0])
+        if context.enable_boundscheck:
+            last = builder.add(args[1], args[1].type(_PLANE - 1))
+            cgutils.do_boundscheck(context, builder, last, array.nitems)
+        flags, counts = (ir.VectorType(ir.IntType(width), 64) for width in (1, 8))
+        total = ir.Constant(counts, None)
+        for board in cgutils.unpack_tuple(builder, args[2]):
+            total = builder.add(total, builder.zext(builder.bitcast(board, flags), counts))
+        first_52 = ir.Constant(ir.VectorType(ir.IntType(32), _PLANE), list(range(_PLANE)))
+        plane = builder.shuffle_vector(total, total, first_52)
+        target = builder.bitcast(builder.gep(array.data, [args[1]]), plane.type.as_pointer())
+        builder.store(plane, target, align=1)
+
+    return types.void(row, types.int64, types.UniTuple(types.int64, len(boards))), generate

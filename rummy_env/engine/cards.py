@@ -1,0 +1,62 @@
+"""Cards and sets of cards.
+
+A `card` is the number `13 * suit + rank`. A name in the plural is a bitboard, with bit `card` set
+for each card in it. Where two decks can give a card twice, a second bitboard holds the `twins`.
+"""
+
+from rummy_env.engine.jit import inline
+
+RANKS = "A23456789TJQK"
+SUITS = "CDHS"
+CARDS = 52
+
+DECK = (1 << CARDS) - 1
+ONE_SUIT = (1 << 13) - 1
+ACES = 1 | 1 << 13 | 1 << 26 | 1 << 39
+QUEENS = ACES << 11
+KINGS = ACES << 12
+
+
+@inline
+def bit(card: int) -> int:
+    return 1 << card
+
+
+@inline
+def above(cards: int) -> int:
+    """Each card one rank up, the ace above the king."""
+    return (cards & ~KINGS) << 1 | (cards & KINGS) >> 12
+
+
+@inline
+def below(cards: int) -> int:
+    """Each card one rank down, the king below the ace."""
+    return (cards & ~ACES) >> 1 | (cards & ACES) << 12
+
+
+@inline
+def other_suits(cards: int) -> tuple[int, int, int]:
+    """The same ranks, moved round by one, two and three suits."""
+    return (
+        (cards & DECK >> 13) << 13 | cards >> 39,
+        (cards & DECK >> 26) << 26 | cards >> 26,
+        (cards & DECK >> 39) << 39 | cards >> 13,
+    )
+
+
+@inline
+def same_rank(cards: int) -> int:
+    """All four suits of every rank among `cards`."""
+    return ((cards | cards >> 13 | cards >> 26 | cards >> 39) & ONE_SUIT) * ACES
+
+
+@inline
+def plus(held: int, twins: int, cards: int) -> tuple[int, int]:
+    """Add one copy of each of `cards`."""
+    return held | cards, twins | held & cards
+
+
+@inline
+def minus(held: int, twins: int, cards: int) -> tuple[int, int]:
+    """Remove one copy of each of `cards`, where there is one."""
+    return held & ~cards | twins & cards, twins & ~cards

@@ -1,0 +1,138 @@
+"""Playing one legal move, and all that follows from it."""
+
+from rummy_env.engine.actions import DISCARD, DRAW, PASS, cards_of
+from rummy_env.engine.bits import count
+from rummy_env.engine.cards import CARDS, bit, minus, plus
+from rummy_env.engine.dealing import deal, face_mover, give, pop_pile, pop_stock, refill_stock
+from rummy_env.engine.jit import helper, inline
+from rummy_env.engine.legal import can_be_called, card_at
+from rummy_env.engine.melds import put_on_table
+from rummy_env.engine.scoring import match_winner, move_points, score_deal
+from rummy_env.engine.state import CALLING, DRAWING, NOBODY, OVER, PLAYING, GameRecord, ViewRecord
+from rummy_env.engine.turn import take_duty
+
+
+@helper
+def play(game: GameRecord, action: int) -> None:
+    """Play an action that is legal. When it ends a deal, the next one is dealt."""
+    seat, kind, card = game.seen.to_move, action // CARDS, action % CARDS
+    game.mover, game.tabled, game.deal_ended = seat, 0, False
+    game.moves += 1
+    if kind == DISCARD:
+        _discard(game, seat, card)
+    elif action == DRAW:
+        _draw(game, seat)
+    elif action < PASS:
+        _take(game, seat, action)
+    elif action == PASS:
+        _ask_next(game)
+    else:
+        _table(game, seat, kind, card)
+    face_mover(game)
+
+
+@inline
+def _draw(game: GameRecord, seat: int) -> None:
+    view = game.seen
+    if view.pile_size:
+        view.passed[seat] |= bit(card_at(view, 1))
+    give(game, seat, pop_stock(game))
+    view.phase = PLAYING
+
+
+@inline
+def _take(game: GameRecord, seat: int, depth: int) -> None:
+    view = game.seen
+    view.owed, view.barred = take_duty(card_at(view, depth), depth, view.rules)
+    for _ in range(depth):
+        card = pop_pile(game)
+        give(game, seat, card)
+        view.known[seat], view.known_twins[seat] = plus(
+            view.known[seat], view.known_twins[seat], bit(card)
+        )
+    view.phase = PLAYING
+
+
+@inline
+def _table(game: GameRecord, seat: int, kind: int, card: int) -> None:
+    """A meld, a lay-off, or a Rummy call."""
+    view = game.seen
+    put_on_table(view, kind, card)
+    game.tabled = move_points(kind, card, view.rules)
+    view.melded[seat] += game.tabled
+    if view.phase == CALLING:
+        pop_pile(game)
+        _end_turn(game)
+    else:
+        _release(game, seat, cards_of(kind, card))
+        if view.hand_sizes[seat] == 0:
+            _end_deal(game, True)
+
+
+@inline
+def _discard(game: GameRecord, seat: int, card: int) -> None:
+    view = game.seen
+    _release(game, seat, bit(card))
+    view.pile[view.pile_size] = card
+    view.pile_size += 1
+    view.thrown[seat] |= bit(card)
+    view.barred, view.discarder = 0, seat
+    view.turns += 1
+    if view.hand_sizes[seat] == 0:
+        _end_deal(game, True)
+    elif can_be_called(view):
+        view.phase, view.to_move = CALLING, left_of(view, seat)
+    else:
+        _end_turn(game)
+
+
+@inline
+def _release(game: GameRecord, seat: int, cards: int) -> None:
+    """Let `cards` leave a hand."""
+    view = game.seen
+    game.held[seat], game.twins[seat] = minus(game.held[seat], game.twins[seat], cards)
+    view.known[seat], view.known_twins[seat] = minus(
+        view.known[seat], view.known_twins[seat], cards
+    )
+    view.hand_sizes[seat] -= count(cards)
+    view.owed &= ~cards
+    view.barred &= ~cards
+
+
+@inline
+def _ask_next(game: GameRecord) -> None:
+    view = game.seen
+    if left_of(view, view.to_move) == view.discarder:
+        _end_turn(game)
+    else:
+        view.to_move = left_of(view, view.to_move)
+
+
+@helper
+def _end_turn(game: GameRecord) -> None:
+    """What follows a discard, once nobody is left to ask about it."""
+    view, rules = game.seen, game.seen.rules
+    can_go_on = view.stock_size > 0 or (rules.refill_stock and view.pile_size >= 2)
+    if view.turns >= rules.max_turns or not can_go_on:
+        _end_deal(game, False)
+        return
+    if view.stock_size == 0:
+        refill_stock(game)
+    view.phase, view.to_move, view.discarder = DRAWING, left_of(view, view.discarder), NOBODY
+
+
+@helper
+def _end_deal(game: GameRecord, somebody_out: bool) -> None:
+    view = game.seen
+    score_deal(game, somebody_out)
+    game.deal_ended = True
+    view.winner = match_winner(view)
+    if view.winner != NOBODY or view.deals >= view.rules.max_deals:
+        view.phase, view.discarder = OVER, NOBODY
+    else:
+        deal(game)
+
+
+@inline
+def left_of(view: ViewRecord, seat: int) -> int:
+    return seat + 1 if seat + 1 < view.rules.players else 0

@@ -1,0 +1,37 @@
+"""The errors that bad input raises, and the wording that they share."""
+
+import difflib
+import reprlib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Something given to the library cannot be used. The message names the cause and the fix."""
+
+
+class IllegalMove(InputError):
+    """The move is against the rules, or is no move at all. The game has not changed."""
+
+
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = _SHORT.maxother = 60
+
+
+def quoted(value: object) -> str:
+    """A user's value for a message: short, on one line, and without control characters."""
+    if isinstance(value, int) and value.bit_length() > 256:
+        return "a huge number"
+    return _SHORT.repr(value)
+
+
+def printable(text: object) -> str:
+    """A user's text with what a terminal would act on written out as escapes."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with a suggestion where one is close."""
+    known = list(known)
+    close = difflib.get_close_matches(name[:100].lower(), known, 1) if isinstance(name, str) else []
+    fix = f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(known)}"
+    return InputError(f"unknown {what} {quoted(name)}: {fix}")

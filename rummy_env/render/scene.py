@@ -1,0 +1,52 @@
+"""What a rendering may show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from rummy_env.errors import printable
+from rummy_env.notation import Card
+
+if TYPE_CHECKING:
+    from rummy_env.view import View
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A view; with `hands`, also what that view cannot see."""
+
+    view: "View"
+    hands: Sequence[Sequence[Card]] | None = None
+    names: Sequence[str] | None = None
+    caption: str = ""
+
+    def name(self, seat: int) -> str:
+        name = printable(self.names[seat]) if self.names else f"player_{seat}"
+        return name if len(name) <= 20 else "..." + name[-17:]
+
+    def hand(self, seat: int) -> list[Card | None]:
+        """The cards of a seat, with None for each that is face down."""
+        view = self.view
+        if self.hands is not None:
+            return list(self.hands[seat])
+        shown = view.hand if seat == view.seat else view.known[seat]
+        return [*shown, *[None] * (view.hand_sizes[seat] - len(shown))]
+
+    @property
+    def heading(self) -> str:
+        view = self.view
+        deal = view.deals if view.phase == "over" else view.deals + 1
+        return f"Deal {deal}, playing to {view.rules.target}"
+
+    @property
+    def status(self) -> str:
+        view, mover = self.view, self.name(self.view.to_move)
+        if view.phase == "over":
+            return "Cut off: no winner" if view.winner is None else f"{self.name(view.winner)} wins"
+        if view.phase == "call":
+            return f"{mover} may call Rummy on {view.pile[-1]}"
+        if view.owed:
+            return f"{mover} owes {view.owed}"
+        if view.barred:
+            return f"{mover} to play, and may not discard {view.barred}"
+        return f"{mover} to {view.phase}"

@@ -1,0 +1,34 @@
+"""The worked cases of the rules, played on the engine."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from rummy_env import Game, IllegalMove
+
+CASES = json.loads((Path(__file__).parent / "data/rule-cases.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
+def test_case(case):
+    game = Game.from_position(case["position"], case["rules"])
+    for move in case["moves"]:
+        game.play(move)
+
+    expect, position = dict(case["expect"]), game.position()
+    for move in expect.pop("allowed", []):
+        game.copy().play(move)
+    for move in expect.pop("refused", []):
+        with pytest.raises(IllegalMove):
+            game.play(move)
+        assert game.position() == position
+    found = position | {
+        "legal": sorted(map(str, game.legal_moves())),
+        "deal_scores": game.deal_scores[-1] if game.deal_scores else None,
+        "over": game.over,
+        "winner": game.winner,
+    }
+    if "legal" in expect:
+        expect["legal"] = sorted(expect["legal"])
+    assert {key: found[key] for key in expect} == expect
