@@ -1,0 +1,110 @@
+"""Duplicate blocks: one seed played in every rotation of the seats."""
+
+import hashlib
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rummy_agents.bots.tally import TALLY, tally_games
+from rummy_env import Rules, Views
+from rummy_env.engine.kernels import UNSEATED
+from rummy_env.engine.state import NOBODY, Array
+from rummy_env.recorder import MoveLog
+from rummy_env.refusals import refusal
+from rummy_env.tables import Tables
+from rummy_env.task import Task
+
+# Answers a batch of views: the actions, and the reason for each place at which the agent failed.
+Player = Callable[[Views, Array], tuple[Array, dict[int, str]]]
+
+COUNTS = (*TALLY, "seconds")  # kept for each agent in each match
+
+
+@dataclass(frozen=True)
+class Played:
+    """One match. Agents are numbered by their place in the line-up, not by seat."""
+
+    block: int
+    rotation: int
+    seed: int
+    seating: tuple[int, ...]  # the agent in each seat
+    winner: int  # NOBODY if the match was cut off
+    deals: int
+    counts: Array  # float64 [agents, COUNTS]
+    actions: Array  # int16; replaying them gives the position of a forfeit
+    forfeiter: int = NOBODY
+    reason: str = ""
+
+
+def block_seed(seed: int, block: int) -> int:
+    digest = hashlib.blake2b(f"{seed}/{block}".encode(), digest_size=8).digest()
+    return int.from_bytes(digest) >> 11  # 53 bits survive every JSON reader
+
+
+def seating_order(players: int, block: int) -> list[int]:
+    """Agent 0 and then the others: consecutive blocks go through every order round the table."""
+    others, order = list(range(1, players)), [0]
+    code = block * 7919 % math.factorial(players - 1)  # a prime stride mixes even a few blocks
+    while others:
+        code, place = divmod(code, len(others))
+        order.append(others.pop(place))
+    return order
+
+
+def play_blocks(
+    players: Sequence[Player], rules: Rules, seed: int, blocks: Sequence[int]
+) -> list[Played]:
+    """Play all the matches of some blocks side by side."""
+    matches = [(block, rotation) for block in blocks for rotation in range(rules.players)]
+    seeds = [block_seed(seed, block) for block, _ in matches]
+    seating = np.array([np.roll(seating_order(rules.players, b), r) for b, r in matches])
+    log = MoveLog(len(matches))
+    tables = Tables(Task(rules), len(matches), log)
+    tables.start(np.arange(len(matches)), np.array(seeds, np.uint64), seating)
+    starts = tables.games.copy()
+    seconds, forfeits = _play_out(tables, players)
+
+    actions = [log.actions(row) for row in range(len(matches))]
+    by_seat = tally_games(starts, actions)
+    results = []
+    for row, (block, rotation) in enumerate(matches):
+        view, agents = tables.games[row]["seen"], seating[row].tolist()
+        counts = np.column_stack([by_seat[row, np.argsort(agents)], seconds[row]])
+        forfeiter, reason = forfeits.get(row, (NOBODY, ""))
+        winner = NOBODY if view["winner"] == NOBODY else agents[view["winner"]]
+        if forfeiter != NOBODY:
+            winner = _leader_without(forfeiter, counts[:, TALLY.index("total")])
+        played = (block, rotation, seeds[row], tuple(agents), winner, int(view["deals"]))
+        results.append(Played(*played, counts, actions[row], forfeiter, reason))
+    return results
+
+
+def _play_out(tables: Tables, players: Sequence[Player]) -> tuple[Array, dict[int, Any]]:
+    """Return each agent's thinking time in each match, and who forfeited which match and why."""
+    seconds, forfeits = np.zeros(tables.seating.shape), {}
+    while (agent := int(tables.waiting.max())) != UNSEATED:
+        rows = tables.rows_awaiting(agent)
+        views, luck = tables.views(rows)
+        began = time.perf_counter()
+        actions, faults = players[agent](views, luck)
+        seconds[rows, agent] += (time.perf_counter() - began) / len(rows)
+        if faults or tables.first_illegal(rows, actions) is not None:
+            for place, view in enumerate(tables.views(rows)[0]):
+                if place not in faults and actions[place] not in view.legal_moves():
+                    faults[place] = f"illegal move: {refusal(view, actions[place])}"
+            forfeits |= {int(rows[place]): (agent, reason) for place, reason in faults.items()}
+            tables.waiting[rows[list(faults)]] = UNSEATED
+            rows, actions = np.delete(rows, list(faults)), np.delete(actions, list(faults))
+        tables.play(rows, actions)
+    return seconds, forfeits
+
+
+def _leader_without(forfeiter: int, totals: Array) -> int:
+    """A forfeited match goes to whoever leads alone among the others."""
+    others = [agent for agent in range(len(totals)) if agent != forfeiter]
+    leaders = [agent for agent in others if totals[agent] == totals[others].max()]
+    return leaders[0] if len(leaders) == 1 else NOBODY

@@ -1,0 +1,1 @@
+"""The compiled baselines. Each decides from a view record alone, under any rules."""

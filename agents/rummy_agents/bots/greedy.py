@@ -1,0 +1,82 @@
+"""`greedy`: the anchor of every rating. Its play must never change."""
+
+import numpy as np
+
+from rummy_agents.agent import SeededAgent
+from rummy_env import Views
+from rummy_env.engine.actions import DISCARD, DRAW, action_of
+from rummy_env.engine.bits import lowest
+from rummy_env.engine.cards import ACES, DECK, KINGS
+from rummy_env.engine.jit import helper, inline, kernel
+from rummy_env.engine.legal import card_at, deepest_take, is_legal
+from rummy_env.engine.scoring import hand_points
+from rummy_env.engine.state import DRAWING, Array, ViewRecord
+from rummy_env.engine.tactics import legal_table_moves, meld_makers, richest_move, table_all
+from rummy_env.engine.turn import Turn, after_taking, has_any, turn_of
+
+
+class Greedy(SeededAgent):
+    """Takes what pays at once, tables all that it can, and throws its highest loose card."""
+
+    name = "greedy"
+
+    def _act(self, views: Views, keys: Array) -> Array:
+        actions = np.empty(len(views), np.int64)
+        _choose_all(views.records, actions)
+        return actions
+
+
+@kernel
+def _choose_all(views: Array, actions: Array) -> None:
+    for row in range(len(views)):
+        actions[row] = greedy_move(views[row])
+
+
+@helper
+def greedy_move(view: ViewRecord) -> int:
+    if view.phase == DRAWING:
+        return _best_take(view)
+    moves = legal_table_moves(view)  # a Rummy call is among these
+    if has_any(moves):
+        return richest_move(moves, view.rules)[0]
+    return action_of(DISCARD, _highest(_loose_cards(view)))
+
+
+@inline
+def _best_take(view: ViewRecord) -> int:
+    """The shallowest depth with the best gain, if that is positive."""
+    turn = turn_of(view)
+    best, most = DRAW, _twice_the_worth(turn, view)
+    for depth in range(1, deepest_take(view) + 1):
+        turn = after_taking(turn, card_at(view, depth), depth, view.rules)
+        if is_legal(view, depth):
+            worth = _twice_the_worth(turn, view)
+            if worth > most:
+                best, most = depth, worth
+    return best
+
+
+@inline
+def _twice_the_worth(turn: Turn, view: ViewRecord) -> int:
+    """The points that can be tabled at once, less half of those left in hand; doubled."""
+    left, tabled = table_all(turn, view.rules)
+    return 2 * tabled - hand_points(left.held, left.twins, view.rules)
+
+
+@inline
+def _loose_cards(view: ViewRecord) -> int:
+    """The legal discards, less any that a card not yet on the table would make into a meld."""
+    in_play = DECK & ~(view.table_twins if view.rules.decks == 2 else view.table)
+    loose = view.legal[DISCARD] & ~meld_makers(view.held, in_play, view.rules)
+    return loose if loose else view.legal[DISCARD]
+
+
+@inline
+def _highest(cards: int) -> int:
+    """Aces first, then from kings down; the first suit among equals."""
+    if cards & ACES:
+        return lowest(cards & ACES)
+    rank = KINGS
+    while rank > ACES and not cards & rank:
+        rank >>= 1
+    return lowest(cards & rank)

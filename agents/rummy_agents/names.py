@@ -1,0 +1,152 @@
+"""From an agent's name to the agent. No name ever leads to unpickling."""
+
+import hashlib
+import inspect
+import re
+import sys
+import types
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rummy_agents.agent import Adapted, Agent
+from rummy_agents.bots.greedy import Greedy
+from rummy_agents.bots.random import Random
+from rummy_agents.model_file import MAX_MODEL_BYTES
+from rummy_agents.neural import Neural
+from rummy_env.errors import InputError, printable, quoted, unknown
+from rummy_env.files import PathLike, blaming, read_bytes
+from rummy_env.schema import known_keys
+from rummy_env.tables import check_agent
+
+BUILT_IN: dict[str, Callable[..., Agent]] = {"random": Random, "greedy": Greedy}
+BEST_OF_RUN = "best.onnx"
+MAX_SOURCE_BYTES = 4 << 20
+_OTHER_NAMES = "an agent can also be a run's folder, an .onnx file or my_bot.py:MyBot"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that it takes to make an agent, its file included, so that it can be sent anywhere."""
+
+    name: str
+    kind: str  # the name of a built-in agent, or "onnx" or "python"
+    parameters: dict[str, Any] = field(default_factory=dict)
+    content: bytes = field(default=b"", repr=False)
+    path: str = ""
+    class_name: str = ""
+
+    def build(self, seed: int | None = 0) -> Agent:
+        with blaming(self.name):
+            if self.kind == "python":
+                return Adapted(self._build_bot(), self.name)
+            make = Neural if self.kind == "onnx" else BUILT_IN[self.kind]
+            allowed = set(inspect.signature(make).parameters) - {"model", "name", "seed"}
+            if self.parameters and not allowed:
+                raise InputError("this agent takes no parameters")
+            parameters = known_keys("parameter", self.parameters, sorted(allowed))
+            if self.kind == "onnx":
+                return Neural(self.content, self.name, seed, **parameters)
+            return make(seed=seed, **parameters)
+
+    def _build_bot(self) -> Any:
+        try:
+            module = self._import()
+            classes = {n: c for n, c in vars(module).items() if isinstance(c, type)}
+            if self.class_name not in classes:
+                raise unknown("class", self.class_name, classes or ["(the file defines none)"])
+            bot = classes[self.class_name](**self.parameters)
+        except InputError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise InputError(f"could not be loaded: {describe_failure(error, self.path)}") from None
+        check_agent(bot)
+        return bot
+
+    def _import(self) -> types.ModuleType:
+        """Run the file once, under a name that cannot hide a module of the user's or of ours."""
+        name = f"rummy_bot_{hashlib.sha256(self.content + self.path.encode()).hexdigest()[:12]}"
+        if name not in sys.modules:
+            module = sys.modules[name] = types.ModuleType(name)
+            module.__file__ = self.path
+            if (folder := str(Path(self.path).parent)) not in sys.path:
+                sys.path.append(folder)  # so that it can import its neighbours
+            try:
+                exec(compile(self.content, self.path, "exec"), vars(module))
+            except BaseException:
+                del sys.modules[name]
+                raise
+        return sys.modules[name]
+
+
+def describe_failure(error: BaseException, path: str = "") -> str:
+    """One line: the error, and the last line of the user's file that it passed through."""
+    where, frame = "", error.__traceback__
+    while frame:
+        if frame.tb_frame.f_code.co_filename == path:
+            where = f" (line {frame.tb_lineno})"
+        frame = frame.tb_next
+    return printable(f"{type(error).__name__}: {error}")[:300] + where
+
+
+def resolve(name: PathLike) -> Recipe:
+    """The recipe for a name, with any file that it names read now."""
+    text = str(name).strip()
+    base, parameters = _split_parameters(text)
+    if base.lower() in BUILT_IN and not isinstance(name, Path):
+        return Recipe(text, base.lower(), parameters)
+    with blaming(text):
+        if bot := re.fullmatch(r"(.+\.py):(\w+)", base, re.IGNORECASE | re.DOTALL):
+            path = Path(bot[1]).expanduser().absolute()
+            source = read_bytes(path, MAX_SOURCE_BYTES)
+            return Recipe(text, "python", parameters, source, str(path), bot[2])
+        path = Path(base).expanduser()
+        if base and path.is_dir():
+            if not (path / BEST_OF_RUN).is_file():
+                raise InputError(f"this folder has no {BEST_OF_RUN}, so it is not a trained run")
+            path /= BEST_OF_RUN
+        if path.suffix.lower() == ".onnx":
+            return Recipe(text, "onnx", parameters, read_bytes(path, MAX_MODEL_BYTES))
+        if path.suffix.lower() == ".py":
+            raise InputError(f"name the class too, as in {printable(path.name)}:MyBot")
+        if path.suffix.lower() in (".zip", ".pt", ".pth", ".pkl"):
+            raise InputError(
+                "such a file runs code when it is opened, so it is not loaded. If it is your own "
+                "MaskablePPO model, make an agent file: rummy convert MODEL.zip --allow-pickle"
+            )
+    raise InputError(f"{unknown('agent', base, BUILT_IN)}; {_OTHER_NAMES}".replace("?;", "?"))
+
+
+def _split_parameters(text: str) -> tuple[str, dict[str, Any]]:
+    """`search:samples=200,style=quick` gives `search` and its two parameters."""
+    base, colon, tail = text.rpartition(":")
+    if not colon or "=" not in tail or re.search(r"[/\\]", tail):
+        return text, {}
+    parameters = {}
+    for pair in tail.split(","):
+        key, equals, value = (part.strip() for part in pair.partition("="))
+        if not equals or key in parameters:
+            raise InputError(
+                f"{quoted(text)}: write each parameter once, as name:key=value,key=value"
+            )
+        parameters[key] = _parse_value(value)
+    return base.strip(), parameters
+
+
+def _parse_value(text: str) -> Any:
+    for number in (int, float):
+        try:
+            return number(text)
+        except ValueError:
+            pass
+    return {"true": True, "false": False}.get(text.lower(), text)
+
+
+def load(name: PathLike, seed: int | None = 0) -> Agent:
+    """The agent of that name: a built-in one, a run's folder, an `.onnx` file or `bot.py:Class`.
+
+    >>> load("greedy")
+    <agent greedy>
+    """
+    return resolve(name).build(seed)
