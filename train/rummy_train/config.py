@@ -1,0 +1,143 @@
+"""A training run's settings. configs/train/default.toml shows and explains every one."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from rummy_env import InputError, Rules
+from rummy_env.engine.layout import OBSERVATIONS
+from rummy_env.engine.rewards import EPISODES, REWARDS
+from rummy_env.errors import quoted
+from rummy_env.files import PathLike, blaming, find_config, read_toml
+from rummy_env.schema import check_settings, choice, real, setting, settings_from, whole
+
+SELF, POOL = "self", "pool"
+MAX_AGENTS = 32
+MAX_ROLLOUT = 1 << 18
+
+
+def _section(name: str, value: Any, kind: type) -> Any:
+    with blaming(name):
+        return value if isinstance(value, kind) else settings_from(kind, value)
+
+
+def _rules(name: str, value: Any) -> Rules:
+    with blaming(name):
+        return Rules.load(value)
+
+
+def _text(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{name} must be text in quotes, not {quoted(value)}")
+    return value.strip()
+
+
+def _names(name: str, value: Any) -> tuple[str, ...]:
+    if not isinstance(value, list | tuple) or not 1 <= len(value) <= MAX_AGENTS:
+        raise InputError(f"{name} must be a list of 1 to {MAX_AGENTS} agents, not {quoted(value)}")
+    return tuple(dict.fromkeys(_text(name, one) for one in value))
+
+
+def _shares(name: str, value: Any) -> dict[str, float]:
+    if not isinstance(value, Mapping) or not 1 <= len(value) <= MAX_AGENTS:
+        raise InputError(
+            f"{name} must be a table of 1 to {MAX_AGENTS} agents and their shares, such as "
+            f"{{ greedy = 1 }}, not {quoted(value)}"
+        )
+    shares = {}
+    for agent, share in value.items():
+        agent = agent.lower() if agent.lower() in (SELF, POOL) else agent
+        shares[agent] = real(f"{name}: the share of {quoted(agent)}", share, 0, 1e6)
+    if not any(shares.values()):
+        raise InputError(f"{name}: give at least one a share above 0")
+    return {agent: share for agent, share in shares.items() if share}
+
+
+@dataclass(frozen=True)
+class Settings:
+    def __post_init__(self) -> None:
+        check_settings(self)
+
+
+@dataclass(frozen=True)
+class EnvSettings(Settings):
+    games: int = setting(512, whole, low=1, high=65_536)
+    episode: str = setting("match", choice, choices=EPISODES)
+    reward: str = setting("dense", choice, choices=REWARDS)
+    observation: str = setting("meld_aware", choice, choices=OBSERVATIONS)
+    win_weight: float = setting(1.0, real, low=0, high=100)
+
+
+@dataclass(frozen=True)
+class NetworkSettings(Settings):
+    kind: str = setting("cards", choice, choices=("cards", "mlp"))
+    width: int = setting(48, whole, low=4, high=1024)
+    layers: int = setting(2, whole, low=1, high=8)
+
+
+@dataclass(frozen=True)
+class PpoSettings(Settings):
+    rollout_steps: int = setting(16, whole, low=1, high=4096)
+    minibatch: int = setting(512, whole, low=2, high=MAX_ROLLOUT)
+    epochs: int = setting(1, whole, low=1, high=100)
+    learning_rate: float = setting(3e-3, real, low=1e-8, high=1)
+    gamma: float = setting(1.0, real, low=0, high=1)
+    gae_lambda: float = setting(0.85, real, low=0, high=1)
+    clip_range: float = setting(0.2, real, low=0.001, high=10)
+    entropy: float = setting(0.03, real, low=0, high=10)
+
+
+@dataclass(frozen=True)
+class EvaluationSettings(Settings):
+    baselines: tuple[str, ...] = setting(("random", "greedy"), _names)
+    snapshots: int = setting(6, whole, low=1, high=100)
+    pool_size: int = setting(8, whole, low=2, high=64)
+    matches: int = setting(100, whole, low=2, high=100_000)
+    final_matches: int = setting(1000, whole, low=2, high=100_000)
+
+
+@dataclass(frozen=True)
+class TrainConfig(Settings):
+    minutes: float = setting(3.0, real, low=0.001, high=100_000)
+    steps: int = setting(0, whole, low=0, high=10**12)
+    seed: int = setting(0, whole, low=0, high=2**32 - 1)
+    device: str = setting("auto", _text)
+    threads: int = setting(0, whole, low=0, high=256)
+    start_from: str = setting("", _text)
+    rules: Rules = setting(Rules(), _rules)
+    opponents: dict[str, float] = setting({SELF: 2.0, POOL: 1.0, "greedy": 1.0}, _shares)
+    env: EnvSettings = setting(EnvSettings(), partial(_section, kind=EnvSettings))
+    network: NetworkSettings = setting(NetworkSettings(), partial(_section, kind=NetworkSettings))
+    ppo: PpoSettings = setting(PpoSettings(), partial(_section, kind=PpoSettings))
+    evaluation: EvaluationSettings = setting(
+        EvaluationSettings(), partial(_section, kind=EvaluationSettings)
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        rollout = self.env.games * self.ppo.rollout_steps
+        if rollout > MAX_ROLLOUT or rollout % self.ppo.minibatch:
+            raise InputError(
+                f"env.games times ppo.rollout_steps is {rollout:,}: make it a multiple of "
+                f"ppo.minibatch ({self.ppo.minibatch:,}), and at most {MAX_ROLLOUT:,}"
+            )
+        if self.env.win_weight and self.env.episode != "match":
+            raise InputError('env.win_weight needs env.episode = "match": or set it to 0')
+        if self.network.kind == "cards" and self.env.observation != "meld_aware":
+            raise InputError('network.kind "cards" needs env.observation = "meld_aware"')
+
+    @classmethod
+    def load(cls, name: PathLike = "default", **changes: Any) -> "TrainConfig":
+        """A TOML file or a shipped config, with top-level settings changed where not None."""
+        path = find_config("train", name)
+        with blaming(path):
+            config = settings_from(cls, read_toml(path))
+        return config.changed(**changes)
+
+    def changed(self, **changes: Any) -> "TrainConfig":
+        changes = {key: value for key, value in changes.items() if value is not None}
+        if "minutes" in changes:
+            changes.setdefault("steps", 0)
+        return dataclasses.replace(self, **changes)

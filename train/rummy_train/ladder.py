@@ -1,0 +1,102 @@
+"""Judging a run's snapshots: against the baselines, against each other, and which is best."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from rummy_agents.arena.blocks import block_seed, play_blocks
+from rummy_agents.arena.players import in_process
+from rummy_agents.arena.ratings import Meeting, rate
+from rummy_agents.arena.scores import AgentScore, Scores
+from rummy_agents.neural import Neural
+from rummy_env import Rules
+from rummy_env.engine.state import Array
+from rummy_train.config import TrainConfig
+
+_BLOCKS_AT_ONCE = 256
+
+
+def face(agent: Any, rival: Any, rules: Rules, seed: int, matches: int) -> Scores:
+    """Play one agent, in place 0, against a table of the rival."""
+    players = [in_process(agent)] + [in_process(rival)] * (rules.players - 1)
+    blocks = range(-(-matches // rules.players))
+    scores = Scores(rules.players, len(blocks))
+    for first in blocks[::_BLOCKS_AT_ONCE]:
+        scores.add(play_blocks(players, rules, seed, blocks[first : first + _BLOCKS_AT_ONCE]))
+    return scores
+
+
+def is_significantly_ahead(score: AgentScore, players: int) -> bool:
+    """Ahead in wins, beyond doubt; or ahead in points beyond doubt, and not behind in wins."""
+    in_points = score.points_per_deal_ci is not None and score.points_per_deal_ci[0] > 0
+    return score.win_rate_ci[0] > 1 / players or (in_points and score.win_rate >= 1 / players)
+
+
+@dataclass
+class Ladder:
+    """Plain data only, so that it can be kept in a checkpoint that is read without unpickling."""
+
+    steps: dict[str, int] = field(default_factory=dict)  # of every snapshot, oldest first
+    pool: list[str] = field(default_factory=list)  # the snapshots whose files are kept
+    best: str = ""
+    results: list[dict[str, Any]] = field(default_factory=list)
+
+    def admit(
+        self,
+        name: str,
+        steps: int,
+        models: Mapping[str, bytes],
+        baselines: Mapping[str, Any],
+        config: TrainConfig,
+        last: bool,
+    ) -> None:
+        """Play a new snapshot, promote it if it has earned that, and add it to the pool."""
+        agent, seed = Neural(models[name], name), block_seed(config.seed, -1 - len(self.steps))
+        others = [past for past in self.pool if past != self.best]
+        past = [self.best] * bool(self.best) + others[len(others) // 2 :][:1]
+        rivals = {**baselines, **{one: Neural(models[one], one) for one in past}}
+        settings, best = config.evaluation, self.best or name
+        for rival_name, rival in rivals.items():
+            decisive = last and rival_name == self.best
+            matches = settings.final_matches if decisive else settings.matches
+            scores = face(agent, rival, config.rules, seed, matches)
+            score = scores.of_agent(0, name)
+            self.results.append(
+                {
+                    "snapshot": name,
+                    "steps": steps,
+                    "opponent": rival_name,
+                    "matches": scores.matches,
+                    "win_rate": score.win_rate,
+                    "low": score.win_rate_ci[0],
+                    "high": score.win_rate_ci[1],
+                    "points_per_deal": score.points_per_deal,
+                    "wins": scores.wins.tolist(),
+                }
+            )
+            if rival_name == self.best and is_significantly_ahead(score, config.rules.players):
+                best = name
+        self.steps[name], self.best = steps, best
+        self.pool.append(name)
+        if len(self.pool) > settings.pool_size:
+            self.pool.remove(self._least_missed())
+
+    def _least_missed(self) -> str:
+        """The snapshot whose loss leaves the smallest gap, so that the pool spans the run."""
+        steps = [0, *(self.steps[name] for name in self.pool)]
+        gaps = {name: steps[at + 2] - steps[at] for at, name in enumerate(self.pool[:-1])}
+        return min((name for name in gaps if name != self.best), key=gaps.__getitem__)
+
+    def ratings(self) -> dict[str, tuple[float, Array]]:
+        """The rating and interval of each snapshot and baseline, `greedy` at 0 if it played."""
+        names = list(dict.fromkeys([*self.steps, *(row["opponent"] for row in self.results)]))
+        meetings = []
+        for row in self.results:
+            wins = np.array(row["wins"])
+            rivals = [names.index(row["opponent"])] * (wins.shape[1] - 1)
+            meetings.append(Meeting([names.index(row["snapshot"]), *rivals], wins))
+        anchor = names.index("greedy") if "greedy" in names else len(self.steps)
+        ratings, intervals = rate(meetings, len(names), anchor, resamples=200)
+        return dict(zip(names, zip(ratings.tolist(), intervals, strict=True), strict=True))

@@ -1,0 +1,78 @@
+"""Stable-Baselines3's vector environment, straight on the batch engine."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from stable_baselines3.common.vec_env import VecEnv
+
+from rummy_env import NUM_ACTIONS
+from rummy_env.engine.state import Array
+from rummy_env.versus import Versus
+
+
+class RummyVecEnv(VecEnv):
+    """The games of a `Versus` for SB3. Every array that it returns is new."""
+
+    render_mode = None
+
+    def __init__(self, versus: Versus, seed: int | None = None) -> None:
+        self.versus = versus
+        self.seconds = 0.0  # spent in steps, opponents included
+        self._next_seed = seed
+        self._masks = np.zeros((versus.size, NUM_ACTIONS), bool)
+        super().__init__(versus.size, versus.task.observation_space(), spaces.Discrete(NUM_ACTIONS))
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        self._next_seed = seed
+        return [None if seed is None else seed + row for row in range(self.num_envs)]
+
+    def reset(self) -> Array:
+        self.versus.reset(self._next_seed)
+        self._next_seed = None
+        return self._observe()
+
+    def _observe(self) -> Array:
+        observations, masks = self.versus.observe()
+        self._masks = masks.view(bool)
+        return observations
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+        began = time.perf_counter()
+        rewards, terminated, truncated = self._play(self._actions)
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        if len(rows := self.versus.ended_rows()):
+            for row, final in zip(rows, self.versus.final_observations(rows), strict=True):
+                infos[row] = {"terminal_observation": final, "TimeLimit.truncated": truncated[row]}
+            self.versus.restart(rows)
+        observations = self._observe()
+        self.seconds += time.perf_counter() - began
+        return observations, rewards.astype(np.float32), terminated | truncated, infos
+
+    def _play(self, actions: Array) -> tuple[Array, Array, Array]:
+        return self.versus.step(actions)[:3]
+
+    def action_masks(self) -> Array:
+        return self._masks
+
+    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
+        if method_name != "action_masks":
+            raise AttributeError(f"the games offer only action_masks, not {method_name}")
+        return self._masks if indices is None else self._masks[list(self._get_indices(indices))]
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        setattr(self, attr_name, value)
+
+    def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def close(self) -> None:
+        """Nothing is held open."""
