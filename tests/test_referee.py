@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+
 from referee import Referee, in_order, options
 
 CASES = json.loads((Path(__file__).parent / "data" / "rule-cases.json").read_text("utf-8"))

@@ -1,18 +1,18 @@
 """From an agent's name to the agent. No name ever leads to unpickling."""
 
-import hashlib
 import inspect
 import re
-import sys
-import types
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from rummy_agents.agent import Adapted, Agent
+from rummy_agents.bot_files import MAX_SOURCE_BYTES, import_bot, imported_neighbours
+from rummy_agents.bots.expert import Expert
 from rummy_agents.bots.greedy import Greedy
 from rummy_agents.bots.random import Random
+from rummy_agents.bots.search import Search
 from rummy_agents.model_file import MAX_MODEL_BYTES
 from rummy_agents.neural import Neural
 from rummy_env.errors import InputError, printable, quoted, unknown
@@ -20,9 +20,13 @@ from rummy_env.files import PathLike, blaming, read_bytes
 from rummy_env.schema import known_keys
 from rummy_env.tables import check_agent
 
-BUILT_IN: dict[str, Callable[..., Agent]] = {"random": Random, "greedy": Greedy}
+BUILT_IN: dict[str, Callable[..., Agent]] = {
+    "random": Random,
+    "greedy": Greedy,
+    "expert": Expert,
+    "search": Search,
+}
 BEST_OF_RUN = "best.onnx"
-MAX_SOURCE_BYTES = 4 << 20
 _OTHER_NAMES = "an agent can also be a run's folder, an .onnx file or my_bot.py:MyBot"
 
 
@@ -36,6 +40,7 @@ class Recipe:
     content: bytes = field(default=b"", repr=False)
     path: str = ""
     class_name: str = ""
+    neighbours: dict[str, bytes] = field(default_factory=dict, repr=False)  # what a bot imports
 
     def build(self, seed: int | None = 0) -> Agent:
         with blaming(self.name):
@@ -52,7 +57,7 @@ class Recipe:
 
     def _build_bot(self) -> Any:
         try:
-            module = self._import()
+            module = import_bot(self.path, self.content, self.neighbours)
             classes = {n: c for n, c in vars(module).items() if isinstance(c, type)}
             if self.class_name not in classes:
                 raise unknown("class", self.class_name, classes or ["(the file defines none)"])
@@ -63,21 +68,6 @@ class Recipe:
             raise InputError(f"could not be loaded: {describe_failure(error, self.path)}") from None
         check_agent(bot)
         return bot
-
-    def _import(self) -> types.ModuleType:
-        """Run the file once, under a name that cannot hide a module of the user's or of ours."""
-        name = f"rummy_bot_{hashlib.sha256(self.content + self.path.encode()).hexdigest()[:12]}"
-        if name not in sys.modules:
-            module = sys.modules[name] = types.ModuleType(name)
-            module.__file__ = self.path
-            if (folder := str(Path(self.path).parent)) not in sys.path:
-                sys.path.append(folder)  # so that it can import its neighbours
-            try:
-                exec(compile(self.content, self.path, "exec"), vars(module))
-            except BaseException:
-                del sys.modules[name]
-                raise
-        return sys.modules[name]
 
 
 def describe_failure(error: BaseException, path: str = "") -> str:
@@ -100,7 +90,8 @@ def resolve(name: PathLike) -> Recipe:
         if bot := re.fullmatch(r"(.+\.py):(\w+)", base, re.IGNORECASE | re.DOTALL):
             path = Path(bot[1]).expanduser().absolute()
             source = read_bytes(path, MAX_SOURCE_BYTES)
-            return Recipe(text, "python", parameters, source, str(path), bot[2])
+            neighbours = imported_neighbours(path.parent, source)
+            return Recipe(text, "python", parameters, source, str(path), bot[2], neighbours)
         path = Path(base).expanduser()
         if base and path.is_dir():
             if not (path / BEST_OF_RUN).is_file():

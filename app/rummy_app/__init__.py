@@ -1,0 +1,1 @@
+"""The `rummy` command and the browser table. Its interface is the command line."""

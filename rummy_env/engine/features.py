@@ -11,8 +11,8 @@ from rummy_env.engine.legal import card_at, deepest_take, is_legal
 from rummy_env.engine.melds import beyond_high, beyond_low
 from rummy_env.engine.moves import left_of
 from rummy_env.engine.scoring import FACE_POINTS, FIVE_POINTS, hand_points
-from rummy_env.engine.state import DRAWING, MAX_CARDS, Array, RulesRecord, ViewRecord
-from rummy_env.engine.tactics import meld_makers, run_makers, set_makers, table_all
+from rummy_env.engine.state import DRAWING, MAX_CARDS, Array, ViewRecord
+from rummy_env.engine.tactics import makers_each_way, meld_makers, run_makers, set_makers, table_all
 from rummy_env.engine.turn import Turn, after_taking, open_ends, turn_of
 from rummy_env.engine.views import pile_cards, unseen_cards
 
@@ -52,7 +52,7 @@ def _write_prospects(view: ViewRecord, turn: Turn, out: Array) -> None:
     put_plane(out, AT.makes_run, (low | middle | top,))
     put_plane(out, AT.set_outs, (set_makers(held, unseen),))
     put_plane(out, AT.run_outs, run_makers(held, unseen, rules))
-    put_plane(out, AT.pile_outs, _each_way(held, pile, rules))
+    put_plane(out, AT.pile_outs, makers_each_way(held, pile, rules))
     near_end = beyond_high(turn.high_ends, rules) | beyond_low(turn.low_ends)
     put_plane(out, AT.near_end, (near_end,))
     put_plane(out, AT.rank_held, other_suits(held))
@@ -65,20 +65,14 @@ def _write_risks(view: ViewRecord, turn: Turn, pile: int, unseen: int, out: Arra
     """For each card, what discarding it might offer the next seat."""
     rules, rival = view.rules, left_of(view, view.seat)
     known, shed = view.known[rival], view.thrown[rival] | view.passed[rival]
-    put_plane(out, AT.unseen_melds, _each_way(unseen, unseen, rules))
+    put_plane(out, AT.unseen_melds, makers_each_way(unseen, unseen, rules))
     put_plane(out, AT.next_shed_rank, other_suits(shed))
     up, down = above(shed), below(shed)
     put_plane(out, AT.next_shed_near, (up, down, above(up), below(down)))
     exposed = pile | known
     put_plane(out, AT.offers_meld, (meld_makers(exposed, exposed, rules) | open_ends(turn),))
-    put_plane(out, AT.offers_pile, _each_way(pile, unseen, rules))
-    put_plane(out, AT.offers_known, _each_way(known, unseen, rules))
-
-
-@inline
-def _each_way(one: int, other: int, rules: RulesRecord) -> tuple[int, int, int, int]:
-    low, middle, top = run_makers(one, other, rules)
-    return set_makers(one, other), low, middle, top
+    put_plane(out, AT.offers_pile, makers_each_way(pile, unseen, rules))
+    put_plane(out, AT.offers_known, makers_each_way(known, unseen, rules))
 
 
 @inline

@@ -29,10 +29,17 @@ def run_makers(one: int, other: int, rules: RulesRecord) -> tuple[int, int, int]
 
 
 @inline
+def makers_each_way(one: int, other: int, rules: RulesRecord) -> tuple[int, int, int, int]:
+    """The set makers, then the three kinds of run makers."""
+    low, middle, top = run_makers(one, other, rules)
+    return set_makers(one, other), low, middle, top
+
+
+@inline
 def meld_makers(one: int, other: int, rules: RulesRecord) -> int:
     """The cards that make any meld with a card of `one` and a card of `other`."""
-    low, middle, top = run_makers(one, other, rules)
-    return set_makers(one, other) | low | middle | top
+    sets, low, middle, top = makers_each_way(one, other, rules)
+    return sets | low | middle | top
 
 
 @inline
@@ -43,14 +50,14 @@ def legal_table_moves(view: ViewRecord) -> TableMoves:
 
 @helper
 def richest_move(moves: TableMoves, rules: RulesRecord) -> tuple[int, int]:
-    """The meld or lay-off that scores most, and its points."""
+    """The meld or lay-off that scores most, and its points. A tie goes to a run, which can grow."""
     best, most = NO_ACTION, 0
     for row, cards in enumerate(moves):
         while cards:
             card = lowest(cards)
             cards &= cards - 1
             scored = move_points(SET + row, card, rules)
-            if scored > most:
+            if scored >= most:
                 best, most = action_of(SET + row, card), scored
     return best, most
 

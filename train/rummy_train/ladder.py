@@ -6,26 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from rummy_agents.arena.blocks import block_seed, play_blocks
-from rummy_agents.arena.players import in_process
+from rummy_agents.arena.blocks import block_seed
+from rummy_agents.arena.duel import face
 from rummy_agents.arena.ratings import Meeting, rate
-from rummy_agents.arena.scores import AgentScore, Scores
+from rummy_agents.arena.scores import AgentScore
 from rummy_agents.neural import Neural
-from rummy_env import Rules
 from rummy_env.engine.state import Array
 from rummy_train.config import TrainConfig
-
-_BLOCKS_AT_ONCE = 256
-
-
-def face(agent: Any, rival: Any, rules: Rules, seed: int, matches: int) -> Scores:
-    """Play one agent, in place 0, against a table of the rival."""
-    players = [in_process(agent)] + [in_process(rival)] * (rules.players - 1)
-    blocks = range(-(-matches // rules.players))
-    scores = Scores(rules.players, len(blocks))
-    for first in blocks[::_BLOCKS_AT_ONCE]:
-        scores.add(play_blocks(players, rules, seed, blocks[first : first + _BLOCKS_AT_ONCE]))
-    return scores
 
 
 def is_significantly_ahead(score: AgentScore, players: int) -> bool:

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 import rummy_agents
 from rummy_agents.arena.blocks import block_seed
+from rummy_agents.arena.duel import face
 from rummy_agents.arena.scores import AgentScore
 from rummy_agents.neural import Neural
 from rummy_env import InputError
@@ -21,7 +22,6 @@ from rummy_env.files import PathLike, blaming
 from rummy_env.schema import settings_from
 from rummy_train.config import POOL, SELF, NetworkSettings, TrainConfig
 from rummy_train.display import Display
-from rummy_train.ladder import face
 from rummy_train.league import load_agents
 from rummy_train.run_folder import RunFolder
 
@@ -39,6 +39,7 @@ class RunResult:
     seconds: float
     finished: bool  # false after Ctrl-C
     scores: dict[str, AgentScore]  # the best agent's, against each baseline
+    matches: int  # behind each score
 
 
 def train(
@@ -89,7 +90,8 @@ def train(
             )
         finished = trainer.progress >= 1
         scores = _judge(trainer) if finished else {}
-    return RunResult(folder.path, trainer.steps, trainer.seconds, finished, scores)
+    matches = -(-config.evaluation.final_matches // config.rules.players) * config.rules.players
+    return RunResult(folder.path, trainer.steps, trainer.seconds, finished, scores, matches)
 
 
 def _resumed_config(

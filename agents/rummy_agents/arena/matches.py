@@ -1,0 +1,116 @@
+"""One line-up, played for a number of matches or until the question is settled."""
+
+import dataclasses
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+from rummy_agents.arena.blocks import Played
+from rummy_agents.arena.entrants import entrants_from
+from rummy_agents.arena.forfeits import MAX_LISTED, Forfeit, record_of
+from rummy_agents.arena.jobs import Job, LocalRunner, split_blocks
+from rummy_agents.arena.progress import progress_bar
+from rummy_agents.arena.scores import AgentScore, Scores
+from rummy_agents.arena.sequential import decide
+from rummy_env import InputError, Rules
+from rummy_env.engine.state import MAX_PLAYERS, NOBODY
+from rummy_env.files import PathLike
+from rummy_env.records import RecordWriter
+from rummy_env.rules import RulesLike
+from rummy_env.schema import MAX_SEED, real, whole
+
+MAX_MATCHES = 10_000_000
+MAX_WORKERS = 256
+SECONDS_PER_MOVE = 10.0
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    matches: int
+    agents: list[AgentScore]  # in the order given
+    truncated: int  # cut off at `max_deals`: nobody's win
+    rules: Rules
+    seed: int
+    verdict: str | None  # with `until_decided`: first, second, level or undecided
+    forfeits: list[Forfeit]  # the first few
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `rummy match --json` prints."""
+        return dataclasses.asdict(self)
+
+
+def match(
+    agents: Sequence[Any] | Mapping[str, Any],
+    *,
+    matches: int | None = None,
+    rules: RulesLike = "classic",
+    seed: int = 0,
+    workers: int = 1,
+    until_decided: bool = False,
+    record: PathLike | None = None,
+    seconds_per_move: float = SECONDS_PER_MOVE,
+    progress: bool = False,
+) -> MatchResult:
+    """Play two to eight agents, given by name or as objects, at one table.
+
+    `matches` is rounded up to whole blocks. It is 1,000 by default; with `until_decided` it is
+    the most to play, by default 100,000.
+
+    >>> match(["greedy", "random"], matches=20).agents[0].wins
+    20
+    """
+    lineup = tuple(entrants_from(agents))
+    players, names = len(lineup), [entrant.name for entrant in lineup]
+    if not 2 <= players <= MAX_PLAYERS:
+        raise InputError(f"a match needs 2 to {MAX_PLAYERS} agents, not {players}")
+    if until_decided and players != 2:
+        raise InputError(f"playing until decided compares two agents, not {players}")
+    if matches is None:
+        matches = 100_000 if until_decided else 1000
+    blocks = -(-whole("matches", matches, 1, MAX_MATCHES) // players)
+    rules, seed = Rules.load(rules, players), whole("seed", seed, 0, MAX_SEED)
+    runner = LocalRunner(whole("workers", workers, 1, MAX_WORKERS))
+    limit = real("seconds_per_move", seconds_per_move, 0.01, 86_400)
+    for entrant in lineup:
+        entrant.check(rules, limit)
+    writer = None if record is None else RecordWriter(record)
+
+    jobs = (Job(lineup, rules, seed, part, limit) for part in split_blocks(lineup, blocks))
+    scores, verdict = Scores(players, blocks), None
+    forfeits: list[Forfeit] = []
+    with progress_bar(blocks * players, progress) as advance, closing(runner(jobs)) as results:
+        for played in _in_order(results):
+            if until_decided:
+                played, verdict = _up_to_verdict(scores, played)
+            scores.add(played)
+            advance(len(played))
+            for one in played:
+                if writer:
+                    writer.write(record_of(one, names, rules))
+                if one.forfeiter != NOBODY and len(forfeits) < MAX_LISTED:
+                    forfeits.append(Forfeit.of(one, names, rules))
+            if verdict not in (None, "undecided"):
+                break
+    by_agent = [scores.of_agent(place, name) for place, name in enumerate(names)]
+    return MatchResult(scores.matches, by_agent, scores.truncated, rules, seed, verdict, forfeits)
+
+
+def _in_order(results: Iterable[tuple[Job, list[Played]]]) -> Iterator[list[Played]]:
+    """Jobs finish in any order, but verdicts and records must not depend on that."""
+    early, due = {}, 0
+    for job, played in results:
+        early[job.blocks[0]] = played
+        while due in early:
+            played = early.pop(due)
+            due = played[-1].block + 1
+            yield played
+
+
+def _up_to_verdict(scores: Scores, played: list[Played]) -> tuple[list[Played], str]:
+    wins = scores.wins[: played[-1].block + 1].copy()
+    for one in played:
+        if one.winner != NOBODY:
+            wins[one.block, one.winner] += 1
+    verdict = decide(wins)
+    return [one for one in played if one.block < verdict.blocks], verdict.outcome

@@ -1,0 +1,225 @@
+"""`expert`: a card counter whose judgement is a few dozen tuned weights."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rummy_agents.agent import SeededAgent
+from rummy_agents.bots.split import best_split
+from rummy_agents.bots.weights import STYLES, Weights
+from rummy_env import Views
+from rummy_env.engine.actions import DISCARD, DRAW, NO_ACTION, ON_SET, action_of
+from rummy_env.engine.bits import count, lowest
+from rummy_env.engine.cards import bit, same_rank
+from rummy_env.engine.jit import helper, inline, kernel
+from rummy_env.engine.legal import card_at, count_legal, deepest_take, is_legal, nth_legal
+from rummy_env.engine.melds import beyond_high, beyond_low
+from rummy_env.engine.moves import left_of
+from rummy_env.engine.scoring import hand_points, points
+from rummy_env.engine.state import CALLING, DRAWING, MAX_CARDS, Array, RulesRecord, ViewRecord
+from rummy_env.engine.tactics import (
+    legal_table_moves,
+    makers_each_way,
+    meld_makers,
+    richest_move,
+    table_all,
+)
+from rummy_env.engine.turn import Turn, after_taking, has_any, open_ends, turn_of
+from rummy_env.engine.views import pile_cards, unseen_cards
+from rummy_env.schema import choice
+
+_USUAL_CARD_POINTS = 7
+Boards = tuple[int, int, int, int]
+
+
+class Expert(SeededAgent):
+    """`style` is `balanced`, `quick` (to go out), `hungry` (for the pile) or `cautious`."""
+
+    name = "expert"
+
+    def __init__(self, seed: int | None = 0, style: str = "balanced") -> None:
+        super().__init__(seed)
+        self.weights = STYLES[choice("style", style, tuple(STYLES))]
+
+    def _act(self, views: Views, keys: Array) -> Array:
+        actions = np.empty(len(views), np.int64)
+        _choose_all(views.records, tuple(self.weights), actions)
+        return actions
+
+
+@kernel
+def _choose_all(views: Array, weights: tuple[float, ...], actions: Array) -> None:
+    for row in range(len(views)):
+        actions[row] = expert_move(views[row], Weights(*weights))
+
+
+class Outlook(NamedTuple):
+    unseen: int
+    pile: int
+    rival_cards: int  # of the rival nearest to going out
+    risk: float
+    hope: float  # from 0 to 1: how much of the deal is left for melds to come
+
+
+class Prospects(NamedTuple):
+    """The held cards that are near to the table, by the way in which they are."""
+
+    outs: Boards
+    ready: int
+    pile_partners: int
+    near_end: int
+
+
+@helper
+def expert_move(view: ViewRecord, w: Weights) -> int:
+    """The best of `view.legal`, which `search` narrows to learn the second best."""
+    if count_legal(view) == 1:
+        return nth_legal(view, 0)
+    if view.phase == CALLING:
+        return richest_move(legal_table_moves(view), view.rules)[0]
+    outlook = _outlook(view, w)
+    if view.phase == DRAWING:
+        return _best_take(view, outlook, w)
+    first, left, tabled = best_split(turn_of(view), view.rules)
+    may_table = first != NO_ACTION and has_any(legal_table_moves(view))
+    if may_table and (view.owed or _tables_now(view, first, left, tabled, outlook, w)):
+        return first
+    return _best_discard(view, left, outlook, w)
+
+
+@inline
+def _outlook(view: ViewRecord, w: Weights) -> Outlook:
+    rival_cards = MAX_CARDS
+    for seat in range(view.rules.players):
+        if seat != view.seat:
+            rival_cards = min(rival_cards, view.hand_sizes[seat])
+    turns = _turns_left(view)
+    hope = rival_cards / (rival_cards + abs(w.rival_horizon))
+    hope *= turns / (turns + abs(w.stock_horizon) + 1e-9)
+    risk = w.risk + w.risk_near / rival_cards
+    return Outlook(unseen_cards(view)[0], pile_cards(view)[0], rival_cards, risk, hope)
+
+
+@inline
+def _turns_left(view: ViewRecord) -> float:
+    """How many more turns each seat can count on."""
+    rules = view.rules
+    stock = view.stock_size + (view.pile_size if rules.refill_stock else 0)
+    return min(stock, rules.max_turns - view.turns - 1) / rules.players
+
+
+@inline
+def _best_take(view: ViewRecord, outlook: Outlook, w: Weights) -> int:
+    turn, pile = turn_of(view), outlook.pile
+    best, most = DRAW, -np.inf
+    for depth in range(deepest_take(view) + 1):
+        if depth:
+            turn = after_taking(turn, card_at(view, depth), depth, view.rules)
+            pile &= ~bit(card_at(view, depth))
+        if is_legal(view, depth):
+            left, tabled = table_all(turn, view.rules)
+            worth = tabled + _hand_worth(left, pile, outlook, view.rules, w)
+            worth += w.take_card * depth * outlook.hope if depth else w.draw * outlook.hope
+            worth -= w.take_shown if left.barred else 0.0
+            if depth and left.size <= 1 and not _going_out_loses(view, tabled):
+                worth += w.going_out * outlook.rival_cards
+            if worth > most:
+                best, most = depth, worth
+    return best
+
+
+@inline
+def _hand_worth(left: Turn, pile: int, outlook: Outlook, rules: RulesRecord, w: Weights) -> float:
+    hopes = _hopes(left.held, _prospects(left, pile, outlook.unseen, rules), rules, w)
+    loss = outlook.risk * hand_points(left.held, left.twins, rules)
+    return outlook.hope * hopes - loss + w.short_hand * outlook.rival_cards / (left.size + 1)
+
+
+@helper
+def _prospects(left: Turn, pile: int, unseen: int, rules: RulesRecord) -> Prospects:
+    return Prospects(
+        makers_each_way(left.held, unseen, rules),
+        meld_makers(left.held, pile, rules),
+        meld_makers(pile, unseen, rules),
+        beyond_high(left.high_ends & unseen, rules) | beyond_low(left.low_ends & unseen),
+    )
+
+
+@inline
+def _hopes(cards: int, near: Prospects, rules: RulesRecord, w: Weights) -> float:
+    """What `cards` may yet bring, if the deal goes on long enough."""
+    sets, low, middle, top = near.outs
+    total = _worth(cards, w.any_card, w.any_card_rate, rules)
+    total += _worth(cards & sets, w.set_out, w.set_out_rate, rules)
+    for runs in (low | middle | top, low & middle | top & (low | middle)):  # one way, and two
+        total += _worth(cards & runs, w.run_out, w.run_out_rate, rules)
+    total += _worth(cards & near.ready, w.ready, w.ready_rate, rules)
+    total += w.pile_partner * count(cards & near.pile_partners)
+    return total + w.near_end * count(cards & near.near_end)
+
+
+@inline
+def _worth(cards: int, each: float, rate: float, rules: RulesRecord) -> float:
+    return each * count(cards) + rate * points(cards, rules)
+
+
+@inline
+def _tables_now(
+    view: ViewRecord, first: int, left: Turn, tabled: int, outlook: Outlook, w: Weights
+) -> bool:
+    """Melds in hand can still reach into the pile, and give the others no lay-offs."""
+    if left.size <= 1:
+        return not _going_out_loses(view, tabled)
+    is_lay_off = first >= action_of(ON_SET, 0)
+    needed = w.hold_rival_cards + (w.hold_lay_offs if is_lay_off else 0.0)
+    return outlook.rival_cards <= needed or _turns_left(view) <= max(w.hold_turns, 1.0)
+
+
+@inline
+def _going_out_loses(view: ViewRecord, tabled: int) -> bool:
+    """Whether ending the deal now would most likely hand a rival the match."""
+    own = view.totals[view.seat] + view.melded[view.seat] + tabled
+    for seat in range(view.rules.players):
+        theirs = view.totals[seat] + view.melded[seat] - _USUAL_CARD_POINTS * view.hand_sizes[seat]
+        if seat != view.seat and theirs >= view.rules.target and theirs > own:
+            return True
+    return False
+
+
+@inline
+def _best_discard(view: ViewRecord, left: Turn, outlook: Outlook, w: Weights) -> int:
+    """The loose card that costs least: in hopes given up, and in what it offers the next seat."""
+    rules, rival, unseen = view.rules, left_of(view, view.seat), outlook.unseen
+    near = _prospects(left, outlook.pile, unseen, rules)
+    known, exposed = view.known[rival], view.known[rival] | outlook.pile
+    fits, melds = open_ends(turn_of(view)), meld_makers(exposed, exposed, rules)
+    with_pile = makers_each_way(outlook.pile, unseen, rules)
+    with_known = makers_each_way(known, unseen, rules)
+    with_unseen = makers_each_way(unseen, unseen, rules)
+    shed = same_rank(view.thrown[rival] | view.passed[rival])
+    baits = meld_makers(view.held, view.held, rules)
+    hidden = view.hand_sizes[rival] - count(known)
+    odds = (hidden + 1) / (count(unseen) + 2)  # that the rival has, or draws, a given unseen card
+
+    cards = view.legal[DISCARD] & left.held or view.legal[DISCARD]
+    best, least = 0, np.inf
+    while cards:
+        card = cards & -cards
+        cards ^= card
+        value = points(card, rules)
+        chance = w.chance_pile * _ways(card, with_pile) + w.chance_known * _ways(card, with_known)
+        chance += w.chance_unseen * odds * _ways(card, with_unseen)
+        cost = w.keep * outlook.hope * _hopes(card, near, rules, w)
+        cost += odds * chance * (1 + w.chance_rate * value) - w.shed_rate * outlook.risk * value
+        cost += w.gift_rate * value * count(card & fits) + w.gift_meld * count(card & melds)
+        cost += w.gift_pile * view.pile_size * count(card & melds)
+        cost -= w.rank_shed * count(card & shed) + w.bait * count(card & baits)
+        if cost < least:
+            best, least = card, cost
+    return action_of(DISCARD, lowest(best))
+
+
+@inline
+def _ways(card: int, boards: Boards) -> int:
+    sets, low, middle, top = boards
+    return count(card & sets) + count(card & low) + count(card & middle) + count(card & top)

@@ -1,0 +1,68 @@
+"""The numbers in `expert`'s judgement, and its styles. benchmarks/tune_expert.py finds them."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Weights(NamedTuple):
+    """In points unless stated. A name ending in `_rate` is per point that the card counts."""
+
+    # The share of a held card's points that is expected to be lost.
+    risk: float = 0.1
+    risk_near: float = 1.0  # divided by the cards of the rival nearest to going out
+    # How hopes fade: with the rival's hand, and with the stock. Both in cards.
+    rival_horizon: float = 2.0
+    stock_horizon: float = 4.0
+    # What a held card may yet bring.
+    any_card: float = 1.0
+    any_card_rate: float = 0.2
+    set_out: float = 1.0
+    set_out_rate: float = 0.4
+    run_out: float = 1.0
+    run_out_rate: float = 0.3
+    ready: float = 2.0  # it melds with a held card and one in the pile
+    ready_rate: float = 0.5
+    pile_partner: float = 0.5  # it melds with a card in the pile and an unseen one
+    near_end: float = 2.0
+    # Drawing or taking.
+    draw: float = 4.0
+    take_card: float = 0.5
+    take_shown: float = 1.0  # the cost of a free top card that is only kept
+    short_hand: float = 1.0  # times the rival's cards, over one's own
+    going_out: float = 5.0  # for each card of the rivals
+    # Discarding.
+    keep: float = 1.5  # a discard also spoils the hopes of its partners
+    shed_rate: float = 1.0
+    gift_rate: float = 1.5  # it fits the table
+    gift_meld: float = 10.0  # it melds with cards that the next seat has or can take
+    gift_pile: float = 1.0  # for each card of the pile that a gift may bring along
+    chance_pile: float = 5.0
+    chance_known: float = 5.0
+    chance_unseen: float = 5.0
+    chance_rate: float = 0.1
+    rank_shed: float = 0.5  # the next seat has thrown or passed that rank
+    bait: float = 0.0  # the seat holds two cards that could win it back
+    # Melds stay in the hand while every rival has more cards, and the stock more turns, than this.
+    hold_rival_cards: float = 6.0
+    hold_turns: float = 2.0
+    hold_lay_offs: float = 0.0  # lay-offs stay too, while every rival has this many cards more
+
+
+TUNED_FILE = Path(__file__).with_name("weights.json")
+TUNED = Weights(**json.loads(TUNED_FILE.read_text(encoding="utf-8")))
+
+STYLES = {
+    "balanced": TUNED,
+    "quick": TUNED._replace(
+        hold_rival_cards=100.0, short_hand=TUNED.short_hand + 3, take_card=TUNED.take_card - 2
+    ),
+    "hungry": TUNED._replace(take_card=TUNED.take_card + 3, draw=TUNED.draw - 2),
+    "cautious": TUNED._replace(
+        risk=TUNED.risk + 0.3,
+        hold_rival_cards=TUNED.hold_rival_cards + 3,
+        chance_pile=2 * TUNED.chance_pile,
+        chance_known=2 * TUNED.chance_known,
+        gift_meld=2 * TUNED.gift_meld,
+    ),
+}

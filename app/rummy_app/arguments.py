@@ -1,0 +1,106 @@
+"""The command line's grammar. It imports nothing heavy, so that `--help` is instant."""
+
+import argparse
+from typing import Any, NoReturn
+
+AGENTS = (
+    "An agent is random, greedy, expert, search, a run's folder, an .onnx file, or "
+    "my_bot.py:MyBot. Parameters follow a colon, as in expert:style=quick or search:samples=200."
+)
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        # An abbreviation that works today would break when a later flag shares its start.
+        super().__init__(allow_abbrev=False, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {message} (see {self.prog} --help)\n")
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="rummy", description="Train, compare and play Rummy 500 agents.")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", parser_class=Parser)
+    for add in (_train, _match, _replay, _convert):
+        name, summary = add.__name__.lstrip("_"), add.__doc__ or ""
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        add(command)
+    return parser
+
+
+def _rules(command: Parser, default: str | None = "classic") -> None:
+    command.add_argument(
+        "--rules", default=default, metavar="R", help="classic (default), family or a TOML file"
+    )
+
+
+def _arena(command: Parser) -> None:
+    command.epilog = AGENTS
+    command.add_argument("--workers", type=int, metavar="W", help="processes (default: one a core)")
+    command.add_argument(
+        "--seconds-per-move",
+        type=float,
+        metavar="T",
+        help="a Python bot that takes longer forfeits the match (default: 10)",
+    )
+    command.add_argument("--json", action="store_true", help="print one JSON object, not a table")
+
+
+def _training(command: Parser) -> None:
+    command.add_argument(
+        "--out", metavar="DIR", help="the run's folder (default: a new one in runs/)"
+    )
+    command.add_argument("--minutes", type=float, metavar="M", help="the whole run's training time")
+    command.add_argument("--seed", type=int, metavar="S")
+    command.add_argument("--device", metavar="D", help="auto (default), cpu, cuda, cuda:1 or mps")
+    command.add_argument("--start-from", metavar="AGENT", help="begin with this network's weights")
+
+
+def _train(command: Parser) -> None:
+    """train an agent with PPO"""
+    command.add_argument(
+        "config", nargs="?", metavar="CONFIG", help="a TOML file, or the name of a shipped config"
+    )
+    _training(command)
+    command.add_argument(
+        "--resume", action="store_true", help="continue the run in --out, or else the latest"
+    )
+
+
+def _match(command: Parser) -> None:
+    """play two to eight agents at one table"""
+    command.add_argument("agents", nargs="+", metavar="AGENT")
+    command.add_argument(
+        "--matches", type=int, metavar="N", help="rounded up to whole blocks (default: 1000)"
+    )
+    _rules(command)
+    command.add_argument("--seed", type=int, default=0, metavar="S", help="(default: 0)")
+    command.add_argument(
+        "--until-decided",
+        action="store_true",
+        help="stop once one of two is shown stronger, or both level; --matches is then the most",
+    )
+    command.add_argument("--record", metavar="FILE", help="add every match to this file of records")
+    _arena(command)
+
+
+def _replay(command: Parser) -> None:
+    """check a file of records and show its games"""
+    command.add_argument("file", metavar="FILE")
+    command.add_argument("--game", type=int, metavar="N", help="only this game, counting from 1")
+    command.add_argument("--seat", type=int, metavar="S", help="show only what this seat saw")
+    command.add_argument("--deal", type=int, metavar="N", help="only this deal, counting from 1")
+    command.add_argument("--gif", metavar="OUT", help="write one game as an animated GIF")
+
+
+def _convert(command: Parser) -> None:
+    """turn your own MaskablePPO .zip into an agent file"""
+    command.add_argument("model", metavar="MODEL.zip")
+    command.add_argument("--out", metavar="FILE", help="(default: MODEL.onnx)")
+    _rules(command)
+    command.add_argument(
+        "--allow-pickle",
+        action="store_true",
+        help="required: opening such a file runs code in it, so it must be one that you trust",
+    )
