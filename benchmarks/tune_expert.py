@@ -1,61 +1,83 @@
-"""Tune `expert`'s weights by CMA-ES and write them into the package.
+"""Tune `expert`'s weights from their plain guesses, and write them into the package.
 
-    python benchmarks/tune_expert.py [--generations 60] [--from-scratch]
+    python benchmarks/tune_expert.py [--rounds 150]
 
-A candidate is scored by its lead in points a deal against `greedy` and against the current mean,
-mostly in two-player `classic`. Its seeds are from 1,000,000 up; judge the result on others.
+The method is an evolution strategy: opposite nudges to all weights play the same deals, and the
+weights move towards whichever scored more. Half the deals are against `greedy` and half against the
+current weights, mostly in two-player `classic`. No match or test uses these deals.
 """
 
 import argparse
 import json
 
-import cma
 import numpy as np
-from rich.progress import track
+from numba import njit
 
-from rummy_agents import load
-from rummy_agents.arena.duel import face
-from rummy_agents.bots.expert import Expert
-from rummy_agents.bots.weights import TUNED, TUNED_FILE, Weights
+from rummy_agents.bots.expert import expert_move
+from rummy_agents.bots.greedy import greedy_move
+from rummy_agents.bots.weights import TUNED_FILE, Weights
 from rummy_env import Rules
+from rummy_env.engine.dealing import start_match
+from rummy_env.engine.moves import play
+from rummy_env.rules import blank_games
 
-FIRST_SEED = 1_000_000
-CLASSIC, FAMILY_OF_FOUR = Rules(), Rules.preset("family", players=4)
-STEP_SIZES = np.maximum(np.abs(Weights()), 0.2) + 2 * (np.array(Weights()) == 0)
-
-
-def expert_with(point: np.ndarray) -> Expert:
-    expert = Expert()
-    expert.weights = Weights(*(point * STEP_SIZES).round(3).tolist())
-    return expert
+PAIRS, NUDGE, RATE = 48, 0.3, 0.04
+TABLES = [(Rules(), 80), (Rules.preset("family", players=4), 16)]  # deals against each rival
+GUESSES = np.array(Weights())
+SCALES = np.maximum(np.abs(GUESSES), 0.2) + 2 * (GUESSES == 0)
 
 
-def fitness(candidate: Expert, mean: Expert, seed: int) -> float:
-    tables = [  # rival, rules, matches, share of the score
-        (load("greedy"), CLASSIC, 100, 0.35),
-        (mean, CLASSIC, 140, 0.5),
-        (load("greedy"), FAMILY_OF_FOUR, 24, 0.15),
+@njit
+def total_lead(games, first_seed, deals, own, theirs, against_greedy):
+    game, players, lead = games[0], games[0].seen.rules.players, 0.0
+    own, theirs = Weights(*own), Weights(*theirs)
+    for deal in range(deals):
+        seat = deal % players
+        start_match(game, np.uint64(first_seed + deal // players))
+        while game.seen.deals == 0:
+            is_own = game.seen.to_move == seat
+            if against_greedy and not is_own:
+                play(game, greedy_move(game.seen))
+            else:
+                play(game, expert_move(game.seen, own if is_own else theirs))
+        lead += (players * game.deal_scores[seat] - game.deal_scores.sum()) / (players - 1)
+    return lead
+
+
+def points_per_deal(weights: np.ndarray, current: np.ndarray, seed: int) -> float:
+    leads = [
+        total_lead(blank_games(rules, 1), seed, deals, tuple(weights), tuple(current), greedy)
+        for rules, deals in TABLES
+        for greedy in (True, False)
     ]
-    return sum(
-        share * face(candidate, rival, rules, seed, matches).of_agent(0, "").points_per_deal
-        for rival, rules, matches, share in tables
-    )
+    return sum(leads) / sum(2 * deals for _, deals in TABLES)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--generations", type=int, default=60)
-    parser.add_argument("--from-scratch", action="store_true", help="start from the plain guesses")
-    arguments = parser.parse_args()
-    start = np.array(Weights() if arguments.from_scratch else TUNED) / STEP_SIZES
-    search = cma.CMAEvolutionStrategy(start, 0.5, {"popsize": 24, "seed": 1, "verbose": -9})
-    for generation in track(range(arguments.generations), "tuning"):
-        mean, points = expert_with(search.mean), search.ask()
-        scores = [fitness(expert_with(point), mean, FIRST_SEED + generation) for point in points]
-        search.tell(points, [-score for score in scores])
-        print(f"generation {generation}: {np.mean(scores):+.1f} points a deal", flush=True)
-        weights = expert_with(search.mean).weights._asdict()
-        TUNED_FILE.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
+    parser.add_argument("--rounds", type=int, default=150)
+    rounds = parser.parse_args().rounds
+    generator, weights = np.random.default_rng(0), GUESSES.copy()
+    momentum, squares = np.zeros_like(weights), np.zeros_like(weights)
+    for count in range(1, rounds + 1):
+        nudges = generator.normal(size=(PAIRS, len(weights)))
+        seeds = generator.integers(2**40, 2**62, size=PAIRS)
+        scores = np.array(
+            [
+                [
+                    points_per_deal(weights + side * NUDGE * SCALES * nudge, weights, seed)
+                    for side in (1, -1)
+                ]
+                for nudge, seed in zip(nudges, seeds, strict=True)
+            ]
+        )
+        slope = (scores[:, 0] - scores[:, 1]) @ nudges
+        momentum, squares = 0.8 * momentum + 0.2 * slope, squares + slope**2
+        rate = RATE * min(3, 4 * (1 - count / rounds))
+        weights += rate * SCALES * momentum / np.sqrt(squares / count)
+        print(f"round {count}: {scores.mean():+.1f} points a deal", flush=True)
+    tuned = Weights(*weights.round(3).tolist())._asdict()
+    TUNED_FILE.write_text(json.dumps(tuned, indent=2) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

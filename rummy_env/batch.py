@@ -64,7 +64,7 @@ class Batch(HoldsGames):
         self._rows = np.arange(size)
         self._ended = np.zeros(size, bool)
         self._recorder = None if record is None else Recorder(record, self.rules, size)
-        self._forms = (
+        self._forms: tuple[tuple[Any, Any], ...] = (
             ((size, self._task.observation_size), np.int8),
             ((size, NUM_ACTIONS), np.int8),
             ((size,), np.int64),
@@ -105,7 +105,7 @@ class Batch(HoldsGames):
         np.logical_or(step.terminated, step.truncated, out=self._ended)
         if self._recorder:
             self._recorder.log.add(self._rows, actions)
-            for row in np.flatnonzero(self._ended):
+            for row in np.flatnonzero(self._ended).tolist():
                 self._recorder.write(row, int(self._finished["seed"][row]))
         return step
 
@@ -141,7 +141,7 @@ class Batch(HoldsGames):
         return views_of(self._games, self.rules, self._rows, which)[0]
 
     def final_observations(self) -> dict[int, Array]:
-        """For each game that the last step ended, every seat's last observation: [players, size]."""
+        """For each game that the last step ended, the last observation of every seat."""
         rows = np.flatnonzero(self._ended)
         by_seat = [
             views_of(self._finished, self.rules, rows, seat)[0].observations(self._task.observation)

@@ -72,7 +72,7 @@ class GymEnv(gymnasium.Env[Array, Any]):
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         if not self._running:
             raise gymnasium.error.ResetNeeded("no episode is running: call reset() first")
-        is_number = isinstance(action, int | np.integer) and abs(action) < 2**31
+        is_number = isinstance(action, int | np.integer) and abs(int(action)) < 2**31
         outcome = self._versus.step(np.array([action if is_number else to_action(action)]))
         terminated, truncated = bool(outcome.terminated[0]), bool(outcome.truncated[0])
         self._running = not (terminated or truncated)

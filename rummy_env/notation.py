@@ -3,7 +3,6 @@
 import operator
 import re
 import unicodedata
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -165,7 +164,7 @@ def to_action(move: Any) -> int:
 def to_actions(moves: Any, size: int) -> Array:
     """One action for each of `size` games, from an integer array or any sequence of moves."""
     if not (isinstance(moves, np.ndarray) and moves.dtype.kind in "iu"):
-        if isinstance(moves, str) or not isinstance(moves, Iterable) or np.ndim(moves) == 0:
+        if isinstance(moves, str) or not np.iterable(moves):
             raise IllegalMove(f"expected {size} actions, one for each game, not {quoted(moves)}")
         moves = np.array([to_action(move) for move in moves], np.int64)
     if moves.shape != (size,):

@@ -110,7 +110,8 @@ class Rules:
             usual = Rules.preset(name, players=self.players).to_dict()
             changed = [f"{k}={str(v).lower()}" for k, v in options.items() if v != usual[k]]
             descriptions.append([name, f"{self.players} players", *changed])
-        return ", ".join(min(descriptions, key=len))
+        nearest = min(descriptions, key=len)
+        return ", ".join(nearest)
 
 
 RulesLike = Rules | Mapping[str, Any] | PathLike

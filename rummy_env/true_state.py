@@ -1,4 +1,4 @@
-"""The true state as an array, for central critics. Nothing that an agent is given comes from here."""
+"""The true state as an array, for central critics. No agent is given any of it."""
 
 import numpy as np
 from gymnasium import spaces

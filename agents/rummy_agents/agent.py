@@ -71,7 +71,7 @@ class SeededAgent(Agent):
 
 
 class Adapted(Agent):
-    """A user's object, which need not inherit from anything, with both methods and plain results."""
+    """A user's object, of any class, given both methods and plain results."""
 
     def __init__(self, bot: Any, name: str) -> None:
         self.bot = bot

@@ -22,9 +22,11 @@ def build_parser() -> Parser:
     parser = Parser(prog="rummy", description="Train, compare and play Rummy 500 agents.")
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", parser_class=Parser)
-    for add in (_train, _match, _replay, _convert):
+    for add in (_train, _match, _tournament, _benchmark, _exploit, _replay, _convert):
         name, summary = add.__name__.lstrip("_"), add.__doc__ or ""
-        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[:1].upper()}{summary[1:]}."
+        )
         add(command)
     return parser
 
@@ -85,9 +87,50 @@ def _match(command: Parser) -> None:
     _arena(command)
 
 
+def _tournament(command: Parser) -> None:
+    """rate many agents, and write a report"""
+    command.add_argument(
+        "agents",
+        nargs="+",
+        metavar="CONFIG|AGENT",
+        help="one TOML file or shipped config, or agents; RUN/checkpoints enters a run's snapshots",
+    )
+    command.add_argument(
+        "--out",
+        metavar="DIR",
+        help="matches that are in it already are not played again (default: tournaments/latest)",
+    )
+    command.add_argument("--matches", type=int, metavar="N", help="at each table (default: 200)")
+    _rules(command, default=None)
+    command.add_argument("--players", type=int, metavar="P", help="seats at each table")
+    command.add_argument("--seed", type=int, metavar="S", help="(default: 0)")
+    command.add_argument(
+        "--against-field",
+        action="store_const",
+        const=True,
+        help="the first agent meets each of the others, instead of a round robin",
+    )
+    _arena(command)
+
+
+def _benchmark(command: Parser) -> None:
+    """score an agent on the standard suite"""
+    command.add_argument("agent", metavar="AGENT")
+    _arena(command)
+
+
+def _exploit(command: Parser) -> None:
+    """train a best response, to see how far an agent can be beaten"""
+    command.add_argument("agent", metavar="AGENT")
+    command.epilog = AGENTS
+    _rules(command, default=None)
+    _training(command)
+
+
 def _replay(command: Parser) -> None:
     """check a file of records and show its games"""
-    command.add_argument("file", metavar="FILE")
+    command.add_argument("file", metavar="FILE", help="records, or a tournament's folder")
+    command.add_argument("--save", metavar="OUT", help="add the games to this file of records")
     command.add_argument("--game", type=int, metavar="N", help="only this game, counting from 1")
     command.add_argument("--seat", type=int, metavar="S", help="show only what this seat saw")
     command.add_argument("--deal", type=int, metavar="N", help="only this deal, counting from 1")

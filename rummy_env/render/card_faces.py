@@ -34,7 +34,7 @@ def card_image(card: str | None, marked: bool = False) -> Image.Image:
         size = 58 if rank == "10" else 68
         draw.text((40, 44), rank, ink, font(size), "mm", stroke_width=2, stroke_fill=ink)
         _draw_suit(draw, card[1], 40, 108, 26, ink)
-        _draw_suit(draw, card[1], 124, 188, 44, ink)
+        _draw_suit(draw, card[1], 130, 190, 40, ink)
     return image.resize((WIDTH, HEIGHT), Image.Resampling.LANCZOS)
 
 

@@ -3,6 +3,7 @@
 import io
 import warnings
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -14,7 +15,7 @@ from rummy_env.errors import printable
 from rummy_env.files import write_atomically
 from rummy_train.ladder import Ladder
 
-_STYLE = {
+_STYLE: Any = {
     "text.parse_math": False,  # agents' names are plain text
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -32,7 +33,8 @@ def draw_charts(folder: Path, ladder: Ladder, players: int) -> None:
     write_atomically(folder / "ratings.csv", text.encode())
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):  # missing glyphs
         figure = Figure(figsize=(11, 4.2), layout="constrained")
-        _learning_curves(*figure.subplots(1, 2), ladder, players)
+        wins, points = figure.subplots(1, 2)
+        _learning_curves(wins, points, ladder, players)
         _save(figure, folder / "learning-curve.png")
         figure = Figure(figsize=(11, 4.6), layout="constrained")
         over_time, table = figure.subplots(1, 2)

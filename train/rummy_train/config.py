@@ -16,6 +16,8 @@ from rummy_env.schema import check_settings, choice, real, setting, settings_fro
 SELF, POOL = "self", "pool"
 MAX_AGENTS = 32
 MAX_ROLLOUT = 1 << 18
+_LEAGUE = {SELF: 4.0, POOL: 2.0, "greedy": 1.0, "expert": 1.0}
+_LEAGUE |= {"expert:style=quick": 0.5, "expert:style=hungry": 0.5}
 
 
 def _section(name: str, value: Any, kind: type) -> Any:
@@ -91,7 +93,7 @@ class PpoSettings(Settings):
 
 @dataclass(frozen=True)
 class EvaluationSettings(Settings):
-    baselines: tuple[str, ...] = setting(("random", "greedy"), _names)
+    baselines: tuple[str, ...] = setting(("random", "greedy", "expert"), _names)
     snapshots: int = setting(6, whole, low=1, high=100)
     pool_size: int = setting(8, whole, low=2, high=64)
     matches: int = setting(100, whole, low=2, high=100_000)
@@ -107,7 +109,7 @@ class TrainConfig(Settings):
     threads: int = setting(0, whole, low=0, high=256)
     start_from: str = setting("", _text)
     rules: Rules = setting(Rules(), _rules)
-    opponents: dict[str, float] = setting({SELF: 2.0, POOL: 1.0, "greedy": 1.0}, _shares)
+    opponents: dict[str, float] = setting(_LEAGUE, _shares)
     env: EnvSettings = setting(EnvSettings(), partial(_section, kind=EnvSettings))
     network: NetworkSettings = setting(NetworkSettings(), partial(_section, kind=NetworkSettings))
     ppo: PpoSettings = setting(PpoSettings(), partial(_section, kind=PpoSettings))

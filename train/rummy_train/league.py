@@ -27,7 +27,7 @@ class League(Versus):
     """Games in which each opponent's seat is drawn by the shares in the config.
 
     One snapshot at a time plays all the `pool` seats, and is swapped often. Each network at the
-    table costs forward passes on ever smaller batches, so this is far cheaper than seating them all.
+    table costs forward passes on ever smaller batches, so seating them all would be far slower.
     """
 
     def __init__(self, config: TrainConfig, fixed: Mapping[str, Any], seed: int) -> None:
@@ -49,7 +49,7 @@ class League(Versus):
 
     def refresh(self, current: bytes, pool: Sequence[bytes]) -> None:
         """Seat the current network, and a snapshot drawn from the pool."""
-        past = pool[self._generator.integers(len(pool))] if pool else current
+        past = pool[int(self._generator.integers(len(pool)))] if pool else current
         for name, model in ((SELF, current), (POOL, past)):
             if name in self._names:
                 self.opponents[self._names.index(name)] = Neural(model, name, temperature=1.0)

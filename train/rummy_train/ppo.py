@@ -63,7 +63,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
 
     def _predict(
         self, observation: Any, deterministic: bool = False, action_masks: Any = None
-    ) -> Tensor:  # type: ignore[override]
+    ) -> Tensor:
         return self(observation, deterministic, action_masks)[0]
 
 

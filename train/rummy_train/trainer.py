@@ -43,7 +43,6 @@ class Trainer(BaseCallback):
         self.config, self.folder, self.baselines = config, folder, baselines
         self.stop_requested = False
         state, self.models = folder.load() or ({}, {})
-        self.is_new = not state
         self.steps: int = state.get("steps", 0)
         self.seconds: float = state.get("seconds", 0.0)
         self.ladder = Ladder(**state.get("ladder", {}))
@@ -87,9 +86,9 @@ class Trainer(BaseCallback):
             self._refresh_league()
             if self.progress < 1:
                 self.ppo.learn(2**62, callback=self, log_interval=None)  # type: ignore[arg-type]
-            if self.steps and self.steps not in self.ladder.steps.values():
-                if self.progress >= 1 or not self.ladder.best:
-                    self._snapshot()
+            unjudged = self.steps and self.steps not in self.ladder.steps.values()
+            if unjudged and (self.progress >= 1 or not self.ladder.best):
+                self._snapshot()
             self._save()
             if self.ladder.best:
                 draw_charts(self.folder.path, self.ladder, self.config.rules.players)

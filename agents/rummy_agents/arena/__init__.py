@@ -1,5 +1,16 @@
 """Matches, tournaments and benchmarks between agents, with intervals that can be trusted."""
 
 from rummy_agents.arena.matches import MatchResult, match
+from rummy_agents.arena.standings import TournamentResult
+from rummy_agents.arena.suite import Scorecard, benchmark
+from rummy_agents.arena.tournaments import stored_records, tournament
 
-__all__ = ["MatchResult", "match"]
+__all__ = [
+    "MatchResult",
+    "Scorecard",
+    "TournamentResult",
+    "benchmark",
+    "match",
+    "stored_records",
+    "tournament",
+]

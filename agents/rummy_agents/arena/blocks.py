@@ -85,7 +85,8 @@ def play_blocks(
 
 def _play_out(tables: Tables, players: Sequence[Player]) -> tuple[Array, dict[int, Any]]:
     """Return each agent's thinking time in each match, and who forfeited which match and why."""
-    seconds, forfeits = np.zeros(tables.seating.shape), {}
+    seconds = np.zeros(tables.seating.shape)
+    forfeits: dict[int, tuple[int, str]] = {}
     while (agent := int(tables.waiting.max())) != UNSEATED:
         rows = tables.rows_awaiting(agent)
         views, luck = tables.views(rows)

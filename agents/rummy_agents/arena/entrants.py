@@ -19,7 +19,7 @@ from rummy_env import Game, InputError, Rules, Views
 from rummy_env.errors import printable, quoted
 from rummy_env.tables import check_agent
 
-# Rises whenever a built-in agent or the engine plays differently, so that old results are not mixed in.
+# Rises whenever a built-in agent or the engine plays differently, to keep old results apart.
 PLAY_VERSION = 1
 MAX_ENTRANTS = 64
 # Matches that are played side by side: more is quicker, fewer shares out slow agents better.

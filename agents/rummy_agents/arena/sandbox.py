@@ -71,7 +71,8 @@ class Sandbox:
             with contextlib.suppress(_Lost):  # then the games are tried one by one
                 self._request([views])
                 return self._receive(self._limit)
-        actions, faults, place = np.full(len(views), NO_ACTION), {}, 0
+        actions, place = np.full(len(views), NO_ACTION), 0
+        faults: dict[int, str] = {}
         while place < len(views):
             try:
                 self._request([views[at : at + 1] for at in range(place, len(views))])

@@ -21,7 +21,7 @@ class Style:
     ms_per_move: float | None  # the only figure that differs from run to run
 
     @classmethod
-    def of(cls, counts: Array, deals: float) -> "Style":
+    def of(cls, counts: Array, deals: int) -> "Style":
         count = dict(zip(COUNTS, counts.tolist(), strict=True))
         return cls(
             count["takes"] / max(count["turns"], 1),

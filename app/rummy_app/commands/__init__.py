@@ -1,1 +1,1 @@
-"""One module for each command, with `run(arguments)`. Only the one that is asked for is imported."""
+"""One module for each command, with `run(arguments)`. Only the one asked for is imported."""

@@ -4,15 +4,22 @@ import itertools
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from pathlib import Path
 
-from rummy_env import InputError, Record, read_records
+from rummy_agents.arena import stored_records
+from rummy_env import InputError, Record, read_records, write_records
 from rummy_env.errors import printable
 from rummy_env.render.replay import transcript, write_gif
 from rummy_env.schema import whole
 
 
 def run(arguments: Namespace) -> None:
-    games = _chosen_games(arguments)
+    games = _chosen_games(arguments.file, arguments.game)
+    if arguments.save:
+        if Path(arguments.save).resolve() == Path(arguments.file).resolve():
+            raise InputError("--save names the file that is being read: choose another")
+        write_records(arguments.save, (record for _, record in games))
+        return
     if arguments.gif:
         frames = write_gif(next(games)[1], arguments.gif, arguments.seat, arguments.deal)
         print(f"Wrote {frames} frames to {printable(arguments.gif)}")
@@ -22,13 +29,17 @@ def run(arguments: Namespace) -> None:
         print(f"Game {number} ({record.rules})\n", *lines, "", sep="\n")
 
 
-def _chosen_games(arguments: Namespace) -> Iterator[tuple[int, Record]]:
-    games = enumerate(read_records(arguments.file), start=1)
-    if arguments.game is not None:
-        wanted = whole("--game", arguments.game, 1, 10**9)
-        games = itertools.islice(games, wanted - 1, wanted)  # type: ignore[assignment]
+def _chosen_games(path: str, number: int | None) -> Iterator[tuple[int, Record]]:
+    games: Iterator[tuple[int, Record]]
+    if number is not None:
+        whole("--game", number, 1, 10**9)
+    if Path(path).is_dir():
+        games = stored_records(path, number)
+    else:
+        games = enumerate(read_records(path), start=1)
+        games = games if number is None else itertools.islice(games, number - 1, number)
     first = next(games, None)
     if first is None:
-        what = "no games" if arguments.game is None else f"fewer than {arguments.game} games"
-        raise InputError(f"{printable(arguments.file)} holds {what}")
+        what = "no games" if number is None else f"fewer than {number} games"
+        raise InputError(f"{printable(path)} holds {what}")
     return itertools.chain([first], games)

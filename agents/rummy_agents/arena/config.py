@@ -1,0 +1,45 @@
+"""A tournament's settings from a TOML file. configs/tournaments/baselines.toml shows them all."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rummy_agents.arena.matches import MAX_MATCHES
+from rummy_env import InputError, Rules
+from rummy_env.engine.state import MAX_PLAYERS
+from rummy_env.errors import quoted
+from rummy_env.files import PathLike, blaming, find_config, read_toml
+from rummy_env.schema import MAX_SEED, known_keys, real, switch, whole
+
+
+def _agents(name: str, value: Any) -> Any:
+    names = list(value.values()) if isinstance(value, Mapping) else value
+    if not isinstance(names, list) or not all(isinstance(one, str) for one in names):
+        raise InputError(f'{name} must be a list such as ["expert", "greedy"], not {quoted(value)}')
+    return value
+
+
+def _rules(name: str, value: Any) -> Any:
+    with blaming(name):
+        Rules.load(value)
+    return value  # as written, since `players` may yet fill in what it leaves open
+
+
+_CHECKS: dict[str, Any] = {
+    "agents": _agents,
+    "rules": _rules,
+    "players": lambda name, value: whole(name, value, 2, MAX_PLAYERS),
+    "matches": lambda name, value: whole(name, value, 1, MAX_MATCHES),
+    "seed": lambda name, value: whole(name, value, 0, MAX_SEED),
+    "against_field": switch,
+    "seconds_per_move": lambda name, value: real(name, value, 0.01, 86_400),
+}
+
+
+def read_config(name: PathLike) -> dict[str, Any]:
+    """The arguments for `tournament` in a file or a shipped config."""
+    path = find_config("tournaments", name)
+    with blaming(path):
+        settings = known_keys("setting", read_toml(path), _CHECKS)
+        if "agents" not in settings:
+            raise InputError('it needs agents, such as agents = ["expert", "greedy"]')
+        return {key: _CHECKS[key](key, value) for key, value in settings.items()}

@@ -1,0 +1,47 @@
+"""The standard suite: one scorecard that can be compared between people and machines."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+from rummy_agents.arena.matches import SECONDS_PER_MOVE, match
+from rummy_agents.arena.scores import AgentScore
+from rummy_env import Rules
+
+# Nothing below may change, nor how these baselines play, without a new version.
+VERSION = 1
+SEED = 5_000_000_001
+MATCHES = {"random": 200, "greedy": 1000, "expert": 1000, "search": 100}
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    agent: str
+    suite_version: int
+    against: dict[str, AgentScore]
+
+    def to_dict(self) -> dict[str, Any]:
+        return dataclasses.asdict(self) | {"matches": MATCHES}
+
+
+def benchmark(
+    agent: Any,
+    *,
+    workers: int = 1,
+    seconds_per_move: float = SECONDS_PER_MOVE,
+    progress: bool = False,
+) -> Scorecard:
+    """Play two-player `classic` against each baseline, on the suite's own fixed deals."""
+    against = {
+        baseline: match(
+            [agent, baseline],
+            matches=matches,
+            rules=Rules(),
+            seed=SEED,
+            workers=workers,
+            seconds_per_move=seconds_per_move,
+            progress=progress,
+        ).agents[0]
+        for baseline, matches in MATCHES.items()
+    }
+    return Scorecard(against["greedy"].name, VERSION, against)

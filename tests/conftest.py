@@ -1,0 +1,42 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from rummy_app.cli import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def rummy(capsys, tmp_path, monkeypatch):
+    """Runs the command in an empty folder, and returns its status, output and error output."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        capsys.readouterr()
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def refused(rummy):
+    """Runs a command that must fail in one line, and returns the line."""
+
+    def run(*arguments):
+        status, out, error = rummy(*arguments)
+        lines = [line for line in error.splitlines() if "compiling" not in line]
+        assert (status, out, len(lines)) == (2, "", 1), error
+        return lines[0]
+
+    return run

@@ -1,0 +1,81 @@
+"""Compiled play with the game's invariants asserted after every move."""
+
+import numpy as np
+from numba import njit
+
+from rummy_env import NUM_ACTIONS
+from rummy_env.encoding import observation_size
+from rummy_env.engine import kernels
+from rummy_env.engine.bits import count
+from rummy_env.engine.state import OVER
+from rummy_env.rules import blank_games
+
+GAMES = 16
+
+
+def play_checked(rules, seed, style, moves):
+    """Play about `moves` moves in a style (random, meld-eager, hoarding); return the deals."""
+    games, finished = blank_games(rules, GAMES), blank_games(rules, GAMES)
+    rng, rows = np.random.default_rng(seed), np.arange(GAMES)
+    kernels.start(games, rows, rng.integers(2**64, size=GAMES, dtype=np.uint64))
+    size = observation_size(rules.players, "meld_aware" if seed % 2 else "standard")
+    outputs = (
+        np.empty((GAMES, size), np.int8),
+        np.empty((GAMES, NUM_ACTIONS), np.int8),
+        np.empty(GAMES, np.int64),
+        np.empty(GAMES, bool),
+        np.empty(GAMES, bool),
+        np.empty((GAMES, rules.players)),
+    )
+    kernels.observe_movers(games, *outputs[:2])
+    actions, moves_in_deal, deals = np.empty(GAMES, np.int64), np.zeros(GAMES, np.int64), 0
+    for _ in range(moves // GAMES):
+        _choose(outputs[1], rng.random(GAMES), style, actions)
+        refused = kernels.step_batch(games, finished, actions, 0, seed % 3, *outputs)
+        assert refused == kernels.ALL_LEGAL
+        deals += _check(games, outputs[5], moves_in_deal)
+    return deals
+
+
+@njit
+def _choose(masks, draws, style, actions):
+    """Weights for the rows of the action table: takes, then melds and lay-offs, then discards."""
+    table = (1.0, 200.0, 0.02)[style]
+    for row in range(len(masks)):
+        total, weights = 0.0, np.zeros(NUM_ACTIONS)
+        for action in range(NUM_ACTIONS):
+            if masks[row, action]:
+                total += table if 104 <= action < 364 else 20.0 if action == 0 and style == 2 else 1
+            weights[action] = total
+        assert total > 0, "no legal move"
+        actions[row] = np.searchsorted(weights, draws[row] * total, side="right")
+
+
+@njit
+def _check(games, rewards, moves_in_deal):
+    deals = 0
+    for row in range(len(games)):
+        game = games[row]
+        view, rules = game.seen, game.seen.rules
+        assert view.phase != OVER, "a finished game was not restarted"
+        assert abs(rewards[row].sum()) < 1e-9, "rewards do not sum to zero"
+        copies = np.zeros(52, np.int64)
+        for card in game.stock[: view.stock_size]:
+            copies[card] += 1
+        for card in view.pile[: view.pile_size]:
+            copies[card] += 1
+        for card in range(52):
+            copies[card] += (view.table >> card & 1) + (view.table_twins >> card & 1)
+            for seat in range(rules.players):
+                copies[card] += (game.held[seat] >> card & 1) + (game.twins[seat] >> card & 1)
+            assert copies[card] == rules.decks, "cards are not conserved"
+        assert view.meld_sizes.sum() == count(view.table) + count(view.table_twins)
+        for seat in range(rules.players):
+            assert 0 < view.hand_sizes[seat] == count(game.held[seat]) + count(game.twins[seat])
+            assert not view.known[seat] & ~game.held[seat], "a known card is not held"
+            assert not view.known_twins[seat] & ~game.twins[seat], "a known twin is not held"
+        deals += game.deal_ended
+        moves_in_deal[row] = 0 if game.deal_ended else moves_in_deal[row] + 1
+        # A turn is a draw, a discard and the others' answers; each card is tabled at most once.
+        assert moves_in_deal[row] <= rules.max_turns * (rules.players + 1) + 104, "an endless deal"
+    return deals

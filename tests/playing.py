@@ -1,0 +1,70 @@
+"""Rules to play under and ways to play, for the tests."""
+
+import random
+
+from hypothesis import strategies as st
+
+from rummy_env import Game, Rules
+
+SWITCHES = (
+    *("free_top_card", "take_for_lay_off", "ace_high", "boathouse", "refill_stock"),
+    *("stock_out_penalty", "rummy_call"),
+)
+# The relative chance of each kind of move.
+STYLES = {
+    "random": {},
+    "meld-eager": {"meld": 200, "layoff": 200, "take": 5},
+    "pile-hoarding": {"take": 1, "draw": 12, "meld": 0.02, "layoff": 0.02},
+}
+VARIED_RULES = [
+    Rules(),
+    Rules.preset("family", players=4, rummy_call=True, target=150),
+    Rules(players=3, decks=2, rummy_call=True, refill_stock=True, opening_points=30, target=150),
+    Rules(players=8, hand_size=5, rummy_call=True, stock_out_penalty=True, max_deals=2),
+]
+
+
+@st.composite
+def any_rules(draw):
+    return random_rules(draw(st.randoms(use_true_random=True)))
+
+
+def random_rules(rng):
+    players, decks = rng.choice([2, 2, 2, 3, 3, 4, 5, 6, 7, 8]), rng.choice([1, 2])
+    largest = min(20, (52 * decks - 2) // players)
+    return Rules(
+        players=players,
+        decks=decks,
+        hand_size=rng.choice([3, 4, largest, rng.randint(3, largest)]),
+        target=rng.choice([1, 60, 200, 500]),
+        low_ace_points=rng.randint(1, 15),
+        pip_points=rng.choice(["face", "five"]),
+        opening_points=rng.choice([0, 0, 30, 200]),
+        max_turns=rng.choice([1, 9, 200, 200, 200]),
+        max_deals=rng.choice([1, 3, 100]),
+        **{name: rng.random() < 0.5 for name in SWITCHES},
+    )
+
+
+def pick(moves, rng, style):
+    weights = [STYLES[style].get(move.kind, 1) * max(move.depth, 1) for move in moves]
+    return rng.choices(moves, weights)[0]
+
+
+def walk(rules, seed, moves=300, style="meld-eager"):
+    """One game, yielded before each move and after the last."""
+    game, rng = Game(rules, seed), random.Random(seed)
+    yield game
+    while not game.over and len(game.moves) < moves:
+        game.play(pick(game.legal_moves(), rng, style))
+        yield game
+
+
+def played(rules, seed, moves=100_000, style="meld-eager"):
+    return list(walk(rules, seed, moves, style))[-1]
+
+
+def some_legal(masks, count):
+    """A legal action for each mask, varying with `count` but needing no generator."""
+    legal = [mask.nonzero()[0] for mask in masks]
+    return [int(actions[count * 7919 % len(actions)]) for actions in legal]

@@ -1,0 +1,55 @@
+"""Simulated duplicate blocks with a known truth. Run this file for the figures in the docs."""
+
+import numpy as np
+from scipy.special import expit, ndtr, ndtri
+
+from rummy_agents.arena.intervals import win_rate_interval
+from rummy_agents.arena.ratings import ELO, Meeting, rate
+from rummy_agents.arena.sequential import decide
+
+
+def blocks(rng, rate, count, cards=0.7):
+    """Wins as [count, 2]. The luck of the cards helps one agent, then the other."""
+    luck = cards * rng.normal(size=(count, 1)) * [1, -1]
+    wins = (rng.random((count, 2)) < ndtr(ndtri(rate) * np.hypot(1, cards) + luck)).sum(axis=1)
+    return np.column_stack([wins, 2 - wins])
+
+
+def win_rate_coverage(rate, count, trials, cards=0.7):
+    rng = np.random.default_rng(0)
+    intervals = (win_rate_interval(blocks(rng, rate, count, cards)[:, 0], 2) for _ in range(trials))
+    return np.mean([low <= rate <= high for low, high in intervals])
+
+
+def rating_coverage(count, trials, resamples):
+    rng, truth, covered = np.random.default_rng(0), np.array([0, 60, 250, -150]), []
+    for _ in range(trials):
+        meetings = [
+            Meeting((a, b), blocks(rng, expit((truth[a] - truth[b]) / ELO), count))
+            for a in range(4)
+            for b in range(a)
+        ]
+        low, high = rate(meetings, 4, anchor=0, resamples=resamples)[1].T
+        covered += list((low <= truth) & (truth <= high))[1:]
+    return np.mean(covered)
+
+
+def verdicts(rate, trials):
+    """The share of each outcome, and the median number of matches."""
+    rng = np.random.default_rng(0)
+    found = [decide(blocks(rng, rate, 10_000)) for _ in range(trials)]
+    outcomes = [verdict.outcome for verdict in found]
+    shares = {
+        name: outcomes.count(name) / trials for name in ("first", "second", "level", "undecided")
+    }
+    return shares, 2 * np.median([verdict.blocks for verdict in found])
+
+
+if __name__ == "__main__":
+    for true_rate in (0.5, 0.75, 0.97):
+        for size in (10, 50, 500):
+            covered = win_rate_coverage(true_rate, size, 4000)
+            print(f"win rate {true_rate}, {size} blocks: {covered:.1%} covered")
+    print(f"ratings, 100 blocks: {rating_coverage(100, 200, 400):.1%} covered")
+    for true_rate in (0.5, 0.52, 0.55, 0.7):
+        print(f"sequential test at {true_rate}:", *verdicts(true_rate, 1000))

@@ -1,0 +1,107 @@
+"""Nothing that a seat is given depends on what it cannot see."""
+
+import pickle
+import random
+from collections import Counter
+from itertools import chain
+
+import numpy as np
+import pytest
+
+import rummy_env
+from playing import VARIED_RULES, played, walk
+from rummy_env import Game, Rules
+
+
+def shuffled_by_hand(game, seat, rng):
+    """The position with the hidden cards re-dealt, without the engine's help."""
+    position = game.position()
+    kept = [known.split() for known in position["known"]]
+    kept[seat] = position["hands"][seat].split()
+    hands = [Counter(h.split()) - Counter(k) for h, k in zip(position["hands"], kept, strict=True)]
+    hidden = [card for hand in hands for card in hand.elements()] + position["stock"].split()
+    while True:
+        cards = iter(rng.sample(hidden, len(hidden)))
+        dealt = [k + [next(cards) for _ in h.elements()] for h, k in zip(hands, kept, strict=True)]
+        try:
+            changes = {"hands": [" ".join(hand) for hand in dealt], "stock": " ".join(cards)}
+            return Game.from_position(position | changes, game.rules, seed=rng.getrandbits(32))
+        except ValueError as error:  # the mover must be able to pay what is owed
+            assert "no legal move" in str(error)
+
+
+def all_that_is_given(game, seat, picture):
+    view = game.view(seat)
+    given = [pickle.dumps(view), repr(view), str(view), view.render("ansi"), view.legal_moves()]
+    given += [view.observation("meld_aware").tobytes(), view.action_mask().tobytes()]
+    if not game.over:
+        env = rummy_env.env(game.rules, render_mode="ansi", render_seat=seat)
+        env.reset(seed=game.seed, options={"position": game.position()})
+        given += [array.tobytes() for array in env.observe(f"player_{seat}").values()]
+        given += [env.infos, env.render()]
+    return [*given, view.render("rgb_array").tobytes() if picture else None]
+
+
+@pytest.mark.parametrize("rules", VARIED_RULES, ids=str)
+def test_redealing_the_unseen_changes_nothing_that_a_seat_is_given(rules):
+    rng, met = random.Random(0), Counter()
+    for game in chain(walk(rules, 2, moves=3000), walk(rules, 3, moves=600, style="random")):
+        view = game.view(game.to_move)
+        situation = (view.phase, bool(view.owed), bool(view.barred))
+        met[situation] += 1
+        if met[situation] not in (1, 4, 9):
+            continue
+        for seat in range(rules.players):
+            picture = met[situation] == 1 and seat < 2
+            expected = all_that_is_given(game, seat, picture)
+            for other in (shuffled_by_hand(game, seat, rng), Game.from_view(game.view(seat), 1)):
+                assert all_that_is_given(other, seat, picture) == expected
+    phases = {"draw", "play", "over"} | ({"call"} if rules.rummy_call else set())
+    assert {phase for phase, _, _ in met} == phases
+
+
+def test_batches_and_the_gymnasium_view_do_not_leak():
+    game, rng = played(Rules(), 4, moves=30), random.Random(1)
+    seat, seen = game.to_move, []
+    for one in (game, shuffled_by_hand(game, seat, rng)):
+        env = rummy_env.GymEnv(
+            NeverAsked(), seat=seat, observation="meld_aware", render_mode="ansi"
+        )
+        observation, info = env.reset(seed=one.seed, options={"position": one.position()})
+        seen.append((pickle.dumps((observation, info)), env.render()))
+    assert seen[0] == seen[1]
+    batch = rummy_env.Batch(size=3, seed=0)
+    batch.reset()
+    assert list(batch.views(1)) == [Game(seed=seed).view(1) for seed in range(3)]
+
+
+class NeverAsked:
+    def choose(self, view):
+        raise AssertionError
+
+
+def test_samples_vary_keep_known_cards_and_survive_pickling():
+    position = {"hands": ["2C 3D", "KC QD 9S"], "known": ["", "KC"], "pile": "5H"}
+    view = pickle.loads(pickle.dumps(Game.from_position(position).view(0)))
+    samples = [pickle.loads(pickle.dumps(Game.from_view(view, seed))) for seed in range(1200)]
+    held = Counter(card for game in samples for card in game.view(1).hand)
+    assert held.pop("KC") == 1200
+    assert len(held) == 48 and 25 < min(held.values()) <= max(held.values()) < 80  # 50 expected
+    assert Game.from_view(view, 7).position() == samples[7].position()
+    assert Game.from_view(view).position() != Game.from_view(view).position()
+
+
+def test_a_sample_can_always_pay_what_is_owed():
+    position = {"hands": ["7C 7D 7H", "KC QD"], "phase": "play", "owed": "7H"}
+    view = Game.from_position(position).view(1)
+    for seed in range(20):
+        assert all("7H" in move.cards for move in Game.from_view(view, seed).legal_moves())
+
+
+def test_the_true_state_is_offered_by_name():
+    env, states = rummy_env.env(), []
+    for hidden in ("KC", "KD"):
+        env.reset(seed=0, options={"position": {"hands": ["2C", hidden]}})
+        states.append(env.state())
+        assert env.state_space.contains(env.state())
+    assert not np.array_equal(*states)

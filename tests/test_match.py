@@ -1,0 +1,147 @@
+"""`rummy match`: duplicate blocks, workers, and bots that misbehave."""
+
+import json
+import random
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from rummy_agents.arena import match
+from rummy_env import Game, InputError, Rules, read_records
+
+SHORT = {"hand_size": 5, "target": 50}
+BOTS = """
+import os, random, time
+from helper import first
+
+class Noisy:
+    def choose(self, view):
+        print("thinking")
+        return random.choice(view.legal_moves())
+
+class Faulty:
+    def __init__(self, fault):
+        self.fault = fault
+
+    def choose(self, view):
+        if view.seat == 1:
+            return first(view)
+        if self.fault == "hang":
+            time.sleep(600)
+        if self.fault == "exit":
+            os._exit(1)
+        return "pass" if self.fault == "illegal" else 1 / 0
+
+class Batched:
+    def act(self, views):
+        return [first(view) if view.seat else 1 / 0 for view in views]
+"""
+
+
+@pytest.fixture
+def bots(rummy):
+    Path("bots.py").write_text(BOTS)
+    Path("helper.py").write_text("def first(view): return view.legal_moves()[0]")
+    Path("short.toml").write_text("hand_size = 5\ntarget = 50")
+
+
+def test_json_follows_the_contract_and_the_records(rummy):
+    names = ["greedy", "random", "greedy"]
+    status, out, _ = rummy("match", *names, "--matches", 10, "--json", "--record", "games.jsonl")
+    result, records = json.loads(out), list(read_records("games.jsonl"))
+    assert status == 0 and result["matches"] == len(records) == 12
+    assert [agent["name"] for agent in result["agents"]] == names
+    games = [(record.game(), record.agents.index("random")) for record in records]
+    leads = [(3 * game.totals[seat] - sum(game.totals)) / 2 for game, seat in games]
+    deals, second = sum(len(game.deal_scores) for game, _ in games), result["agents"][1]
+    assert second["points_per_deal"] == pytest.approx(sum(leads) / deals)
+    assert second["win_rate"] == sum(game.winner == seat for game, seat in games) / 12
+    assert second["win_rate_ci"][0] <= second["win_rate"] < second["win_rate_ci"][1]
+
+
+def test_a_block_is_one_seed_in_every_rotation(tmp_path):
+    match(
+        dict.fromkeys("abcd", "random"), matches=24, rules={"max_deals": 1}, record=tmp_path / "r"
+    )
+    records = list(read_records(tmp_path / "r"))
+    assert len({record.agents for record in records}) == 24
+    assert Counter(Counter(record.seed for record in records).values()) == {4: 6}
+    assert len({(record.seed, record.agents.index("a")) for record in records}) == 24
+
+
+def test_mirror_matches_split_evenly_with_an_interval_of_some_width():
+    first = match(["greedy", "greedy"], matches=100).agents[0]
+    assert first.win_rate_ci[0] < first.win_rate == 0.5 < first.win_rate_ci[1]
+
+
+def test_truncated_matches_are_nobody_s_win(rummy):
+    Path("cut.toml").write_text("max_deals = 1")
+    out = rummy("match", "greedy", "random", "--matches", 6, "--rules", "cut.toml")[1]
+    assert "6 matches were truncated" in out and "100.0%" not in out
+
+
+def test_workers_change_nothing_and_a_bot_s_prints_stay_out_of_json(rummy, bots):
+    arguments = ("bots.py:Noisy", "random", "--matches", 70, "--rules", "short.toml", "--json")
+    one, two = (rummy("match", *arguments, "--workers", workers)[1] for workers in (1, 2))
+    assert one == two and json.loads(one)["agents"][0]["forfeits"] == 0
+
+
+@pytest.mark.parametrize(
+    ("bot", "reason"),
+    [
+        ("Faulty:fault=raise", "raised ZeroDivisionError: division by zero (line 21)"),
+        ("Faulty:fault=illegal", "illegal move: a turn starts with a draw"),
+        ("Faulty:fault=hang", "took more than 1 seconds"),
+        ("Faulty:fault=exit", "ended its process"),
+        ("Batched", "raised ZeroDivisionError"),
+    ],
+)
+def test_a_faulty_bot_forfeits_only_the_matches_that_it_fails_in(bots, bot, reason):
+    result = match([f"bots.py:{bot}", "greedy"], matches=2, rules=SHORT, seconds_per_move=1)
+    (forfeit,) = result.forfeits
+    assert forfeit.reason.startswith(reason) and result.matches == 2
+    assert [agent.forfeits for agent in result.agents] == [1, 0] and result.agents[1].wins >= 1
+    assert Game.from_position(forfeit.position, SHORT).to_move == 0
+
+
+def test_agents_as_objects_leave_global_generators_alone():
+    class Last:
+        def choose(self, view):
+            return view.legal_moves()[-1]
+
+    before = random.getstate(), np.random.get_state()[1].tolist()  # noqa: NPY002
+    assert match([Last(), "greedy"], matches=4, rules=SHORT).agents[0].name == "Last"
+    assert (random.getstate(), np.random.get_state()[1].tolist()) == before  # noqa: NPY002
+    with pytest.raises(InputError, match=r"write Last\(\)"):
+        match([Last, "greedy"])
+
+
+def test_until_decided_stops_early_whatever_the_workers():
+    one, two = (match(["greedy", "expert"], until_decided=True, workers=n) for n in (1, 2))
+    assert one == two and one.verdict == "second" and one.matches < 200
+    assert match(["greedy", "greedy"], until_decided=True).verdict == "level"
+    assert match(["greedy", "expert"], until_decided=True, matches=2).verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["greedy"], "needs 2 to 8 agents"),
+        (["greedy", "random", "--matches", "0"], "matches must be a whole number from 1"),
+        (["greedy", "random", "--matches", "many"], "invalid int value"),
+        (["greedy", "random", "--seed", "-1"], "seed must be"),
+        (["greedy", "random", "--workers", "0"], "workers must be"),
+        (["greedy", "random", "--rules", "famly"], "did you mean 'family'"),
+        (["greedy", "random", "--rules", "none.toml"], "none.toml: no such file"),
+        (["greedy"] * 3 + ["--until-decided"], "compares two agents"),
+    ],
+)
+def test_bad_arguments(refused, arguments, message):
+    assert message in refused("match", *arguments)
+
+
+def test_rules_for_another_number_of_players_are_refused():
+    with pytest.raises(InputError, match="players to 3, but 2 are to play"):
+        match(["greedy", "random"], rules=Rules(players=3))

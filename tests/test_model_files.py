@@ -1,0 +1,103 @@
+"""Agent files: any ONNX model can enter, and what cannot work is refused."""
+
+import copy
+import json
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+from onnx import TensorProto, helper, numpy_helper
+
+import rummy_agents
+from rummy_env import NUM_ACTIONS, Game, InputError, Rules, Views
+
+WIDTH = len(Game(seed=0).view(0).observation())
+
+
+def save_model(path, width=WIDTH, outputs=NUM_ACTIONS, batch="batch"):
+    """A linear model that prefers later actions."""
+    graph = helper.make_graph(
+        [helper.make_node("Gemm", ["x", "w", "b"], ["y"])],
+        "linear",
+        [helper.make_tensor_value_info("x", TensorProto.FLOAT, [batch, width])],
+        [helper.make_tensor_value_info("y", TensorProto.FLOAT, [batch, outputs])],
+        [
+            numpy_helper.from_array(np.zeros((width, outputs), np.float32), "w"),
+            numpy_helper.from_array(np.arange(outputs, dtype=np.float32), "b"),
+        ],
+    )
+    onnx.save(
+        helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9), path
+    )
+    return path
+
+
+@pytest.fixture
+def file(tmp_path):
+    rummy_agents.write_agent_file(save_model(tmp_path / "plain.onnx"), tmp_path / "agent.onnx")
+    return tmp_path / "agent.onnx"
+
+
+def test_any_model_plays_once_labelled(file):
+    view = Game(seed=0).view(0)
+    assert copy.deepcopy(rummy_agents.load(file)).choose(view) == view.legal_moves()[-1]
+    with pytest.raises(InputError, match=r"plain\.onnx: .*write_agent_file"):
+        rummy_agents.load(file.with_name("plain.onnx"))
+
+
+def test_a_temperature_samples_from_the_softmax(file):
+    view = Game(seed=0).view(0)
+    assert view.legal_moves() == [0, 1]
+    takes = rummy_agents.load(f"{file}:temperature=1").act(Views.of([view] * 4000)).mean()
+    assert takes == pytest.approx(np.e / (1 + np.e), abs=0.02)
+
+
+@pytest.mark.parametrize("shape", [{"width": 10}, {"outputs": 5}, {"batch": 1}], ids=str)
+def test_a_model_of_the_wrong_shape_is_refused(tmp_path, shape):
+    with pytest.raises(InputError, match=rf"takes \[batch, {WIDTH}\]"):
+        rummy_agents.write_agent_file(save_model(tmp_path / "m.onnx", **shape), tmp_path / "a.onnx")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": 2}, "format version 2"),
+        ({"encoding": 0}, "encoding version 0"),
+        ({"rules": "/etc/passwd"}, "rules must be a list"),
+        ({"observation": 3}, "observation must be"),
+    ],
+)
+def test_other_versions_are_refused(file, change, message):
+    model = onnx.load(file)
+    model.metadata_props[0].value = json.dumps(json.loads(model.metadata_props[0].value) | change)
+    onnx.save(model, file)
+    with pytest.raises(InputError, match=f"agent.onnx: .*{message}"):
+        rummy_agents.load(file)
+
+
+@pytest.mark.parametrize("kept", [0, 1000])
+def test_a_corrupt_file_is_refused(file, kept, refused):
+    file.write_bytes(file.read_bytes()[:kept])
+    assert "not a whole ONNX model" in refused("match", file, "random")
+
+
+def test_a_model_cannot_read_other_files(file, monkeypatch):
+    monkeypatch.chdir(file.parent)
+    onnx.save(onnx.load(file), file, save_as_external_data=True, location="weights.bin")
+    with pytest.raises(InputError, match="in one file"):
+        rummy_agents.load(file)
+
+
+def test_other_rules_warn_and_other_tables_are_refused(file):
+    agent = rummy_agents.load(file)
+    with pytest.warns(UserWarning, match="trained under other rules"):
+        agent.choose(Game("family", 0).view(0))
+    with pytest.raises(InputError, match="made for 2 players"):
+        agent.choose(Game(Rules(players=3), 0).view(0))
+
+
+def test_the_stored_sample_still_plays():
+    view = Game(seed=0).view(0)
+    sample = Path(__file__).parent / "data/run-v1/best.onnx"
+    assert rummy_agents.load(sample).choose(view) in view.legal_moves()

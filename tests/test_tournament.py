@@ -1,0 +1,156 @@
+"""Tournaments: the store, resuming, and the reports."""
+
+import csv
+import json
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from rummy_agents.arena import stored_records, suite, tournament
+from rummy_agents.arena.jobs import Job
+from rummy_env import InputError, read_records
+
+AGENTS = ["random", "greedy", "expert"]
+FIRST = "class Bot:\n    def choose(self, view): return view.legal_moves()[INDEX]\n"
+
+
+def without_times(result):
+    result = result if isinstance(result, dict) else json.loads(json.dumps(result.to_dict()))
+    for agent in result["agents"]:
+        del agent["style"]["ms_per_move"]
+    return result
+
+
+@pytest.fixture
+def played(monkeypatch):
+    """The names at the table of each job that runs."""
+    tables, run = [], Job.run
+    monkeypatch.setattr(
+        Job, "run", lambda job: tables.append({e.name for e in job.lineup}) or run(job)
+    )
+    return tables
+
+
+def test_ratings_rank_the_baselines_with_greedy_at_zero():
+    result = tournament(AGENTS, matches=40)
+    assert [agent.name for agent in result.agents] == AGENTS[::-1] and result.matches == 120
+    assert result.agents[1].rating == 0 and result.agents[0].rating_ci[0] > 0
+    assert result.cross_table[0][1] + result.cross_table[1][0] == pytest.approx(1)
+    assert result.agents[1].style.out_rate > result.agents[2].style.out_rate
+
+
+def test_only_what_is_new_is_played(tmp_path, played):
+    tournament(AGENTS[:2], tmp_path, matches=10)
+    tournament(AGENTS[1::-1], tmp_path, matches=10)
+    assert played == [{"random", "greedy"}]
+    grown = tournament(AGENTS, tmp_path, matches=10)
+    assert played[1:] == [{"random", "expert"}, {"greedy", "expert"}]
+    assert without_times(grown) == without_times(tournament(AGENTS, matches=10))
+    for changes in ({"rules": "family"}, {"seed": 1}, {"matches": 14}):
+        settings = {"matches": 10} | changes
+        reused, fresh = (tournament(AGENTS, out, **settings) for out in (tmp_path, None))
+        assert (
+            without_times(reused)
+            == without_times(fresh)
+            != without_times(tournament(AGENTS, matches=10))
+        )
+
+
+def test_an_edited_bot_is_a_new_entrant(rummy, played):
+    Path("bot.py").write_text(f"from setting import INDEX\n{FIRST}")
+    for index in (0, 0, -1):
+        Path("setting.py").write_text(f"INDEX = {index}")
+        tournament(["bot.py:Bot", "greedy"], "out", matches=2, rules={"target": 30})
+    assert len(played) == 2
+
+
+def count_stored(folder):
+    try:
+        with closing(sqlite3.connect(f"file:{folder}/results.sqlite?mode=ro", uri=True)) as db:
+            return db.execute("SELECT count(*) FROM matches").fetchone()[0]
+    except sqlite3.OperationalError:
+        return 0
+
+
+def test_after_a_kill_the_same_command_ends_with_the_same_results(rummy):
+    arguments = ["tournament", *AGENTS, "--matches", "1500", "--out", "out", "--json"]
+    with subprocess.Popen([sys.executable, "-m", "rummy_app", *arguments, "--workers", "2"]) as run:
+        while run.poll() is None and not count_stored("out"):
+            time.sleep(0.01)
+        run.kill()
+    assert not Path("out/report.html").exists()
+    resumed = json.loads(rummy(*arguments, "--workers", 1)[1])
+    assert without_times(resumed) == without_times(tournament(AGENTS, matches=1500))
+
+
+@pytest.mark.parametrize(
+    ("players", "against_field", "tables"),
+    [(3, False, 1), (4, False, 6), (3, True, 2), (2, True, 2)],
+)
+def test_schedules(players, against_field, tables):
+    result = tournament(AGENTS, matches=24, players=players, against_field=against_field)
+    assert len(result.tables) == tables and result.agents[-1].name == "random"
+
+
+def test_names_stay_text_everywhere(rummy):
+    names = ['=HYPERLINK("x")', "<script>alert(1)</script>", "[bold]\\u001b[2J:smile:"]
+    lines = [
+        f'"{name.replace(chr(34), chr(39))}" = "{agent}"'
+        for name, agent in zip(names, AGENTS, strict=True)
+    ]
+    Path("odd.toml").write_text("matches = 4\n[agents]\n" + "\n".join(lines))
+    status, out, _ = rummy("tournament", "odd.toml", "--out", "out", "--workers", 1)
+    assert status == 0 and r"[bold]\x1b[2J:smile:" in out and "\x1b" not in out
+    page = Path("out/report.html").read_text()
+    assert "<script" not in page and "&lt;script&gt;" in page and "//" not in page
+    for file in ("ratings.csv", "cross-table.csv"):
+        cells = [
+            cell for row in csv.reader(Path("out", file).read_text().splitlines()) for cell in row
+        ]
+        assert "'=HYPERLINK('x')" in cells and not any(cell.startswith("=") for cell in cells)
+
+
+def test_any_game_can_be_had_as_a_record(rummy):
+    result = tournament(["greedy", "expert"], "out", matches=6)
+    winners = [record.agents[record.game().winner] for _, record in stored_records("out")]
+    assert winners.count(result.agents[0].name) / 6 == result.agents[0].win_rate
+    assert rummy("replay", "out", "--game", 4, "--save", "one.jsonl")[0] == 0
+    assert list(read_records("one.jsonl")) == [next(stored_records("out", 4))[1]]
+
+
+def test_the_stored_sample_still_opens(tmp_path, played):
+    shutil.copytree(Path(__file__).parent / "data/tournament-v1", tmp_path / "old")
+    result = tournament(["greedy", "random"], tmp_path / "old", matches=2)
+    assert not played and result.agents[0].win_rate == 1
+    assert [record.game().over for _, record in stored_records(tmp_path / "old")] == [True, True]
+
+
+def test_other_files_are_left_alone(tmp_path):
+    (tmp_path / "report.html").write_text("mine")
+    with pytest.raises(InputError, match="holds other files"):
+        tournament(AGENTS, tmp_path)
+    (tmp_path / "results.sqlite").write_text("not a database " * 100)
+    with pytest.raises(InputError, match="not a database"):
+        tournament(AGENTS, tmp_path)
+    assert (tmp_path / "report.html").read_text() == "mine"
+
+
+def test_bad_configs(refused):
+    Path("bad.toml").write_text('agents = ["greedy", "random"]\nmatchs = 3')
+    assert "bad.toml: unknown setting 'matchs': did you mean 'matches'" in refused(
+        "tournament", "bad.toml"
+    )
+    assert "entered twice" in refused("tournament", "greedy", "greedy")
+
+
+def test_the_scorecard(rummy, monkeypatch):
+    monkeypatch.setattr(suite, "MATCHES", {"random": 10, "greedy": 10})
+    card = json.loads(rummy("benchmark", "greedy", "--json", "--workers", 1)[1])
+    assert card["suite_version"] == 1
+    assert [score["win_rate"] for score in card["against"].values()] == [1, 0.5]

@@ -1,0 +1,253 @@
+"""Training learns, repeats exactly, and survives being stopped."""
+
+import csv
+import os
+import runpy
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.vec_env import SubprocVecEnv
+
+import rummy_agents
+from playing import played, some_legal
+from rummy_agents.arena import match
+from rummy_env import Game, InputError, Rules, Views
+from rummy_env.files import CONFIGS
+from rummy_env.task import Task
+from rummy_env.versus import Versus
+from rummy_train import TrainConfig, train
+from rummy_train.export import load_weights
+from rummy_train.ladder import Ladder
+from rummy_train.match_play import MatchPlayEnv
+from rummy_train.networks import build_network
+from rummy_train.vec_env import RummyVecEnv
+
+TESTS = Path(__file__).parent
+ID = "rummy_env:Rummy500-v0"
+TINY = """
+steps = 1024
+threads = 1
+rules = { target = 100 }
+opponents = { self = 1, pool = 1, greedy = 1 }
+env = { games = 16, observation = "standard" }
+network = { kind = "mlp", width = 4, layers = 1 }
+ppo = { rollout_steps = 8, minibatch = 64 }
+evaluation = { baselines = ["random"], snapshots = 4, pool_size = 2, matches = 4, final_matches = 4 }
+"""
+LEARNS = """
+steps = 40_000
+threads = 1
+rules = { preset = "family", players = 4, target = 200 }
+opponents = { greedy = 1 }
+env = { games = 128 }
+network = { width = 16 }
+ppo = { minibatch = 256, rollout_steps = 8, learning_rate = 0.006 }
+evaluation = { baselines = ["random"], snapshots = 1, matches = 4, final_matches = 100 }
+"""
+
+
+@pytest.fixture
+def tiny(tmp_path):
+    (tmp_path / "tiny.toml").write_text(TINY)
+    return tmp_path / "tiny.toml"
+
+
+@pytest.fixture(scope="module")
+def learnt(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("learnt")
+    (folder / "config.toml").write_text(LEARNS)
+    return train(folder / "config.toml", folder / "run", quiet=True)
+
+
+def test_a_short_run_learns_four_player_family(learnt):
+    assert learnt.scores["random"].win_rate > 0.75  # par is 0.25
+
+
+def test_the_agent_file_computes_what_the_network_does(learnt):
+    agent, config = (
+        rummy_agents.load(learnt.folder),
+        TrainConfig.load(learnt.folder / "config.toml"),
+    )
+    network = build_network(config.network, 4, "meld_aware")
+    load_weights(network, agent)
+    views = Views.of([played(config.rules, seed, moves=seed * 3).view(0) for seed in range(20)])
+    observations, masks = views.encode("meld_aware")
+    for ours, theirs in zip(
+        network(torch.tensor(observations)), agent._run(observations, masks), strict=True
+    ):
+        np.testing.assert_allclose(ours.detach(), theirs, atol=1e-4)
+    assert b"site-packages" not in agent.model and str(TESTS.parent).encode() not in agent.model
+
+
+def test_the_card_network_treats_suits_alike():
+    torch.manual_seed(0)
+    network, outputs = build_network(TrainConfig().network, 2, "meld_aware"), []
+    for suits in ("CDHS", "SHCD"):
+        position = {"hands": ["7{0} 7{1} 9{2} T{2}".format(*suits), "K" + suits[3]]}
+        view = Game.from_position(position | {"pile": f"7{suits[3]} 8{suits[2]}"}).view(0)
+        scores, value = network(torch.tensor(view.observation("meld_aware"))[None])
+        outputs.append(torch.cat([scores[0].sort().values, value[0]]))
+    torch.testing.assert_close(*outputs)
+
+
+def test_a_run_writes_its_folder_and_repeats_exactly(rummy, refused, tiny):
+    status, out, _ = rummy("train", tiny, "--out", "one", "--seed", 3)
+    assert status == 0 and "95% interval" in out
+    assert TrainConfig.load("one/config.toml") == TrainConfig.load(tiny, seed=3)
+    assert len(list(csv.DictReader(Path("one/progress.csv").read_text().splitlines()))) == 8
+    assert Image.open("one/learning-curve.png").format == "PNG" and Path("one/league.png").exists()
+    assert any(Path("one/tensorboard").iterdir())
+    assert len(list(Path("one/checkpoints").glob("*.onnx"))) == 2  # of four snapshots
+    assert "a run is there already" in refused("train", tiny, "--out", "one")
+    assert "another seed" in refused("train", "--out", "one", "--resume", "--seed", 4)
+
+    rummy("train", tiny, "--out", "two", "--seed", 3)
+    last = "checkpoints/step-0000001024.onnx"
+    assert Path("one", last).read_bytes() == Path("two", last).read_bytes()
+    assert rummy("tournament", "one/checkpoints", "--matches", 2, "--workers", 1)[0] == 0
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_resume_after_a_stop(tiny, tmp_path, stop):
+    tiny.write_text(
+        TINY.replace("steps = 1024", "steps = 32_768").replace("shots = 4", "shots = 32")
+    )
+    command = [sys.executable, "-m", "rummy_app", "train", tiny, "--out", tmp_path / "run"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as run:
+        while run.poll() is None and not (tmp_path / "run/best.onnx").exists():
+            time.sleep(0.02)
+        run.send_signal(stop)
+        out, error = run.communicate()
+    assert "Traceback" not in error
+    assert (run.returncode, "--resume" in out) == (
+        (130, True) if stop == signal.SIGINT else (-9, False)
+    )
+
+    before = torch.load(tmp_path / "run/checkpoints/state.pt")
+    result = train(out=tmp_path / "run", resume=True, quiet=True, steps=before["steps"] + 256)
+    after = torch.load(tmp_path / "run/checkpoints/state.pt")
+    assert result.finished and set(before["ladder"]["steps"]) < set(after["ladder"]["steps"])
+    assert after["optimizer"]["state"][0]["step"] == before["optimizer"]["state"][0]["step"] + 4
+    logged = [
+        int(row.split(",")[0]) for row in (tmp_path / "run/progress.csv").read_text().split()[1:]
+    ]
+    assert logged == list(range(128, result.steps + 1, 128))
+
+
+def test_the_stored_run_resumes_and_can_be_exploited(rummy):
+    shutil.copytree(TESTS / "data/run-v1", "run")
+    assert train(out="run", resume=True, quiet=True, steps=1280).steps == 1280
+    Path("short.toml").write_text("target = 30")
+    arguments = ("greedy", "--start-from", "run", "--minutes", 0.001, "--rules", "short.toml")
+    status, out, _ = rummy("exploit", *arguments)
+    assert status == 0 and "lower bound" in out
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("minuts = 3", "unknown setting 'minuts': did you mean 'minutes'"),
+        ("[ppo]\nlearning_rate = nan", "ppo: learning_rate must be a number"),
+        ("env = 3", "env: expected a table"),
+        ("[env]\ngames = 100000000", "games must be a whole number from 1 to 65,536"),
+        ("[env]\ngames = 33", "multiple of ppo.minibatch"),
+        ("[rules]\nplayers = 9", "rules: players must be"),
+        ("opponents = { greedy = 0 }", "a share above 0"),
+        ("opponents = { gredy = 1 }", "opponents: unknown agent 'gredy'"),
+        ('device = "tpu"', "device 'tpu' is not available"),
+    ],
+)
+def test_bad_configs_fail_before_anything_is_written(refused, text, message):
+    Path("bad.toml").write_text(text)
+    assert message in refused("train", "bad.toml")
+    assert os.listdir() == ["bad.toml"]  # noqa: PTH208
+
+
+def test_shipped_configs():
+    configs = {path.stem: TrainConfig.load(path) for path in (CONFIGS / "train").glob("*.toml")}
+    assert configs["default"] == TrainConfig() and configs["mlp"].network.kind == "mlp"
+
+
+def test_the_best_changes_only_on_evidence(learnt):
+    strong = (learnt.folder / "best.onnx").read_bytes()
+    config, ladder = TrainConfig.load(learnt.folder / "config.toml"), Ladder()
+    for steps, name in enumerate(("first", "its twin")):
+        ladder.admit(name, steps, {"first": strong, name: strong}, {}, config, last=True)
+    assert ladder.best == "first" and ladder.pool == ["first", "its twin"]
+
+
+def test_the_vec_env_agrees_with_gymnasium_and_reuses_no_buffer():
+    rules = Rules(hand_size=4, max_deals=1)
+    ours = RummyVecEnv(Versus(Task(rules), 3, rummy_agents.load("random")), seed=5)
+    theirs = gymnasium.make_vec(ID, 3, rules=rules, opponents="random")
+    observations, cut_off = ours.reset(), 0
+    theirs.reset(seed=5)
+    for count in range(100):
+        previous, kept = observations, observations.copy()
+        actions = np.array(some_legal(ours.env_method("action_masks"), count))
+        observations, _, dones, infos = ours.step(actions)
+        expected, _, _, truncated, info = theirs.step(actions)
+        assert np.array_equal(observations, expected) and np.array_equal(dones, truncated)
+        assert np.array_equal(previous, kept)
+        for row in np.flatnonzero(dones):
+            assert np.array_equal(infos[row]["terminal_observation"], info["final_obs"][row])
+            cut_off += infos[row]["TimeLimit.truncated"]
+    assert cut_off
+
+
+def test_match_play_rewards_add_up_to_the_match_result():
+    env = MatchPlayEnv(
+        Versus(Task(Rules(target=200), reward="win"), 1, rummy_agents.load("greedy")), 1, 0
+    )
+    env.reset()
+    rewards, first_seed = [], env.versus.game(0).seed
+    while env.versus.game(0).seed == first_seed:
+        _, reward, done, _ = env.step(
+            rummy_agents.load("expert").act(env.versus.tables.views(env.versus.rows)[0])
+        )
+        rewards += [reward[0]] * int(done[0])
+    assert len(rewards) > 1 and abs(sum(rewards)) == pytest.approx(2)  # `win`, and as much again
+
+
+@pytest.mark.filterwarnings("ignore:an illegal action")
+def test_sb3_accepts_the_gymnasium_view():
+    check_env(gymnasium.make(ID))
+
+
+def test_subprocess_workers_under_spawn():
+    envs = SubprocVecEnv([lambda: gymnasium.make(ID)], start_method="spawn")
+    envs.seed(2)
+    envs.reset()
+    single = gymnasium.make(ID)
+    single.reset(seed=2)
+    assert np.array_equal(envs.step([0])[0][0], single.step(0)[0])
+    assert np.array_equal(envs.env_method("action_masks")[0], single.action_masks())
+    envs.close()
+
+
+def test_the_stock_script_s_model_converts_to_an_agent(rummy, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["", "--steps", "1", "--deals", "8"])
+    runpy.run_path(str(TESTS.parent / "train/scripts/stock_ppo.py"), run_name="__main__")
+    assert "against greedy" in capsys.readouterr().out
+    assert rummy("convert", "stock_ppo.zip", "--allow-pickle")[0] == 0
+    model, agent = MaskablePPO.load("stock_ppo.zip"), rummy_agents.load("stock_ppo.onnx")
+    games = [played(Rules(), seed, moves=seed) for seed in range(20)]
+    views = Views.of([game.view(game.to_move) for game in games])
+    observations, masks = views.encode("meld_aware")
+    expected, _ = model.predict(observations, action_masks=masks, deterministic=True)
+    assert np.array_equal(agent.act(views), expected)
+    with pytest.raises(InputError, match="made for 2 players"):
+        match([agent, "random", "random"])
