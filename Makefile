@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: train test lint test-release soak
+.PHONY: train test lint test-release soak bench
 
 train: $(INSTALLED)  ## Train an agent for three minutes; ARGS="--minutes 10" passes flags on
 	$(BIN)/rummy train $(ARGS)
@@ -21,6 +21,12 @@ test-release: $(INSTALLED)  ## Fresh installs and planted faults: minutes, and n
 
 soak: $(INSTALLED)  ## A long lockstep with the referee, and 100 million checked moves
 	$(BIN)/python tests/soak.py
+
+bench: $(INSTALLED)  ## Speed beside the peers; needs an idle machine
+	$(BIN)/pip install --quiet -c constraints.txt -r benchmarks/requirements.txt
+	$(BIN)/python benchmarks/speed.py $(ARGS)
+	$(BIN)/python benchmarks/training_speed.py
+	$(BIN)/python benchmarks/scaling.py
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rummy500 needs Python 3.11 or later: try make PYTHON=python3.12")'

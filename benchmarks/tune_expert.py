@@ -3,8 +3,8 @@
     python benchmarks/tune_expert.py [--rounds 150]
 
 The method is an evolution strategy: opposite nudges to all weights play the same deals, and the
-weights move towards whichever scored more. Half the deals are against `greedy` and half against the
-current weights, mostly in two-player `classic`. No match or test uses these deals.
+weights move towards whichever scored more. Two deals in three are against `greedy`, the rest against
+the current weights, mostly in two-player `classic`. No match or test uses these deals.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from rummy_env.engine.moves import play
 from rummy_env.rules import blank_games
 
 PAIRS, NUDGE, RATE = 48, 0.3, 0.04
-TABLES = [(Rules(), 80), (Rules.preset("family", players=4), 16)]  # deals against each rival
+TABLES = [(Rules(), 60), (Rules.preset("family", players=4), 12)]  # deals in each third
 GUESSES = np.array(Weights())
 SCALES = np.maximum(np.abs(GUESSES), 0.2) + 2 * (GUESSES == 0)
 
@@ -46,11 +46,13 @@ def total_lead(games, first_seed, deals, own, theirs, against_greedy):
 
 def points_per_deal(weights: np.ndarray, current: np.ndarray, seed: int) -> float:
     leads = [
-        total_lead(blank_games(rules, 1), seed, deals, tuple(weights), tuple(current), greedy)
+        total_lead(
+            blank_games(rules, 1), seed + 1000 * part, deals, tuple(weights), tuple(current), greedy
+        )
         for rules, deals in TABLES
-        for greedy in (True, False)
+        for part, greedy in enumerate((True, True, False))
     ]
-    return sum(leads) / sum(2 * deals for _, deals in TABLES)
+    return sum(leads) / sum(3 * deals for _, deals in TABLES)
 
 
 def main() -> None:

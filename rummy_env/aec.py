@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from rummy_env.engine import kernels
+from rummy_env.encoding import encode_movers
 from rummy_env.engine.actions import NUM_ACTIONS
 from rummy_env.engine.rewards import RUNNING, TERMINATED, TRUNCATED
 from rummy_env.engine.state import Array
@@ -133,9 +133,9 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> dict[str, Array]:
         game = self.game
         if agent == self._mover:
-            observation = np.empty(self._task.observation_size, np.int8)
-            mask = np.empty(NUM_ACTIONS, np.int8)
-            kernels.observe_mover(game._games, observation, mask)
+            task = self._task
+            observations, masks = encode_movers(game._games, task.observation_size, task.meld_aware)
+            observation, mask = observations[0], masks[0]
         elif agent in self.possible_agents:
             view = game.view(self.possible_agents.index(agent))
             observation = view.observation(self._task.observation)

@@ -110,14 +110,14 @@ class Batch(HoldsGames):
         return step
 
     def _step_part(self, part: slice, actions: Array, step: Step) -> int:
-        return kernels.step_batch(
-            self._games[part],
-            self._finished[part],
-            actions[part],
-            self._task.episode,
-            self._task.reward,
-            *[array[part] for array in step],
+        games, task = self._games[part], self._task
+        outputs = [array[part] for array in step]
+        illegal = kernels.step_batch(
+            games, self._finished[part], actions[part], task.episode, task.reward, *outputs
         )
+        if task.meld_aware and illegal == kernels.ALL_LEGAL:
+            kernels.add_features_of_movers(games, outputs[0])
+        return illegal
 
     def _fit(self, out: Step) -> Step:
         """`out`, if compiled code can safely write to it."""

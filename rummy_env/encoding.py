@@ -40,8 +40,8 @@ def observation_layout(players: int, observation: str = "standard") -> dict[str,
 
 
 def observation_size(players: int, observation: str) -> int:
-    standard = choice("observation", observation, OBSERVATIONS) == "standard"
-    return (0 if standard else IN_FEATURES.size) + IN_SHARED.size + players * IN_SEAT.size
+    features = IN_FEATURES.size if observation == "meld_aware" else 0
+    return features + IN_SHARED.size + players * IN_SEAT.size
 
 
 def box_of(fields: list[Field]) -> spaces.Box:
@@ -50,9 +50,21 @@ def box_of(fields: list[Field]) -> spaces.Box:
     return spaces.Box(low.astype(np.int8), high.astype(np.int8), dtype=np.int8)
 
 
-def encode(views: Array, size: int) -> tuple[Array, Array]:
+def encode_views(views: Array, size: int, meld_aware: bool) -> tuple[Array, Array]:
     """New arrays of the observations (of that size) and the masks of view records."""
     observations = np.empty((len(views), size), np.int8)
     masks = np.empty((len(views), NUM_ACTIONS), np.int8)
     kernels.observe_views(views, observations, masks)
+    if meld_aware:
+        kernels.add_features_of_views(views, observations)
+    return observations, masks
+
+
+def encode_movers(games: Array, size: int, meld_aware: bool) -> tuple[Array, Array]:
+    """The same for the seats to move in game records, without copying their views out."""
+    observations = np.empty((len(games), size), np.int8)
+    masks = np.empty((len(games), NUM_ACTIONS), np.int8)
+    kernels.observe_movers(games, observations, masks)
+    if meld_aware:
+        kernels.add_features_of_movers(games, observations)
     return observations, masks

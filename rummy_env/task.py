@@ -32,6 +32,7 @@ class Task:
         self.episode = EPISODES.index(choice("episode", episode, EPISODES))
         self.reward = REWARDS.index(choice("reward", reward, REWARDS))
         self.observation = choice("observation", observation, OBSERVATIONS)
+        self.meld_aware = self.observation == "meld_aware"
         self.observation_size = observation_size(self.rules.players, self.observation)
 
     def observation_space(self) -> spaces.Box:

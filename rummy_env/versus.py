@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rummy_env.engine import kernels
+from rummy_env.encoding import encode_movers
 from rummy_env.engine.actions import NUM_ACTIONS, PASS
 from rummy_env.engine.rewards import RUNNING, TERMINATED, TRUNCATED
 from rummy_env.engine.state import Array
@@ -149,9 +149,10 @@ class Versus:
 
     def observe(self) -> tuple[Array, Array]:
         """The learner's observations and masks, for an episode that has a step to come."""
-        observations = np.empty((self.size, self.task.observation_size), np.int8)
-        masks = np.empty((self.size, NUM_ACTIONS), np.int8)
-        kernels.observe_movers(self.tables.games, observations, masks)
+        task = self.task
+        observations, masks = encode_movers(
+            self.tables.games, task.observation_size, task.meld_aware
+        )
         if len(ended := self.ended_rows()):
             observations[ended] = self.final_observations(ended)
             masks[ended] = np.arange(NUM_ACTIONS) == PASS

@@ -5,14 +5,16 @@ from typing import Any, overload
 
 import numpy as np
 
-from rummy_env.encoding import encode, observation_size
+from rummy_env.encoding import encode_views, observation_size
 from rummy_env.engine import kernels
 from rummy_env.engine.cards import CARDS
+from rummy_env.engine.layout import OBSERVATIONS
 from rummy_env.engine.scoring import FACE_POINTS, FIVE_POINTS
 from rummy_env.engine.state import NOBODY, PHASES, VIEW, Array, records_from
 from rummy_env.errors import InputError
 from rummy_env.notation import DECK, MOVES, Card, Move, cards_in, meld_cards, parse_cards
 from rummy_env.rules import Rules
+from rummy_env.schema import choice
 
 Cards = tuple[Card, ...]
 
@@ -211,7 +213,9 @@ class Views(Sequence[View]):
 
     def encode(self, kind: str = "standard") -> tuple[Array, Array]:
         """The observations and the masks, in one pass."""
-        return encode(self.records, observation_size(self.rules.players, kind))
+        kind = choice("observation", kind, OBSERVATIONS)
+        size = observation_size(self.rules.players, kind)
+        return encode_views(self.records, size, kind == "meld_aware")
 
     def __len__(self) -> int:
         return len(self.records)

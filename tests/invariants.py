@@ -33,6 +33,8 @@ def play_checked(rules, seed, style, moves):
         _choose(outputs[1], rng.random(GAMES), style, actions)
         refused = kernels.step_batch(games, finished, actions, 0, seed % 3, *outputs)
         assert refused == kernels.ALL_LEGAL
+        if seed % 2:
+            kernels.add_features_of_movers(games, outputs[0])
         deals += _check(games, outputs[5], moves_in_deal)
     return deals
 

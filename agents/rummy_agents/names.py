@@ -13,6 +13,7 @@ from rummy_agents.bots.expert import Expert
 from rummy_agents.bots.greedy import Greedy
 from rummy_agents.bots.random import Random
 from rummy_agents.bots.search import Search
+from rummy_agents.champion import Champion
 from rummy_agents.model_file import MAX_MODEL_BYTES
 from rummy_agents.neural import Neural
 from rummy_env.errors import InputError, printable, quoted, unknown
@@ -25,6 +26,7 @@ BUILT_IN: dict[str, Callable[..., Agent]] = {
     "greedy": Greedy,
     "expert": Expert,
     "search": Search,
+    "champion": Champion,
 }
 BEST_OF_RUN = "best.onnx"
 _OTHER_NAMES = "an agent can also be a run's folder, an .onnx file or my_bot.py:MyBot"

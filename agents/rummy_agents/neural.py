@@ -71,12 +71,16 @@ class Neural(SeededAgent):
                 f"{printable(self.name)} was made for {trained.players} players and cannot play "
                 f"with {rules.players}: train one under these rules"
             )
-        self._checked_rules.add(rules)
+        self.accept_rules(rules)
         warnings.warn(
             f"{printable(self.name)} was trained under other rules ({trained}), so it may play "
             f"poorly under these ({rules})",
             stacklevel=2,
         )
+
+    def accept_rules(self, rules: Rules) -> None:
+        """Play under these rules without a warning."""
+        self._checked_rules.add(rules)
 
     def _run(self, observations: Array, masks: Array) -> list[Array]:
         given = zip(self._inputs, (observations[:, : self._width], masks), strict=False)

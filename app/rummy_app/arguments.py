@@ -4,7 +4,7 @@ import argparse
 from typing import Any, NoReturn
 
 AGENTS = (
-    "An agent is random, greedy, expert, search, a run's folder, an .onnx file, or "
+    "An agent is random, greedy, expert, search, champion, a run's folder, an .onnx file, or "
     "my_bot.py:MyBot. Parameters follow a colon, as in expert:style=quick or search:samples=200."
 )
 

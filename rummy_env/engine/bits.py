@@ -8,7 +8,7 @@ from numba.core import cgutils
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numba.extending import intrinsic, overload
 
-_PLANE = 52
+_PLANE, _LANES = 52, 32
 
 
 def count(cards: int) -> int:
@@ -40,7 +40,7 @@ overload(highest)(lambda cards: lambda cards: 63 - leading_zeros(cards))
 def put_plane(typing_context: Any, row: Any, start: Any, boards: Any) -> Any:
     """Set `row[start + card]` to how many of the `boards` hold that card, for all 52 cards.
 
-    As vector instructions this is about twenty times quicker than the loop that it stands for.
+    It is a handful of vector instructions, where a loop would dominate the cost of a step.
     """
     if not (row.ndim == 1 and row.layout == "C" and row.dtype == types.int8):
         return None
@@ -50,13 +50,14 @@ def put_plane(typing_context: Any, row: Any, start: Any, boards: Any) -> Any:
         if context.enable_boundscheck:
             last = builder.add(args[1], args[1].type(_PLANE - 1))
             cgutils.do_boundscheck(context, builder, last, array.nitems)
-        flags, counts = (ir.VectorType(ir.IntType(width), 64) for width in (1, 8))
-        total = ir.Constant(counts, None)
-        for board in cgutils.unpack_tuple(builder, args[2]):
-            total = builder.add(total, builder.zext(builder.bitcast(board, flags), counts))
-        first_52 = ir.Constant(ir.VectorType(ir.IntType(32), _PLANE), list(range(_PLANE)))
-        plane = builder.shuffle_vector(total, total, first_52)
-        target = builder.bitcast(builder.gep(array.data, [args[1]]), plane.type.as_pointer())
-        builder.store(plane, target, align=1)
+        flags, counts = (ir.VectorType(ir.IntType(width), _LANES) for width in (1, 8))
+        # Two overlapping stores of a native width: LLVM would take one of 52 bytes apart bit by bit.
+        for first in map(args[1].type, (0, _PLANE - _LANES)):
+            total = ir.Constant(counts, None)
+            for board in cgutils.unpack_tuple(builder, args[2]):
+                bits = builder.trunc(builder.lshr(board, first), ir.IntType(_LANES))
+                total = builder.add(total, builder.zext(builder.bitcast(bits, flags), counts))
+            target = builder.gep(array.data, [builder.add(args[1], first)])
+            builder.store(total, builder.bitcast(target, counts.as_pointer()), align=1)
 
     return types.void(row, types.int64, types.UniTuple(types.int64, len(boards))), generate

@@ -6,11 +6,12 @@ record scalar.
 
 from rummy_env.engine.chance import AGENT_LUCK, NEXT_GAME, UNNAMED_CARDS, shuffle, split
 from rummy_env.engine.dealing import face_mover, start_match
+from rummy_env.engine.features import write_features
 from rummy_env.engine.jit import kernel
 from rummy_env.engine.legal import count_legal, is_legal, nth_legal
 from rummy_env.engine.melds import survey_ends
 from rummy_env.engine.moves import play
-from rummy_env.engine.observe import write_mask, write_observation
+from rummy_env.engine.observe import write_mask, write_standard
 from rummy_env.engine.rewards import RUNNING, TERMINATED, TRUNCATED, settle
 from rummy_env.engine.scoring import match_winner
 from rummy_env.engine.state import NOBODY, OVER, Array
@@ -79,21 +80,28 @@ def copy_views(games: Array, rows: Array, seat: int, views: Array, luck: Array) 
 @kernel
 def observe_views(views: Array, observations: Array, masks: Array) -> None:
     for row in range(len(views)):
-        write_observation(views[row], observations[row])
+        write_standard(views[row], observations[row])
         write_mask(views[row], masks[row])
-
-
-@kernel
-def observe_mover(games: Array, observation: Array, mask: Array) -> None:
-    write_observation(games[0].seen, observation)
-    write_mask(games[0].seen, mask)
 
 
 @kernel
 def observe_movers(games: Array, observations: Array, masks: Array) -> None:
     for row in range(len(games)):
-        write_observation(games[row].seen, observations[row])
+        write_standard(games[row].seen, observations[row])
         write_mask(games[row].seen, masks[row])
+
+
+# The features have kernels of their own, so that only those who ask for them wait for the compiler.
+@kernel
+def add_features_of_views(views: Array, observations: Array) -> None:
+    for row in range(len(views)):
+        write_features(views[row], observations[row])
+
+
+@kernel
+def add_features_of_movers(games: Array, observations: Array) -> None:
+    for row in range(len(games)):
+        write_features(games[row].seen, observations[row])
 
 
 @kernel
@@ -136,7 +144,7 @@ def step_batch(
             finished[row] = game
             start_match(game, split(game.seed, NEXT_GAME))
         to_move[row] = game.seen.to_move
-        write_observation(game.seen, observations[row])
+        write_standard(game.seen, observations[row])
         write_mask(game.seen, masks[row])
     return ALL_LEGAL
 

@@ -1,16 +1,18 @@
 """Writing a view as an observation and a mask. Every entry is written, so rows may be dirty."""
 
+import numpy as np
+
 from rummy_env.engine.actions import ROWS
 from rummy_env.engine.bits import put_plane
 from rummy_env.engine.cards import CARDS
-from rummy_env.engine.features import write_features
 from rummy_env.engine.jit import helper, inline
-from rummy_env.engine.layout import IN_FEATURES, IN_SEAT, IN_SHARED, MOST
+from rummy_env.engine.layout import IN_SEAT, IN_SHARED, MOST
 from rummy_env.engine.legal import card_at
 from rummy_env.engine.moves import left_of
 from rummy_env.engine.state import PHASES, Array, ViewRecord
 
 _PHASE_COUNT = len(PHASES)
+_DIGITS = np.array([list(f"{number:03}") for number in range(1000)]).astype(np.int8)
 
 
 @inline
@@ -19,17 +21,10 @@ def write_mask(view: ViewRecord, mask: Array) -> None:
         put_plane(mask, row * CARDS, (view.legal[row],))
 
 
-@inline
-def write_observation(view: ViewRecord, out: Array) -> None:
-    """Write the kind of observation that is as long as `out`."""
-    if len(out) > IN_SHARED.size + view.rules.players * IN_SEAT.size:
-        write_features(view, out)
-        out = out[IN_FEATURES.size :]
-    _write_standard(view, out)
-
-
 @helper
-def _write_standard(view: ViewRecord, out: Array) -> None:
+def write_standard(view: ViewRecord, out: Array) -> None:
+    """Write the standard observation at the end of `out`, which may have room for features."""
+    out = out[len(out) - IN_SHARED.size - view.rules.players * IN_SEAT.size :]
     at = IN_SHARED
     put_plane(out, at.hand, (view.held, view.twins))
     put_plane(out, at.pile_depth, (0,))
@@ -72,8 +67,8 @@ def _write_seat(view: ViewRecord, seat: int, out: Array) -> None:
 
 @inline
 def _put_number(out: Array, start: int, number: int) -> None:
-    sign, size = -1 if number < 0 else 1, min(abs(number), MOST * 1000 + 999)
-    out[start] = sign * (size // 1000)
-    out[start + 1] = sign * (size // 100 % 10)
-    out[start + 2] = sign * (size // 10 % 10)
-    out[start + 3] = sign * (size % 10)
+    size = min(abs(number), MOST * 1000 + 999)
+    sign, thousands = -1 if number < 0 else 1, size // 1000
+    out[start] = sign * thousands
+    for place in range(3):
+        out[start + 1 + place] = sign * _DIGITS[size - 1000 * thousands, place]

@@ -15,6 +15,7 @@ from rummy_env.schema import check_settings, choice, real, setting, settings_fro
 
 SELF, POOL = "self", "pool"
 MAX_AGENTS = 32
+MAX_MORE_RULES = 15
 MAX_ROLLOUT = 1 << 18
 _LEAGUE = {SELF: 4.0, POOL: 2.0, "greedy": 1.0, "expert": 1.0}
 _LEAGUE |= {"expert:style=quick": 0.5, "expert:style=hungry": 0.5}
@@ -28,6 +29,12 @@ def _section(name: str, value: Any, kind: type) -> Any:
 def _rules(name: str, value: Any) -> Rules:
     with blaming(name):
         return Rules.load(value)
+
+
+def _more_rules(name: str, value: Any) -> tuple[Rules, ...]:
+    if not isinstance(value, list | tuple) or len(value) > MAX_MORE_RULES:
+        raise InputError(f"{name} must be a list of up to {MAX_MORE_RULES} rules: {quoted(value)}")
+    return tuple(_rules(name, one) for one in value)
 
 
 def _text(name: str, value: Any) -> str:
@@ -88,7 +95,7 @@ class PpoSettings(Settings):
     gamma: float = setting(1.0, real, low=0, high=1)
     gae_lambda: float = setting(0.85, real, low=0, high=1)
     clip_range: float = setting(0.2, real, low=0.001, high=10)
-    entropy: float = setting(0.03, real, low=0, high=10)
+    entropy: float = setting(0.05, real, low=0, high=10)
 
 
 @dataclass(frozen=True)
@@ -109,6 +116,7 @@ class TrainConfig(Settings):
     threads: int = setting(0, whole, low=0, high=256)
     start_from: str = setting("", _text)
     rules: Rules = setting(Rules(), _rules)
+    more_rules: tuple[Rules, ...] = setting((), _more_rules)
     opponents: dict[str, float] = setting(_LEAGUE, _shares)
     env: EnvSettings = setting(EnvSettings(), partial(_section, kind=EnvSettings))
     network: NetworkSettings = setting(NetworkSettings(), partial(_section, kind=NetworkSettings))
@@ -129,6 +137,14 @@ class TrainConfig(Settings):
             raise InputError('env.win_weight needs env.episode = "match": or set it to 0')
         if self.network.kind == "cards" and self.env.observation != "meld_aware":
             raise InputError('network.kind "cards" needs env.observation = "meld_aware"')
+        if self.more_rules and (
+            self.network.kind != "cards" or self.env.games < len(self.all_rules)
+        ):
+            raise InputError('more_rules needs network.kind "cards", and a game for each rules')
+
+    @property
+    def all_rules(self) -> tuple[Rules, ...]:
+        return (self.rules, *self.more_rules)
 
     @classmethod
     def load(cls, name: PathLike = "default", **changes: Any) -> "TrainConfig":

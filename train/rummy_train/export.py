@@ -47,7 +47,7 @@ class Exporter:
         self._network = network
         self._model = trace(network, config.rules, config.env.observation, network.inputs)
         self._card = ModelCard(
-            (config.rules,),
+            config.all_rules,
             config.env.observation,
             any_players=config.network.kind == "cards",
             network=dataclasses.asdict(config.network),

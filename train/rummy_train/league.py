@@ -19,33 +19,34 @@ def load_agents(key: str, names: Sequence[str], config: TrainConfig) -> dict[str
     with blaming(key):
         agents = {name: rummy_agents.load(name, seed) for seed, name in enumerate(names)}
         for agent in agents.values():
-            agent.check_rules(config.rules)
+            for rules in config.all_rules:
+                agent.check_rules(rules)
     return agents
 
 
-class League(Versus):
-    """Games in which each opponent's seat is drawn by the shares in the config.
+class League:
+    """The opponents, and the games against them under each of the config's rules.
 
     One snapshot at a time plays all the `pool` seats, and is swapped often. Each network at the
     table costs forward passes on ever smaller batches, so seating them all would be far slower.
     """
 
     def __init__(self, config: TrainConfig, fixed: Mapping[str, Any], seed: int) -> None:
-        env, stand_in = config.env, rummy_agents.load("random")
-        task = Task(config.rules, env.episode, env.reward, env.observation)
-        super().__init__(task, env.games, stand_in, "rotate", "raise", skip_forced=True)
         self._names = list(config.opponents)
-        self.opponents = [fixed.get(name, stand_in) for name in self._names]
         self._shares = np.array(list(config.opponents.values())) / sum(config.opponents.values())
         self._generator = np.random.default_rng(seed)
+        self.opponents = [fixed.get(name) for name in self._names]  # `refresh` fills in the rest
+        self.has_self_play = SELF in self._names or POOL in self._names
+        env = config.env
+        sizes = map(len, np.array_split(range(env.games), len(config.all_rules)))
+        self.games = [
+            _LeagueGames(self, Task(rules, env.episode, env.reward, env.observation), size)
+            for rules, size in zip(config.all_rules, sizes, strict=True)
+        ]
 
-    @property
-    def has_self_play(self) -> bool:
-        return SELF in self._names or POOL in self._names
-
-    def lineups(self, count: int) -> Array:
-        seats = (count, self.task.rules.players - 1)
-        return self._generator.choice(len(self._shares), seats, p=self._shares)
+    def draw(self, shape: tuple[int, int]) -> Array:
+        """An opponent for each seat, by the shares in the config."""
+        return self._generator.choice(len(self._shares), shape, p=self._shares)
 
     def refresh(self, current: bytes, pool: Sequence[bytes]) -> None:
         """Seat the current network, and a snapshot drawn from the pool."""
@@ -53,3 +54,12 @@ class League(Versus):
         for name, model in ((SELF, current), (POOL, past)):
             if name in self._names:
                 self.opponents[self._names.index(name)] = Neural(model, name, temperature=1.0)
+
+
+class _LeagueGames(Versus):
+    def __init__(self, league: League, task: Task, size: int) -> None:
+        super().__init__(task, size, rummy_agents.Agent(), "rotate", "raise", skip_forced=True)
+        self._league, self.opponents = league, league.opponents
+
+    def lineups(self, count: int) -> Array:
+        return self._league.draw((count, self.task.rules.players - 1))

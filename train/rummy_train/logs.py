@@ -15,7 +15,7 @@ PPO_COLUMNS = (
     *("policy_gradient_loss", "value_loss", "entropy_loss", "approx_kl", "clip_fraction"),
     *("explained_variance", "learning_rate"),
 )
-_PROGRESS = ("steps", "seconds", *PPO_COLUMNS)
+_PROGRESS = ("steps", "seconds", "env_seconds", *PPO_COLUMNS)
 _EVALUATIONS = (
     *("snapshot", "steps", "opponent", "matches", "win_rate", "low", "high", "points_per_deal"),
 )
@@ -33,10 +33,12 @@ class Logs:
         write_atomically(path, "".join(",".join(row) + "\n" for row in [_PROGRESS, *kept]).encode())
         self._progress = path.open("a", buffering=1)
 
-    def update(self, steps: int, seconds: float, ppo: Mapping[str, Any]) -> None:
+    def update(
+        self, steps: int, seconds: float, env_seconds: float, ppo: Mapping[str, Any]
+    ) -> None:
         values = [float(ppo[f"train/{column}"]) for column in PPO_COLUMNS]
         self._progress.write(
-            ",".join([str(steps), *(f"{v:.6g}" for v in (seconds, *values))]) + "\n"
+            ",".join([str(steps), *(f"{v:.6g}" for v in (seconds, env_seconds, *values))]) + "\n"
         )
         for column, value in zip(PPO_COLUMNS, values, strict=True):
             self._board.add_scalar(f"train/{column}", value, steps)

@@ -110,8 +110,8 @@ class CardNetwork(nn.Module):
         rows = (hand + depth).reshape(-1).nonzero()[:, 0]
         game = rows // CARDS
         group = 2 * game + (hand.reshape(-1)[rows] > 0)  # a game's pile, or its hand
-        planes = torch.stack([observations[:, at] for at in self._planes]).flatten(1).T.contiguous()
-        cards = planes.index_select(0, rows).float() * self.card_scales
+        planes = torch.stack([observations[:, at] for at in self._planes]).flatten(1)
+        cards = planes.gather(1, rows.expand(len(self._planes), -1)).float().T * self.card_scales
         scalars = observations.index_select(1, self.scalar_places).float() * self.scalar_scales
 
         context = self.situation(scalars).relu()

@@ -18,7 +18,7 @@ _ILLEGAL = -1e8  # finite, so that its share of the entropy is 0 and not NaN
 
 
 class NetworkPolicy(MaskableActorCriticPolicy):
-    """A policy around one network that gives scores and a value, with one softmax a pass."""
+    """A policy around one network that gives scores and a value."""
 
     def __init__(self, *spaces_and_schedule: Any, config: TrainConfig) -> None:
         self._config = config
@@ -31,22 +31,24 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         )
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
-    def _log_probabilities(self, observations: Any, masks: Any) -> tuple[Tensor, Tensor]:
+    def _distribution(self, observations: Any, masks: Any) -> tuple[Tensor, Tensor, Tensor]:
+        """Probabilities, their logarithms, and values."""
         scores, values = self.network(observations)
         if masks is not None:
             legal = torch.as_tensor(masks, device=scores.device).reshape(scores.shape).bool()
             scores = torch.where(legal, scores, _ILLEGAL)
-        return scores.log_softmax(1), values
+        # A second softmax is far quicker than exp() on numbers that underflow.
+        return scores.softmax(1), scores.log_softmax(1), values
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_probabilities, values = self._log_probabilities(obs, action_masks)
+        probabilities, log_probabilities, values = self._distribution(obs, action_masks)
         if deterministic:
             actions = log_probabilities.argmax(1, keepdim=True)
         else:
             # A point in (0, total] can only fall on an action whose probability is above zero.
-            cumulative = log_probabilities.exp().cumsum(1)
+            cumulative = probabilities.cumsum(1)
             point = (1 - torch.rand_like(values)) * cumulative[:, -1:]
             actions = torch.searchsorted(cumulative, point)
         return actions[:, 0], values, log_probabilities.gather(1, actions)[:, 0]
@@ -54,8 +56,8 @@ class NetworkPolicy(MaskableActorCriticPolicy):
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_probabilities, values = self._log_probabilities(obs, action_masks)
-        entropy = -(log_probabilities.exp() * log_probabilities).sum(1)
+        probabilities, log_probabilities, values = self._distribution(obs, action_masks)
+        entropy = -(probabilities * log_probabilities).sum(1)
         return values, log_probabilities.gather(1, actions[:, None])[:, 0], entropy
 
     def predict_values(self, obs: Any) -> Tensor:

@@ -15,6 +15,7 @@ import rummy_agents
 from rummy_agents.arena.blocks import block_seed
 from rummy_agents.arena.duel import face
 from rummy_agents.arena.scores import AgentScore
+from rummy_agents.champion import Champion
 from rummy_agents.neural import Neural
 from rummy_env import InputError
 from rummy_env.errors import printable
@@ -118,6 +119,8 @@ def _starting_agent(config: TrainConfig) -> Neural | None:
         return None
     with blaming("start_from"):
         agent = rummy_agents.load(config.start_from)
+        if isinstance(agent, Champion):
+            agent = agent.network_for(config.rules)
         if not isinstance(agent, Neural) or agent.card.network is None:
             raise InputError(f"{printable(config.start_from)} is not a network that rummy trained")
         if not agent.card.any_players:

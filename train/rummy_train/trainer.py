@@ -1,6 +1,7 @@
 """The training loop: MaskablePPO learns, and between its updates the run is judged and saved."""
 
 import dataclasses
+import itertools
 import time
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -18,12 +19,14 @@ from rummy_train.ladder import Ladder
 from rummy_train.league import League
 from rummy_train.logs import Logs
 from rummy_train.match_play import MatchPlayEnv
+from rummy_train.mixed_env import MixedEnv
 from rummy_train.ppo import NetworkPolicy, build_model
 from rummy_train.run_folder import RunFolder
 from rummy_train.vec_env import RummyVecEnv
 
 CHECKPOINT_SECONDS = 10
 CHART_SECONDS = 60
+_REFRESH_UPDATES = 3  # between changes of the networks that the learner plays against
 _WARM_UP = 0.01  # of the run
 _FINAL_RATE = 0.02  # of the learning rate
 
@@ -50,7 +53,9 @@ class Trainer(BaseCallback):
         seed = block_seed(config.seed, self.steps)  # a resumed run meets new deals
         self.league = League(config, opponents, seed)
         weight = config.env.win_weight
-        self.env = MatchPlayEnv(self.league, weight) if weight else RummyVecEnv(self.league)
+        parts = [MatchPlayEnv(g, weight) if weight else RummyVecEnv(g) for g in self.league.games]
+        self.env = MixedEnv(parts) if config.more_rules else parts[0]
+        self.env.seconds = state.get("env_seconds", 0.0)
         self.ppo = build_model(config, self.env, self._learning_rate, device)
         self.ppo.set_logger(Logger(None, []))
         self.env.seed(seed)
@@ -82,6 +87,7 @@ class Trainer(BaseCallback):
         self._saved = self._charted = self.seconds
         self._began: float | None = None
         self._stage = self._current_stage()
+        self._updates = itertools.count(1)
         try:
             self._refresh_league()
             if self.progress < 1:
@@ -105,7 +111,7 @@ class Trainer(BaseCallback):
             return
         self.steps = self._steps_before + self.ppo.num_timesteps
         self.seconds = self._seconds_before + time.perf_counter() - self._began
-        self._logs.update(self.steps, self.seconds, self.ppo.logger.name_to_value)
+        self._logs.update(self.steps, self.seconds, self.env.seconds, self.ppo.logger.name_to_value)
         self._on_update()
         if self.progress < 1 and self._current_stage() > self._stage:
             self._stage = self._current_stage()
@@ -116,7 +122,8 @@ class Trainer(BaseCallback):
                 draw_charts(self.folder.path, self.ladder, self.config.rules.players)
         elif self.seconds - self._saved > CHECKPOINT_SECONDS:
             self._save()
-        self._refresh_league()
+        if next(self._updates) % _REFRESH_UPDATES == 0:
+            self._refresh_league()
 
     def _current_stage(self) -> int:
         return int(self.progress * self.config.evaluation.snapshots)
@@ -138,6 +145,7 @@ class Trainer(BaseCallback):
         state = {
             "steps": self.steps,
             "seconds": self.seconds,
+            "env_seconds": self.env.seconds,
             "ladder": dataclasses.asdict(self.ladder),
             "network": self.network.state_dict(),
             "optimizer": self.ppo.policy.optimizer.state_dict(),

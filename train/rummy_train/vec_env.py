@@ -1,6 +1,7 @@
 """Stable-Baselines3's vector environment, straight on the batch engine."""
 
 import time
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,50 +13,30 @@ from rummy_env import NUM_ACTIONS
 from rummy_env.engine.state import Array
 from rummy_env.versus import Versus
 
+Transition = tuple[Array, Array, Array, list[dict[str, Any]]]
 
-class RummyVecEnv(VecEnv):
-    """The games of a `Versus` for SB3. Every array that it returns is new."""
+
+class MaskedVecEnv(VecEnv):
+    """What SB3 demands of a vector environment that has no single environments inside."""
 
     render_mode = None
 
-    def __init__(self, versus: Versus, seed: int | None = None) -> None:
-        self.versus = versus
+    def __init__(self, size: int, observation_space: spaces.Box) -> None:
         self.seconds = 0.0  # spent in steps, opponents included
-        self._next_seed = seed
-        self._masks = np.zeros((versus.size, NUM_ACTIONS), bool)
-        super().__init__(versus.size, versus.task.observation_space(), spaces.Discrete(NUM_ACTIONS))
+        self._masks = np.zeros((size, NUM_ACTIONS), bool)
+        super().__init__(size, observation_space, spaces.Discrete(NUM_ACTIONS))
 
-    def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        self._next_seed = seed
-        return [None if seed is None else seed + row for row in range(self.num_envs)]
-
-    def reset(self) -> Array:
-        self.versus.reset(self._next_seed)
-        self._next_seed = None
-        return self._observe()
-
-    def _observe(self) -> Array:
-        observations, masks = self.versus.observe()
-        self._masks = masks.view(bool)
-        return observations
+    @abstractmethod
+    def _step(self, actions: Array) -> Transition: ...
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
 
-    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+    def step_wait(self) -> Transition:
         began = time.perf_counter()
-        rewards, terminated, truncated = self._play(self._actions)
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        if len(rows := self.versus.ended_rows()):
-            for row, final in zip(rows, self.versus.final_observations(rows), strict=True):
-                infos[row] = {"terminal_observation": final, "TimeLimit.truncated": truncated[row]}
-            self.versus.restart(rows)
-        observations = self._observe()
+        transition = self._step(self._actions)
         self.seconds += time.perf_counter() - began
-        return observations, rewards.astype(np.float32), terminated | truncated, infos
-
-    def _play(self, actions: Array) -> tuple[Array, Array, Array]:
-        return self.versus.step(actions)[:3]
+        return transition
 
     def action_masks(self) -> Array:
         return self._masks
@@ -76,3 +57,38 @@ class RummyVecEnv(VecEnv):
 
     def close(self) -> None:
         """Nothing is held open."""
+
+
+class RummyVecEnv(MaskedVecEnv):
+    """The games of a `Versus`. Every array is new: SB3 stores one only after the next step."""
+
+    def __init__(self, versus: Versus, seed: int | None = None) -> None:
+        self.versus = versus
+        self._next_seed = seed
+        super().__init__(versus.size, versus.task.observation_space())
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        self._next_seed = seed
+        return [None if seed is None else seed + row for row in range(self.num_envs)]
+
+    def reset(self) -> Array:
+        self.versus.reset(self._next_seed)
+        self._next_seed = None
+        return self._observe()
+
+    def _observe(self) -> Array:
+        observations, masks = self.versus.observe()
+        self._masks = masks.view(bool)
+        return observations
+
+    def _step(self, actions: Array) -> Transition:
+        rewards, terminated, truncated = self._play(actions)
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        if len(rows := self.versus.ended_rows()):
+            for row, final in zip(rows, self.versus.final_observations(rows), strict=True):
+                infos[row] = {"terminal_observation": final, "TimeLimit.truncated": truncated[row]}
+            self.versus.restart(rows)
+        return self._observe(), rewards.astype(np.float32), terminated | truncated, infos
+
+    def _play(self, actions: Array) -> tuple[Array, Array, Array]:
+        return self.versus.step(actions)[:3]

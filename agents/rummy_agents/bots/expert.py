@@ -10,7 +10,7 @@ from rummy_agents.bots.weights import STYLES, Weights
 from rummy_env import Views
 from rummy_env.engine.actions import DISCARD, DRAW, NO_ACTION, ON_SET, action_of
 from rummy_env.engine.bits import count, lowest
-from rummy_env.engine.cards import bit, same_rank
+from rummy_env.engine.cards import ACES, bit, same_rank
 from rummy_env.engine.jit import helper, inline, kernel
 from rummy_env.engine.legal import card_at, count_legal, deepest_take, is_legal, nth_legal
 from rummy_env.engine.melds import beyond_high, beyond_low
@@ -22,6 +22,7 @@ from rummy_env.engine.tactics import (
     makers_each_way,
     meld_makers,
     richest_move,
+    set_makers,
     table_all,
 )
 from rummy_env.engine.turn import Turn, after_taking, has_any, open_ends, turn_of
@@ -96,7 +97,7 @@ def _outlook(view: ViewRecord, w: Weights) -> Outlook:
     turns = _turns_left(view)
     hope = rival_cards / (rival_cards + abs(w.rival_horizon))
     hope *= turns / (turns + abs(w.stock_horizon) + 1e-9)
-    risk = w.risk + w.risk_near / rival_cards
+    risk = w.risk + w.risk_near / rival_cards + w.risk_late / (turns + 1)
     return Outlook(unseen_cards(view)[0], pile_cards(view)[0], rival_cards, risk, hope)
 
 
@@ -111,20 +112,31 @@ def _turns_left(view: ViewRecord) -> float:
 @inline
 def _best_take(view: ViewRecord, outlook: Outlook, w: Weights) -> int:
     turn, pile = turn_of(view), outlook.pile
-    best, most = DRAW, -np.inf
+    best, most, kept = DRAW, -np.inf, 0.0
+    reserved = meld_makers(view.held, view.held, view.rules)
     for depth in range(deepest_take(view) + 1):
         if depth:
             turn = after_taking(turn, card_at(view, depth), depth, view.rules)
             pile &= ~bit(card_at(view, depth))
-        if is_legal(view, depth):
-            left, tabled = table_all(turn, view.rules)
-            worth = tabled + _hand_worth(left, pile, outlook, view.rules, w)
-            worth += w.take_card * depth * outlook.hope if depth else w.draw * outlook.hope
-            worth -= w.take_shown if left.barred else 0.0
-            if depth and left.size <= 1 and not _going_out_loses(view, tabled):
+        if depth and not is_legal(view, depth):
+            continue
+        left, tabled = table_all(turn, view.rules)
+        worth = tabled + _hand_worth(left, pile, outlook, view.rules, w)
+        if depth == 0:
+            kept = worth
+            outs = count((reserved | open_ends(left)) & outlook.unseen) / (
+                count(outlook.unseen) + 1
+            )
+            worth += w.draw * outlook.hope + w.draw_outs * outs
+        else:
+            if bit(card_at(view, depth)) & reserved:  # it will keep, and the pile will grow
+                worth -= outlook.hope * (w.patience + w.patience_rate * max(worth - kept, 0.0))
+            worth += w.take_blocking * count(open_ends(turn) & turn.held & ~view.held)
+            worth += w.take_card * depth * outlook.hope - (w.take_shown if left.barred else 0.0)
+            if left.size <= 1 and not _going_out_loses(view, tabled):
                 worth += w.going_out * outlook.rival_cards
-            if worth > most:
-                best, most = depth, worth
+        if worth > most and is_legal(view, depth):
+            best, most = depth, worth
     return best
 
 
@@ -197,7 +209,7 @@ def _best_discard(view: ViewRecord, left: Turn, outlook: Outlook, w: Weights) ->
     with_known = makers_each_way(known, unseen, rules)
     with_unseen = makers_each_way(unseen, unseen, rules)
     shed = same_rank(view.thrown[rival] | view.passed[rival])
-    baits = meld_makers(view.held, view.held, rules)
+    rich_ranks = set_makers(unseen, unseen)
     hidden = view.hand_sizes[rival] - count(known)
     odds = (hidden + 1) / (count(unseen) + 2)  # that the rival has, or draws, a given unseen card
 
@@ -213,7 +225,10 @@ def _best_discard(view: ViewRecord, left: Turn, outlook: Outlook, w: Weights) ->
         cost += odds * chance * (1 + w.chance_rate * value) - w.shed_rate * outlook.risk * value
         cost += w.gift_rate * value * count(card & fits) + w.gift_meld * count(card & melds)
         cost += w.gift_pile * view.pile_size * count(card & melds)
-        cost -= w.rank_shed * count(card & shed) + w.bait * count(card & baits)
+        cost -= w.rank_shed * count(card & shed)
+        cost -= w.shed_ace * count(card & ACES) + w.shed_late * value / outlook.rival_cards
+        cost += w.keep_set * count(card & near.outs[0] & rich_ranks)
+        cost -= w.bait * count(card & near.ready)
         if cost < least:
             best, least = card, cost
     return action_of(DISCARD, lowest(best))

@@ -1,0 +1,108 @@
+"""The same for rummy500. Choosing the random actions is always inside the time."""
+
+import gymnasium
+import numpy as np
+from numba import njit
+from peers import Workload
+
+from rummy_agents.bots.greedy import greedy_move
+from rummy_env import NUM_ACTIONS, Batch, Rules
+from rummy_env.engine.bits import count, lowest
+from rummy_env.engine.chance import pick, split
+from rummy_env.engine.dealing import start_match
+from rummy_env.engine.moves import play
+from rummy_env.engine.state import OVER
+from rummy_env.rules import blank_games
+from rummy_env.threads import run_in_threads
+
+
+@njit(nogil=True)
+def _sample(masks, key, first_row, actions):
+    """A uniform legal action for each row of the masks, which are read eight entries at a time."""
+    packed = np.empty(7, np.int64)
+    for row in range(len(masks)):
+        packed[:] = 0
+        for word in range(NUM_ACTIONS // 8):
+            packed[word >> 3] |= masks[row, word] << (word & 7)
+        legal = 0
+        for bits in packed:
+            legal += count(bits)
+        skip, group = pick(split(key, first_row + row), legal), 0
+        while skip >= count(packed[group]):
+            skip -= count(packed[group])
+            group += 1
+        bits = packed[group]
+        for _ in range(skip):
+            bits &= bits - 1
+        actions[row] = 64 * group + 8 * (lowest(bits) & 7) + (lowest(bits) >> 3)
+
+
+class RandomActions:
+    def __init__(self, size: int, threads: int = 1) -> None:
+        self._actions, self._threads, self._calls = np.empty(size, np.int64), threads, 0
+
+    def __call__(self, masks: np.ndarray) -> np.ndarray:
+        self._calls += 1
+        run_in_threads(self._part, len(masks), self._threads, masks.view(np.int64))
+        return self._actions
+
+    def _part(self, part: slice, masks: np.ndarray) -> None:
+        _sample(masks[part], self._calls << 32, part.start, self._actions[part])
+
+
+def batch(
+    size: int = 1024, players: int = 2, observation: str = "standard", threads: int = 1
+) -> Workload:
+    games = Batch(Rules(players=players), size, seed=0, observation=observation, threads=threads)
+    step, choose = games.reset(), RandomActions(size, threads)
+
+    def play_on() -> int:
+        nonlocal step
+        step = games.step(choose(step.action_mask))
+        return size
+
+    for _ in range(200):  # until the games are at all stages of their deals
+        play_on()
+    return play_on
+
+
+def floor(size: int = 1024) -> Workload:
+    """Only allocating and writing the bytes that a step returns."""
+    step = Batch(size=size).reset()
+
+    def write() -> int:
+        for array in step:
+            np.empty_like(array).fill(1)
+        return size
+
+    return write
+
+
+def vector_against_greedy(size: int = 1024) -> Workload:
+    envs = gymnasium.make_vec("rummy_env:Rummy500-v0", size, opponents="greedy", on_illegal="raise")
+    info, choose = envs.reset(seed=0)[1], RandomActions(size)
+
+    def play_on() -> int:
+        nonlocal info
+        info = envs.step(choose(info["action_mask"]))[4]
+        return size
+
+    for _ in range(200):
+        play_on()
+    return play_on
+
+
+@njit
+def _greedy_matches(games, matches):
+    game, decisions = games[0], 0
+    for _ in range(matches):
+        start_match(game, split(game.seed, 0))
+        while game.seen.phase != OVER:
+            play(game, greedy_move(game.seen))
+        decisions += game.moves
+    return decisions
+
+
+def greedy_against_greedy() -> Workload:
+    games = blank_games(Rules(), 1)
+    return lambda: _greedy_matches(games, 50)

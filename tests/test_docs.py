@@ -1,0 +1,63 @@
+"""The examples in the docs, docstrings and scripts run, and the docs' links lead somewhere."""
+
+import doctest
+import importlib
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+from rummy_env import observation_layout
+from rummy_env.rules import OPTIONS
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+WITH_DOCTESTS = [
+    *(f"rummy_env.{name}" for name in ("batch", "encoding", "game", "notation", "rules")),
+    *("rummy_agents.names", "rummy_agents.arena.matches"),
+]
+
+
+def examples(page):
+    return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+
+
+@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+def test_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "example"}
+    for example in examples(page):
+        exec(compile(example, str(page), "exec"), names)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("module", WITH_DOCTESTS)
+def test_docstrings(module):
+    failed, attempted = doctest.testmod(importlib.import_module(module))
+    assert attempted and not failed
+
+
+def test_every_option_and_field_is_documented():
+    rules, environments = (
+        (ROOT / f"docs/{n}.md").read_text("utf-8") for n in ("rules", "environments")
+    )
+    assert all(f"| `{option}` |" in rules for option in OPTIONS)
+    layout = observation_layout(2, "meld_aware")
+    assert all(f"`{name.rstrip('_01')}`" in environments for name in layout)
+    features, seats, seat = layout["hand"].start, layout["known_0"].start, layout["known_1"].start
+    assert f"{seats - features} + {seat - seats} for each, and {features:,} more" in environments
+
+
+def test_the_aec_script(capsys):
+    runpy.run_path(str(ROOT / "train/scripts/aec_loop.py"), run_name="__main__")
+    assert "player_1 wins" in capsys.readouterr().out
