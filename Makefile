@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: train test lint test-release soak bench
+.PHONY: train test lint test-release test-ray soak bench
 
 train: $(INSTALLED)  ## Train an agent for three minutes; ARGS="--minutes 10" passes flags on
 	$(BIN)/rummy train $(ARGS)
@@ -19,6 +19,10 @@ lint: $(INSTALLED)
 test-release: $(INSTALLED)  ## Fresh installs and planted faults: minutes, and needs a package index
 	$(BIN)/pytest -n 2 -m release
 
+test-ray: .venv-ray/.installed  ## Ray and the other trainers, cut off from the network if possible
+	tests/on_ray/isolated.sh .venv-ray/bin/pytest $(ARGS) tests/on_ray/test_*.py \
+		tests/test_aec.py tests/test_gymnasium.py
+
 soak: $(INSTALLED)  ## A long lockstep with the referee, and 100 million checked moves
 	$(BIN)/python tests/soak.py
 
@@ -31,5 +35,11 @@ bench: $(INSTALLED)  ## Speed beside the peers; needs an idle machine
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rummy500 needs Python 3.11 or later: try make PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[train,dev]"
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[train,web,dev]"
+	touch $@
+
+.venv-ray/.installed: pyproject.toml constraints-ray.txt
+	test -x .venv-ray/bin/pip || $(PYTHON) -m venv .venv-ray
+	.venv-ray/bin/pip install --quiet -c constraints-ray.txt -e ".[rllib]" \
+		pytest pytest-xdist hypothesis tianshou torchrl
 	touch $@

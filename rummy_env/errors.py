@@ -31,7 +31,11 @@ def printable(text: object) -> str:
 
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with a suggestion where one is close."""
-    known = list(known)
+    known = {one.lower(): one for one in known}
     close = difflib.get_close_matches(name[:100].lower(), known, 1) if isinstance(name, str) else []
-    fix = f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(known)}"
+    fix = (
+        f"did you mean '{known[close[0]]}'?"
+        if close
+        else f"choose from {', '.join(known.values())}"
+    )
     return InputError(f"unknown {what} {quoted(name)}: {fix}")

@@ -132,11 +132,11 @@ def _place_cards(
     view["stock_size"], view["pile_size"], view["meld_count"] = len(stock), len(pile), len(melds)
     view["table"], view["table_twins"] = _boards(card for meld in melds for card in meld)
     for place, meld in enumerate(melds):
-        view["meld_kinds"][place], view["meld_cards"][place] = _identify_meld(meld, rules)
+        view["meld_kinds"][place], view["meld_cards"][place] = identify_meld(meld, rules)
         view["meld_sizes"][place] = len(meld)
 
 
-def _identify_meld(cards: list[Card], rules: Rules) -> tuple[int, int]:
+def identify_meld(cards: list[Card], rules: Rules) -> tuple[int, int]:
     """The kind and card under which the engine stores a meld."""
     size = len(cards)
     ranks = 14 if rules.ace_high else 13

@@ -87,7 +87,6 @@ def test_a_match_that_is_cut_off_is_truncated():
 def test_a_copy_in_mid_turn_has_the_same_independent_future(clone):
     env = rummy_env.env(SHORT, reward="dense")
     env.reset(seed=1)
-    play_on(env, 6)
     env.step("draw")
     assert env.game.position()["phase"] == "play"
     twin = clone(env)

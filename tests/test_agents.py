@@ -54,9 +54,9 @@ def test_random_is_uniform_and_seeded():
     ("hand", "others", "move"),
     [
         ("7C 7D 2H", {"pile": "7H 3D"}, "take 2"),
-        ("2C 2D 9H", {"pile": "2H KC QD"}, "draw"),  # 6 points, less half of 20
-        ("2C 2D 9H", {"pile": "2H 5C 7D"}, "draw"),  # a gain of exactly nothing
-        ("2C 2D 9H", {"pile": "2H 5C 6D"}, "take 3"),
+        ("2C 2D 9H", {"pile": "2H KC QD"}, "draw"),  # 6 points, less half of 16
+        ("2C 2D 9H", {"pile": "2H 7C 9D"}, "draw"),  # a gain of exactly nothing
+        ("2C 2D 9H", {"pile": "2H 7C 8D"}, "take 3"),
         ("7C 7D 7S 2H 9D", {"phase": "play"}, "meld 7C 7D 7S"),
         ("AS KC KD 2H", {"phase": "play"}, "discard AS"),
         ("KC KD QH JH 2H", {"phase": "play"}, "discard 2H"),

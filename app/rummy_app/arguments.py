@@ -22,7 +22,7 @@ def build_parser() -> Parser:
     parser = Parser(prog="rummy", description="Train, compare and play Rummy 500 agents.")
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", parser_class=Parser)
-    for add in (_train, _match, _tournament, _benchmark, _exploit, _replay, _convert):
+    for add in (_train, _match, _tournament, _benchmark, _exploit, _play, _replay, _convert):
         name, summary = add.__name__.lstrip("_"), add.__doc__ or ""
         command = commands.add_parser(
             name, help=summary, description=f"{summary[:1].upper()}{summary[1:]}."
@@ -110,6 +110,9 @@ def _tournament(command: Parser) -> None:
         const=True,
         help="the first agent meets each of the others, instead of a round robin",
     )
+    command.add_argument(
+        "--ray", metavar="ADDRESS", help="play on this Ray cluster: HOST:PORT or auto"
+    )
     _arena(command)
 
 
@@ -127,6 +130,24 @@ def _exploit(command: Parser) -> None:
     _training(command)
 
 
+def _web(command: Parser) -> None:
+    command.add_argument("--port", type=int, help="on 127.0.0.1 (default: 8500, or any free one)")
+    command.add_argument("--no-browser", action="store_true", help="only print the address")
+
+
+def _play(command: Parser) -> None:
+    """play against the bots, in the browser or the terminal"""
+    command.add_argument("opponents", nargs="*", metavar="AGENT", help="(default: champion)")
+    command.epilog = AGENTS
+    _rules(command)
+    command.add_argument("--terminal", action="store_true", help="type moves instead")
+    command.add_argument("--seed", type=int, metavar="S", help="deal the same cards every time")
+    command.add_argument(
+        "--out", default="games", metavar="DIR", help="for records (default: games)"
+    )
+    _web(command)
+
+
 def _replay(command: Parser) -> None:
     """check a file of records and show its games"""
     command.add_argument("file", metavar="FILE", help="records, or a tournament's folder")
@@ -135,6 +156,11 @@ def _replay(command: Parser) -> None:
     command.add_argument("--seat", type=int, metavar="S", help="show only what this seat saw")
     command.add_argument("--deal", type=int, metavar="N", help="only this deal, counting from 1")
     command.add_argument("--gif", metavar="OUT", help="write one game as an animated GIF")
+    command.add_argument("--web", action="store_true", help="step through them in the browser")
+    command.add_argument(
+        "--agent", action="append", default=[], help="with --web, another agent to ask for its move"
+    )
+    _web(command)
 
 
 def _convert(command: Parser) -> None:

@@ -11,6 +11,8 @@ from rummy_app.arguments import build_parser
 
 BAD_INPUT, INTERRUPTED = 2, 130
 _EXTRAS = {
+    "web": ("fastapi", "starlette", "pydantic", "uvicorn"),
+    "ray": ("ray",),
     "train": (
         *("torch", "stable_baselines3", "sb3_contrib", "onnx", "onnxscript", "tensorboard"),
         *("matplotlib", "filelock", "tomli_w"),

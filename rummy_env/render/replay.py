@@ -34,7 +34,7 @@ def moments(record: Record, seat: int | None, deal: int | None = None) -> Iterat
         whole("seat", seat, 0, record.rules.players - 1)
     game, number, found = record.start(), 1, False
     for move in (*record.moves, None):
-        scene, scores = _scene(game, seat, record), None
+        scene, scores = scene_of(game, seat, record), None
         if move is not None:
             game.play(move)
             scores = game.deal_scores[-1] if len(game._deal_scores) == number else None
@@ -46,7 +46,7 @@ def moments(record: Record, seat: int | None, deal: int | None = None) -> Iterat
         raise InputError(f"there is no deal {deal}: this game has {number}")
 
 
-def _scene(game: Game, seat: int | None, record: Record) -> Scene:
+def scene_of(game: Game, seat: int | None, record: Record) -> Scene:
     if seat is not None:
         return Scene(game.view(seat), names=record.agents)
     return Scene(game.view(game.to_move), hands_of(game._games, game.rules), record.agents)

@@ -136,6 +136,11 @@ class CardNetwork(nn.Module):
         return scores, self.value(context)
 
 
+def masked(scores: Tensor, masks: Tensor) -> Tensor:
+    """Illegal actions get a score that is finite, so that their entropy is 0 and not NaN."""
+    return torch.where(masks.bool(), scores, -1e8)
+
+
 Network = Mlp | CardNetwork
 
 

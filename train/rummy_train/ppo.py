@@ -12,9 +12,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor
 
 from rummy_train.config import TrainConfig
-from rummy_train.networks import Network, build_network
-
-_ILLEGAL = -1e8  # finite, so that its share of the entropy is 0 and not NaN
+from rummy_train.networks import Network, build_network, masked
 
 
 class NetworkPolicy(MaskableActorCriticPolicy):
@@ -35,8 +33,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         """Probabilities, their logarithms, and values."""
         scores, values = self.network(observations)
         if masks is not None:
-            legal = torch.as_tensor(masks, device=scores.device).reshape(scores.shape).bool()
-            scores = torch.where(legal, scores, _ILLEGAL)
+            scores = masked(scores, torch.as_tensor(masks, device=scores.device).view_as(scores))
         # A second softmax is far quicker than exp() on numbers that underflow.
         return scores.softmax(1), scores.log_softmax(1), values
 

@@ -12,6 +12,7 @@ from rummy_agents.arena.forfeits import MAX_LISTED, Forfeit, record_of
 from rummy_agents.arena.jobs import Job, LocalRunner, Runner, split_blocks
 from rummy_agents.arena.matches import MAX_MATCHES, MAX_WORKERS, SECONDS_PER_MOVE
 from rummy_agents.arena.progress import progress_bar
+from rummy_agents.arena.ray_runner import RayRunner
 from rummy_agents.arena.report import html_report
 from rummy_agents.arena.schedule import lineups, with_checkpoints
 from rummy_agents.arena.scores import Scores
@@ -38,12 +39,14 @@ def tournament(
     seed: int = 0,
     against_field: bool = False,
     workers: int = 1,
+    ray: str | None = None,
     seconds_per_move: float = SECONDS_PER_MOVE,
     progress: bool = False,
 ) -> TournamentResult:
     """A round robin, or the first agent against each of the others; `matches` at each table.
 
     With `out`, results and reports go into that folder, and what it holds already is not replayed.
+    With `ray`, the address of a Ray cluster, the jobs run there instead of in `workers`.
     """
     is_list = isinstance(agents, list | tuple)
     entrants = entrants_from(with_checkpoints(agents) if is_list else agents)  # type: ignore[arg-type]
@@ -55,8 +58,9 @@ def tournament(
     rules, seed = Rules.load(rules, players), whole("seed", seed, 0, MAX_SEED)
     schedule = lineups(len(entrants), rules.players, against_field)
     blocks = -(-whole("matches", matches, 1, MAX_MATCHES // len(schedule)) // rules.players)
-    runner = LocalRunner(whole("workers", workers, 1, MAX_WORKERS))
+    workers = whole("workers", workers, 1, MAX_WORKERS)
     limit = real("seconds_per_move", seconds_per_move, 0.01, 86_400)
+    runner: Runner = LocalRunner(workers) if ray is None else RayRunner(ray)
     for entrant in entrants:
         entrant.check(rules, limit)
 

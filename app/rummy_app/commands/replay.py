@@ -20,6 +20,9 @@ def run(arguments: Namespace) -> None:
             raise InputError("--save names the file that is being read: choose another")
         write_records(arguments.save, (record for _, record in games))
         return
+    if arguments.web:
+        _serve(games, arguments)
+        return
     if arguments.gif:
         frames = write_gif(next(games)[1], arguments.gif, arguments.seat, arguments.deal)
         print(f"Wrote {frames} frames to {printable(arguments.gif)}")
@@ -27,6 +30,22 @@ def run(arguments: Namespace) -> None:
     for number, record in games:
         lines = list(transcript(record, arguments.seat, arguments.deal, sys.stdout.isatty()))
         print(f"Game {number} ({record.rules})\n", *lines, "", sep="\n")
+
+
+def _serve(games: Iterator[tuple[int, Record]], arguments: Namespace) -> None:
+    from rummy_app.table.roster import Roster
+    from rummy_app.web.replaying import MAX_GAMES, replay_routes
+    from rummy_app.web.server import serve
+
+    records = dict(itertools.islice(games, MAX_GAMES))
+    if next(games, None):
+        print(f"Showing the first {MAX_GAMES} games; --game N opens any other.")
+    roster, rules = Roster(arguments.agent), next(iter(records.values())).rules
+    roster.check(roster.names[0], rules)  # errors and compiling come before the page
+    if arguments.seat is not None:
+        whole("seat", arguments.seat, 0, rules.players - 1)
+    routes = replay_routes(records, roster, arguments.seat)
+    serve(routes, "replay.html", arguments.port, not arguments.no_browser)
 
 
 def _chosen_games(path: str, number: int | None) -> Iterator[tuple[int, Record]]:

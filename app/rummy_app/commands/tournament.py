@@ -17,7 +17,7 @@ def run(arguments: Namespace) -> None:
     first, *others = arguments.agents
     is_config = not others and Path(first).name != "checkpoints"
     settings = read_config(first) if is_config else {"agents": arguments.agents}
-    settings |= given(arguments, "matches", "rules", "players", "seed", "against_field")
+    settings |= given(arguments, "matches", "rules", "players", "seed", "against_field", "ray")
     out = Path(arguments.out or DEFAULT_FOLDER)
     result = tournament(out=out, **settings | arena_settings(arguments))
     if arguments.json:

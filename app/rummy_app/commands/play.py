@@ -1,0 +1,27 @@
+"""`rummy play`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from rummy_app.table.roster import Roster
+from rummy_app.table.sitting import Sitting
+from rummy_app.table.terminal import play_in_terminal
+from rummy_env import Rules
+from rummy_env.schema import checked_seed
+
+
+def run(arguments: Namespace) -> None:
+    named, folder, seed = arguments.opponents, Path(arguments.out), arguments.seed
+    rules = Rules.load(arguments.rules, len(named) + 1 if named else None)
+    opponents = named or ["champion"] * (rules.players - 1)
+    checked_seed(seed)
+    roster = Roster(named)
+    if arguments.terminal:
+        play_in_terminal(Sitting.new(rules, opponents, roster, folder, seed), roster)
+        return
+    from rummy_app.web.playing import Lobby
+    from rummy_app.web.server import serve
+
+    Sitting.new(rules, opponents, roster, folder, seed)  # errors and compiling come before the page
+    lobby = Lobby(roster, arguments.rules, opponents, folder, seed)
+    serve(lobby.routes(), "play.html", arguments.port, not arguments.no_browser)

@@ -1,0 +1,1 @@
+"""A person at the table, in the browser or in the terminal."""

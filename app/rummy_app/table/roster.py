@@ -1,0 +1,68 @@
+"""The agents that a table may use: the built-in ones, and those named on the command line."""
+
+import secrets
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rummy_agents.arena.blocks import Player
+from rummy_agents.arena.entrants import Entrant
+from rummy_agents.arena.matches import SECONDS_PER_MOVE
+from rummy_agents.bots.weights import STYLES
+from rummy_agents.names import BUILT_IN
+from rummy_env import InputError, Move, Rules, View, Views
+from rummy_env.errors import printable, unknown
+from rummy_env.refusals import refusal
+
+_LIKELY_MOVES = 4
+
+
+class Roster:
+    def __init__(self, named: Sequence[str] = ()) -> None:
+        styles = [f"expert:style={style}" for style in STYLES if style != "balanced"]
+        names = [*named, *reversed(BUILT_IN), *styles]
+        self._entrants = {name: Entrant.of(name) for name in names}
+        self._players: dict[str, Player] = {}
+        self._networks: dict[str, Any] = {}
+        self._lock = threading.Lock()  # a user's bot answers one question at a time
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._entrants)
+
+    def _entrant(self, name: str) -> Entrant:
+        if name not in self._entrants:  # never a file that a page names
+            raise unknown("agent", name, self._entrants)
+        return self._entrants[name]
+
+    def check(self, name: str, rules: Rules) -> None:
+        with self._lock:
+            self._entrant(name).check(rules, SECONDS_PER_MOVE)
+
+    def move(self, name: str, view: View) -> Move:
+        """The agent's move; InputError if it fails to give a legal one."""
+        with self._lock:
+            if name not in self._players:
+                self._players[name] = self._entrant(name).player(0, 0, SECONDS_PER_MOVE)
+            luck = np.array([secrets.randbits(64)], np.uint64)
+            (action,), faults = self._players[name](Views.of([view]), luck)
+        if faults or action not in view.legal_moves():
+            raise InputError(f"{printable(name)} failed: {faults.get(0) or refusal(view, action)}")
+        return Move(action)
+
+    def advice(self, name: str, view: View) -> dict[str, Any]:
+        """What the agent would play; for a network, also its likeliest moves and its value."""
+        advice = {"agent": name, "move": str(self.move(name, view)), "likely": [], "value": None}
+        entrant = self._entrant(name)
+        if entrant.recipe is None or entrant.kind not in ("onnx", "champion"):
+            return advice
+        if name not in self._networks:
+            self._networks[name] = entrant.recipe.build()
+        (chances,), values = self._networks[name].assess(Views.of([view]))
+        likely = sorted(view.legal_moves(), key=lambda move: -chances[move])[:_LIKELY_MOVES]
+        return advice | {
+            "likely": [{"move": str(move), "chance": float(chances[move])} for move in likely],
+            "value": None if values is None else float(values[0]),
+        }

@@ -1,0 +1,1 @@
+"""The browser table. Needs the `web` extra."""

@@ -1,0 +1,134 @@
+"""The routes of `rummy play`. The server holds each match; the page gets only its seat's view."""
+
+import re
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
+
+from rummy_app.table.gestures import lay_off_moves, meld_moves
+from rummy_app.table.roster import Roster
+from rummy_app.table.sitting import NAME_PATTERN, Sitting
+from rummy_app.web.describing import describe
+from rummy_env import InputError, Move, Rules, read_records
+from rummy_env.errors import unknown
+from rummy_env.notation import parse_cards
+from rummy_env.render import Scene
+from rummy_env.schema import whole
+
+MAX_OPEN = 32  # beyond this, the match idle longest is closed; it reopens from its record
+
+
+class NewMatch(BaseModel):
+    rules: str
+    opponents: Annotated[list[str], Field(min_length=1, max_length=7)]
+
+
+class Turn(BaseModel):
+    turn: int  # the number of moves that the page has seen
+
+
+class Gesture(Turn):
+    """A `move` in notation; or `cards`, laid as a new meld or `onto` the meld of that number."""
+
+    move: str | None = None
+    cards: list[str] = []
+    onto: int | None = None
+
+
+class Lobby:
+    def __init__(
+        self, roster: Roster, rules: str, opponents: Sequence[str], folder: Path, seed: int | None
+    ) -> None:
+        self._roster, self._folder, self._seed = roster, folder, seed
+        self._rules = list(dict.fromkeys([rules, "classic", "family", "house"]))
+        self._opponents = list(opponents)
+        self._open: OrderedDict[str, Sitting] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def routes(self) -> APIRouter:
+        router = APIRouter()
+        router.get("/options")(self.options)
+        router.post("/matches")(self.create)
+        router.get("/matches/{name}")(self.show)
+        router.post("/matches/{name}/move")(self.move)
+        router.post("/matches/{name}/advance")(self.advance)
+        router.get("/matches/{name}/hint")(self.hint)
+        return router
+
+    def options(self) -> Any:
+        return {"rules": self._rules, "agents": self._roster.names, "opponents": self._opponents}
+
+    def create(self, wanted: NewMatch) -> Any:
+        if wanted.rules not in self._rules:  # never a file that a page names
+            raise unknown("rules", wanted.rules, self._rules)
+        rules = Rules.load(wanted.rules, players=len(wanted.opponents) + 1)
+        sitting = Sitting.new(rules, wanted.opponents, self._roster, self._folder, self._seed)
+        with self._lock:
+            return _state(self._keep(sitting))
+
+    def show(self, name: str) -> Any:
+        with self._lock:
+            return _state(self._find(name))
+
+    def move(self, name: str, gesture: Gesture) -> Any:
+        return self._change(
+            name, gesture.turn, lambda sitting: sitting.play(_moves(sitting, gesture))
+        )
+
+    def advance(self, name: str, seen: Turn) -> Any:
+        """Play one bot's move. The page asks for each, and so sets the pace."""
+        return self._change(name, seen.turn, lambda s: s.play_bot() if s.awaits_bot else None)
+
+    def hint(self, name: str, agent: str) -> Any:
+        with self._lock:
+            sitting = self._find(name)
+            sitting.require_turn()
+            return self._roster.advice(agent, sitting.view) | {"turn": len(sitting.story.log)}
+
+    def _change(self, name: str, turn: int, change: Callable[[Sitting], None]) -> Any:
+        with self._lock:
+            sitting = self._find(name)
+            if turn != len(sitting.story.log):
+                stale = {"error": "the game has moved on", "state": _state(sitting)}
+                return JSONResponse(stale, 409)
+            change(sitting)
+            return _state(sitting)
+
+    def _find(self, name: str) -> Sitting:
+        if name in self._open:
+            return self._keep(self._open[name])
+        path = self._folder / f"{name}.jsonl"
+        saved = (
+            re.fullmatch(NAME_PATTERN, name) and path.is_file() and next(read_records(path), None)
+        )
+        if not saved:
+            raise InputError("there is no such match: start a new one")
+        return self._keep(Sitting(saved, self._roster, path))
+
+    def _keep(self, sitting: Sitting) -> Sitting:
+        self._open[sitting.path.stem] = sitting
+        self._open.move_to_end(sitting.path.stem)
+        if len(self._open) > MAX_OPEN:
+            self._open.popitem(last=False)
+        return sitting
+
+
+def _moves(sitting: Sitting, gesture: Gesture) -> list[Move]:
+    sitting.require_turn()
+    if gesture.move is not None:
+        return [Move(gesture.move)]
+    cards, melds = parse_cards(gesture.cards), sitting.view.melds
+    if gesture.onto is None:
+        return meld_moves(sitting.game, cards)
+    return lay_off_moves(sitting.game, melds[whole("onto", gesture.onto, 0, len(melds) - 1)], cards)
+
+
+def _state(sitting: Sitting) -> dict[str, Any]:
+    scene = Scene(sitting.view, names=sitting.names)
+    return describe(scene, sitting.story) | {"name": sitting.path.stem, "notice": sitting.notice}

@@ -1,0 +1,61 @@
+"""The local server: its routes, its errors, and starting it."""
+
+import socket
+import threading
+import webbrowser
+from pathlib import Path
+
+import uvicorn
+from fastapi import APIRouter, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from rummy_app.web.guard import HOST, Guard
+from rummy_env import InputError
+from rummy_env.schema import whole
+
+DEFAULT_PORT = 8500
+_STATIC = Path(__file__).with_name("static")
+
+
+def build_app(routes: APIRouter, page: str, port: int) -> FastAPI:
+    app = FastAPI(openapi_url=None)  # its pages of docs would fetch scripts from outside
+    app.add_middleware(Guard, port=port)
+    app.include_router(routes, prefix="/api")
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    app.get("/")(lambda: FileResponse(_STATIC / page))
+
+    @app.exception_handler(InputError)
+    def refuse(request: Request, error: InputError) -> JSONResponse:
+        return JSONResponse({"error": str(error)}, 422)
+
+    @app.exception_handler(RequestValidationError)
+    def refuse_shape(request: Request, error: RequestValidationError) -> JSONResponse:
+        first = error.errors()[0]
+        return JSONResponse({"error": f"{first['loc'][-1]!r}: {first['msg']}"}, 422)
+
+    return app
+
+
+def serve(routes: APIRouter, page: str, port: int | None, open_browser: bool) -> None:
+    """Serve until Ctrl-C. Without a port, any free one stands in if the usual one is taken."""
+    with _listen(port) as listener:
+        port = listener.getsockname()[1]
+        address = f"http://{HOST}:{port}"
+        print(f"The table is at {address} (Ctrl-C stops it)", flush=True)
+        if open_browser:
+            # A text browser would not return until it is closed.
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        config = uvicorn.Config(build_app(routes, page, port), log_level="warning", ws="none")
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(port: int | None) -> socket.socket:
+    wanted = DEFAULT_PORT if port is None else whole("--port", port, 0, 65_535)
+    try:
+        return socket.create_server((HOST, wanted))
+    except OSError:
+        if port is None:
+            return socket.create_server((HOST, 0))
+        raise InputError(f"port {port} is in use or not allowed: choose another --port") from None

@@ -1,0 +1,49 @@
+// Cards on the page.
+
+import { element } from "./dom.js";
+
+const RANKS = "A23456789TJQK";
+const SUIT_ORDER = "CDSH"; // colours alternate
+const SYMBOLS = { C: "♣\uFE0E", D: "♦\uFE0E", H: "♥\uFE0E", S: "♠\uFE0E" };
+const SUIT_NAMES = { C: "clubs", D: "diamonds", H: "hearts", S: "spades" };
+const RANK_NAMES = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
+
+const rankText = (card) => card[0].replace("T", "10");
+
+/** The engine's words, with suits as symbols. */
+export const withSymbols = (text) =>
+  text.replace(/\b[2-9TJQKA][CDHS]\b/g, (card) => rankText(card) + SYMBOLS[card[1]]);
+
+export const spoken = (card) => `${RANK_NAMES[card[0]] ?? card[0]} of ${SUIT_NAMES[card[1]]}`;
+
+/** Face-down cards, which are null, go last. */
+export function sorted(cards, byRank) {
+  const key = (card) => {
+    if (!card) return Infinity;
+    const [rank, suit] = [RANKS.indexOf(card[0]), SUIT_ORDER.indexOf(card[1])];
+    return byRank ? 4 * rank + suit : 13 * suit + rank;
+  };
+  return [...cards].sort((one, other) => key(one) - key(other));
+}
+
+export function cardElement(card, tag = "span") {
+  if (!card) return element(tag, { className: "card back" }, element("span", { className: "face" }));
+  const symbol = SYMBOLS[card[1]];
+  const corner = element("span", { className: "corner" }, rankText(card), element("br"), symbol);
+  const pip = element("span", { className: "pip" }, symbol);
+  const made = element(
+    tag,
+    { className: "DH".includes(card[1]) ? "card red" : "card", ariaLabel: spoken(card) },
+    element("span", { className: "face", ariaHidden: true }, corner, pip),
+  );
+  if (tag === "span") made.role = "img";
+  made.dataset.card = card;
+  return made;
+}
+
+/** A row of overlapping cards, which tightens and then wraps as it fills. */
+export function fan(kind, cards) {
+  const row = element("span", { className: "fan" }, ...cards);
+  row.style.setProperty("--gaps", Math.max(cards.length - 1, 1));
+  return element("span", { className: `spread ${kind}` }, row);
+}
