@@ -87,10 +87,9 @@ def main() -> None:
             statistics.median(found),
             statistics.median(found) / statistics.median(rates[REFERENCE]),
         )
+        rounded = float(f"{median:.3g}")
         spread = f"{min(found) / median - 1:+.0%} to {max(found) / median - 1:+.0%}"
-        print(
-            f"| {name} | {float(f'{median:.3g}'):,.0f} | {spread} | {1e9 / median:,.0f} | {times:,.1f} |"
-        )
+        print(f"| {name} | {rounded:,.0f} | {spread} | {1e9 / median:,.0f} | {times:,.1f} |")
     if arguments.chart:
         draw_chart(rates, arguments.chart)
 

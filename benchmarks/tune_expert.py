@@ -3,8 +3,8 @@
     python benchmarks/tune_expert.py [--rounds 150]
 
 The method is an evolution strategy: opposite nudges to all weights play the same deals, and the
-weights move towards whichever scored more. Two deals in three are against `greedy`, the rest against
-the current weights, mostly in two-player `classic`. No match or test uses these deals.
+weights move towards whichever scored more. Two deals in three are against `greedy`, the rest
+against the current weights, mostly in two-player `classic`. No match or test uses these deals.
 """
 
 import argparse

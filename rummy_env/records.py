@@ -1,5 +1,6 @@
 """Records of games, as JSON Lines: a line for each game. docs/records.md gives the format."""
 
+import io
 import json
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -157,9 +158,8 @@ def read_records(path: PathLike) -> Iterator[Record]:
     A last line that was cut off gives a warning instead.
     """
     with blaming(path):
-        with Path(path).open("rb") as raw:
-            encoding = encoding_of(raw.read(2))
-        with Path(path).open(encoding=encoding, errors="replace") as file:
+        raw = Path(path).open("rb")  # noqa: SIM115 - opened once, since it may be a pipe
+        with io.TextIOWrapper(raw, encoding_of(raw.peek(2)), errors="replace") as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), start=1):
                 if len(line) > MAX_LINE:
                     raise InputError(f"line {number} is over the limit of {MAX_LINE >> 20} MB")

@@ -1,5 +1,8 @@
 """Games with an agent in each seat: the loop under the Gymnasium views, training and the arena."""
 
+import contextlib
+import functools
+import inspect
 from typing import Any
 
 import numpy as np
@@ -23,17 +26,30 @@ def check_agent(agent: Any) -> None:
         raise InputError(f"{quoted(agent)} is no agent: it needs choose(view) or act(views)")
 
 
-def ask(agent: Any, views: Views, luck: Array) -> Array:
-    """An agent's actions, by the best method that it has.
+def acts_on_batches(agent: Any) -> bool:
+    """Whether to call `act` and not `choose`: the one that its class wrote last, if it is ours."""
+    kind: Any = type(agent)
+    return _prefers_act(kind) or not hasattr(agent, "choose")
 
-    An agent that plays at random may offer `decide(views, luck)` and draw on one key for each
-    view. A game then goes the same way whichever other games share its batch.
-    """
-    if hasattr(agent, "decide"):
-        return to_actions(agent.decide(views, luck), len(views))
-    if hasattr(agent, "act"):
-        return to_actions(agent.act(views), len(views))
-    return np.array([to_action(agent.choose(view)) for view in views], np.int64)
+
+@functools.lru_cache(maxsize=256)
+def _prefers_act(kind: type) -> bool:
+    for written in map(vars, kind.__mro__):
+        if inspect.isfunction(act := written.get("act")):
+            with contextlib.suppress(TypeError):  # a helper of the bot's that shares the name
+                return bool(inspect.signature(act).bind("self", "views"))
+        if "choose" in written:
+            break
+    return False
+
+
+def ask(agent: Any, views: Views, luck: Array) -> Array:
+    """An agent's actions. The built-in agents also get a random key for each game's decision."""
+    if not acts_on_batches(agent):
+        return np.array([to_action(agent.choose(view)) for view in views], np.int64)
+    if hasattr(agent, "_act_with_luck"):
+        return to_actions(agent._act_with_luck(views, luck), len(views))
+    return to_actions(agent.act(views), len(views))
 
 
 class Tables(HoldsGames):

@@ -132,7 +132,7 @@ class Versus:
             try:
                 tables.play(rows, actions)
             except IllegalMove as error:
-                raise RuntimeError(f"opponent {_name(opponent)} moved illegally: {error}") from None
+                raise InputError(f"opponent {_name(opponent)} moved illegally: {error}") from None
 
     def _substitute(self, actions: Array) -> tuple[Array, Array]:
         masks = self.observe()[1]

@@ -223,11 +223,15 @@ class Views(Sequence[View]):
     @overload
     def __getitem__(self, index: int) -> View: ...
     @overload
-    def __getitem__(self, index: slice) -> "Views": ...
-    def __getitem__(self, index: int | slice) -> "View | Views":
-        if isinstance(index, slice):
-            return Views(np.ascontiguousarray(self.records[index]), self.rules)
-        return View(self.records[index].tobytes(), self.rules)
+    def __getitem__(self, index: "slice | Array | list[int]") -> "Views": ...
+    def __getitem__(self, index: Any) -> "View | Views":
+        """One view; or several, for a slice, an array of rows or a boolean mask."""
+        chosen = self.records[index]
+        if chosen.ndim == 0:
+            return View(chosen.tobytes(), self.rules)
+        # Numpy leaves the padding of records that it gathers unset, so gather them as bytes.
+        as_bytes = self.records.view(f"V{VIEW.itemsize}")
+        return Views(np.ascontiguousarray(as_bytes[index]).view(VIEW), self.rules)
 
     def __iter__(self) -> Iterator[View]:
         return (self[row] for row in range(len(self)))

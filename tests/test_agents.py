@@ -1,5 +1,6 @@
 """The baselines, users' bots, and the names that lead to them."""
 
+import dataclasses
 import functools
 import pickle
 from collections import Counter
@@ -13,7 +14,8 @@ from hypothesis import strategies as st
 import rummy_agents
 from playing import any_rules, walk
 from rummy_agents.arena import match
-from rummy_env import Batch, Game, InputError, Move, Rules
+from rummy_env import Batch, Game, InputError, Move, Rules, Views
+from rummy_env.tables import ask
 
 EXAMPLE = Path(__file__).parents[1] / "agents/examples/my_bot.py"
 BASELINES = ["random", "greedy", "expert", "expert:style=quick", "search:samples=8"]
@@ -121,6 +123,19 @@ def test_expert_holds_melds_and_minds_the_match():
     assert choice("expert", last | {"totals": [300, 480]}).startswith("discard")
 
 
+def test_expert_goes_out_to_lose_when_it_may_not_discard():
+    position = {"hands": ["7H", "3D"], "melds": ["4H 5H 6H", "7C 7D 7S"], "totals": [0, 600]}
+    assert choice("expert", position | {"phase": "play", "barred": "7H"}).startswith("layoff 7H")
+
+
+@settings(max_examples=30)
+@given(rules=any_rules())
+def test_no_baseline_ever_forfeits(rules):
+    names = ["expert", "expert:style=cautious", "greedy", "expert:style=hungry"] * 2
+    short = dataclasses.replace(rules, max_deals=8)
+    assert not match(names[: rules.players], matches=200, rules=short).forfeits
+
+
 def test_search_is_reproducible_and_does_leave_the_expert_s_move():
     views = [game.view(game.to_move) for game in walk(Rules(), 3, moves=40)]
     first, again = (
@@ -160,6 +175,7 @@ def test_an_agent_gets_the_method_that_it_did_not_write():
         ("search:samples=nan", "samples must be a whole number from 1 to 1,000,000"),
         ("greedy:depth=2", "takes no parameters"),
         ("missing.onnx", "missing.onnx: No such file"),
+        ("~nobody-at-all/run", "unknown agent"),
         (".", "has no best.onnx"),
         ("bot.py", "name the class too"),
         ("bot.py:Bott", "did you mean 'Bot'"),
@@ -173,6 +189,29 @@ def test_bad_names(name, message, tmp_path, monkeypatch):
     Path("broken.py").write_text("\n1 / 0")
     with pytest.raises(InputError, match=message):
         rummy_agents.load(name)
+
+
+def test_the_method_that_a_bot_wrote_is_the_one_that_is_called(tmp_path):
+    (tmp_path / "bots.py").write_text(
+        "from rummy_agents.bots.greedy import Greedy\n"
+        "class Heir(Greedy):\n    def choose(self, view): return 'take 1'\n"
+        "class Plain:\n    def choose(self, view): return self.act(view, 1)\n"
+        "    def act(self, view, depth): return depth\n"
+    )
+    views = Views.of([Game.from_position({"hands": ["2C", "3C"], "pile": "KH"}).view(0)])
+    for name in ("Heir", "Plain"):
+        agent = rummy_agents.load(f"{tmp_path}/bots.py:{name}")
+        assert agent.act(views).tolist() == ask(agent.bot, views, np.zeros(1, "u8")).tolist() == [1]
+
+
+def test_each_bot_gets_its_own_neighbours(tmp_path):
+    for move in ("draw", "pass"):
+        (tmp_path / move / "parts").mkdir(parents=True)
+        (tmp_path / move / "parts/rummy_idea.py").write_text(f"MOVE = '{move}'")
+        source = "from parts.rummy_idea import MOVE\nclass Bot:\n    def choose(s, v): return MOVE"
+        (tmp_path / move / "bot.py").write_text(source)
+        agent = rummy_agents.load(f"{tmp_path / move}/bot.py:Bot")
+        assert agent.choose(Game(seed=0).view(0)) == Move(move)
 
 
 class Trap:

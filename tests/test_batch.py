@@ -91,6 +91,17 @@ def test_copies_and_reseeding():
     assert run(batch, batch.reset()) != trace
 
 
+def test_views_can_be_split_by_a_mask():
+    batch = Batch(size=4, seed=0)
+    batch.reset()
+    views = batch.views()
+    assert (
+        list(views[np.array([False, True, False, True])])
+        == list(views[1::2])
+        == [views[1], views[3]]
+    )
+
+
 def threaded_trace(threads):
     batch = Batch(RULES, size=7, seed=1, threads=threads)
     return run(batch, batch.reset())

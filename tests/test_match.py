@@ -118,6 +118,24 @@ def test_agents_as_objects_leave_global_generators_alone():
         match([Last, "greedy"])
 
 
+def test_a_bot_s_module_starts_afresh_for_each_job(rummy):
+    Path("own.py").write_text(
+        "import random\nRNG = random.Random(0)\n"
+        "class Bot:\n    def choose(self, view): return RNG.choice(view.legal_moves())"
+    )
+    first, again = (match(["own.py:Bot", "random"], matches=4, rules=SHORT) for _ in range(2))
+    assert first == again
+
+
+def test_a_forfeit_at_a_larger_table_is_somebody_s_win():
+    class Broken:
+        def choose(self, view):
+            raise RuntimeError
+
+    wins = [agent.wins for agent in match([Broken(), "random", "random"], matches=60).agents]
+    assert wins[0] == 0 and sum(wins) == 60 and min(wins[1:]) > 15
+
+
 def test_until_decided_stops_early_whatever_the_workers():
     one, two = (match(["greedy", "expert"], until_decided=True, workers=n) for n in (1, 2))
     assert one == two and one.verdict == "second" and one.matches < 200

@@ -70,6 +70,26 @@ def test_an_edited_bot_is_a_new_entrant(rummy, played):
     assert len(played) == 2
 
 
+def test_bots_differ_by_folder_and_by_time_limit(rummy, played):
+    for folder, index in (("a", "0"), ("b", "broken")):
+        Path(folder).mkdir()
+        Path(folder, "bot.py").write_text(
+            FIRST.replace("INDEX", "int(open(__file__ + '.txt').read())")
+        )
+        Path(folder, "bot.py.txt").write_text(index)
+    agents, settings = (
+        ["greedy", "a/bot.py:Bot", "b/bot.py:Bot"],
+        {"matches": 2, "against_field": True},
+    )
+    result = tournament(agents, "out", **settings)
+    assert {agent.name for agent in result.agents if agent.forfeits} == {"b/bot.py:Bot"}
+    assert rummy("replay", "out", "--forfeits")[1].count("Game ") == 2
+    reading = stored_records("out")
+    next(reading)  # a reader must not lock the store
+    tournament(agents, "out", seconds_per_move=20, **settings)
+    assert len(played) == 4
+
+
 def count_stored(folder):
     try:
         with closing(sqlite3.connect(f"file:{folder}/results.sqlite?mode=ro", uri=True)) as db:

@@ -43,12 +43,18 @@ opponents = { self = 1, pool = 1, greedy = 1 }
 env = { games = 16, observation = "standard" }
 network = { kind = "mlp", width = 4, layers = 1 }
 ppo = { rollout_steps = 8, minibatch = 64 }
-evaluation = { baselines = ["random"], snapshots = 4, pool_size = 2, matches = 4, final_matches = 4 }
+[evaluation]
+baselines = ["random"]
+snapshots = 4
+pool_size = 2
+matches = 4
+final_matches = 4
 """
 LEARNS = """
 steps = 40_000
 threads = 1
 rules = { preset = "family", players = 4, target = 200 }
+more_rules = ["classic"]
 opponents = { greedy = 1 }
 env = { games = 128 }
 network = { width = 16 }

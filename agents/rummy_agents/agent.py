@@ -10,6 +10,7 @@ from rummy_env.errors import InputError
 from rummy_env.notation import to_action, to_actions
 from rummy_env.rules import Rules
 from rummy_env.schema import checked_seed
+from rummy_env.tables import acts_on_batches
 
 
 class Agent:
@@ -52,15 +53,16 @@ class SeededAgent(Agent):
 
     def act(self, views: Views) -> Array:
         views = Views.of(views)
+        if (views.records["seat"] != views.records["to_move"]).any():
+            raise InputError(
+                "a view is of a seat that is not to move, so there is nothing to choose"
+            )
         return self._act(views, self._draw_keys(len(views)))
 
-    def decide(self, views: Views, luck: Array) -> Array:
+    def _act_with_luck(self, views: Views, luck: Array) -> Array:
         """As `act`, but a pure function of the agent's seed, the views and a key for each."""
-        kind = type(self)
-        if kind.act is not SeededAgent.act:  # a subclass has its own way
+        if type(self).act is not SeededAgent.act:  # a subclass has its own way
             return self.act(views)
-        if kind.choose is not Agent.choose:
-            return Agent.act(self, views)
         return self._act(views, luck ^ self._salt)
 
     def _act(self, views: Views, keys: Array) -> Array:
@@ -73,10 +75,11 @@ class SeededAgent(Agent):
 class Adapted(Agent):
     """A user's object, of any class, given both methods and plain results."""
 
-    def __init__(self, bot: Any, name: str) -> None:
+    def __init__(self, bot: Any, name: str, path: str) -> None:
         self.bot = bot
+        self.path = path
         self.name = name
-        self.acts_on_batches = getattr(type(bot), "act", Agent.act) is not Agent.act
+        self.acts_on_batches = acts_on_batches(bot)
 
     def choose(self, view: View) -> Move:
         if hasattr(self.bot, "choose"):

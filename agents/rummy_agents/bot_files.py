@@ -2,7 +2,9 @@
 
 import ast
 import atexit
+import functools
 import hashlib
+import importlib
 import shutil
 import sys
 import tempfile
@@ -12,6 +14,8 @@ from pathlib import Path
 from rummy_env.files import read_bytes
 
 MAX_SOURCE_BYTES = 4 << 20
+_OURS = {"rummy_env", "rummy_agents", "rummy_train", "rummy_app"}
+_imported_for_bots: set[str] = set()
 
 
 def imported_neighbours(folder: Path, source: bytes) -> dict[str, bytes]:
@@ -20,7 +24,7 @@ def imported_neighbours(folder: Path, source: bytes) -> dict[str, bytes]:
     unread = [source]
     while unread:
         for module in _imports(unread.pop()):
-            is_package = (folder / module / "__init__.py").is_file()
+            is_package = (folder / module).is_dir()
             paths = (folder / module).rglob("*.py") if is_package else [folder / f"{module}.py"]
             for path in paths:
                 name = path.relative_to(folder).as_posix()
@@ -37,32 +41,40 @@ def _imports(source: bytes) -> set[str]:
         return set()  # importing it will say what is wrong
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
-    return {name.partition(".")[0] for name in names if not name.startswith("rummy_")}
+    return {name.partition(".")[0] for name in names} - _OURS
 
 
 def import_bot(path: str, source: bytes, neighbours: dict[str, bytes]) -> types.ModuleType:
-    """Run the source once, under a name that cannot hide a module of the user's or of ours."""
-    name = f"rummy_bot_{hashlib.sha256(source + path.encode()).hexdigest()[:12]}"
-    if name not in sys.modules:
-        folder = Path(path).parent
-        if not all((folder / neighbour).is_file() for neighbour in neighbours):
-            folder = _unpacked(neighbours)  # on a machine that shares no disk with the user's
-        if str(folder) not in sys.path:
-            sys.path.append(str(folder))
-        module = sys.modules[name] = types.ModuleType(name)
-        module.__file__ = path
-        try:
-            exec(compile(source, path, "exec"), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
+    """Run the source and its neighbours afresh, so that no state or module of another is met."""
+    folder = Path(path).parent
+    if not all((folder / neighbour).is_file() for neighbour in neighbours):
+        folder = _unpacked(tuple(neighbours.items()))  # on a machine that shares no disk
+    for name in [name for name in sys.modules if name.partition(".")[0] in _imported_for_bots]:
+        del sys.modules[name]
+    tops = {neighbour.partition("/")[0].removesuffix(".py") for neighbour in neighbours}
+    _imported_for_bots.clear()
+    _imported_for_bots.update(tops - sys.modules.keys())
+    importlib.invalidate_caches()
+
+    # This name cannot hide a module of the user's or of ours.
+    name = f"rummy_bot_{hashlib.sha256(source + repr(path).encode()).hexdigest()[:12]}"
+    module = sys.modules[name] = types.ModuleType(name)
+    module.__file__ = path
+    sys.path.insert(0, str(folder))
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    finally:
+        sys.path.remove(str(folder))
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))  # for imports that it makes later
+    return module
 
 
-def _unpacked(files: dict[str, bytes]) -> Path:
+@functools.cache
+def _unpacked(files: tuple[tuple[str, bytes], ...]) -> Path:
     folder = Path(tempfile.mkdtemp(prefix="rummy-bot-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    for name, content in files.items():
+    for name, content in files:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     return folder

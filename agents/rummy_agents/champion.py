@@ -33,8 +33,8 @@ class Champion(SeededAgent):
             lengths = {name: getattr(rules, name) for name in _LENGTHS}
             if all(rules != Rules.preset(p, players=rules.players, **lengths) for p in PRESETS):
                 warnings.warn(
-                    f"champion was trained under other rules: neither of its networks fits {rules}. "
-                    f"The nearer one plays; rummy train --start-from champion can adapt it",
+                    f"champion was trained under other rules: neither of its networks fits "
+                    f"({rules}). The nearer plays; rummy train --start-from champion can adapt it",
                     stacklevel=2,
                 )
             self._chosen[rules] = self._networks[which]

@@ -1,6 +1,7 @@
 """From an agent's name to the agent. No name ever leads to unpickling."""
 
 import inspect
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -47,7 +48,7 @@ class Recipe:
     def build(self, seed: int | None = 0) -> Agent:
         with blaming(self.name):
             if self.kind == "python":
-                return Adapted(self._build_bot(), self.name)
+                return Adapted(self._build_bot(), self.name, self.path)
             make = Neural if self.kind == "onnx" else BUILT_IN[self.kind]
             allowed = set(inspect.signature(make).parameters) - {"model", "name", "seed"}
             if self.parameters and not allowed:
@@ -90,11 +91,11 @@ def resolve(name: PathLike) -> Recipe:
         return Recipe(text, base.lower(), parameters)
     with blaming(text):
         if bot := re.fullmatch(r"(.+\.py):(\w+)", base, re.IGNORECASE | re.DOTALL):
-            path = Path(bot[1]).expanduser().absolute()
+            path = _at_home(bot[1]).absolute()
             source = read_bytes(path, MAX_SOURCE_BYTES)
             neighbours = imported_neighbours(path.parent, source)
             return Recipe(text, "python", parameters, source, str(path), bot[2], neighbours)
-        path = Path(base).expanduser()
+        path = _at_home(base)
         if base and path.is_dir():
             if not (path / BEST_OF_RUN).is_file():
                 raise InputError(f"this folder has no {BEST_OF_RUN}, so it is not a trained run")
@@ -109,6 +110,10 @@ def resolve(name: PathLike) -> Recipe:
                 "MaskablePPO model, make an agent file: rummy convert MODEL.zip --allow-pickle"
             )
     raise InputError(f"{unknown('agent', base, BUILT_IN)}; {_OTHER_NAMES}".replace("?;", "?"))
+
+
+def _at_home(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 - pathlib raises for an unknown user
 
 
 def _split_parameters(text: str) -> tuple[str, dict[str, Any]]:

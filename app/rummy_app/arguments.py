@@ -153,6 +153,9 @@ def _replay(command: Parser) -> None:
     command.add_argument("file", metavar="FILE", help="records, or a tournament's folder")
     command.add_argument("--save", metavar="OUT", help="add the games to this file of records")
     command.add_argument("--game", type=int, metavar="N", help="only this game, counting from 1")
+    command.add_argument(
+        "--forfeits", action="store_true", help="only a tournament's forfeits, each up to its fault"
+    )
     command.add_argument("--seat", type=int, metavar="S", help="show only what this seat saw")
     command.add_argument("--deal", type=int, metavar="N", help="only this deal, counting from 1")
     command.add_argument("--gif", metavar="OUT", help="write one game as an animated GIF")

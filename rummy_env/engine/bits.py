@@ -51,7 +51,7 @@ def put_plane(typing_context: Any, row: Any, start: Any, boards: Any) -> Any:
             last = builder.add(args[1], args[1].type(_PLANE - 1))
             cgutils.do_boundscheck(context, builder, last, array.nitems)
         flags, counts = (ir.VectorType(ir.IntType(width), _LANES) for width in (1, 8))
-        # Two overlapping stores of a native width: LLVM would take one of 52 bytes apart bit by bit.
+        # Two overlapping stores of a native width: LLVM builds one of 52 bytes bit by bit.
         for first in map(args[1].type, (0, _PLANE - _LANES)):
             total = ir.Constant(counts, None)
             for board in cgutils.unpack_tuple(builder, args[2]):

@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 
 import rummy_agents
+from rummy_agents.agent import Adapted
+from rummy_agents.names import describe_failure
 from rummy_agents.neural import Neural
+from rummy_env import InputError, Views
 from rummy_env.engine.state import Array
 from rummy_env.files import blaming
 from rummy_env.task import Task
@@ -21,7 +24,23 @@ def load_agents(key: str, names: Sequence[str], config: TrainConfig) -> dict[str
         for agent in agents.values():
             for rules in config.all_rules:
                 agent.check_rules(rules)
-    return agents
+    return {name: _Blamed(one) if isinstance(one, Adapted) else one for name, one in agents.items()}
+
+
+class _Blamed:
+    """A user's bot, whose exceptions end the run with one line that names it."""
+
+    def __init__(self, bot: Adapted) -> None:
+        self.name, self._bot = bot.name, bot
+
+    def act(self, views: Views) -> Array:
+        try:
+            return self._bot.act(views)
+        except Exception as error:
+            reason = describe_failure(error, self._bot.path)
+            raise InputError(
+                f"opponent {self.name} raised {reason}: mend it, then --resume"
+            ) from None
 
 
 class League:

@@ -1,4 +1,4 @@
-"""RLlib on the AEC environment: an adapter, a masked module, and export. Needs the `rllib` extra."""
+"""RLlib on the AEC environment: an adapter, a masked module, and export."""
 
 from pathlib import Path
 from typing import Any
@@ -41,7 +41,7 @@ class RummyMultiAgentEnv(MultiAgentEnv):  # type: ignore[misc]
         for agent, reward in env.rewards.items():
             self._unpaid[agent] += reward
         terminated, truncated = any(env.terminations.values()), any(env.truncations.values())
-        # RLlib takes a reward only for a seat that it has met, so each is paid when it next observes.
+        # RLlib takes rewards only for seats that it has met, so each is paid as it observes.
         observers = sorted(self._joined) if terminated or truncated else [env.agent_selection]
         rewards = {agent: self._unpaid[agent] for agent in observers if agent in self._joined}
         self._unpaid |= dict.fromkeys(rewards, 0.0)

@@ -3,6 +3,7 @@
 import dataclasses
 import signal
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -111,7 +112,14 @@ def _resumed_config(
                 f"{printable(folder.path)} was started with another {name}: resume it with just "
                 "--resume --out DIR, or start a new run"
             )
-    return own.changed(**changes)
+    resumed = own.changed(**changes)
+    if differing := [n for n in _MAY_CHANGE_ON_RESUME if getattr(wanted, n) != getattr(resumed, n)]:
+        warnings.warn(
+            f"the run keeps its own {' and '.join(differing)}; to change that, edit "
+            f"{printable(folder.path / 'config.toml')}",
+            stacklevel=3,
+        )
+    return resumed
 
 
 def _starting_agent(config: TrainConfig) -> Neural | None:

@@ -5,6 +5,7 @@ rummy convert stock_ppo.zip --allow-pickle && rummy match stock_ppo.onnx random
 """
 
 import argparse
+from typing import Any
 
 import gymnasium
 from sb3_contrib import MaskablePPO
@@ -14,9 +15,9 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
 
 def games_against(opponents: list[str], reward: str) -> VecEnv:
-    settings = {"episode": "deal", "seat": "rotate", "observation": "meld_aware", "reward": reward}
+    settings: dict[str, Any] = {"episode": "deal", "seat": "rotate", "observation": "meld_aware"}
     envs = [
-        gymnasium.make("rummy_env:Rummy500-v0", opponents=name, on_illegal="raise", **settings)
+        gymnasium.make("rummy_env:Rummy500-v0", opponents=name, reward=reward, **settings)
         for name in opponents
     ]
     return DummyVecEnv([lambda env=env: Monitor(env) for env in envs])  # type: ignore[misc]
@@ -50,7 +51,7 @@ def main() -> None:
         games.seed(1_000_000)
         # The plain evaluate_policy of stable_baselines3 would ignore the masks.
         lead, _ = evaluate_policy(model, games, arguments.deals)
-        print(f"against {opponent}: {100 * lead:+.0f} points a deal")  # type: ignore[str-format]
+        print(f"against {opponent}: {100 * lead:+.0f} points a deal")
 
 
 if __name__ == "__main__":

@@ -77,7 +77,9 @@ def play_blocks(
         forfeiter, reason = forfeits.get(row, (NOBODY, ""))
         winner = NOBODY if view["winner"] == NOBODY else agents[view["winner"]]
         if forfeiter != NOBODY:
-            winner = _leader_without(forfeiter, counts[:, TALLY.index("total")])
+            winner = _leader_without(
+                forfeiter, counts[:, TALLY.index("total")], seeds[row] + rotation
+            )
         played = (block, rotation, seeds[row], tuple(agents), winner, int(view["deals"]))
         results.append(Played(*played, counts, actions[row], forfeiter, reason))
     return results
@@ -104,8 +106,8 @@ def _play_out(tables: Tables, players: Sequence[Player]) -> tuple[Array, dict[in
     return seconds, forfeits
 
 
-def _leader_without(forfeiter: int, totals: Array) -> int:
-    """A forfeited match goes to whoever leads alone among the others."""
+def _leader_without(forfeiter: int, totals: Array, lot: int) -> int:
+    """A forfeit goes to the leader among the others. It must be a loss, so a lot breaks ties."""
     others = [agent for agent in range(len(totals)) if agent != forfeiter]
     leaders = [agent for agent in others if totals[agent] == totals[others].max()]
-    return leaders[0] if len(leaders) == 1 else NOBODY
+    return leaders[lot % len(leaders)]

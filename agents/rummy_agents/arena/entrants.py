@@ -40,6 +40,8 @@ class Entrant:
             recipe = resolve(agent)
             settings = repr((recipe.kind, recipe.class_name, sorted(recipe.parameters.items())))
             parts = [settings.encode(), recipe.content, *recipe.neighbours.values()]
+            if recipe.path:  # the same code in another folder may read other data
+                parts.append(repr(recipe.path).encode())
             return cls(name or recipe.name, _digest(parts), recipe)
         check_agent(agent)
         name = name or str(getattr(agent, "name", "") or type(agent).__name__)

@@ -4,20 +4,21 @@ from typing import Any
 
 import numpy as np
 
+from rummy_agents.agent import Adapted
 from rummy_agents.arena.blocks import Player
 from rummy_agents.names import describe_failure
 from rummy_env import Views
 from rummy_env.engine.actions import NO_ACTION
 from rummy_env.engine.state import Array
-from rummy_env.tables import ask
+from rummy_env.tables import acts_on_batches, ask
 
 
 def in_process(agent: Any, source: str = "") -> Player:
     """A player that survives its agent's exceptions. `source` is the agent's file, for messages."""
-    acts_on_batches = getattr(agent, "acts_on_batches", hasattr(agent, "act"))
+    at_once = agent.acts_on_batches if isinstance(agent, Adapted) else acts_on_batches(agent)
 
     def play(views: Views, luck: Array) -> tuple[Array, dict[int, str]]:
-        if acts_on_batches and len(views) > 1:
+        if at_once and len(views) > 1:
             try:
                 return ask(agent, views, luck), {}
             except (Exception, SystemExit):

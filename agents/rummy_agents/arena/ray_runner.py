@@ -1,4 +1,4 @@
-"""The arena's jobs as Ray tasks. A job carries its agents' files, so workers need no shared disk."""
+"""The arena's jobs as Ray tasks. A job carries its agents' files, so no disk is shared."""
 
 import contextlib
 import dataclasses

@@ -66,8 +66,9 @@ def _ratings(agents: list[Standing]) -> str:
 
     def cells(agent: Standing) -> list[str]:
         low, high = agent.rating_ci
+        zero = across(0)
         plot = (
-            f'<svg aria-hidden="true"><line class="zero" x1="{across(0)}" x2="{across(0)}" y2="100%"/>'
+            f'<svg aria-hidden="true"><line class="zero" x1="{zero}" x2="{zero}" y2="100%"/>'
             f'<line x1="{across(low)}" x2="{across(high)}" y1="50%" y2="50%"/>'
             f'<circle cx="{across(agent.rating)}" cy="50%" r="3.5"/></svg>'
         )

@@ -47,10 +47,12 @@ class Store:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
 
-    def lineup_id(self, lineup: Sequence[Entrant], rules: Rules, seed: int) -> int:
+    def lineup_id(self, lineup: Sequence[Entrant], rules: Rules, seed: int, limit: float) -> int:
         """The number under which these agents' matches are kept, under these rules and deals."""
         stored = (json.dumps(rules.to_dict()), str(seed))
         identity = [*stored, *(entrant.fingerprint for entrant in lineup)]
+        if any(entrant.kind == "python" for entrant in lineup):
+            identity.append(f"{limit} seconds a move")
         key = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
         with self._db:
             self._db.execute(
@@ -80,15 +82,21 @@ class Store:
         for row in self._db.execute(f"{query} ORDER BY block, rotation", (lineup, blocks)):
             yield _from_row(*row)
 
-    def games(self, first: int, last: int) -> Iterator[tuple[int, Played, list[str], Rules]]:
+    def games(
+        self, first: int, last: int, only_forfeits: bool
+    ) -> Iterator[tuple[int, Played, list[str], Rules]]:
         """The matches with numbers in that range, each with its line-up's names and rules."""
-        query = f"SELECT id, lineup, {_MATCH} FROM matches WHERE id BETWEEN ? AND ? ORDER BY id"
-        lineups = {
-            number: (json.loads(names), Rules.load(json.loads(rules)))
-            for number, names, rules in self._db.execute("SELECT id, names, rules FROM lineups")
-        }
-        for number, lineup, *row in self._db.execute(query, (first, last)):
-            yield number, _from_row(*row), *lineups[lineup]
+        query = (
+            "SELECT matches.id, names, rules, "
+            + _MATCH.replace("seed", "matches.seed")
+            + " FROM matches JOIN lineups ON lineups.id = lineup WHERE matches.id BETWEEN ? AND ?"
+            + " AND forfeiter >= 0" * only_forfeits
+            + " ORDER BY matches.id LIMIT 64"  # a query left open would lock writers out
+        )
+        while rows := self._db.execute(query, (first, last)).fetchall():
+            for number, names, rules, *row in rows:
+                yield number, _from_row(*row), json.loads(names), Rules.load(json.loads(rules))
+            first = rows[-1][0] + 1
 
 
 def _to_row(match: Played) -> tuple[Any, ...]:

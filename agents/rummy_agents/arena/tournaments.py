@@ -70,7 +70,7 @@ def tournament(
     with open_store(None if out is None else Path(out)) as store:
         _play_missing(store, seated, rules, seed, blocks, limit, runner, progress)
         forfeits: list[Forfeit] = []
-        scores = [_add_up(store, lineup, rules, seed, blocks, forfeits) for lineup in seated]
+        scores = [_add_up(store, lineup, rules, seed, blocks, limit, forfeits) for lineup in seated]
     anchor = next((n for n, entrant in enumerate(entrants) if entrant.kind == ANCHOR), None)
     result = standings(
         names, anchor, list(zip(schedule, scores, strict=True)), rules, seed, forfeits
@@ -90,7 +90,7 @@ def _play_missing(
     runner: Runner,
     progress: bool,
 ) -> None:
-    numbers = {store.lineup_id(lineup, rules, seed): lineup for lineup in seated}
+    numbers = {store.lineup_id(lineup, rules, seed, limit): lineup for lineup in seated}
     done = {number: store.blocks_played(number, blocks) for number in numbers}
     jobs = (
         Job(lineup, rules, seed, part, limit)
@@ -102,7 +102,7 @@ def _play_missing(
     with progress_bar(total, progress) as advance, closing(runner(jobs)) as results:
         advance(sum(int(flags.sum()) for flags in done.values()) * rules.players)
         for job, played in results:
-            number = store.lineup_id(job.lineup, rules, seed)
+            number = store.lineup_id(job.lineup, rules, seed, limit)
             store.add(number, played)
             advance(sum(not done[number][match.block] for match in played))
 
@@ -113,10 +113,11 @@ def _add_up(
     rules: Rules,
     seed: int,
     blocks: int,
+    limit: float,
     forfeits: list[Forfeit],
 ) -> Scores:
     scores = Scores(rules.players, blocks)
-    for match in store.matches(store.lineup_id(lineup, rules, seed), blocks):
+    for match in store.matches(store.lineup_id(lineup, rules, seed, limit), blocks):
         scores.add([match])
         if match.forfeiter != NOBODY and len(forfeits) < MAX_LISTED:
             forfeits.append(Forfeit.of(match, [entrant.name for entrant in lineup], rules))
@@ -141,9 +142,11 @@ def _write_reports(folder: Path, result: TournamentResult) -> None:
             write_atomically(folder / name, text.encode())
 
 
-def stored_records(folder: PathLike, number: int | None = None) -> Iterator[tuple[int, Record]]:
+def stored_records(
+    folder: PathLike, number: int | None = None, *, only_forfeits: bool = False
+) -> Iterator[tuple[int, Record]]:
     """Every match in a tournament's folder, or just one, as its number and its record."""
     first, last = (1, 2**62) if number is None else [whole("number", number, 1, 2**62)] * 2
     with open_store(Path(folder), create=False) as store:
-        for found, match, names, rules in store.games(first, last):
+        for found, match, names, rules in store.games(first, last, only_forfeits):
             yield found, record_of(match, names, rules)

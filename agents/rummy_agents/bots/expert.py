@@ -83,7 +83,8 @@ def expert_move(view: ViewRecord, w: Weights) -> int:
         return _best_take(view, outlook, w)
     first, left, tabled = best_split(turn_of(view), view.rules)
     may_table = first != NO_ACTION and has_any(legal_table_moves(view))
-    if may_table and (view.owed or _tables_now(view, first, left, tabled, outlook, w)):
+    must_table = not view.legal[DISCARD]
+    if may_table and (must_table or _tables_now(view, first, left, tabled, outlook, w)):
         return first
     return _best_discard(view, left, outlook, w)
 

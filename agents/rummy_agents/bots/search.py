@@ -14,7 +14,7 @@ from rummy_env.engine.chance import Key, split
 from rummy_env.engine.jit import helper, inline, kernel
 from rummy_env.engine.legal import count_legal
 from rummy_env.engine.moves import play
-from rummy_env.engine.state import CALLING, GAME, NOBODY, PLAYING, Array, GameRecord, ViewRecord
+from rummy_env.engine.state import GAME, NOBODY, PLAYING, Array, GameRecord, ViewRecord
 from rummy_env.engine.tactics import legal_table_moves
 from rummy_env.engine.turn import has_any, turn_of
 from rummy_env.engine.views import redeal
@@ -39,8 +39,8 @@ class Search(Expert):
     def __init__(
         self,
         seed: int | None = 0,
-        samples: int = 600,
-        caution: float = 0.5,
+        samples: int = 500,
+        caution: float = 0.7,
         style: str = "balanced",
     ) -> None:
         super().__init__(seed, style)
@@ -86,9 +86,13 @@ def _list_candidates(view: ViewRecord, w: Weights, trials: Array) -> int:
         moves += 1
         view.legal[move // CARDS] &= ~bit(move % CARDS)
         if action_of(SET, 0) <= move < action_of(DISCARD, 0):  # one way to table is enough
+            if moves == 1:
+                # Re-dealt hands are weaker than real ones, so holding melds back would look safer
+                # than it is. When the expert tables, that stands.
+                break
             for kind in range(SET, DISCARD):
                 view.legal[kind] = 0
-    return 1 if view.phase == CALLING else moves
+    return moves
 
 
 @inline

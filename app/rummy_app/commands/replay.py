@@ -14,7 +14,7 @@ from rummy_env.schema import whole
 
 
 def run(arguments: Namespace) -> None:
-    games = _chosen_games(arguments.file, arguments.game)
+    games = _chosen_games(arguments.file, arguments.game, arguments.forfeits)
     if arguments.save:
         if Path(arguments.save).resolve() == Path(arguments.file).resolve():
             raise InputError("--save names the file that is being read: choose another")
@@ -48,17 +48,21 @@ def _serve(games: Iterator[tuple[int, Record]], arguments: Namespace) -> None:
     serve(routes, "replay.html", arguments.port, not arguments.no_browser)
 
 
-def _chosen_games(path: str, number: int | None) -> Iterator[tuple[int, Record]]:
+def _chosen_games(
+    path: str, number: int | None, only_forfeits: bool
+) -> Iterator[tuple[int, Record]]:
     games: Iterator[tuple[int, Record]]
     if number is not None:
         whole("--game", number, 1, 10**9)
     if Path(path).is_dir():
-        games = stored_records(path, number)
+        games = stored_records(path, number, only_forfeits=only_forfeits)
+    elif only_forfeits:
+        raise InputError("--forfeits needs a tournament's folder")
     else:
         games = enumerate(read_records(path), start=1)
         games = games if number is None else itertools.islice(games, number - 1, number)
     first = next(games, None)
     if first is None:
         what = "no games" if number is None else f"fewer than {number} games"
-        raise InputError(f"{printable(path)} holds {what}")
+        raise InputError(f"{printable(path)} holds {'no such forfeit' if only_forfeits else what}")
     return itertools.chain([first], games)

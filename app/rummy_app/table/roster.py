@@ -54,7 +54,8 @@ class Roster:
 
     def advice(self, name: str, view: View) -> dict[str, Any]:
         """What the agent would play; for a network, also its likeliest moves and its value."""
-        advice = {"agent": name, "move": str(self.move(name, view)), "likely": [], "value": None}
+        move = str(self.move(name, view))
+        advice: dict[str, Any] = {"agent": name, "move": move, "likely": [], "value": None}
         entrant = self._entrant(name)
         if entrant.recipe is None or entrant.kind not in ("onnx", "champion"):
             return advice

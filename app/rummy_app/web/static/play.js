@@ -162,7 +162,7 @@ function sort() {
 const actions = {
   draw: () => play({ move: "draw" }),
   meld: () => play({ cards: selectedCards() }),
-  call: () => state.phase === "call" && play({ move: state.legal.at(-1) ?? "pass" }),
+  call: () => isLegal("pass") && play({ move: state.legal.find((move) => move !== "pass") }),
   pass: () => play({ move: "pass" }),
   discard,
   sort,
