@@ -62,6 +62,8 @@ def read_text(path: PathLike) -> str:
         text = data.decode(encoding_of(data))
     except UnicodeError:
         text = data.decode("cp1252", errors="replace")
+    if not text.strip():  # more likely a failed save than a wish for every default
+        raise InputError("the file is empty")
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 
 

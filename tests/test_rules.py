@@ -61,9 +61,10 @@ def test_files_as_people_save_them(tmp_path, encoding):
         ("target = 0", "target must be"),
         ("preset = family", "not valid TOML.*line 1"),
         ("target = 1\nTarget = 2", "given twice"),
+        ("\n", "is empty"),
         ("#" * (2 << 20), "limit of 1 MB"),
     ],
-    ids=["range", "syntax", "repeat", "size"],
+    ids=["range", "syntax", "repeat", "empty", "size"],
 )
 def test_a_bad_file_is_named(tmp_path, text, message):
     (tmp_path / "house.toml").write_text(text)

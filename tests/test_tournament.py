@@ -45,6 +45,15 @@ def test_ratings_rank_the_baselines_with_greedy_at_zero():
     assert result.agents[1].style.out_rate > result.agents[2].style.out_rate
 
 
+def test_the_expert_s_styles_are_distinct():
+    names = [f"expert:style={style}" for style in ("balanced", "quick", "hungry", "cautious")]
+    styles = {agent.name: agent.style for agent in tournament(names, matches=40).agents}
+    usual, quick, hungry, cautious = map(styles.get, names)
+    assert hungry.take_rate > 1.3 * usual.take_rate
+    assert cautious.caught_with < 0.8 * usual.caught_with
+    assert quick.out_rate > hungry.out_rate
+
+
 def test_only_what_is_new_is_played(tmp_path, played):
     tournament(AGENTS[:2], tmp_path, matches=10)
     tournament(AGENTS[1::-1], tmp_path, matches=10)

@@ -42,8 +42,9 @@ def _write_prospects(view: ViewRecord, turn: Turn, out: Array) -> None:
     for seat in range(rules.players):
         if seat != view.seat:
             rivals |= view.known[seat]
+    points = _POINTS[1 if rules.five_point_pips else 0]
     for card in range(CARDS):
-        out[AT.points + card] = _POINTS[1 if rules.five_point_pips else 0, card]
+        out[AT.points + card] = points[card]
     put_plane(out, AT.unseen, (unseen, unseen_twins))
     put_plane(out, AT.in_pile, (pile,))
     put_plane(out, AT.with_rivals, (rivals,))

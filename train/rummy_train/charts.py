@@ -80,14 +80,14 @@ def _ratings_over_time(
     low, high = np.array([ratings[name][1] for name in ladder.steps]).T
     axes.fill_between(steps, low, high, alpha=0.15, linewidth=0)
     best = (ladder.steps[ladder.best] / 1e6, ratings[ladder.best][0])
-    axes.plot(*best, marker="*", markersize=14, linestyle="", label="best")
+    axes.plot(*best, marker="*", markersize=14, linestyle="")
+    axes.annotate("best", best, (0, -18), textcoords="offset points", ha="center")
     for name, (elo, _) in ratings.items():
         if name not in ladder.steps:
             axes.axhline(elo, color="grey", linestyle=":", linewidth=1)
             axes.annotate(_label(name), (0, elo), (4, 3), textcoords="offset points", color="grey")
     axes.set(title="Rating (Elo), with 95% intervals", xlabel=_STEPS)
     axes.set_xlim(left=0)
-    axes.legend(loc="lower right", frameon=False)
 
 
 def _cross_table(axes: Axes, ladder: Ladder, players: int) -> None:

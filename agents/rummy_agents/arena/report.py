@@ -72,7 +72,7 @@ def _ratings(agents: list[Standing]) -> str:
             f'<line x1="{across(low)}" x2="{across(high)}" y1="50%" y2="50%"/>'
             f'<circle cx="{across(agent.rating)}" cy="50%" r="3.5"/></svg>'
         )
-        figures = _cells(f"<b>{round(agent.rating):+}</b>", f"{round(low):+} to {round(high):+}")
+        figures = _cells(f"<b>{round(agent.rating):+}</b>", agent.interval_text)
         played = _cells(f"{agent.win_rate:.1%}", f"{agent.matches:,}")
         return [*figures, f'<td class="plot">{plot}</td>', *played]
 

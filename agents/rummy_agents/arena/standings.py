@@ -29,6 +29,11 @@ class Standing:
     forfeits: int
     style: Style
 
+    @property
+    def interval_text(self) -> str:
+        low, high = self.rating_ci
+        return f"{round(low):+} to {round(high):+}" if low < high else "anchor"
+
 
 @dataclass(frozen=True)
 class TableResult:

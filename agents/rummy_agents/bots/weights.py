@@ -65,10 +65,11 @@ STYLES = {
     "quick": TUNED._replace(
         hold_rival_cards=100.0, short_hand=TUNED.short_hand + 3, take_card=TUNED.take_card - 2
     ),
-    "hungry": TUNED._replace(take_card=TUNED.take_card + 3, draw=TUNED.draw - 2),
+    "hungry": TUNED._replace(take_card=TUNED.take_card + 15, risk=TUNED.risk - 0.3),
     "cautious": TUNED._replace(
-        risk=TUNED.risk + 0.3,
-        hold_rival_cards=TUNED.hold_rival_cards + 3,
+        risk=TUNED.risk + 1,
+        shed_rate=0.5,
+        hold_rival_cards=TUNED.hold_rival_cards + 4,
         chance_pile=2 * TUNED.chance_pile,
         chance_known=2 * TUNED.chance_known,
         gift_meld=2 * TUNED.gift_meld,

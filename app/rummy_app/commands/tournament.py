@@ -34,7 +34,7 @@ def _print(result: TournamentResult) -> None:
         (
             name,
             f"{round(agent.rating):+}",
-            " to ".join(f"{round(end):+}" for end in agent.rating_ci),
+            agent.interval_text,
             f"{agent.win_rate:.1%}",
         )
         for name, agent in zip(names, result.agents, strict=True)
