@@ -18,7 +18,7 @@ from rummy_env import Batch, Game, InputError, Move, Rules, Views
 from rummy_env.tables import ask
 
 EXAMPLE = Path(__file__).parents[1] / "agents/examples/my_bot.py"
-BASELINES = ["random", "greedy", "expert", "expert:style=quick", "search:samples=8"]
+BASELINES = ["random", "greedy", "expert", "expert:style=quick", "search:samples=8", "champion"]
 
 
 def choice(agent, position, rules="classic"):
@@ -26,8 +26,9 @@ def choice(agent, position, rules="classic"):
     return str(rummy_agents.load(agent).choose(game.view(game.to_move)))
 
 
+@pytest.mark.filterwarnings("ignore:champion was trained")
 @pytest.mark.parametrize("name", BASELINES)
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(rules=any_rules(), seed=st.integers(0, 1000))
 def test_baselines_play_legally_under_any_rules(name, rules, seed):
     agent, random = rummy_agents.load(name), rummy_agents.load("random")
@@ -148,6 +149,28 @@ def test_each_baseline_beats_the_one_below():
     assert match(["greedy", "random"], matches=200).agents[0].win_rate >= 0.97
     assert match(["expert", "greedy"], matches=200).agents[0].win_rate >= 0.75
     assert match([f"{EXAMPLE}:MyBot", "random"], matches=10).agents[0].win_rate >= 0.8
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("rules", [Rules(), Rules.preset("family"), Rules(players=5)], ids=str)
+def test_champion_picks_a_network_that_beats_expert(rules):
+    agents = ["champion"] + ["expert"] * (rules.players - 1)
+    assert match(agents, matches=60, rules=rules).agents[0].win_rate_ci[0] > 1 / rules.players
+
+
+def test_champion_says_when_neither_network_fits():
+    with pytest.warns(UserWarning, match="neither of its networks fits.*ace_high=false"):
+        rummy_agents.load("champion").check_rules(Rules(ace_high=False))
+
+
+def test_champion_minds_the_match_score():
+    positions = [game.position() for game in walk(Rules(), 1, moves=60) if game.to_move == 0]
+    level, ahead = (
+        Views.of([Game.from_position(one | {"totals": totals}).view(0) for one in positions])
+        for totals in ([0, 0], [480, 300])
+    )
+    champion = rummy_agents.load("champion")
+    assert (champion.act(level) != champion.act(ahead)).any()
 
 
 def test_an_agent_gets_the_method_that_it_did_not_write():

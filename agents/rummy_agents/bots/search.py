@@ -11,8 +11,9 @@ from rummy_env import Views
 from rummy_env.engine.actions import DISCARD, SET, action_of
 from rummy_env.engine.cards import CARDS, bit
 from rummy_env.engine.chance import Key, split
+from rummy_env.engine.dealing import face_mover, give, pop_pile
 from rummy_env.engine.jit import helper, inline, kernel
-from rummy_env.engine.legal import count_legal
+from rummy_env.engine.legal import card_at, count_legal
 from rummy_env.engine.moves import play
 from rummy_env.engine.state import GAME, NOBODY, PLAYING, Array, GameRecord, ViewRecord
 from rummy_env.engine.tactics import legal_table_moves
@@ -22,6 +23,7 @@ from rummy_env.schema import real, whole
 
 _CANDIDATES = 4
 _MATCH_POINTS = 100  # what winning the match is worth beyond the deal's own points
+_DEALS_TRIED = 24
 _CHECK_EVERY = 16  # re-deals between two chances to drop a move
 _DROP_BELOW = -1.0  # standard errors behind the expert's move
 _MOVE, _SUM, _SQUARES = range(3)
@@ -108,7 +110,7 @@ def _race(
     """Play each move out in the same re-deals, and drop those that fall behind the first."""
     moves, worlds, usual = len(trials), 0, 0
     while moves > 1 and samples >= moves:
-        redeal(view, games[0], split(key, worlds))
+        _likely_deal(view, split(key, worlds), w, games)
         for trial in range(moves):
             games[1] = games[0]
             result = _play_out(games[1], trials[trial, _MOVE], view.seat, w)
@@ -124,6 +126,25 @@ def _race(
         if _evidence(trials, trial) > caution and trials[trial, _SUM] > trials[best, _SUM]:
             best = trial
     return trials[best, _MOVE]
+
+
+@helper
+def _likely_deal(view: ViewRecord, key: Key, w: Weights, games: Array) -> None:
+    """Re-deal into `games[0]` until the last seat's discard makes sense, or patience runs out."""
+    last = (view.seat + view.rules.players - 1) % view.rules.players
+    has_clue = view.pile_size > 0 and view.thrown[last] & bit(card_at(view, 1)) != 0
+    for attempt in range(_DEALS_TRIED):
+        redeal(view, games[0], split(key, attempt))
+        if not has_clue:
+            return
+        games[1] = games[0]
+        before, card = games[1], card_at(view, 1)
+        give(before, last, pop_pile(before))
+        before.seen.to_move, before.seen.phase = last, PLAYING
+        before.seen.owed = before.seen.barred = 0
+        face_mover(before)
+        if expert_move(before.seen, w) == action_of(DISCARD, card):
+            return
 
 
 @inline
