@@ -42,6 +42,11 @@ def rate(workload: peers.Workload, seconds: float) -> float:
     return decisions / elapsed
 
 
+def ratio(rates: list[float], others: list[float]) -> float:
+    """The median of the rounds' own ratios, which a machine that drifts disturbs least."""
+    return statistics.median(one / other for one, other in zip(rates, others, strict=True))
+
+
 def draw_chart(rates: dict[str, list[float]], path: Path) -> None:
     medians = {name: statistics.median(rates[name]) for name in PEERS | OURS}
     names = sorted(medians, key=medians.__getitem__)
@@ -51,7 +56,7 @@ def draw_chart(rates: dict[str, list[float]], path: Path) -> None:
         colour = "#8a939c" if name in PEERS else "#1d6b47"
         axes.plot([min(rates[name]), max(rates[name])], [row, row], color=colour, linewidth=2)
         axes.plot(medians[name], row, "o", color=colour)
-        times = medians[name] / medians[REFERENCE]
+        times = ratio(rates[name], rates[REFERENCE])
         label = f"{times:.{0 if times >= 10 else 1}f}×"
         axes.annotate(label, (max(rates[name]), row), (8, -3.5), textcoords="offset points")
     axes.set_yticks(range(len(names)), names)
@@ -65,8 +70,8 @@ def draw_chart(rates: dict[str, list[float]], path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--seconds", type=float, default=0.4, help="for each workload in a round")
+    parser.add_argument("--rounds", type=int, default=25)
+    parser.add_argument("--seconds", type=float, default=0.12, help="for each workload in a round")
     parser.add_argument("--chart", type=Path, help="write a PNG here")
     arguments = parser.parse_args()
     workloads = {name: set_up() for name, set_up in (PEERS | OURS | FLOOR).items()}
@@ -83,13 +88,12 @@ def main() -> None:
         f"| workload | decisions a second | range | ns each | × {REFERENCE} |\n" + "|---" * 5 + "|"
     )
     for name, found in rates.items():
-        median, times = (
-            statistics.median(found),
-            statistics.median(found) / statistics.median(rates[REFERENCE]),
-        )
+        median, times = statistics.median(found), ratio(found, rates[REFERENCE])
         rounded = float(f"{median:.3g}")
         spread = f"{min(found) / median - 1:+.0%} to {max(found) / median - 1:+.0%}"
         print(f"| {name} | {rounded:,.0f} | {spread} | {1e9 / median:,.0f} | {times:,.1f} |")
+    threads = ratio(rates["Batch of 10,240, two threads"], rates["Batch of 10,240"])
+    print(f"\nTwo threads give {threads:.2f} times one.")
     if arguments.chart:
         draw_chart(rates, arguments.chart)
 

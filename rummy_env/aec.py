@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from rummy_env.encoding import encode_movers
+from rummy_env.engine import kernels
 from rummy_env.engine.actions import NUM_ACTIONS
 from rummy_env.engine.rewards import RUNNING, TERMINATED, TRUNCATED
 from rummy_env.engine.state import Array
@@ -62,6 +62,8 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
             for name in self.possible_agents
         }
         self.state_space = state_space(self.rules.players)
+        sizes = (self._task.observation_size, NUM_ACTIONS)
+        self._scratch = tuple(np.zeros((1, size), np.int8) for size in sizes)
         self._game: Game | None = None
         self._mover: str | None = None  # None before the first reset and once the episode ends
 
@@ -97,9 +99,9 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
 
     def step(self, action: Any) -> None:
         """Play an action, a `Move` or its text. An illegal one raises and changes nothing."""
-        game, mover, task = self.game, self._mover, self._task
-        if mover is None:
-            if not self.agents:
+        game, mover, task = self._game, self._mover, self._task
+        if game is None or mover is None:
+            if self.game and not self.agents:
                 raise RuntimeError("the episode is over: call reset() before stepping again")
             self._was_dead_step(action)
             return
@@ -131,18 +133,18 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
             self._writer.write(Record.of(self.game))
 
     def observe(self, agent: str) -> dict[str, Array]:
-        game = self.game
-        if agent == self._mover:
-            task = self._task
-            observations, masks = encode_movers(game._games, task.observation_size, task.meld_aware)
-            observation, mask = observations[0], masks[0]
-        elif agent in self.possible_agents:
-            view = game.view(self.possible_agents.index(agent))
-            observation = view.observation(self._task.observation)
-            mask = np.zeros(NUM_ACTIONS, np.int8)
-        else:
+        if self._game is not None and agent == self._mover:
+            # Copying out of scratch rows is quicker than allocating and slicing new ones.
+            observation, mask = self._scratch
+            kernels.observe_movers(self._game._games, observation, mask)
+            if self._task.meld_aware:
+                kernels.add_features_of_movers(self._game._games, observation)
+            return {"observation": observation.flatten(), "action_mask": mask.flatten()}
+        if agent not in self.possible_agents:
             raise unknown("agent", agent, self.possible_agents)
-        return {"observation": observation, "action_mask": mask}
+        view = self.game.view(self.possible_agents.index(agent))
+        observation = view.observation(self._task.observation)
+        return {"observation": observation, "action_mask": np.zeros(NUM_ACTIONS, np.int8)}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._mover is None:

@@ -116,6 +116,15 @@ def test_an_illegal_action_changes_nothing():
     assert not env.observe("player_1")["action_mask"].any()
 
 
+def test_observations_are_never_overwritten():
+    env = rummy_env.env()
+    env.reset(seed=0)
+    first = env.last()[0]
+    kept = copy.deepcopy(first)
+    play_on(env, 5)
+    assert all(np.array_equal(first[key], kept[key]) for key in kept)
+
+
 def test_calls_out_of_order_and_bad_settings():
     env = rummy_env.env()
     for call in (lambda: env.step(0), env.last, lambda: next(env.agent_iter()), env.state):

@@ -81,7 +81,7 @@ def test_a_fresh_install_outside_the_checkout(source, tmp_path):
         run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT, cwd=tmp_path)
         address = next(tmp_path.glob("*.whl")).as_uri()
     else:
-        address = f"git+{ROOT.as_uri()}"
+        address = ROOT.as_uri().replace("file://", "git+file://localhost")  # older pips need a host
     run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
     tools, home = tmp_path / "venv/bin", tmp_path / "home"
     install = (tools / "pip", "install", "--quiet", "-c", ROOT / "constraints.txt")
