@@ -54,7 +54,7 @@ def _draw_stock_and_pile(image: Image.Image, scene: Scene, top: int) -> None:
     draw.text((_MARGIN, top), f"Stock {view.stock_size}", _FAINT, font(13))
     draw.text((pile_left, top), f"Pile {len(view.pile)}, top card last", _FAINT, font(13))
     _fan(image, [None] * min(view.stock_size, 4), _MARGIN, top + 20, 3)
-    _fan(image, view.pile, pile_left, top + 20, 26)
+    _fan(image, view.pile, pile_left, top + 20, 22)
 
 
 def _draw_melds(image: Image.Image, melds: Sequence[Sequence[Card]], top: int) -> None:
