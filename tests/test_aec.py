@@ -85,7 +85,7 @@ def test_a_match_that_is_cut_off_is_truncated():
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_a_copy_in_mid_turn_has_the_same_independent_future(clone):
-    env = rummy_env.env(SHORT, reward="dense")
+    env = rummy_env.env(Rules(players=3, max_deals=3), reward="dense")
     env.reset(seed=1)
     env.step("draw")
     assert env.game.position()["phase"] == "play"
