@@ -12,7 +12,7 @@ from rummy_agents.arena.store import open_store
 from rummy_env import Rules
 from rummy_train.private_ray import private_ray_environment
 
-JOBS, BLOCKS = 60, 128
+JOBS, BLOCKS = 40, 128
 LINEUP = (Entrant.of("expert"), Entrant.of("greedy"))
 
 
