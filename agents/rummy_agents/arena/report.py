@@ -94,7 +94,7 @@ def _cross_table(result: TournamentResult) -> str:
 
 def _cycles(cycles: list[list[str]]) -> str:
     if not cycles:
-        return "<p>No three agents beat each other in a ring.</p>"
+        return "<p>No cycle of three agents is significant.</p>"
     items = "".join(f"<li>{' beats '.join(map(_text, [*c, c[0]]))}</li>" for c in cycles)
     return f"<p>No rating can describe these significant cycles:</p><ul>{items}</ul>"
 
