@@ -57,6 +57,8 @@ class Versus:
             )
         for opponent in self.opponents:
             check_agent(opponent)
+        # For each game, the number of the opponent in each seat, from the learner's left.
+        self.lineups = np.resize(np.arange(len(self.opponents)), (size, players - 1))
         self._rotates = isinstance(seat, str) and choice("seat", seat, ("rotate",)) == "rotate"
         self.seats = np.full(size, 0 if self._rotates else whole("seat", seat, 0, players - 1))
         self._raises = choice("on_illegal", on_illegal, ("substitute", "raise")) == "raise"
@@ -66,12 +68,9 @@ class Versus:
             task, size, self._recorder.log if self._recorder else None, skip_forced
         )
         self.rows = np.arange(size)
+        self.payouts = np.zeros((size, players))  # what the last step paid each seat
         self.started = False
         self._positions: dict[int, dict[str, Any]] = {}  # for records of games that began so
-
-    def lineups(self, count: int) -> Array:
-        """For new games, the number of the opponent in each seat, from the learner's left."""
-        return np.resize(np.arange(len(self.opponents)), (count, self.task.rules.players - 1))
 
     def reset(self, seed: Any = None, options: dict[str, Any] | None = None) -> None:
         carries_on = seed is None and self.started
@@ -95,7 +94,7 @@ class Versus:
 
     def _start(self, rows: Array, seeds: Array, starts: list[Game] | None) -> None:
         players = self.task.rules.players
-        from_learner = np.column_stack([np.full(len(rows), LEARNER), self.lineups(len(rows))])
+        from_learner = np.column_stack([np.full(len(rows), LEARNER), self.lineups[rows]])
         distances = (np.arange(players) - self.seats[rows, None]) % players
         seating = np.take_along_axis(from_learner, distances, axis=1)
         like = np.concatenate([game._games for game in starts]) if starts else None
@@ -117,8 +116,8 @@ class Versus:
             actions, illegal = self._substitute(actions)
         tables.play(rows, actions[rows], "game {row}: " if self.size > 1 else "")
         self._play_opponents()
-        rewards = tables.rewards[self.rows, self.seats]
-        tables.rewards.fill(0)
+        self.payouts, tables.rewards = tables.rewards, np.zeros_like(tables.rewards)
+        rewards = self.payouts[self.rows, self.seats]
         if self._recorder:
             self._write_records(self._recorder)
         statuses = tables.statuses

@@ -12,8 +12,10 @@ from pathlib import Path
 
 import gymnasium
 import numpy as np
+import onnx
 import pytest
 import torch
+from onnx import numpy_helper
 from PIL import Image
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_checker import check_env
@@ -27,6 +29,7 @@ from rummy_env.files import CONFIGS
 from rummy_env.task import Task
 from rummy_env.versus import Versus
 from rummy_train import TrainConfig, train
+from rummy_train.config import NetworkSettings
 from rummy_train.export import load_weights
 from rummy_train.ladder import Ladder
 from rummy_train.match_play import MatchPlayEnv
@@ -96,15 +99,32 @@ def test_the_agent_file_computes_what_the_network_does(learnt):
     assert b"site-packages" not in agent.model and str(TESTS.parent).encode() not in agent.model
 
 
-def test_the_card_network_treats_suits_alike():
+@pytest.mark.parametrize("kind", ["cards", "neighbours"])
+def test_the_card_networks_treat_suits_alike(kind):
     torch.manual_seed(0)
-    network, outputs = build_network(TrainConfig().network, 2, "meld_aware"), []
-    for suits in ("CDHS", "SHCD"):
-        position = {"hands": ["7{0} 7{1} 9{2} T{2}".format(*suits), "K" + suits[3]]}
-        view = Game.from_position(position | {"pile": f"7{suits[3]} 8{suits[2]}"}).view(0)
+    network, outputs = build_network(NetworkSettings(kind), 2, "meld_aware"), []
+    for suits in ("CDHS", "SHCD", "DCHS"):
+        hands = ["7{0} 7{1} 9{2} T{2}".format(*suits), "K{3} A{3} 9{0}".format(*suits)]
+        position = {"hands": hands, "known": ["", hands[1]], "pile": f"7{suits[3]} 8{suits[2]}"}
+        view = Game.from_position(position).view(0)
         scores, value = network(torch.tensor(view.observation("meld_aware"))[None])
         outputs.append(torch.cat([scores[0].sort().values, value[0]]))
-    torch.testing.assert_close(*outputs)
+    torch.testing.assert_close(outputs[1:], [outputs[0]] * 2)
+
+
+@pytest.mark.parametrize("precision", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("rules", [Rules(), Rules(players=6)])
+def test_the_champion_s_files_compute_what_today_s_networks_do(rules, precision):
+    agent = rummy_agents.load("champion").network_for(rules)
+    network = build_network(NetworkSettings(**agent.card.network), rules.players, "meld_aware")
+    load_weights(network, agent)
+    games = [played(rules, seed, moves=seed * 3) for seed in range(20)]
+    observations, masks = Views.of([g.view(g.to_move) for g in games]).encode("meld_aware")
+    with torch.no_grad(), torch.autocast("cpu", enabled=precision == torch.bfloat16):
+        outputs = network(torch.tensor(observations))
+    for ours, theirs in zip(outputs, agent._run(observations, masks), strict=True):
+        tolerance = 8 * torch.finfo(precision).eps * np.abs(theirs).max() + 1e-4
+        np.testing.assert_allclose(ours.float(), theirs, atol=tolerance)
 
 
 def test_a_run_writes_its_folder_and_repeats_exactly(rummy, refused, tiny):
@@ -146,20 +166,35 @@ def test_resume_after_a_stop(tiny, tmp_path, stop):
     result = train(out=tmp_path / "run", resume=True, quiet=True, steps=before["steps"] + 256)
     after = torch.load(tmp_path / "run/checkpoints/state.pt")
     assert result.finished and set(before["ladder"]["steps"]) < set(after["ladder"]["steps"])
-    assert after["optimizer"]["state"][0]["step"] == before["optimizer"]["state"][0]["step"] + 4
+    updates = [state["optimizer"]["param_groups"][0]["step"] for state in (before, after)]
+    assert updates[1] == updates[0] + 4
     logged = [
         int(row.split(",")[0]) for row in (tmp_path / "run/progress.csv").read_text().split()[1:]
     ]
     assert logged == list(range(128, result.steps + 1, 128))
 
 
-def test_the_stored_run_resumes_and_can_be_exploited(rummy):
+@pytest.mark.parametrize(("version", "optimizer"), [(1, "adam"), (2, "soap")])
+def test_the_stored_runs_resume(tmp_path, version, optimizer):
+    run = shutil.copytree(TESTS / f"data/run-v{version}", tmp_path / "run")
+    assert train(out=run, resume=True, quiet=True, steps=1280).steps == 1280
+    assert TrainConfig.load(run / "config.toml").ppo.optimizer == optimizer
+
+
+def test_a_run_keeps_its_optimizer(tmp_path):
+    config = shutil.copytree(TESTS / "data/run-v2", tmp_path / "run") / "config.toml"
+    config.write_text(config.read_text().replace("soap", "adam"))
+    with pytest.raises(InputError, match=r"optimizer in config\.toml has been changed"):
+        train(out=config.parent, resume=True, quiet=True)
+
+
+def test_a_stored_run_can_start_an_exploiter(rummy):
     shutil.copytree(TESTS / "data/run-v1", "run")
-    assert train(out="run", resume=True, quiet=True, steps=1280).steps == 1280
     Path("short.toml").write_text("target = 30")
     arguments = ("greedy", "--start-from", "run", "--minutes", 0.001, "--rules", "short.toml")
     status, out, _ = rummy("exploit", *arguments)
     assert status == 0 and "lower bound" in out
+    assert len(list(Path().glob("runs/*/checkpoints/step-0000000000.onnx"))) == 1
 
 
 @pytest.mark.parametrize(
@@ -193,6 +228,20 @@ def test_the_best_changes_only_on_evidence(learnt):
     for steps, name in enumerate(("first", "its twin")):
         ladder.admit(name, steps, {"first": strong, name: strong}, {}, config, last=True)
     assert ladder.best == "first" and ladder.pool == ["first", "its twin"]
+
+
+def test_a_best_response_is_judged_against_its_target_alone(learnt):
+    strong = (learnt.folder / "best.onnx").read_bytes()
+    weak = onnx.load_from_string(strong)
+    for tensor in weak.graph.initializer:
+        if tensor.name.endswith("_scores.weight"):
+            tensor.CopyFrom(numpy_helper.from_array(-numpy_helper.to_array(tensor), tensor.name))
+    models = {"first": strong, "its twin": strong, "weak": weak.SerializeToString()}
+    config, ladder = TrainConfig.load(learnt.folder / "config.toml"), Ladder()
+    config = config.changed(opponents={"random": 1}, evaluation={"matches": 40})
+    for steps, name in enumerate(models):
+        ladder.admit(name, steps, models, {"random": rummy_agents.load("random")}, config, False)
+    assert ladder.best == "its twin"
 
 
 def test_the_vec_env_agrees_with_gymnasium_and_reuses_no_buffer():

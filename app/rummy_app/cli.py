@@ -15,7 +15,7 @@ _EXTRAS = {
     "ray": ("ray",),
     "train": (
         *("torch", "stable_baselines3", "sb3_contrib", "onnx", "onnxscript", "tensorboard"),
-        *("matplotlib", "filelock", "tomli_w"),
+        *("matplotlib", "filelock", "tomli_w", "pytorch_optimizer"),
     ),
 }
 

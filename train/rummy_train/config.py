@@ -17,7 +17,7 @@ SELF, POOL = "self", "pool"
 MAX_AGENTS = 32
 MAX_MORE_RULES = 15
 MAX_ROLLOUT = 1 << 18
-_LEAGUE = {SELF: 4.0, POOL: 2.0, "greedy": 1.0, "expert": 1.0}
+_LEAGUE = {SELF: 5.0, POOL: 1.0, "greedy": 1.0, "expert": 1.0}
 _LEAGUE |= {"expert:style=quick": 0.5, "expert:style=hungry": 0.5}
 
 
@@ -81,17 +81,18 @@ class EnvSettings(Settings):
 
 @dataclass(frozen=True)
 class NetworkSettings(Settings):
-    kind: str = setting("cards", choice, choices=("cards", "mlp"))
+    kind: str = setting("cards", choice, choices=("cards", "neighbours", "mlp"))
     width: int = setting(48, whole, low=4, high=1024)
     layers: int = setting(2, whole, low=1, high=8)
 
 
 @dataclass(frozen=True)
 class PpoSettings(Settings):
-    rollout_steps: int = setting(16, whole, low=1, high=4096)
-    minibatch: int = setting(512, whole, low=2, high=MAX_ROLLOUT)
+    rollout_steps: int = setting(32, whole, low=1, high=4096)
+    minibatch: int = setting(1024, whole, low=2, high=MAX_ROLLOUT)
     epochs: int = setting(1, whole, low=1, high=100)
-    learning_rate: float = setting(3e-3, real, low=1e-8, high=1)
+    optimizer: str = setting("soap", choice, choices=("soap", "adam"))
+    learning_rate: float = setting(6e-3, real, low=1e-8, high=1)
     gamma: float = setting(1.0, real, low=0, high=1)
     gae_lambda: float = setting(0.85, real, low=0, high=1)
     clip_range: float = setting(0.2, real, low=0.001, high=10)
@@ -114,6 +115,7 @@ class TrainConfig(Settings):
     seed: int = setting(0, whole, low=0, high=2**32 - 1)
     device: str = setting("auto", _text)
     threads: int = setting(0, whole, low=0, high=256)
+    precision: str = setting("auto", choice, choices=("auto", "float32", "bfloat16"))
     start_from: str = setting("", _text)
     rules: Rules = setting(Rules(), _rules)
     more_rules: tuple[Rules, ...] = setting((), _more_rules)
@@ -135,11 +137,10 @@ class TrainConfig(Settings):
             )
         if self.env.win_weight and self.env.episode != "match":
             raise InputError('env.win_weight needs env.episode = "match": or set it to 0')
-        if self.network.kind == "cards" and self.env.observation != "meld_aware":
-            raise InputError('network.kind "cards" needs env.observation = "meld_aware"')
-        if self.more_rules and (
-            self.network.kind != "cards" or self.env.games < len(self.all_rules)
-        ):
+        kind = self.network.kind
+        if kind != "mlp" and self.env.observation != "meld_aware":
+            raise InputError(f'network.kind "{kind}" needs env.observation = "meld_aware"')
+        if self.more_rules and (kind == "mlp" or self.env.games < len(self.all_rules)):
             raise InputError('more_rules needs network.kind "cards", and a game for each rules')
 
     @property

@@ -49,7 +49,7 @@ class Exporter:
         self._card = ModelCard(
             config.all_rules,
             config.env.observation,
-            any_players=config.network.kind == "cards",
+            any_players=config.network.kind != "mlp",
             network=dataclasses.asdict(config.network),
         )
 

@@ -65,10 +65,21 @@ class Ladder:
             )
             if rival_name == self.best and is_significantly_ahead(score, config.rules.players):
                 best = name
+        if self.best and len(baselines) == 1 and list(baselines) == list(config.opponents):
+            best = self._better_response(name, *baselines)
         self.steps[name], self.best = steps, best
         self.pool.append(name)
         if len(self.pool) > settings.pool_size:
             self.pool.remove(self._least_missed())
+
+    def _better_response(self, name: str, target: str) -> str:
+        """In a run against one agent, only that match counts: the newer wins unless clearly worse.
+
+        Keeping an older snapshot for want of evidence would understate how exploitable it is.
+        """
+        rows = {row["snapshot"]: row for row in self.results if row["opponent"] == target}
+        is_worse = self.best in rows and rows[name]["high"] < rows[self.best]["low"]
+        return self.best if is_worse else name
 
     def _least_missed(self) -> str:
         """The snapshot whose loss leaves the smallest gap, so that the pool spans the run."""

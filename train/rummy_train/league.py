@@ -13,7 +13,7 @@ from rummy_env import InputError, Views
 from rummy_env.engine.state import Array
 from rummy_env.files import blaming
 from rummy_env.task import Task
-from rummy_env.versus import Versus
+from rummy_env.versus import LEARNER, Versus
 from rummy_train.config import POOL, SELF, TrainConfig
 
 
@@ -46,39 +46,48 @@ class _Blamed:
 class League:
     """The opponents, and the games against them under each of the config's rules.
 
-    One snapshot at a time plays all the `pool` seats, and is swapped often. Each network at the
-    table costs forward passes on ever smaller batches, so seating them all would be far slower.
+    The learner itself plays the `self` seats, and learns from them as from its own. One snapshot
+    at a time plays all the `pool` seats, and is swapped often: each network at the table costs
+    forward passes on ever smaller batches, so seating them all would be far slower.
     """
 
     def __init__(self, config: TrainConfig, fixed: Mapping[str, Any], seed: int) -> None:
-        self._names = list(config.opponents)
-        self._shares = np.array(list(config.opponents.values())) / sum(config.opponents.values())
+        self._shares = config.opponents
         self._generator = np.random.default_rng(seed)
-        self.opponents = [fixed.get(name) for name in self._names]  # `refresh` fills in the rest
-        self.has_self_play = SELF in self._names or POOL in self._names
+        self.opponents = [fixed.get(name) for name in self._shares]  # `seat_snapshot` adds the pool
+        self.games: list[Versus] = []
         env = config.env
         sizes = map(len, np.array_split(range(env.games), len(config.all_rules)))
-        self.games = [
-            _LeagueGames(self, Task(rules, env.episode, env.reward, env.observation), size)
-            for rules, size in zip(config.all_rules, sizes, strict=True)
-        ]
+        for rules, size in zip(config.all_rules, sizes, strict=True):
+            task = Task(rules, env.episode, env.reward, env.observation)
+            lineups = self._share_out(size * (rules.players - 1)).reshape(size, -1)
+            self.games.append(_LeagueGames(task, self.opponents, lineups))
 
-    def draw(self, shape: tuple[int, int]) -> Array:
-        """An opponent for each seat, by the shares in the config."""
-        return self._generator.choice(len(self._shares), shape, p=self._shares)
+    def _share_out(self, seats: int) -> Array:
+        """An agent's number for each seat, to be kept from match to match.
 
-    def refresh(self, current: bytes, pool: Sequence[bytes]) -> None:
-        """Seat the current network, and a snapshot drawn from the pool."""
-        past = pool[int(self._generator.integers(len(pool)))] if pool else current
-        for name, model in ((SELF, current), (POOL, past)):
-            if name in self._names:
-                self.opponents[self._names.index(name)] = Neural(model, name, temperature=1.0)
+        Were seats drawn anew for each match, the longest matches would come to fill the tables.
+        Those are the learner's against itself, whenever both sides take to stalling.
+        """
+        numbers = [LEARNER if name == SELF else at for at, name in enumerate(self._shares)]
+        bounds = np.cumsum(list(self._shares.values()))
+        places = (np.arange(seats) + self._generator.random()) / seats * bounds[-1]
+        return self._generator.permutation(np.take(numbers, np.searchsorted(bounds, places)))
+
+    def seat_snapshot(self, pool: Sequence[bytes]) -> None:
+        """Draw the snapshot that plays the `pool` seats from now on."""
+        model = pool[int(self._generator.integers(len(pool)))]
+        self.opponents[list(self._shares).index(POOL)] = Neural(model, POOL, temperature=1.0)
 
 
 class _LeagueGames(Versus):
-    def __init__(self, league: League, task: Task, size: int) -> None:
-        super().__init__(task, size, rummy_agents.Agent(), "rotate", "raise", skip_forced=True)
-        self._league, self.opponents = league, league.opponents
+    def __init__(self, task: Task, opponents: list[Any], lineups: Array) -> None:
+        stand_in = rummy_agents.Agent()
+        super().__init__(task, len(lineups), stand_in, "rotate", "raise", skip_forced=True)
+        self.opponents, self.lineups = opponents, lineups
 
-    def lineups(self, count: int) -> Array:
-        return self._league.draw((count, self.task.rules.players - 1))
+    def observe(self) -> tuple[Array, Array]:
+        """The learner first moves over to whichever of its seats is to play."""
+        to_move = self.tables.games["seen"]["to_move"]
+        self.seats = np.where(self.tables.waiting == LEARNER, to_move, self.seats)
+        return super().observe()

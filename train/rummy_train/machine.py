@@ -2,6 +2,8 @@
 
 import ctypes
 import sys
+from collections.abc import Mapping
+from typing import Any
 
 import torch
 from loky import cpu_count
@@ -24,6 +26,12 @@ def pick_device(name: str) -> torch.device:
             f"device {quoted(name)} is not available here: use auto, cpu, or a GPU that torch sees"
         ) from None
     return device
+
+
+def has_bfloat16() -> bool:
+    """Whether the processor multiplies bfloat16 itself. Emulated, it is many times slower."""
+    capabilities: Mapping[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
+    return bool(capabilities.get("avx512_bf16"))
 
 
 def prepare_process(threads: int) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rummy_env.engine.state import Array
+from rummy_env.engine.state import NOBODY, Array
 from rummy_env.versus import Versus
 from rummy_train.vec_env import RummyVecEnv
 
@@ -33,15 +33,14 @@ class MatchPlayEnv(RummyVecEnv):
         self._weight = weight
 
     def _chances(self) -> Array:
-        versus, rules = self.versus, self.versus.task.rules
-        seen = versus.tables.games["seen"]
+        rules, seen = self.versus.task.rules, self.versus.tables.games["seen"]
         chances = win_chances(seen["totals"][:, : rules.players], rules.target)
-        decided = seen["winner"] >= 0
-        return np.where(decided, seen["winner"] == versus.seats, chances[versus.rows, versus.seats])
+        winners = seen["winner"][:, None]
+        return np.where(winners == NOBODY, chances, winners == np.arange(rules.players))
 
     def _play(self, actions: Any) -> tuple[Array, Array, Array]:
         deals = self.versus.tables.games["seen"]["deals"]
         chances, deals_before = self._chances(), deals.copy()
-        rewards, terminated, truncated = super()._play(actions)
-        rewards += 2 * self._weight * (self._chances() - chances)
-        return rewards, terminated | truncated | (deals != deals_before), np.zeros_like(truncated)
+        payouts, terminated, truncated = super()._play(actions)
+        payouts = payouts + 2 * self._weight * (self._chances() - chances)
+        return payouts, terminated | truncated | (deals != deals_before), np.zeros_like(truncated)

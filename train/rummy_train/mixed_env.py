@@ -26,9 +26,13 @@ class MixedEnv(MaskedVecEnv):
     def reset(self) -> Array:
         return self._joined([part.reset() for part in self._parts])
 
+    def seats(self) -> Array:
+        return np.concatenate([part.seats() for part in self._parts])
+
     def _step(self, actions: Array) -> Transition:
         shares = zip(self._parts, np.split(actions, self._splits), strict=True)
         observations, rewards, dones, infos = zip(*(p._step(a) for p, a in shares), strict=True)
+        self.payouts = np.concatenate([part.payouts for part in self._parts])
         flat = [info for part in infos for info in part]
         for info in filter(None, flat):
             info["terminal_observation"] = info["terminal_observation"][: self._width]

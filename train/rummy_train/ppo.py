@@ -1,18 +1,54 @@
-"""sb3-contrib's MaskablePPO, with a policy and a buffer that skip its costly generalities."""
+"""sb3-contrib's MaskablePPO, with a policy that skips its costly generalities."""
 
 from typing import Any
 
-import numpy as np
 import torch
+from pytorch_optimizer import SOAP
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
-from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor
 
+from rummy_env import NUM_ACTIONS
 from rummy_train.config import TrainConfig
-from rummy_train.networks import Network, build_network, masked
+from rummy_train.machine import has_bfloat16
+from rummy_train.networks import Network, build_network
+from rummy_train.seat_buffer import SeatBuffer
+from rummy_train.vec_env import MaskedVecEnv
+
+
+class LegalChoices:
+    """A softmax over each game's legal actions alone, which are about one in forty."""
+
+    def __init__(self, scores: Tensor, masks: Tensor) -> None:
+        self._size = len(scores)
+        self._places = masks.flatten().nonzero()[:, 0]
+        self._games = self._places // NUM_ACTIONS
+        legal = scores.flatten().index_select(0, self._places).float()
+        legal = legal - self._highest(legal.detach())[self._games]
+        self._log_probabilities = legal - self._sum(legal.exp()).log().index_select(0, self._games)
+
+    def _sum(self, values: Tensor) -> Tensor:
+        return values.new_zeros(self._size).index_add(0, self._games, values)
+
+    def _highest(self, values: Tensor) -> Tensor:
+        blank = values.new_zeros(self._size)
+        return blank.scatter_reduce(0, self._games, values, "amax", include_self=False)
+
+    def choose(self, deterministic: bool) -> Tensor:
+        """The likeliest actions, after adding Gumbel noise if a sample is wanted."""
+        merit = self._log_probabilities
+        if not deterministic:
+            merit = merit - (-torch.rand_like(merit).log()).log()
+        is_best = merit == self._highest(merit)[self._games]
+        return self._highest(self._places % NUM_ACTIONS * is_best)
+
+    def log_probability(self, actions: Tensor) -> Tensor:
+        places = torch.arange(self._size, device=actions.device) * NUM_ACTIONS + actions
+        return self._log_probabilities.index_select(0, torch.searchsorted(self._places, places))
+
+    def entropy(self) -> Tensor:
+        return -self._sum(self._log_probabilities.exp() * self._log_probabilities)
 
 
 class NetworkPolicy(MaskableActorCriticPolicy):
@@ -20,6 +56,8 @@ class NetworkPolicy(MaskableActorCriticPolicy):
 
     def __init__(self, *spaces_and_schedule: Any, config: TrainConfig) -> None:
         self._config = config
+        precision = config.precision
+        self._halved = precision == "bfloat16" or (precision == "auto" and has_bfloat16())
         super().__init__(*spaces_and_schedule)
 
     def _build(self, lr_schedule: Schedule) -> None:
@@ -27,52 +65,47 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         self.network: Network = build_network(
             config.network, config.rules.players, config.env.observation
         )
-        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
+        if config.ppo.optimizer == "adam":
+            self.optimizer = torch.optim.Adam(
+                self.parameters(), lr_schedule(1), eps=1e-5, fused=True
+            )
+        else:
+            self.optimizer = SOAP(
+                self.parameters(),
+                lr_schedule(1),
+                betas=(0.9, 0.99),
+                weight_decay=0.05,
+                eps=1e-6,
+                precondition_frequency=40,  # this and the next keep it to a tenth of the time
+                max_precondition_dim=128,
+            )
 
-    def _distribution(self, observations: Any, masks: Any) -> tuple[Tensor, Tensor, Tensor]:
-        """Probabilities, their logarithms, and values."""
-        scores, values = self.network(observations)
-        if masks is not None:
-            scores = masked(scores, torch.as_tensor(masks, device=scores.device).view_as(scores))
-        # A second softmax is far quicker than exp() on numbers that underflow.
-        return scores.softmax(1), scores.log_softmax(1), values
+    def _assess(self, observations: Any, masks: Any = None) -> tuple[LegalChoices, Tensor]:
+        with torch.autocast("cpu", torch.bfloat16, self._halved and observations.is_cpu):
+            scores, values = self.network(observations)
+        masks = torch.ones_like(scores) if masks is None else torch.as_tensor(masks)
+        return LegalChoices(scores, masks.to(scores.device)), values.float()
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        probabilities, log_probabilities, values = self._distribution(obs, action_masks)
-        if deterministic:
-            actions = log_probabilities.argmax(1, keepdim=True)
-        else:
-            # A point in (0, total] can only fall on an action whose probability is above zero.
-            cumulative = probabilities.cumsum(1)
-            point = (1 - torch.rand_like(values)) * cumulative[:, -1:]
-            actions = torch.searchsorted(cumulative, point)
-        return actions[:, 0], values, log_probabilities.gather(1, actions)[:, 0]
+        choices, values = self._assess(obs, action_masks)
+        actions = choices.choose(deterministic)
+        return actions, values, choices.log_probability(actions)
 
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        probabilities, log_probabilities, values = self._distribution(obs, action_masks)
-        entropy = -(probabilities * log_probabilities).sum(1)
-        return values, log_probabilities.gather(1, actions[:, None])[:, 0], entropy
+        choices, values = self._assess(obs, action_masks)
+        return values, choices.log_probability(actions), choices.entropy()
 
     def predict_values(self, obs: Any) -> Tensor:
-        return self.network(obs)[1]
+        return self._assess(obs)[1]
 
     def _predict(
         self, observation: Any, deterministic: bool = False, action_masks: Any = None
     ) -> Tensor:
         return self(observation, deterministic, action_masks)[0]
-
-
-class ByteMaskBuffer(MaskableRolloutBuffer):
-    """Keeps masks as booleans, not as floats."""
-
-    def reset(self) -> None:
-        super(MaskableRolloutBuffer, self).reset()
-        self.mask_dims = int(self.action_space.n)  # type: ignore[attr-defined]
-        self.action_masks = np.empty((self.buffer_size, self.n_envs, self.mask_dims), bool)
 
 
 def ppo_settings(config: TrainConfig) -> dict[str, Any]:
@@ -90,13 +123,16 @@ def ppo_settings(config: TrainConfig) -> dict[str, Any]:
     }
 
 
-def build_model(config: TrainConfig, env: VecEnv, schedule: Schedule, device: Any) -> MaskablePPO:
+def build_model(
+    config: TrainConfig, env: MaskedVecEnv, schedule: Schedule, device: Any
+) -> MaskablePPO:
     return MaskablePPO(
         NetworkPolicy,
         env,
         schedule,
         policy_kwargs={"config": config},
-        rollout_buffer_class=ByteMaskBuffer,
+        rollout_buffer_class=SeatBuffer,
+        rollout_buffer_kwargs={"env": env},
         device=device,
         **ppo_settings(config),
     )

@@ -17,7 +17,7 @@ from rummy_env.errors import printable
 from rummy_env.files import PathLike, blaming, check_format, parse_json, read_text, write_atomically
 from rummy_train.config import TrainConfig
 
-FORMAT, VERSION = "rummy500-run", 1
+FORMAT, VERSION = "rummy500-run", 2
 RUNS = Path("runs")
 
 
@@ -27,6 +27,7 @@ class RunFolder:
         self.checkpoints = self.path / "checkpoints"
         self._state = self.checkpoints / "state.pt"
         self._marker = self.path / "run.json"
+        self._version = VERSION
 
     @classmethod
     def create(cls, out: PathLike | None, config: TrainConfig) -> "RunFolder":
@@ -75,10 +76,14 @@ class RunFolder:
             check_format(marker, FORMAT, VERSION)
             if marker.get("encoding") != ENCODING_VERSION:
                 raise InputError("made for another encoding version: use the release that made it")
+        folder._version = marker["version"]
         return folder
 
     def config(self) -> TrainConfig:
-        return TrainConfig.load(self.path / "config.toml")
+        config = TrainConfig.load(self.path / "config.toml")
+        if self._version == 1:  # it names no optimiser, and its checkpoint holds Adam's state
+            return config.changed(ppo=dataclasses.replace(config.ppo, optimizer="adam"))
+        return config
 
     def write_config(self, config: TrainConfig) -> None:
         text = tomli_w.dumps(dataclasses.asdict(config))

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from rummy_train.trainer import Trainer
 
 _FINAL_STREAM = -1000  # neither training nor choosing the best agent uses these deals
-_MAY_CHANGE_ON_RESUME = ("minutes", "steps", "device", "threads")
+_MAY_CHANGE_ON_RESUME = ("minutes", "steps", "device", "threads", "precision")
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from stable_baselines3.common.logger import Logger
 from rummy_agents.arena.blocks import block_seed
 from rummy_env import InputError
 from rummy_train.charts import draw_charts
-from rummy_train.config import TrainConfig
+from rummy_train.config import POOL, TrainConfig
 from rummy_train.export import Exporter
 from rummy_train.ladder import Ladder
 from rummy_train.league import League
@@ -26,7 +26,7 @@ from rummy_train.vec_env import RummyVecEnv
 
 CHECKPOINT_SECONDS = 10
 CHART_SECONDS = 60
-_REFRESH_UPDATES = 3  # between changes of the networks that the learner plays against
+_REFRESH_UPDATES = 3  # between changes of the snapshot that the learner plays against
 _WARM_UP = 0.01  # of the run
 _FINAL_RATE = 0.02  # of the learning rate
 
@@ -62,12 +62,18 @@ class Trainer(BaseCallback):
         assert isinstance(self.ppo.policy, NetworkPolicy)
         self.network = self.ppo.policy.network
         if state:
-            try:
-                self.network.load_state_dict(state["network"])
-            except RuntimeError:
-                raise InputError("the network in config.toml has been changed: undo that") from None
-            self.ppo.policy.optimizer.load_state_dict(state["optimizer"])
+            self._restore(state)
         self._exporter = Exporter(self.network, config)
+
+    def _restore(self, state: Mapping[str, Any]) -> None:
+        try:
+            self.network.load_state_dict(state["network"])
+        except RuntimeError:
+            raise InputError("the network in config.toml has been changed: undo that") from None
+        was_adam = "amsgrad" in state["optimizer"]["param_groups"][0]
+        if was_adam != (self.config.ppo.optimizer == "adam"):
+            raise InputError("the optimizer in config.toml has been changed: undo that")
+        self.ppo.policy.optimizer.load_state_dict(state["optimizer"])
 
     @property
     def progress(self) -> float:
@@ -83,6 +89,8 @@ class Trainer(BaseCallback):
         """Learn until the budget is spent or a stop is requested; save either way."""
         self._on_update, self._on_snapshot = on_update, on_snapshot
         self._logs = Logs(self.folder.path, self.steps)
+        if self.config.start_from and not self.ladder.best:
+            self._snapshot()  # the network that it began with stays the best until it is beaten
         self._seconds_before, self._steps_before = self.seconds, self.steps
         self._saved = self._charted = self.seconds
         self._began: float | None = None
@@ -129,8 +137,8 @@ class Trainer(BaseCallback):
         return int(self.progress * self.config.evaluation.snapshots)
 
     def _refresh_league(self) -> None:
-        if self.league.has_self_play:
-            self.league.refresh(self._exporter.export(), list(self.models.values()))
+        if POOL in self.config.opponents:
+            self.league.seat_snapshot(list(self.models.values()) or [self._exporter.export()])
 
     def _snapshot(self) -> None:
         name = f"step-{self.steps:010}"

@@ -10,7 +10,7 @@ from gymnasium import spaces
 from stable_baselines3.common.vec_env import VecEnv
 
 from rummy_env import NUM_ACTIONS
-from rummy_env.engine.state import Array
+from rummy_env.engine.state import MAX_PLAYERS, Array
 from rummy_env.versus import Versus
 
 Transition = tuple[Array, Array, Array, list[dict[str, Any]]]
@@ -23,11 +23,16 @@ class MaskedVecEnv(VecEnv):
 
     def __init__(self, size: int, observation_space: spaces.Box) -> None:
         self.seconds = 0.0  # spent in steps, opponents included
+        self.payouts = np.zeros((size, MAX_PLAYERS))  # what the last step paid each seat
         self._masks = np.zeros((size, NUM_ACTIONS), bool)
         super().__init__(size, observation_space, spaces.Discrete(NUM_ACTIONS))
 
     @abstractmethod
     def _step(self, actions: Array) -> Transition: ...
+
+    @abstractmethod
+    def seats(self) -> Array:
+        """The seat that each of the latest observations is for."""
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
@@ -76,13 +81,18 @@ class RummyVecEnv(MaskedVecEnv):
         self._next_seed = None
         return self._observe()
 
+    def seats(self) -> Array:
+        return self.versus.seats.copy()
+
     def _observe(self) -> Array:
         observations, masks = self.versus.observe()
         self._masks = masks.view(bool)
         return observations
 
     def _step(self, actions: Array) -> Transition:
-        rewards, terminated, truncated = self._play(actions)
+        payouts, terminated, truncated = self._play(actions)
+        self.payouts[:, : payouts.shape[1]] = payouts
+        rewards = payouts[self.versus.rows, self.versus.seats]
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if len(rows := self.versus.ended_rows()):
             for row, final in zip(rows, self.versus.final_observations(rows), strict=True):
@@ -91,4 +101,6 @@ class RummyVecEnv(MaskedVecEnv):
         return self._observe(), rewards.astype(np.float32), terminated | truncated, infos
 
     def _play(self, actions: Array) -> tuple[Array, Array, Array]:
-        return self.versus.step(actions)[:3]
+        """What each seat is paid, and which games have been terminated and truncated."""
+        outcome = self.versus.step(actions)
+        return self.versus.payouts, outcome.terminated, outcome.truncated
