@@ -12,10 +12,9 @@ from rummy_env.versus import LEARNER
 from rummy_train import TrainConfig
 from rummy_train.league import League, load_agents
 from rummy_train.match_play import MatchPlayEnv
+from rummy_train.mixed_env import MixedEnv
 from rummy_train.ppo import LegalChoices
 from rummy_train.seat_buffer import SeatBuffer
-
-DISCOUNTS = {"gamma": 0.9, "gae_lambda": 0.8}
 
 
 def league_env(players, games, opponents):
@@ -37,41 +36,80 @@ def test_shares_hold_however_long_the_matches_last():
     assert (env.versus.tables.games["seed"] != first_seeds).any()
 
 
-@pytest.mark.parametrize("players", [2, 3, 8])
-def test_each_seat_s_advantages_are_those_of_its_own_trajectory(players):
-    env, steps = league_env(players, 1, {"self": 3, "greedy": 1 if players > 2 else 0}), 300
+def roll_out(env, steps, rollouts, discounts):
+    """The advantages that one game's moves are given, by step; and each seat's trajectories."""
     observations, started = env.reset(), np.ones(1)
-    buffer = SeatBuffer(steps, env.observation_space, env.action_space, env=env, **DISCOUNTS)
-    values = torch.rand(steps + 1, 1, generator=torch.Generator().manual_seed(0))
-    running, finished = {}, []  # each seat's [step, reward] pairs in a deal
-    for step in range(steps):
+    buffer = SeatBuffer(steps, env.observation_space, env.action_space, env=env, **discounts)
+    values = torch.rand(steps * rollouts + 1, 1, generator=torch.Generator().manual_seed(0))
+    advantages, running, finished = {}, {}, []
+    for step in range(steps * rollouts):
         seat, masks = int(env.seats()[0]), env.action_masks()
-        assert np.array_equal(
-            observations[0], env.versus.game(0).view(seat).observation("meld_aware")
-        )
+        view = env.versus.game(0).view(seat)
+        assert np.array_equal(observations[0], view.observation("meld_aware"))
         actions = np.array(some_legal(masks, step))
         following, rewards, dones, _ = env.step(actions)
-        buffer.add(
-            observations, actions, rewards, started, values[step], values[step], action_masks=masks
-        )
-        running.setdefault(seat, []).append([step, 0.0])
+        label = torch.tensor([step])  # travels with the move, in place of its log-probability
+        buffer.add(observations, actions, rewards, started, values[step], label, action_masks=masks)
+        running.setdefault(seat, []).append([step, values[step, 0].item(), 0.0])
         for paid, moves in running.items():
-            moves[-1][1] += env.payouts[0, paid]
+            moves[-1][2] += env.payouts[0, paid]
         if dones[0]:
             finished += running.values()
             running = {}
         observations, started = following, dones
-    buffer.compute_returns_and_advantage(values[-1], started)
+        if buffer.full:
+            buffer.compute_returns_and_advantage(values[step + 1], started)
+            given = zip(buffer.log_probs[:, 0], buffer.advantages[:, 0], strict=True)
+            advantages |= {int(at): advantage for at, advantage in given if advantage}
+            buffer.reset()
+    return advantages, finished
 
-    assert len(finished) > 2 * players and np.isfinite(buffer.advantages).all()
+
+def stock_advantages(values, rewards, discounts):
+    stock = RolloutBuffer(len(values), spaces.Discrete(1), spaces.Discrete(1), **discounts)
+    stock.values[:, 0], stock.rewards[:, 0] = values, rewards
+    stock.compute_returns_and_advantage(torch.zeros(1), np.ones(1))
+    return stock.advantages[:, 0]
+
+
+@pytest.mark.parametrize("players", [2, 3, 8])
+def test_each_seat_s_advantages_are_those_of_its_own_trajectory(players):
+    env = league_env(players, 1, {"self": 3, "greedy": 1 if players > 2 else 0})
+    discounts = {"gamma": 0.9, "gae_lambda": 0.8}
+    advantages, finished = roll_out(env, 300, 1, discounts)
+    assert len(finished) > 2 * players
     for moves in finished:
-        own, rewards = map(list, zip(*moves, strict=True))
-        stock = RolloutBuffer(len(own), spaces.Discrete(1), spaces.Discrete(1), **DISCOUNTS)
-        stock.values[:], stock.rewards[:, 0] = values[own].numpy(), rewards
-        stock.compute_returns_and_advantage(torch.zeros(1), np.ones(1))
-        np.testing.assert_allclose(buffer.advantages[own], stock.advantages, atol=1e-5)
-    for seat, moves in running.items():
-        assert (buffer.advantages[moves[-1][0], 0] == 0) == (seat != env.seats()[0])
+        steps, values, rewards = zip(*moves, strict=True)
+        expected = stock_advantages(values, rewards, discounts)
+        np.testing.assert_allclose([advantages[step] for step in steps], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_a_move_that_outlasts_its_rollout_is_judged_in_the_next(players):
+    discounts = {"gamma": 0.9, "gae_lambda": 0}  # so that it matters not where a rollout ends
+    advantages, finished = roll_out(league_env(players, 1, {"self": 1}), 7, 60, discounts)
+    carried = 0
+    for moves in finished:
+        steps, values, rewards = zip(*moves, strict=True)
+        expected = stock_advantages(values, rewards, discounts)
+        for step, following, wanted in zip(steps, (*steps[1:], 0), expected, strict=True):
+            if step in advantages:
+                assert advantages[step] == pytest.approx(wanted, abs=1e-5)
+                carried += following > (step // 7 + 1) * 7
+    assert carried > 20
+
+
+def test_mixed_tables_pay_every_seat():
+    parts = [league_env(players, 2, {"self": 1}) for players in (2, 3)]
+    env, paid = MixedEnv(parts), np.zeros((4, 8))
+    env.reset()
+    for count in range(100):
+        movers = env.seats()
+        rewards = env.step(np.array(some_legal(env.action_masks(), count)))[1]
+        np.testing.assert_allclose(env.payouts[range(4), movers], rewards, atol=1e-6)
+        np.testing.assert_allclose(env.payouts.sum(1), 0, atol=1e-6)
+        paid += abs(env.payouts)
+    assert np.count_nonzero(paid, axis=1).tolist() == [2, 2, 3, 3]
 
 
 def test_legal_choices_are_a_masked_categorical():

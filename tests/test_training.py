@@ -24,6 +24,7 @@ from stable_baselines3.common.vec_env import SubprocVecEnv
 import rummy_agents
 from playing import played, some_legal
 from rummy_agents.arena import match
+from rummy_agents.champion import WEIGHTS
 from rummy_env import Game, InputError, Rules, Views
 from rummy_env.files import CONFIGS
 from rummy_env.task import Task
@@ -38,6 +39,7 @@ from rummy_train.vec_env import RummyVecEnv
 
 TESTS = Path(__file__).parent
 ID = "rummy_env:Rummy500-v0"
+INT8 = onnx.TensorProto.INT8
 TINY = """
 steps = 1024
 threads = 1
@@ -96,6 +98,11 @@ def test_the_agent_file_computes_what_the_network_does(learnt):
         network(torch.tensor(observations)), agent._run(observations, masks), strict=True
     ):
         np.testing.assert_allclose(ours.detach(), theirs, atol=1e-4)
+    graph = onnx.shape_inference.infer_shapes(onnx.load_from_string(agent.model)).graph
+    narrow = {v.name for v in graph.value_info if v.type.tensor_type.elem_type == INT8}
+    used = {node.op_type for node in graph.node if narrow & set(node.input)}
+    # ONNX Runtime 1.20, the oldest that we allow, can move int8 about but not compute in it.
+    assert used and not used & {"Add", "Mul", "Min", "Max", "Clip", "Greater", "NonZero"}
     assert b"site-packages" not in agent.model and str(TESTS.parent).encode() not in agent.model
 
 
@@ -113,9 +120,12 @@ def test_the_card_networks_treat_suits_alike(kind):
 
 
 @pytest.mark.parametrize("precision", [torch.float32, torch.bfloat16])
-@pytest.mark.parametrize("rules", [Rules(), Rules(players=6)])
-def test_the_champion_s_files_compute_what_today_s_networks_do(rules, precision):
-    agent = rummy_agents.load("champion").network_for(rules)
+@pytest.mark.parametrize(
+    "path", [*sorted(WEIGHTS.glob("*.onnx")), TESTS / "data/cards-v1.onnx"], ids=lambda p: p.stem
+)
+def test_stored_agent_files_compute_what_today_s_networks_do(path, precision):
+    agent = rummy_agents.load(path)
+    rules = agent.card.rules[-1]
     network = build_network(NetworkSettings(**agent.card.network), rules.players, "meld_aware")
     load_weights(network, agent)
     games = [played(rules, seed, moves=seed * 3) for seed in range(20)]
@@ -236,12 +246,12 @@ def test_a_best_response_is_judged_against_its_target_alone(learnt):
     for tensor in weak.graph.initializer:
         if tensor.name.endswith("_scores.weight"):
             tensor.CopyFrom(numpy_helper.from_array(-numpy_helper.to_array(tensor), tensor.name))
-    models = {"first": strong, "its twin": strong, "weak": weak.SerializeToString()}
+    models = dict.fromkeys(("weak", "weak again"), weak.SerializeToString()) | {"strong": strong}
     config, ladder = TrainConfig.load(learnt.folder / "config.toml"), Ladder()
-    config = config.changed(opponents={"random": 1}, evaluation={"matches": 40})
-    for steps, name in enumerate(models):
+    config = config.changed(opponents={"random": 1})
+    for steps, name in enumerate(("weak", "strong", "weak again")):
         ladder.admit(name, steps, models, {"random": rummy_agents.load("random")}, config, False)
-    assert ladder.best == "its twin"
+    assert ladder.best == "strong"  # in four matches, so not for being significantly ahead
 
 
 def test_the_vec_env_agrees_with_gymnasium_and_reuses_no_buffer():

@@ -141,7 +141,7 @@ class TrainConfig(Settings):
         if kind != "mlp" and self.env.observation != "meld_aware":
             raise InputError(f'network.kind "{kind}" needs env.observation = "meld_aware"')
         if self.more_rules and (kind == "mlp" or self.env.games < len(self.all_rules)):
-            raise InputError('more_rules needs network.kind "cards", and a game for each rules')
+            raise InputError("more_rules needs a per-card network, and a game for each rules")
 
     @property
     def all_rules(self) -> tuple[Rules, ...]:

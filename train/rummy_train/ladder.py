@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from rummy_agents.arena.blocks import block_seed
 from rummy_agents.arena.duel import face
 from rummy_agents.arena.ratings import Meeting, rate
-from rummy_agents.arena.scores import AgentScore
+from rummy_agents.arena.scores import AgentScore, Scores
 from rummy_agents.neural import Neural
 from rummy_env.engine.state import Array
 from rummy_train.config import TrainConfig
@@ -19,6 +20,12 @@ def is_significantly_ahead(score: AgentScore, players: int) -> bool:
     """Ahead in wins, beyond doubt; or ahead in points beyond doubt, and not behind in wins."""
     in_points = score.points_per_deal_ci is not None and score.points_per_deal_ci[0] > 0
     return score.win_rate_ci[0] > 1 / players or (in_points and score.win_rate >= 1 / players)
+
+
+def _sole_opponent(config: TrainConfig) -> str | None:
+    """The agent to which the run is a best response: its only opponent and its only baseline."""
+    first, *others = {*config.opponents, *config.evaluation.baselines}
+    return None if others else first
 
 
 @dataclass
@@ -44,42 +51,39 @@ class Ladder:
         others = [past for past in self.pool if past != self.best]
         past = [self.best] * bool(self.best) + others[len(others) // 2 :][:1]
         rivals = {**baselines, **{one: Neural(models[one], one) for one in past}}
-        settings, best = config.evaluation, self.best or name
+        settings, target, promoted = config.evaluation, _sole_opponent(config), not self.best
         for rival_name, rival in rivals.items():
-            decisive = last and rival_name == self.best
-            matches = settings.final_matches if decisive else settings.matches
-            scores = face(agent, rival, config.rules, seed, matches)
-            score = scores.of_agent(0, name)
-            self.results.append(
-                {
-                    "snapshot": name,
-                    "steps": steps,
-                    "opponent": rival_name,
-                    "matches": scores.matches,
-                    "win_rate": score.win_rate,
-                    "low": score.win_rate_ci[0],
-                    "high": score.win_rate_ci[1],
-                    "points_per_deal": score.points_per_deal,
-                    "wins": scores.wins.tolist(),
-                }
-            )
-            if rival_name == self.best and is_significantly_ahead(score, config.rules.players):
-                best = name
-        if self.best and len(baselines) == 1 and list(baselines) == list(config.opponents):
-            best = self._better_response(name, *baselines)
-        self.steps[name], self.best = steps, best
+            decides = bool(self.best) and rival_name == (target or self.best)
+            matches = settings.final_matches if last and decides else settings.matches
+            meet = partial(face, rival=rival, rules=config.rules, seed=seed, matches=matches)
+            score = self._record(name, steps, rival_name, meet(agent))
+            if decides and target:
+                # Asking for significance here would understate how exploitable the target is.
+                to_beat = meet(rivals[self.best]).of_agent(0, self.best)
+                promoted = score.win_rate > to_beat.win_rate
+            elif decides:
+                promoted = is_significantly_ahead(score, config.rules.players)
+        self.steps[name], self.best = steps, name if promoted else self.best
         self.pool.append(name)
         if len(self.pool) > settings.pool_size:
             self.pool.remove(self._least_missed())
 
-    def _better_response(self, name: str, target: str) -> str:
-        """In a run against one agent, only that match counts: the newer wins unless clearly worse.
-
-        Keeping an older snapshot for want of evidence would understate how exploitable it is.
-        """
-        rows = {row["snapshot"]: row for row in self.results if row["opponent"] == target}
-        is_worse = self.best in rows and rows[name]["high"] < rows[self.best]["low"]
-        return self.best if is_worse else name
+    def _record(self, name: str, steps: int, rival: str, scores: Scores) -> AgentScore:
+        score = scores.of_agent(0, name)
+        self.results.append(
+            {
+                "snapshot": name,
+                "steps": steps,
+                "opponent": rival,
+                "matches": scores.matches,
+                "win_rate": score.win_rate,
+                "low": score.win_rate_ci[0],
+                "high": score.win_rate_ci[1],
+                "points_per_deal": score.points_per_deal,
+                "wins": scores.wins.tolist(),
+            }
+        )
+        return score
 
     def _least_missed(self) -> str:
         """The snapshot whose loss leaves the smallest gap, so that the pool spans the run."""

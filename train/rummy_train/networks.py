@@ -1,5 +1,7 @@
 """The networks: observations in, a score for each action and a value out."""
 
+import functools
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -111,9 +113,9 @@ class CardNetwork(nn.Module):
         context = self.situation(scalars).relu()
 
         planes = torch.stack([observations[:, self._layout[p]] for p in self._planes]).flatten(1)
-        place = torch.zeros_like(planes[0])
-        for number, name in enumerate(self.PLACES, 1):
-            place = place.maximum(number * planes[self._planes.index(name)].clamp(max=1))
+        # Older releases of ONNX Runtime do no arithmetic in int8.
+        there = [planes[self._planes.index(name)].int().clamp(max=1) for name in self.PLACES]
+        place = functools.reduce(torch.maximum, (n * one for n, one in enumerate(there, 1)))
         rows = (place > 0).nonzero()[:, 0]
         groups = places * (rows // CARDS) + place[rows].long()
         padded_rows, groups = _padded(rows), _padded(groups)  # group 0 takes the padding

@@ -41,7 +41,7 @@ class LegalChoices:
         if not deterministic:
             merit = merit - (-torch.rand_like(merit).log()).log()
         is_best = merit == self._highest(merit)[self._games]
-        return self._highest(self._places % NUM_ACTIONS * is_best)
+        return self._highest(torch.where(is_best, self._places % NUM_ACTIONS, 0))
 
     def log_probability(self, actions: Tensor) -> Tensor:
         places = torch.arange(self._size, device=actions.device) * NUM_ACTIONS + actions

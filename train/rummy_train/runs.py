@@ -144,6 +144,12 @@ def _judge(trainer: "Trainer") -> dict[str, AgentScore]:
         name: face(agent, baseline, config.rules, seed, matches).of_agent(0, best)
         for name, baseline in trainer.baselines.items()
     }
+    if not trainer.ladder.steps[best]:
+        warnings.warn(
+            "no snapshot beat the network that the run started from, so that is still the best "
+            "agent: train for longer",
+            stacklevel=3,
+        )
     summary = {"steps": trainer.steps, "seconds": trainer.seconds, "best": best}
     against = {name: dataclasses.asdict(score) for name, score in scores.items()}
     trainer.folder.write_json("result.json", summary | {"against": against})

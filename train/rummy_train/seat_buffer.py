@@ -1,6 +1,6 @@
 """A rollout in which the learner may hold several seats of one game."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
@@ -11,11 +11,24 @@ from rummy_env.engine.state import MAX_PLAYERS, Array
 from rummy_train.vec_env import MaskedVecEnv
 
 
+class _OpenMoves(NamedTuple):
+    """The last moves of the seats that were waiting when a rollout ended."""
+
+    games: Array
+    seats: Array
+    advantages: Array  # so far
+    columns: list[Array]
+
+
 class SeatBuffer(MaskableRolloutBuffer):
-    """Each seat's moves form a trajectory of their own, paid also while other seats move."""
+    """Each seat's moves form a trajectory of their own, paid also while other seats move.
+
+    Every end of an episode is final: a match that is cut off pays nothing more.
+    """
 
     def __init__(self, *sizes_and_spaces: Any, env: MaskedVecEnv, **settings: Any) -> None:
         self._env = env
+        self._open: _OpenMoves | None = None
         super().__init__(*sizes_and_spaces, **settings)
 
     def reset(self) -> None:
@@ -23,31 +36,47 @@ class SeatBuffer(MaskableRolloutBuffer):
         self.mask_dims = NUM_ACTIONS
         # Booleans, where SB3 would keep floats.
         self.action_masks = np.empty((self.buffer_size, self.n_envs, NUM_ACTIONS), bool)
-        self._seats = [self._env.seats()]
+        self._seats = np.tile(self._env.seats(), (self.buffer_size + 1, 1))
         self._payouts = np.zeros((self.buffer_size, self.n_envs, MAX_PLAYERS), np.float32)
 
     def add(self, *transition: Any, **masks: Any) -> None:
-        step = self.pos
+        self._payouts[self.pos], self._seats[self.pos + 1] = self._env.payouts, self._env.seats()
         super().add(*transition, **masks)
-        self._payouts[step] = self._env.payouts
-        # SB3 has added to the mover's reward the value of a game that was cut off.
-        self._payouts[step, np.arange(self.n_envs), self._seats[step]] = self.rewards[step]
-        self._seats.append(self._env.seats())
 
     def compute_returns_and_advantage(self, last_values: Tensor, dones: Array) -> None:
-        """Generalised advantage estimation, seat by seat.
-
-        Only the seat to move has a value at the rollout's end. The last move of a seat that is
-        waiting has no known outcome, so it gets no advantage.
-        """
+        """Generalised advantage estimation, seat by seat."""
         games = np.arange(self.n_envs)
-        ahead = np.full((self.n_envs, MAX_PLAYERS), np.nan)  # each seat's return from here on
+        ahead = np.zeros((self.n_envs, MAX_PLAYERS))  # each seat's return from here on
+        known = np.zeros(ahead.shape, bool)  # a waiting seat has no value to bootstrap from
         ahead[games, self._seats[-1]] = self.gamma * last_values.cpu().numpy().ravel()
+        known[games, self._seats[-1]] = True
+        ended, is_open = dones.astype(bool), np.zeros(self.values.shape, bool)
+        ahead[ended], known[ended] = 0, True
         for step in reversed(range(self.buffer_size)):
-            ahead[dones.astype(bool)] = 0
-            ahead += self._payouts[step]
             mover, values = (games, self._seats[step]), self.values[step]
-            self.advantages[step] = np.nan_to_num(ahead[mover] - values)
-            ahead[mover] = self.gamma * (values + self.gae_lambda * self.advantages[step])
-            dones = self.episode_starts[step]
+            ahead += self._payouts[step]
+            self.advantages[step], is_open[step] = ahead[mover] - values, ~known[mover]
+            surprise = self.advantages[step] * known[mover]
+            ahead[mover], known[mover] = self.gamma * (values + self.gae_lambda * surprise), True
+            ended = self.episode_starts[step].astype(bool)
+            ahead[ended], known[ended] = 0, True
+        self._exchange_open_moves(is_open.nonzero(), ahead, known)
         self.returns = self.advantages + self.values
+
+    def _exchange_open_moves(self, places: tuple[Array, ...], ahead: Array, known: Array) -> None:
+        """Hold back the moves whose outcome is open, and put the last rollout's in their places.
+
+        Dropping them would flatter bad discards, which draw the longest replies.
+        """
+        columns = self.observations, self.action_masks, self.actions, self.log_probs, self.values
+        held, (steps, games) = self._open, places
+        self._open = _OpenMoves(
+            games, self._seats[places], self.advantages[places], [one[places] for one in columns]
+        )
+        self.advantages[places] = 0
+        if held:
+            settled = np.flatnonzero(known[held.games, held.seats])[: len(games)]
+            places = steps[: len(settled)], games[: len(settled)]
+            self.advantages[places] = (held.advantages + ahead[held.games, held.seats])[settled]
+            for column, kept in zip(columns, held.columns, strict=True):
+                column[places] = kept[settled]

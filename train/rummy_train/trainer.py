@@ -28,6 +28,7 @@ CHECKPOINT_SECONDS = 10
 CHART_SECONDS = 60
 _REFRESH_UPDATES = 3  # between changes of the snapshot that the learner plays against
 _WARM_UP = 0.01  # of the run
+_FINE_TUNING = 0.15  # of the learning rate: the full rate would undo a trained network's play
 _FINAL_RATE = 0.02  # of the learning rate
 
 
@@ -83,14 +84,16 @@ class Trainer(BaseCallback):
     def _learning_rate(self, _: float) -> float:
         """It falls in a straight line. A short rise comes first, to spare a trained network."""
         falling = max(1 - self.progress, _FINAL_RATE)
-        return self.config.ppo.learning_rate * min(falling, 0.1 + self.progress / _WARM_UP)
+        rate = self.config.ppo.learning_rate * (_FINE_TUNING if self.config.start_from else 1)
+        return rate * min(falling, 0.1 + self.progress / _WARM_UP)
 
     def run(self, on_update: Callable[[], None], on_snapshot: Callable[[str], None]) -> None:
         """Learn until the budget is spent or a stop is requested; save either way."""
         self._on_update, self._on_snapshot = on_update, on_snapshot
         self._logs = Logs(self.folder.path, self.steps)
-        if self.config.start_from and not self.ladder.best:
-            self._snapshot()  # the network that it began with stays the best until it is beaten
+        # A starting network is the best until it is beaten, unless it has unjudged rules to learn.
+        if self.config.start_from and not (self.ladder.best or self.config.more_rules):
+            self._snapshot()
         self._seconds_before, self._steps_before = self.seconds, self.steps
         self._saved = self._charted = self.seconds
         self._began: float | None = None
