@@ -14,6 +14,9 @@ from hypothesis import strategies as st
 import rummy_agents
 from playing import any_rules, walk
 from rummy_agents.arena import match
+from rummy_agents.champion import WEIGHTS
+from rummy_agents.lookahead import look_ahead
+from rummy_agents.neural import Neural
 from rummy_env import Batch, Game, InputError, Move, Rules, Views
 from rummy_env.tables import ask
 
@@ -171,6 +174,36 @@ def test_champion_minds_the_match_score():
     )
     champion = rummy_agents.load("champion")
     assert (champion.act(level) != champion.act(ahead)).any()
+
+
+@pytest.mark.filterwarnings("ignore:champion was trained")
+@pytest.mark.parametrize(
+    "rules", [Rules(), Rules(players=6, rummy_call=True, opening_points=30)], ids=str
+)
+def test_champion_s_look_ahead_is_legal_and_the_same_in_any_batch(rules):
+    views = Views.of([game.view(game.to_move) for game in walk(rules, 3, moves=80)])
+    plain, looking = (rummy_agents.load(name) for name in ("champion", "champion:redeals=8"))
+    luck = np.arange(len(views), dtype=np.uint64) << np.uint64(32)
+    actions = ask(looking, views, luck)
+    assert views.action_masks()[range(len(views)), actions].all()
+    assert np.array_equal(actions[30:], ask(looking, views[30:], luck[30:]))
+    assert 0 < (actions != plain.act(views)).mean() < 0.3
+
+
+def test_looking_ahead_sees_that_a_discard_loses_the_match():
+    position = {"hands": ["9H 2C", "7H 8H"], "known": ["", "7H 8H"], "totals": [400, 490]}
+    views = Views.of([Game.from_position(position | {"phase": "play"}).view(0)])
+    fatal, safe = (int(Move(f"discard {card}")) for card in ("9H", "2C"))
+
+    class Careless(Neural):
+        def _run(self, observations, masks):
+            scores, values = super()._run(observations, masks)
+            scores[:, [fatal, safe]] = 1000.1, 1000
+            return [scores, values]
+
+    network = Careless((WEIGHTS / "champion.onnx").read_bytes())
+    assert network.act(views) == fatal
+    assert look_ahead(network, views, np.zeros(1, np.uint64), redeals=32) == safe
 
 
 def test_an_agent_gets_the_method_that_it_did_not_write():

@@ -23,6 +23,7 @@ from stable_baselines3.common.vec_env import SubprocVecEnv
 
 import rummy_agents
 from playing import played, some_legal
+from rummy_agents import lookahead
 from rummy_agents.arena import match
 from rummy_agents.champion import WEIGHTS
 from rummy_env import Game, InputError, Rules, Views
@@ -230,6 +231,10 @@ def test_bad_configs_fail_before_anything_is_written(refused, text, message):
 def test_shipped_configs():
     configs = {path.stem: TrainConfig.load(path) for path in (CONFIGS / "train").glob("*.toml")}
     assert configs["default"] == TrainConfig() and configs["mlp"].network.kind == "mlp"
+    for name in ("champion", "champion-table"):
+        env, card = configs[name].env, rummy_agents.load(WEIGHTS / f"{name}.onnx").card
+        assert (env.reward, env.win_weight) == (lookahead.REWARD, lookahead.WIN_WEIGHT)
+        assert (card.rules, card.network) == (configs[name].all_rules, vars(configs[name].network))
 
 
 def test_the_best_changes_only_on_evidence(learnt):

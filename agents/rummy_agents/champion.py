@@ -4,22 +4,28 @@ import warnings
 from pathlib import Path
 
 from rummy_agents.agent import SeededAgent
+from rummy_agents.lookahead import look_ahead
 from rummy_agents.neural import Neural
 from rummy_env import Rules, Views
 from rummy_env.engine.state import Array
 from rummy_env.rules import PRESETS
+from rummy_env.schema import whole
 
 WEIGHTS = Path(__file__).with_name("weights")
 _LENGTHS = ("target", "max_turns", "max_deals")  # these do not change how a deal is best played
 
 
 class Champion(SeededAgent):
-    """One network for two-player `classic`, and one for larger tables and `family`."""
+    """One network for two-player `classic`, and one for larger tables and `family`.
+
+    With `redeals`, it tries its two best moves in that many re-deals of the unseen cards.
+    """
 
     name = "champion"
 
-    def __init__(self, seed: int | None = 0, temperature: float = 0.0) -> None:
+    def __init__(self, seed: int | None = 0, temperature: float = 0.0, redeals: int = 0) -> None:
         super().__init__(seed)
+        self.redeals = whole("redeals", redeals, 0, 10_000)
         self._networks = {
             path.stem: Neural(path.read_bytes(), self.name, seed, temperature)
             for path in WEIGHTS.glob("*.onnx")
@@ -48,4 +54,7 @@ class Champion(SeededAgent):
         return self.network_for(views.rules).assess(views)
 
     def _act(self, views: Views, keys: Array) -> Array:
-        return self.network_for(views.rules)._act(views, keys)
+        network = self.network_for(views.rules)
+        if self.redeals:
+            return look_ahead(network, views, keys, self.redeals)
+        return network._act(views, keys)
