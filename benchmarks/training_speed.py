@@ -15,7 +15,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 from rummy_env import NUM_ACTIONS
 from rummy_train import TrainConfig, train
-from rummy_train.config import EvaluationSettings
+from rummy_train.config import EvaluationSettings, PpoSettings
 from rummy_train.networks import build_network
 from rummy_train.ppo import ppo_settings
 
@@ -23,6 +23,7 @@ ROUNDS, STEPS = 3, 8 * 8192
 CONFIG = TrainConfig(
     steps=STEPS,
     opponents={"greedy": 1},
+    ppo=PpoSettings(optimizer="adam"),  # as the stock learner has
     evaluation=EvaluationSettings(baselines=("random",), snapshots=1, matches=2, final_matches=2),
 )
 
