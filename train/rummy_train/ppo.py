@@ -76,7 +76,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
                 betas=(0.9, 0.99),
                 weight_decay=0.05,
                 eps=1e-6,
-                precondition_frequency=40,  # this and the next keep it to a tenth of the time
+                precondition_frequency=40,  # this and the next keep its steps cheap
                 max_precondition_dim=128,
             )
 
