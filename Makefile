@@ -21,10 +21,10 @@ test-release: $(INSTALLED)  ## Fresh installs and planted faults: minutes, and n
 
 test-ray: .venv-ray/.installed  ## Ray and the other trainers, cut off from the network if possible
 	tests/on_ray/isolated.sh .venv-ray/bin/pytest $(ARGS) tests/on_ray/test_*.py \
-		tests/test_aec.py tests/test_gymnasium.py
+		tests/env/envs/test_aec.py tests/env/envs/test_gymnasium.py
 
 soak: $(INSTALLED)  ## A long lockstep with the referee, and 100 million checked moves
-	$(BIN)/python tests/soak.py
+	PYTHONPATH=tests/helpers $(BIN)/python tests/scripts/soak.py
 
 bench: $(INSTALLED)  ## Speed beside the peers; needs an idle machine
 	$(BIN)/pip install --quiet -c constraints.txt -r benchmarks/requirements.txt

@@ -2,16 +2,14 @@
 
 import shutil
 import socket
-from pathlib import Path
 
 import pytest
+from test_tournament import without_times
 
+from paths import DATA
 from rummy_agents.arena import ray_runner, stored_records, tournament
 from rummy_agents.arena.store import Store
 from rummy_train.private_ray import private_ray_environment
-from test_tournament import without_times
-
-DATA = Path(__file__).parents[1] / "data"
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -2,13 +2,13 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
+from paths import ROOT
 from rummy_agents.arena import match
 
-SCRIPTS = Path(__file__).parents[2] / "train/scripts"
+SCRIPTS = ROOT / "train/scripts"
 
 
 def run(script, *arguments, cwd):

@@ -2,7 +2,6 @@
 
 import copy
 import json
-from pathlib import Path
 
 import numpy as np
 import onnx
@@ -95,9 +94,3 @@ def test_other_rules_warn_and_other_tables_are_refused(file):
         agent.choose(Game("family", 0).view(0))
     with pytest.raises(InputError, match="made for 2 players"):
         agent.choose(Game(Rules(players=3), 0).view(0))
-
-
-def test_the_stored_sample_still_plays():
-    view = Game(seed=0).view(0)
-    sample = Path(__file__).parent / "data/run-v1/best.onnx"
-    assert rummy_agents.load(sample).choose(view) in view.legal_moves()

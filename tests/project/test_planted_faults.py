@@ -4,26 +4,26 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
+from paths import ROOT
+
 FAULTS = {
     "a wrong ace value": (
         "engine/scoring.py",
         ("ACE_POINTS = 15", "ACE_POINTS = 14"),
-        "test_lockstep.py::test_engine_agrees_with_referee[meld-eager]",
+        "env/engine/test_lockstep.py::test_engine_agrees_with_referee[meld-eager]",
     ),
     "a peek at another hand": (
         "engine/views.py",
         ("views[row] = game.seen", "views[row] = game.seen; views[row].passed[0] = game.held[0]"),
-        "test_leaks.py",
+        "env/test_leaks.py",
     ),
     "a reused buffer": (
         "batch.py",
         ("if out is None else self._fit(out)", "; step = vars(self).setdefault('_kept', step)"),
-        "test_batch.py::test_results_are_never_overwritten_unless_buffers_are_given",
+        "env/envs/test_batch.py::test_results_are_never_overwritten_unless_buffers_are_given",
     ),
 }
 

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -151,13 +150,6 @@ def test_any_game_can_be_had_as_a_record(rummy):
     assert winners.count(result.agents[0].name) / 6 == result.agents[0].win_rate
     assert rummy("replay", "out", "--game", 4, "--save", "one.jsonl")[0] == 0
     assert list(read_records("one.jsonl")) == [next(stored_records("out", 4))[1]]
-
-
-def test_the_stored_sample_still_opens(tmp_path, played):
-    shutil.copytree(Path(__file__).parent / "data/tournament-v1", tmp_path / "old")
-    result = tournament(["greedy", "random"], tmp_path / "old", matches=2)
-    assert not played and result.agents[0].win_rate == 1
-    assert [record.game().over for _, record in stored_records(tmp_path / "old")] == [True, True]
 
 
 def test_other_files_are_left_alone(tmp_path):

@@ -1,13 +1,13 @@
 """The referee must pass the worked cases before it may judge the engine."""
 
 import json
-from pathlib import Path
 
 import pytest
 
+from paths import DATA
 from referee import Referee, in_order, options
 
-CASES = json.loads((Path(__file__).parent / "data" / "rule-cases.json").read_text("utf-8"))
+CASES = json.loads((DATA / "rule-cases.json").read_text("utf-8"))
 
 # The referee reads only the output notation.
 CANONICAL = {

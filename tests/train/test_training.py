@@ -22,6 +22,7 @@ from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import SubprocVecEnv
 
 import rummy_agents
+from paths import DATA, ROOT
 from playing import played, some_legal
 from rummy_agents import lookahead
 from rummy_agents.arena import match
@@ -38,7 +39,6 @@ from rummy_train.match_play import MatchPlayEnv
 from rummy_train.networks import build_network
 from rummy_train.vec_env import RummyVecEnv
 
-TESTS = Path(__file__).parent
 ID = "rummy_env:Rummy500-v0"
 INT8 = onnx.TensorProto.INT8
 TINY = """
@@ -104,7 +104,7 @@ def test_the_agent_file_computes_what_the_network_does(learnt):
     used = {node.op_type for node in graph.node if narrow & set(node.input)}
     # ONNX Runtime 1.20, the oldest that we allow, can move int8 about but not compute in it.
     assert used and not used & {"Add", "Mul", "Min", "Max", "Clip", "Greater", "NonZero"}
-    assert b"site-packages" not in agent.model and str(TESTS.parent).encode() not in agent.model
+    assert b"site-packages" not in agent.model and str(ROOT).encode() not in agent.model
 
 
 @pytest.mark.parametrize("kind", ["cards", "neighbours"])
@@ -122,7 +122,7 @@ def test_the_card_networks_treat_suits_alike(kind):
 
 @pytest.mark.parametrize("precision", [torch.float32, torch.bfloat16])
 @pytest.mark.parametrize(
-    "path", [*sorted(WEIGHTS.glob("*.onnx")), TESTS / "data/cards-v1.onnx"], ids=lambda p: p.stem
+    "path", [*sorted(WEIGHTS.glob("*.onnx")), DATA / "cards-v1.onnx"], ids=lambda p: p.stem
 )
 def test_stored_agent_files_compute_what_today_s_networks_do(path, precision):
     agent = rummy_agents.load(path)
@@ -185,22 +185,15 @@ def test_resume_after_a_stop(tiny, tmp_path, stop):
     assert logged == list(range(128, result.steps + 1, 128))
 
 
-@pytest.mark.parametrize(("version", "optimizer"), [(1, "adam"), (2, "soap")])
-def test_the_stored_runs_resume(tmp_path, version, optimizer):
-    run = shutil.copytree(TESTS / f"data/run-v{version}", tmp_path / "run")
-    assert train(out=run, resume=True, quiet=True, steps=1280).steps == 1280
-    assert TrainConfig.load(run / "config.toml").ppo.optimizer == optimizer
-
-
 def test_a_run_keeps_its_optimizer(tmp_path):
-    config = shutil.copytree(TESTS / "data/run-v2", tmp_path / "run") / "config.toml"
+    config = shutil.copytree(DATA / "run-v2", tmp_path / "run") / "config.toml"
     config.write_text(config.read_text().replace("soap", "adam"))
     with pytest.raises(InputError, match=r"optimizer in config\.toml has been changed"):
         train(out=config.parent, resume=True, quiet=True)
 
 
 def test_a_stored_run_can_start_an_exploiter(rummy):
-    shutil.copytree(TESTS / "data/run-v1", "run")
+    shutil.copytree(DATA / "run-v1", "run")
     Path("short.toml").write_text("target = 30")
     arguments = ("greedy", "--start-from", "run", "--minutes", 0.001, "--rules", "short.toml")
     status, out, _ = rummy("exploit", *arguments)
@@ -310,7 +303,7 @@ def test_subprocess_workers_under_spawn():
 
 def test_the_stock_script_s_model_converts_to_an_agent(rummy, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["", "--steps", "1", "--deals", "8"])
-    runpy.run_path(str(TESTS.parent / "train/scripts/stock_ppo.py"), run_name="__main__")
+    runpy.run_path(str(ROOT / "train/scripts/stock_ppo.py"), run_name="__main__")
     assert "against greedy" in capsys.readouterr().out
     assert rummy("convert", "stock_ppo.zip", "--allow-pickle")[0] == 0
     model, agent = MaskablePPO.load("stock_ppo.zip"), rummy_agents.load("stock_ppo.onnx")

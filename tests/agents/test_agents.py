@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rummy_agents
+from paths import ROOT
 from playing import any_rules, walk
 from rummy_agents.arena import match
 from rummy_agents.champion import WEIGHTS
@@ -20,7 +21,7 @@ from rummy_agents.neural import Neural
 from rummy_env import Batch, Game, InputError, Move, Rules, Views
 from rummy_env.tables import ask
 
-EXAMPLE = Path(__file__).parents[1] / "agents/examples/my_bot.py"
+EXAMPLE = ROOT / "agents/examples/my_bot.py"
 BASELINES = ["random", "greedy", "expert", "expert:style=quick", "search:samples=8", "champion"]
 
 

@@ -5,11 +5,11 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
+from paths import ROOT
+
 PROBE = """
 from rummy_env.engine.jit import kernel
 from rummy_env.engine.scoring import ACE_POINTS

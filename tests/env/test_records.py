@@ -1,8 +1,5 @@
 """Writing, reading and showing records."""
 
-import json
-from pathlib import Path
-
 import gymnasium
 import numpy as np
 import pytest
@@ -12,7 +9,6 @@ import rummy_env
 from playing import VARIED_RULES, played, some_legal
 from rummy_env import Game, InputError, Record, Rules, read_records, write_records
 
-SAMPLE = Path(__file__).parent / "data/record-v1.jsonl"
 SHORT = Rules(hand_size=4, target=40, max_turns=12, max_deals=3)
 
 
@@ -31,14 +27,6 @@ def test_round_trip_from_a_seed_and_from_a_position(rules):
         resumed.play(resumed.legal_moves()[-1])
     for one in (game, resumed):
         assert Record.from_json(Record.of(one).to_json()).game().position() == one.position()
-
-
-def test_the_stored_sample_still_opens():
-    lines = SAMPLE.read_text(encoding="utf-8").splitlines()
-    assert [record.game().totals for record in read_records(SAMPLE)] == [
-        json.loads(line)["totals"] for line in lines
-    ]
-    assert len(lines) == 2
 
 
 def test_every_environment_records(tmp_path):

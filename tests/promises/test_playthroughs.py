@@ -6,15 +6,15 @@ intended, raise ENCODING_VERSION or PLAY_VERSION and run this file to store new 
 
 import hashlib
 import json
-from pathlib import Path
 
 import pytest
 
 import rummy_agents
+from paths import DATA
 from playing import VARIED_RULES
 from rummy_env import Game
 
-STORED = Path(__file__).parent / "data/playthroughs.json"
+STORED = DATA / "playthroughs.json"
 AGENTS = ("greedy", "expert", "random")
 
 

@@ -4,14 +4,13 @@ import doctest
 import importlib
 import re
 import runpy
-from pathlib import Path
 
 import pytest
 
+from paths import ROOT
 from rummy_env import observation_layout
 from rummy_env.rules import OPTIONS
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 WITH_DOCTESTS = [
     *(f"rummy_env.{name}" for name in ("batch", "encoding", "game", "notation", "rules")),

@@ -1,13 +1,13 @@
 """The worked cases of the rules, played on the engine."""
 
 import json
-from pathlib import Path
 
 import pytest
 
+from paths import DATA
 from rummy_env import Game, IllegalMove
 
-CASES = json.loads((Path(__file__).parent / "data/rule-cases.json").read_text(encoding="utf-8"))
+CASES = json.loads((DATA / "rule-cases.json").read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
