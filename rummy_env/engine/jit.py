@@ -4,6 +4,7 @@ import functools
 import hashlib
 import inspect
 import multiprocessing
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -11,31 +12,41 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core import event
-from numba.extending import register_jitable
+
+from rummy_env.engine.linking import link_into_kernels
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Python allocates and compiled code only computes, so reference counting can be left out.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ENGINE = Path(__file__).parent
+_DEFINES_HELPERS = re.compile(rb"^@[\w.]*(helper|inline)\b", re.MULTILINE)
 
 
 def helper(function: F) -> F:
     """Compile `function` into the kernels that call it. From Python it stays plain Python."""
-    return register_jitable(**_OPTIONS)(function)
+    link_into_kernels(function, _OPTIONS | {"forceinline": False})
+    return function
 
 
 def inline(function: F) -> F:
     """A `helper` so small or so hot that it must never cost a call."""
-    return register_jitable(forceinline=True, **_OPTIONS)(function)
+    link_into_kernels(function, _OPTIONS | {"forceinline": True})
+    return function
 
 
 def kernel(function: F) -> F:
-    """Compile `function` on first use, cache it on disk, and run it without the GIL."""
-    # Numba only notices edits to the function's own file; this name makes it notice all of them.
-    function.__qualname__ += "_" + _fingerprint(Path(inspect.getfile(function)).parent)
+    """Compile `function` on first use, cache it on disk, and run it without the GIL.
+
+    It cannot allocate: give it the arrays that it is to fill.
+    """
+    source = Path(inspect.getfile(function))
+    has_module = source.suffix == ".py" and function.__module__ in sys.modules
+    if has_module:
+        # Numba only notices edits to the function's own file; this name makes it notice others.
+        function.__qualname__ += "_" + _fingerprint(source.parent, function.__module__)
     try:
-        compiled = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+        compiled = numba.njit(cache=has_module, nogil=True, **_OPTIONS)(function)
     except RuntimeError:  # no writable cache folder
         compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     compiled.is_rummy_kernel = True
@@ -43,10 +54,14 @@ def kernel(function: F) -> F:
 
 
 @functools.cache
-def _fingerprint(folder: Path) -> str:
-    """A hash of all that compiled code in `folder` can depend on."""
-    digest = hashlib.sha256(b"checked" if numba.config.BOUNDSCHECK else b"")
-    for source in sorted({*_ENGINE.glob("*.py"), *folder.glob("*.py")}):
+def _fingerprint(folder: Path, module: str) -> str:
+    """A hash of the engine, the files in `folder`, and every helper in the module's package."""
+    sources = {*_ENGINE.rglob("*.py"), *folder.glob("*.py")}
+    for root in getattr(sys.modules.get(module.partition(".")[0]), "__path__", ()):
+        found = Path(root).rglob("*.py")
+        sources.update(path for path in found if _DEFINES_HELPERS.search(path.read_bytes()))
+    digest = hashlib.sha256(f"{module} {numba.config.BOUNDSCHECK}".encode())
+    for source in sorted(sources):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:12]
 
