@@ -5,15 +5,11 @@ import numpy as np
 from numba import njit
 from peers import Workload
 
+import rummy_agents
 from rummy_agents.bots.greedy import greedy_move
-from rummy_env import NUM_ACTIONS, Batch, Rules
-from rummy_env.engine.bits import count, lowest
-from rummy_env.engine.chance import pick, split
-from rummy_env.engine.dealing import start_match
-from rummy_env.engine.moves import play
-from rummy_env.engine.state import OVER
-from rummy_env.rules import blank_games
-from rummy_env.threads import run_in_threads
+from rummy_env import NUM_ACTIONS, Batch, Rules, Views
+from rummy_env.compiled import OVER, blank_games, count, lowest, pick, play, split, start_match
+from rummy_env.stepper.threads import run_in_threads
 
 
 @njit(nogil=True)
@@ -89,6 +85,28 @@ def vector_against_greedy(size: int = 1024) -> Workload:
 
     for _ in range(200):
         play_on()
+    return play_on
+
+
+def play_outs(views: int = 16, samples: int = 64) -> Workload:
+    """Re-dealing and playing out, through the public API."""
+    greedy, games = rummy_agents.load("greedy"), Batch(size=views, seed=0)
+    games.reset()
+    openings = games.views()
+
+    class Counting:
+        moves = 0
+
+        def act(self, views: Views) -> np.ndarray:
+            self.moves += len(views)
+            return greedy.act(views)
+
+    Batch.from_views(openings, samples).play_out(counted := Counting())
+
+    def play_on() -> int:
+        Batch.from_views(openings, samples).play_out(greedy)
+        return counted.moves
+
     return play_on
 
 

@@ -5,12 +5,12 @@ tests/on_ray/isolated.sh .venv-ray/bin/python benchmarks/ray_overhead.py
 
 import time
 
-from rummy_agents.arena.entrants import Entrant
-from rummy_agents.arena.jobs import Job, LocalRunner, Runner
-from rummy_agents.arena.ray_runner import RayRunner
-from rummy_agents.arena.store import open_store
+from rummy_agents.arena.play.entrants import Entrant
+from rummy_agents.arena.play.jobs import Job, LocalRunner, Runner
+from rummy_agents.arena.play.ray_runner import RayRunner
+from rummy_agents.arena.play.store import open_store
 from rummy_env import Rules
-from rummy_train.private_ray import private_ray_environment
+from rummy_train.interop.private_ray import private_ray_environment
 
 JOBS, BLOCKS = 40, 128
 LINEUP = (Entrant.of("expert"), Entrant.of("greedy"))

@@ -30,6 +30,7 @@ OURS = {
     "Batch of 1,024, eight players": lambda: ours.batch(players=8),
     "Batch of 10,240": lambda: ours.batch(10_240),
     "Batch of 10,240, two threads": lambda: ours.batch(10_240, threads=2),
+    "play_out by greedy, 1,024 re-deals": ours.play_outs,
     "greedy against greedy, no observations": ours.greedy_against_greedy,
 }
 FLOOR = {"floor: writing a step's bytes": ours.floor}

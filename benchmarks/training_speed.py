@@ -16,8 +16,8 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 from rummy_env import NUM_ACTIONS
 from rummy_train import TrainConfig, train
 from rummy_train.config import EvaluationSettings, PpoSettings
-from rummy_train.networks import build_network
-from rummy_train.ppo import ppo_settings
+from rummy_train.learn.ppo import ppo_settings
+from rummy_train.networks.architectures import build_network
 
 ROUNDS, STEPS = 3, 8 * 8192
 CONFIG = TrainConfig(

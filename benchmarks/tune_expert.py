@@ -17,9 +17,7 @@ from rummy_agents.bots.expert import expert_move
 from rummy_agents.bots.greedy import greedy_move
 from rummy_agents.bots.weights import TUNED_FILE, Weights
 from rummy_env import Rules
-from rummy_env.engine.dealing import start_match
-from rummy_env.engine.moves import play
-from rummy_env.rules import blank_games
+from rummy_env.compiled import blank_games, play, start_match
 
 PAIRS, NUDGE, RATE = 48, 0.3, 0.04
 TABLES = [(Rules(), 60), (Rules.preset("family", players=4), 12)]  # deals in each third

@@ -1,28 +1,39 @@
 """Rummy 500: the game and its environments."""
 
-from typing import Any
-
 import gymnasium
 import pettingzoo
 
-from rummy_env.aec import RummyEnv
-from rummy_env.batch import Batch, Step
-from rummy_env.encoding import observation_layout
 from rummy_env.engine.actions import NUM_ACTIONS
-from rummy_env.engine.layout import ENCODING_VERSION
+from rummy_env.engine.layout import ENCODING_VERSION, OBSERVATIONS
+from rummy_env.engine.rewards import EPISODES, REWARDS
+from rummy_env.engine.state import MAX_PLAYERS
+from rummy_env.envs.aec import RummyEnv
+from rummy_env.envs.batch import Batch
+from rummy_env.envs.gym import GymEnv, GymVectorEnv
 from rummy_env.errors import IllegalMove, InputError
-from rummy_env.game import Game
-from rummy_env.gym_env import GymEnv, GymVectorEnv
-from rummy_env.notation import Card, Move
-from rummy_env.records import Record, read_records, write_records
-from rummy_env.rules import Rules, RulesLike
-from rummy_env.view import View, Views
+from rummy_env.game.game import Game
+from rummy_env.game.history import Deal, Event
+from rummy_env.game.melding import lay_off_moves, meld_moves
+from rummy_env.game.notation import Card, Move
+from rummy_env.game.observations import observation_layout
+from rummy_env.game.rules import Rules, RulesLike
+from rummy_env.game.view import View
+from rummy_env.game.views import Views
+from rummy_env.inputs.files import PathLike
+from rummy_env.records.record import Record, read_records, write_records
+from rummy_env.stepper.stepper import Step
 
 __all__ = [
     "ENCODING_VERSION",
+    "EPISODES",
+    "MAX_PLAYERS",
     "NUM_ACTIONS",
+    "OBSERVATIONS",
+    "REWARDS",
     "Batch",
     "Card",
+    "Deal",
+    "Event",
     "Game",
     "GymEnv",
     "GymVectorEnv",
@@ -36,22 +47,33 @@ __all__ = [
     "View",
     "Views",
     "env",
+    "lay_off_moves",
+    "meld_moves",
     "observation_layout",
     "read_records",
     "write_records",
 ]
 
 
-def env(rules: RulesLike = "classic", **settings: Any) -> RummyEnv:
-    """The PettingZoo AEC environment. The settings are those of `RummyEnv`."""
-    return RummyEnv(rules, **settings)
+def env(
+    rules: RulesLike = "classic",
+    *,
+    episode: str = "match",
+    reward: str = "win",
+    observation: str = "standard",
+    render_mode: str | None = None,
+    render_seat: int | str | None = None,
+    record: PathLike | None = None,
+) -> RummyEnv:
+    """The PettingZoo AEC environment."""
+    return RummyEnv(**locals())
 
 
 gymnasium.register(
     "Rummy500-v0",
     # Only rummy_agents can turn names into opponents, and only a string may point that way.
-    entry_point="rummy_agents.registered:make_env",
-    vector_entry_point="rummy_agents.registered:make_vector_env",
+    entry_point="rummy_agents.loading.gym_entry:make_env",
+    vector_entry_point="rummy_agents.loading.gym_entry:make_vector_env",
     # The environment checks these itself, and a wrapper would hide action_masks().
     order_enforce=False,
     disable_env_checker=True,

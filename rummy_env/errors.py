@@ -2,6 +2,7 @@
 
 import difflib
 import reprlib
+import traceback
 from collections.abc import Iterable
 
 
@@ -39,3 +40,10 @@ def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
         else f"choose from {', '.join(known.values())}"
     )
     return InputError(f"unknown {what} {quoted(name)}: {fix}")
+
+
+def describe_failure(error: BaseException, path: str = "") -> str:
+    """One line: the error, and the last line of the user's file that it passed through."""
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [f" (line {line})" for frame, line in frames if frame.f_code.co_filename == path]
+    return printable(f"{type(error).__name__}: {error}")[:300] + "".join(lines[-1:])

@@ -1,7 +1,8 @@
 """Agents for Rummy 500. `rummy_agents.arena` plays them against each other."""
 
-from rummy_agents.agent import Agent
-from rummy_agents.model_file import write_agent_file
-from rummy_agents.names import load
+from rummy_agents.agent import Agent, Assessment
+from rummy_agents.loading.names import load
+from rummy_agents.networks.labelling import write_agent_file
+from rummy_agents.rollouts import MoveValue, move_values
 
-__all__ = ["Agent", "load", "write_agent_file"]
+__all__ = ["Agent", "Assessment", "MoveValue", "load", "move_values", "write_agent_file"]

@@ -3,13 +3,13 @@
 import warnings
 from pathlib import Path
 
-from rummy_agents.agent import SeededAgent
-from rummy_agents.lookahead import look_ahead
-from rummy_agents.neural import Neural
+from rummy_agents.agent import Assessment, SeededAgent
+from rummy_agents.networks.neural import Neural
+from rummy_agents.search.lookahead import look_ahead
 from rummy_env import Rules, Views
-from rummy_env.engine.state import Array
-from rummy_env.rules import PRESETS
-from rummy_env.schema import whole
+from rummy_env.compiled import Array
+from rummy_env.game.rules import PRESETS
+from rummy_env.inputs.validate import integer
 
 WEIGHTS = Path(__file__).with_name("weights")
 _LENGTHS = ("target", "max_turns", "max_deals")  # these do not change how a deal is best played
@@ -25,7 +25,7 @@ class Champion(SeededAgent):
 
     def __init__(self, seed: int | None = 0, temperature: float = 0.0, redeals: int = 0) -> None:
         super().__init__(seed)
-        self.redeals = whole("redeals", redeals, 0, 10_000)
+        self.redeals = integer("redeals", redeals, 0, 10_000)
         self._networks = {
             path.stem: Neural(path.read_bytes(), self.name, seed, temperature)
             for path in WEIGHTS.glob("*.onnx")
@@ -50,7 +50,8 @@ class Champion(SeededAgent):
     def check_rules(self, rules: Rules) -> None:
         self.network_for(rules)
 
-    def assess(self, views: Views) -> tuple[Array, Array | None]:
+    def assess(self, views: Views) -> Assessment:
+        views = Views.of(views)
         return self.network_for(views.rules).assess(views)
 
     def _act(self, views: Views, keys: Array) -> Array:

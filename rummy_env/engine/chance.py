@@ -10,7 +10,7 @@ from rummy_env.engine.state import Array
 Key = Any  # an unsigned 64-bit integer
 
 # Independent streams under one seed.
-DEALS, REFILLS, NEXT_GAME, AGENT_LUCK, UNNAMED_CARDS = range(5)
+DEALS, REFILLS, NEXT_GAME, AGENT_KEYS, UNNAMED_CARDS = range(5)
 
 
 @inline

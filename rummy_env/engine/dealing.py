@@ -16,7 +16,7 @@ def start_match(game: GameRecord, seed: Key) -> None:
     for seat in range(view.rules.players):
         view.totals[seat], view.opened[seat], game.prepaid[seat] = 0, False, 0
     deal(game)
-    face_mover(game)
+    show_to_mover(game)
 
 
 @helper
@@ -64,7 +64,7 @@ def refill_stock(game: GameRecord) -> None:
 
 
 @inline
-def face_mover(game: GameRecord) -> None:
+def show_to_mover(game: GameRecord) -> None:
     """Make `game.seen` the view of the seat to move."""
     view, seat = game.seen, game.seen.to_move
     view.seat, view.held, view.twins = seat, game.held[seat], game.twins[seat]

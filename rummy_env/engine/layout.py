@@ -1,7 +1,8 @@
 """Where each fact stands in an observation: the published encoding.
 
 `standard` is the SHARED fields, then the SEAT fields once for each seat, the observer's first and
-then in playing order. `meld_aware` puts the FEATURES before all that.
+then in playing order. `meld_aware` puts the FEATURES before all that, and `history` adds a
+TOKEN for each of the latest moves at the end.
 """
 
 from collections import namedtuple
@@ -13,7 +14,8 @@ from rummy_env.engine.state import MAX_CARDS, MAX_PLAYERS
 
 # Rises whenever an action or a field changes its place or its meaning.
 ENCODING_VERSION = 1
-OBSERVATIONS = ("standard", "meld_aware")
+OBSERVATIONS = ("standard", "meld_aware", "history")
+TOKENS = 64
 
 MOST = 127  # entries are int8, and clipped where they might not fit
 DIGITS = 4  # a number is written as thousands, hundreds, tens and units, each with its sign
@@ -99,6 +101,12 @@ FEATURES = (
     _one("players", MAX_PLAYERS),
     Field("options", 8, 0, 1),
 )
+TOKEN = (
+    _one("move", 9),
+    _one("seat", MAX_PLAYERS - 1),
+    _one("card", CARDS),
+    _one("cards", MAX_CARDS),
+)
 
 
 def _starts(fields: tuple[Field, ...]) -> Any:
@@ -107,4 +115,4 @@ def _starts(fields: tuple[Field, ...]) -> Any:
     return offsets(*accumulate((field.size for field in fields), initial=0))
 
 
-IN_SHARED, IN_SEAT, IN_FEATURES = _starts(SHARED), _starts(SEAT), _starts(FEATURES)
+IN_SHARED, IN_SEAT, IN_FEATURES, IN_TOKEN = map(_starts, (SHARED, SEAT, FEATURES, TOKEN))

@@ -3,7 +3,7 @@
 from rummy_env.engine.actions import DISCARD, DRAW, PASS, cards_of
 from rummy_env.engine.bits import count
 from rummy_env.engine.cards import CARDS, bit, minus, plus
-from rummy_env.engine.dealing import deal, face_mover, give, pop_pile, pop_stock, refill_stock
+from rummy_env.engine.dealing import deal, give, pop_pile, pop_stock, refill_stock, show_to_mover
 from rummy_env.engine.jit import helper, inline
 from rummy_env.engine.legal import can_be_called, card_at
 from rummy_env.engine.melds import put_on_table
@@ -12,7 +12,7 @@ from rummy_env.engine.state import CALLING, DRAWING, NOBODY, OVER, PLAYING, Game
 from rummy_env.engine.turn import take_duty
 
 
-@helper
+@inline
 def play(game: GameRecord, action: int) -> None:
     """Play an action that is legal. When it ends a deal, the next one is dealt."""
     seat, kind, card = game.seen.to_move, action // CARDS, action % CARDS
@@ -28,7 +28,7 @@ def play(game: GameRecord, action: int) -> None:
         _ask_next(game)
     else:
         _table(game, seat, kind, card)
-    face_mover(game)
+    show_to_mover(game)
 
 
 @inline

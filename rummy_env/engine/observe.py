@@ -5,14 +5,15 @@ import numpy as np
 from rummy_env.engine.actions import ROWS
 from rummy_env.engine.bits import put_plane
 from rummy_env.engine.cards import CARDS
-from rummy_env.engine.jit import helper, inline
+from rummy_env.engine.jit import inline
 from rummy_env.engine.layout import IN_SEAT, IN_SHARED, MOST
 from rummy_env.engine.legal import card_at
 from rummy_env.engine.moves import left_of
 from rummy_env.engine.state import PHASES, Array, ViewRecord
 
 _PHASE_COUNT = len(PHASES)
-_DIGITS = np.array([list(f"{number:03}") for number in range(1000)]).astype(np.int8)
+_NUMBERS = np.arange(-999, 1000)[:, None]
+_DIGITS = (np.sign(_NUMBERS) * (abs(_NUMBERS) // [100, 10, 1] % 10)).astype(np.int8)
 
 
 @inline
@@ -21,17 +22,16 @@ def write_mask(view: ViewRecord, mask: Array) -> None:
         put_plane(mask, row * CARDS, (view.legal[row],))
 
 
-@helper
+@inline
 def write_standard(view: ViewRecord, out: Array) -> None:
-    """Write the standard observation at the end of `out`, which may have room for features."""
-    out = out[len(out) - IN_SHARED.size - view.rules.players * IN_SEAT.size :]
     at = IN_SHARED
     put_plane(out, at.hand, (view.held, view.twins))
     put_plane(out, at.pile_depth, (0,))
     put_plane(out, at.twin_depth, (0,))
     for depth in range(view.pile_size, 0, -1):
         card = card_at(view, depth)
-        out[at.twin_depth + card] = out[at.pile_depth + card]
+        if view.rules.decks == 2:
+            out[at.twin_depth + card] = out[at.pile_depth + card]
         out[at.pile_depth + card] = depth
     put_plane(out, at.table, (view.table, view.table_twins))
     put_plane(out, at.set_ends, (view.set_ends,))
@@ -67,8 +67,10 @@ def _write_seat(view: ViewRecord, seat: int, out: Array) -> None:
 
 @inline
 def _put_number(out: Array, start: int, number: int) -> None:
-    size = min(abs(number), MOST * 1000 + 999)
-    sign, thousands = -1 if number < 0 else 1, size // 1000
-    out[start] = sign * thousands
+    thousands = 0
+    if abs(number) > 999:
+        sign, size = -1 if number < 0 else 1, min(abs(number), MOST * 1000 + 999)
+        thousands, number = sign * (size // 1000), sign * (size % 1000)
+    out[start] = thousands
     for place in range(3):
-        out[start + 1 + place] = sign * _DIGITS[size - 1000 * thousands, place]
+        out[start + 1 + place] = _DIGITS[number + 999, place]

@@ -22,6 +22,7 @@ Array = NDArray[Any]
 Flag = Annotated[bool, np.bool_]
 Byte = Annotated[int, np.int8]
 Int = Annotated[int, np.int32]
+Long = Annotated[int, np.int64]
 Cards = Annotated[int, np.int64]
 SeatCards = Annotated[Array, (np.int64, MAX_PLAYERS)]
 SeatPoints = Annotated[Array, (np.int16, MAX_PLAYERS)]
@@ -88,10 +89,20 @@ class ViewRecord(Protocol):
     meld_sizes: Annotated[Array, (np.int8, MAX_MELDS)]
 
 
+class LogMarks(Protocol):
+    """Where a game's entries lie in the log that `history` writes."""
+
+    start: Long  # of the moves played since the game was dealt or copied
+    deal: Long  # of the deal under way
+    end: Long
+    limit: Long  # of the room that the game may write in
+
+
 class GameRecord(Protocol):
     """The view of the seat to move, and what is hidden from it."""
 
     seen: ViewRecord  # numba reserves the attribute name `view`
+    marks: LogMarks
     seed: Annotated[int, np.uint64]
     moves: Int  # played so far
 

@@ -4,7 +4,7 @@ from rummy_env.engine.actions import ROWS
 from rummy_env.engine.bits import count, lowest
 from rummy_env.engine.cards import DECK, bit, minus
 from rummy_env.engine.chance import UNNAMED_CARDS, Key, shuffle, split
-from rummy_env.engine.dealing import face_mover, give, pop_stock
+from rummy_env.engine.dealing import give, pop_stock, show_to_mover
 from rummy_env.engine.jit import helper, inline
 from rummy_env.engine.legal import count_legal
 from rummy_env.engine.state import OVER, Array, GameRecord, ViewRecord
@@ -77,4 +77,4 @@ def _deal_unseen(view: ViewRecord, game: GameRecord, key: Key) -> None:
         game.seen.hand_sizes[seat] = count(game.held[seat]) + count(game.twins[seat])
         while game.seen.hand_sizes[seat] < view.hand_sizes[seat]:
             give(game, seat, pop_stock(game))
-    face_mover(game)
+    show_to_mover(game)

@@ -3,16 +3,13 @@
 import io
 import sys
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
+from rummy_env.inputs.validate import choice, integer
 from rummy_env.render.scene import Scene
 from rummy_env.render.text import draw_text
-from rummy_env.schema import choice, whole
-
-if TYPE_CHECKING:
-    from rummy_env.game import Game
 
 __all__ = ["RENDER_MODES", "Renderer", "Scene", "render"]
 
@@ -32,6 +29,10 @@ def render(scene: Scene, mode: str) -> Any:
     return png.getvalue()
 
 
+class Renders(Protocol):
+    def render(self, mode: str, seat: int | None) -> Any: ...
+
+
 class Renderer:
     """An environment's `render_mode` and `render_seat`."""
 
@@ -39,9 +40,9 @@ class Renderer:
         self.mode = None if mode is None else choice("render_mode", mode, RENDER_MODES)
         self._shows_all = isinstance(seat, str) and bool(choice("render_seat", seat, ("all",)))
         fixed = seat is not None and not self._shows_all
-        self._seat = whole("render_seat", seat, 0, players - 1) if fixed else None
+        self._seat = integer("render_seat", seat, 0, players - 1) if fixed else None
 
-    def render(self, game: "Game", usual_seat: int) -> Any:
+    def render(self, game: Renders, usual_seat: int) -> Any:
         if self.mode is None:
             warnings.warn("nothing to render: pass a render_mode to the environment", stacklevel=3)
             return None

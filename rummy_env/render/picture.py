@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 
 from PIL import Image, ImageDraw
 
-from rummy_env.notation import Card
 from rummy_env.render.card_faces import HEIGHT as CARD_HEIGHT
 from rummy_env.render.card_faces import WIDTH as CARD_WIDTH
 from rummy_env.render.card_faces import card_image, font
@@ -35,11 +34,11 @@ def draw_picture(scene: Scene) -> Image.Image:
 
 def _fan(
     image: Image.Image,
-    cards: Sequence[Card | None],
+    cards: Sequence[str | None],
     left: int,
     top: int,
     widest_step: float,
-    marked: Collection[Card | None] = (),
+    marked: Collection[str | None] = (),
 ) -> None:
     """Spread cards to the right, closer together if the edge of the table demands it."""
     room = WIDTH - _MARGIN - left - CARD_WIDTH
@@ -57,7 +56,7 @@ def _draw_stock_and_pile(image: Image.Image, scene: Scene, top: int) -> None:
     _fan(image, view.pile, pile_left, top + 20, 22)
 
 
-def _draw_melds(image: Image.Image, melds: Sequence[Sequence[Card]], top: int) -> None:
+def _draw_melds(image: Image.Image, melds: Sequence[Sequence[str]], top: int) -> None:
     label = "Melds" if melds else "No melds yet"
     ImageDraw.Draw(image).text((_MARGIN, top - 20), label, _FAINT, font(13))
     for step in range(22, 0, -1):  # the widest spread at which all fit

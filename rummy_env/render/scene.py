@@ -2,21 +2,56 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 from rummy_env.errors import printable
-from rummy_env.notation import Card
 
-if TYPE_CHECKING:
-    from rummy_env.view import View
+Cards = Sequence[str]
+
+
+class Visible(Protocol):
+    """The part of a `View` that is drawn."""
+
+    @property
+    def rules(self) -> Any: ...
+    @property
+    def seat(self) -> int: ...
+    @property
+    def to_move(self) -> int: ...
+    @property
+    def phase(self) -> str: ...
+    @property
+    def winner(self) -> int | None: ...
+    @property
+    def deals(self) -> int: ...
+    @property
+    def hand(self) -> Cards: ...
+    @property
+    def pile(self) -> Cards: ...
+    @property
+    def melds(self) -> Sequence[Cards]: ...
+    @property
+    def known(self) -> Sequence[Cards]: ...
+    @property
+    def owed(self) -> str | None: ...
+    @property
+    def barred(self) -> str | None: ...
+    @property
+    def stock_size(self) -> int: ...
+    @property
+    def hand_sizes(self) -> Sequence[int]: ...
+    @property
+    def melded(self) -> Sequence[int]: ...
+    @property
+    def totals(self) -> Sequence[int]: ...
 
 
 @dataclass(frozen=True)
 class Scene:
     """A view; with `hands`, also what that view cannot see."""
 
-    view: "View"
-    hands: Sequence[Sequence[Card]] | None = None
+    view: Visible
+    hands: Sequence[Cards] | None = None
     names: Sequence[str] | None = None
     caption: str = ""
 
@@ -24,7 +59,7 @@ class Scene:
         name = printable(self.names[seat]) if self.names else f"player_{seat}"
         return name if len(name) <= 20 else "..." + name[-17:]
 
-    def hand(self, seat: int) -> list[Card | None]:
+    def hand(self, seat: int) -> list[str | None]:
         """The cards of a seat, with None for each that is face down."""
         view = self.view
         if self.hands is not None:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 
-from rummy_env.notation import Card
 from rummy_env.render.scene import Scene
 
 WIDTH = 80
@@ -18,11 +17,11 @@ def draw_text(scene: Scene, colour: bool) -> str:
     def styled(text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if colour else text
 
-    def face(card: Card | None) -> str:
+    def face(card: str | None) -> str:
         if card is None:
             return styled("##", _DIM)
-        text = card.rank + _SYMBOLS[card.suit] if colour else str(card)
-        return styled(text, _RED) if card.suit in "DH" else text
+        text = card[0] + _SYMBOLS[card[1]] if colour else str(card)
+        return styled(text, _RED) if card[1] in "DH" else text
 
     view = scene.view
     seats = range(view.rules.players)

@@ -16,10 +16,10 @@ from paths import ROOT
 from playing import any_rules, walk
 from rummy_agents.arena import match
 from rummy_agents.champion import WEIGHTS
-from rummy_agents.lookahead import look_ahead
-from rummy_agents.neural import Neural
+from rummy_agents.networks.neural import Neural
+from rummy_agents.search.lookahead import look_ahead
 from rummy_env import Batch, Game, InputError, Move, Rules, Views
-from rummy_env.tables import ask
+from rummy_env.agent import Adapter
 
 EXAMPLE = ROOT / "agents/examples/my_bot.py"
 BASELINES = ["random", "greedy", "expert", "expert:style=quick", "search:samples=8", "champion"]
@@ -184,10 +184,10 @@ def test_champion_minds_the_match_score():
 def test_champion_s_look_ahead_is_legal_and_the_same_in_any_batch(rules):
     views = Views.of([game.view(game.to_move) for game in walk(rules, 3, moves=80)])
     plain, looking = (rummy_agents.load(name) for name in ("champion", "champion:redeals=8"))
-    luck = np.arange(len(views), dtype=np.uint64) << np.uint64(32)
-    actions = ask(looking, views, luck)
+    keys = np.arange(len(views), dtype=np.uint64) << np.uint64(32)
+    actions = Adapter(looking).ask(views, keys)
     assert views.action_masks()[range(len(views)), actions].all()
-    assert np.array_equal(actions[30:], ask(looking, views[30:], luck[30:]))
+    assert np.array_equal(actions[30:], Adapter(looking).ask(views[30:], keys[30:]))
     assert 0 < (actions != plain.act(views)).mean() < 0.3
 
 
@@ -258,7 +258,11 @@ def test_the_method_that_a_bot_wrote_is_the_one_that_is_called(tmp_path):
     views = Views.of([Game.from_position({"hands": ["2C", "3C"], "pile": "KH"}).view(0)])
     for name in ("Heir", "Plain"):
         agent = rummy_agents.load(f"{tmp_path}/bots.py:{name}")
-        assert agent.act(views).tolist() == ask(agent.bot, views, np.zeros(1, "u8")).tolist() == [1]
+        assert (
+            agent.act(views).tolist()
+            == Adapter(agent.bot).ask(views, np.zeros(1, "u8")).tolist()
+            == [1]
+        )
 
 
 def test_each_bot_gets_its_own_neighbours(tmp_path):

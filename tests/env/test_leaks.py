@@ -10,7 +10,7 @@ import pytest
 
 import rummy_env
 from playing import VARIED_RULES, played, walk
-from rummy_env import Game, Rules
+from rummy_env import Batch, Game, Rules, Views
 
 
 def shuffled_by_hand(game, seat, rng):
@@ -30,10 +30,13 @@ def shuffled_by_hand(game, seat, rng):
             assert "no legal move" in str(error)
 
 
-def all_that_is_given(game, seat, picture):
+def all_that_is_given(game, seat, picture, with_history):
     view = game.view(seat)
-    given = [pickle.dumps(view), repr(view), str(view), view.render("ansi"), view.legal_moves()]
+    given = [repr(view), str(view), view.render("ansi"), view.legal_moves(), view.unseen]
     given += [view.observation("meld_aware").tobytes(), view.action_mask().tobytes()]
+    given.append(Views.of([view]).records.tobytes())
+    if with_history:
+        given += [pickle.dumps(view), view.to_dict(), view.observation("history").tobytes()]
     if not game.over:
         env = rummy_env.env(game.rules, render_mode="ansi", render_seat=seat)
         env.reset(seed=game.seed, options={"position": game.position()})
@@ -53,11 +56,44 @@ def test_redealing_the_unseen_changes_nothing_that_a_seat_is_given(rules):
             continue
         for seat in range(rules.players):
             picture = met[situation] == 1 and seat < 2
-            expected = all_that_is_given(game, seat, picture)
-            for other in (shuffled_by_hand(game, seat, rng), Game.from_view(game.view(seat), 1)):
-                assert all_that_is_given(other, seat, picture) == expected
+            by_hand, sampled = shuffled_by_hand(game, seat, rng), Game.from_view(game.view(seat), 1)
+            for other, keeps_history in ((by_hand, False), (sampled, True)):
+                expected = all_that_is_given(game, seat, picture, keeps_history)
+                assert all_that_is_given(other, seat, picture, keeps_history) == expected
     phases = {"draw", "play", "over"} | ({"call"} if rules.rummy_call else set())
     assert {phase for phase, _, _ in met} == phases
+
+
+@pytest.mark.parametrize("rules", VARIED_RULES, ids=str)
+def test_the_same_moves_with_other_hidden_cards_give_the_same_history(rules):
+    """A card that a rival has never shown changes places with the last of the stock."""
+    compared = 0
+    for seed in range(12):
+        game = played(rules, seed, moves=14, style="random")
+        if game.deal_scores:
+            continue
+        start = Game(rules, seed).position()
+        shown = {card for event in game.view(0).history for card in event.cards}
+        hand, stock = start["hands"][1].split(), start["stock"].split()
+        if shown & {hand[0], stock[-1]} or hand[0] == stock[-1]:
+            continue
+        hand[0], stock[-1] = stock[-1], hand[0]
+        start["hands"][1], start["stock"] = " ".join(hand), " ".join(stock)
+        other = Game.from_position(start, rules, seed + 1)
+        for move in game.moves:
+            other.play(move)
+        assert other.hands[1] != game.hands[1]
+        assert all_that_is_given(other, 0, False, True) == all_that_is_given(game, 0, False, True)
+        compared += 1
+    assert compared >= 3
+
+
+def test_pickled_views_carry_no_other_game_s_moves():
+    pickles = []
+    for neighbour in (1, 2):
+        batch = Batch.from_games([played(Rules(), 0, 20), played(Rules(), neighbour, 20)])
+        pickles.append(pickle.dumps(batch.views()[:1]))
+    assert pickles[0] == pickles[1]
 
 
 def test_batches_and_the_gymnasium_view_do_not_leak():

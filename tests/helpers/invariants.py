@@ -3,39 +3,22 @@
 import numpy as np
 from numba import njit
 
-from rummy_env import NUM_ACTIONS
-from rummy_env.encoding import observation_size
-from rummy_env.engine import kernels
-from rummy_env.engine.bits import count
-from rummy_env.engine.state import OVER
-from rummy_env.rules import blank_games
+from rummy_env import NUM_ACTIONS, OBSERVATIONS, REWARDS, Batch
+from rummy_env.compiled import OVER, count
 
 GAMES = 16
 
 
 def play_checked(rules, seed, style, moves):
     """Play about `moves` moves in a style (random, meld-eager, hoarding); return the deals."""
-    games, finished = blank_games(rules, GAMES), blank_games(rules, GAMES)
-    rng, rows = np.random.default_rng(seed), np.arange(GAMES)
-    kernels.start(games, rows, rng.integers(2**64, size=GAMES, dtype=np.uint64))
-    size = observation_size(rules.players, "meld_aware" if seed % 2 else "standard")
-    outputs = (
-        np.empty((GAMES, size), np.int8),
-        np.empty((GAMES, NUM_ACTIONS), np.int8),
-        np.empty(GAMES, np.int64),
-        np.empty(GAMES, bool),
-        np.empty(GAMES, bool),
-        np.empty((GAMES, rules.players)),
-    )
-    kernels.observe_movers(games, *outputs[:2])
+    settings = {"reward": REWARDS[seed % 3], "observation": OBSERVATIONS[seed // 3 % 3]}
+    batch, rng = Batch(rules, GAMES, seed, **settings), np.random.default_rng(seed)
+    step, games = batch.reset(), batch._stepper.games.records
     actions, moves_in_deal, deals = np.empty(GAMES, np.int64), np.zeros(GAMES, np.int64), 0
     for _ in range(moves // GAMES):
-        _choose(outputs[1], rng.random(GAMES), style, actions)
-        refused = kernels.step_batch(games, finished, actions, 0, seed % 3, *outputs)
-        assert refused == kernels.ALL_LEGAL
-        if seed % 2:
-            kernels.add_features_of_movers(games, outputs[0])
-        deals += _check(games, outputs[5], moves_in_deal)
+        _choose(step.action_mask, rng.random(GAMES), style, actions)
+        step = batch.step(actions, out=step)
+        deals += _check(games, step.rewards, moves_in_deal)
     return deals
 
 
@@ -76,6 +59,7 @@ def _check(games, rewards, moves_in_deal):
             assert 0 < view.hand_sizes[seat] == count(game.held[seat]) + count(game.twins[seat])
             assert not view.known[seat] & ~game.held[seat], "a known card is not held"
             assert not view.known_twins[seat] & ~game.twins[seat], "a known twin is not held"
+        assert game.marks.deal <= game.marks.end <= game.marks.limit, "the log has overflowed"
         deals += game.deal_ended
         moves_in_deal[row] = 0 if game.deal_ended else moves_in_deal[row] + 1
         # A turn is a draw, a discard and the others' answers; each card is tabled at most once.

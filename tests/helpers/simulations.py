@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
-from rummy_agents.arena.intervals import win_rate_interval
-from rummy_agents.arena.ratings import ELO, Meeting, rate
-from rummy_agents.arena.sequential import decide
+from rummy_agents.arena.statistics.intervals import win_rate_interval
+from rummy_agents.arena.statistics.ratings import ELO, Meeting, rate
+from rummy_agents.arena.statistics.sequential import decide
 
 
 def blocks(rng, rate, count, cards=0.7):

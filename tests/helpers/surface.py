@@ -9,7 +9,14 @@ import inspect
 import json
 from pathlib import Path
 
-MODULES = ("rummy_env", "rummy_env.render", "rummy_agents", "rummy_agents.arena", "rummy_train")
+MODULES = (
+    "rummy_env",
+    "rummy_env.compiled",
+    "rummy_env.render",
+    "rummy_agents",
+    "rummy_agents.arena",
+    "rummy_train",
+)
 # What the docs and the example scripts import from modules that have no `__all__`.
 NAMED = {
     "rummy_train.config": ["NetworkSettings"],

@@ -8,8 +8,8 @@ from test_tournament import without_times
 
 from paths import DATA
 from rummy_agents.arena import ray_runner, stored_records, tournament
-from rummy_agents.arena.store import Store
-from rummy_train.private_ray import private_ray_environment
+from rummy_agents.arena.play.store import Store
+from rummy_train.interop.private_ray import private_ray_environment
 
 
 @pytest.fixture(scope="module", autouse=True)

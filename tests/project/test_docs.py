@@ -8,13 +8,15 @@ import runpy
 import pytest
 
 from paths import ROOT
-from rummy_env import observation_layout
-from rummy_env.rules import OPTIONS
+from rummy_env import compiled, observation_layout
+from rummy_env.game.rules import OPTIONS
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 WITH_DOCTESTS = [
-    *(f"rummy_env.{name}" for name in ("batch", "encoding", "game", "notation", "rules")),
-    *("rummy_agents.names", "rummy_agents.arena.matches"),
+    ".".join(path.relative_to(root).with_suffix("").parts)
+    for root, package in ((ROOT, "rummy_env"), (ROOT / "agents", "rummy_agents"))
+    for path in sorted((root / package).rglob("*.py"))
+    if ">>> " in path.read_text("utf-8")
 ]
 
 
@@ -60,3 +62,13 @@ def test_every_option_and_field_is_documented():
 def test_the_aec_script(capsys):
     runpy.run_path(str(ROOT / "train/scripts/aec_loop.py"), run_name="__main__")
     assert "player_1 wins" in capsys.readouterr().out
+
+
+def test_the_reference_is_up_to_date():
+    made = runpy.run_path(str(ROOT / "docs/build_reference.py"))["reference"]()
+    assert (ROOT / "docs/reference.md").read_text("utf-8") == made, "run docs/build_reference.py"
+
+
+def test_every_compiled_name_is_documented():
+    page = (ROOT / "docs/compiled.md").read_text("utf-8")
+    assert [name for name in compiled.__all__ if not re.search(rf"`@?{name}\b", page)] == []

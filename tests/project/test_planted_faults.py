@@ -21,7 +21,7 @@ FAULTS = {
         "env/test_leaks.py",
     ),
     "a reused buffer": (
-        "batch.py",
+        "envs/batch.py",
         ("if out is None else self._fit(out)", "; step = vars(self).setdefault('_kept', step)"),
         "env/envs/test_batch.py::test_results_are_never_overwritten_unless_buffers_are_given",
     ),

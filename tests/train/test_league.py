@@ -8,13 +8,13 @@ from stable_baselines3.common.buffers import RolloutBuffer
 
 from playing import some_legal
 from rummy_env import NUM_ACTIONS, Rules
-from rummy_env.versus import LEARNER
+from rummy_env.stepper.stepper import CALLER
 from rummy_train import TrainConfig
-from rummy_train.league import League, load_agents
-from rummy_train.match_play import MatchPlayEnv
-from rummy_train.mixed_env import MixedEnv
-from rummy_train.ppo import LegalChoices
-from rummy_train.seat_buffer import SeatBuffer
+from rummy_train.league.league import League, load_agents
+from rummy_train.learn.match_play import MatchPlayEnv
+from rummy_train.learn.mixed_env import MixedEnv
+from rummy_train.learn.ppo import LegalChoices
+from rummy_train.learn.seat_buffer import SeatBuffer
 
 
 def league_env(players, games, opponents):
@@ -28,12 +28,12 @@ def league_env(players, games, opponents):
 def test_shares_hold_however_long_the_matches_last():
     env = league_env(3, 20, {"greedy": 1, "self": 2, "random": 1})
     env.reset()
-    first_seeds = env.versus.tables.games["seed"].copy()
+    first_seeds = env.versus.stepper.games.records["seed"].copy()
     for count in range(200):
         env.step(np.array(some_legal(env.action_masks(), count)))
-        numbers, seats = np.unique(env.versus.tables.seating, return_counts=True)
-        assert dict(zip(numbers, seats, strict=True)) == {LEARNER: 20 + 20, 0: 10, 2: 10}
-    assert (env.versus.tables.games["seed"] != first_seeds).any()
+        numbers, seats = np.unique(env.versus.stepper.seating, return_counts=True)
+        assert dict(zip(numbers, seats, strict=True)) == {CALLER: 20 + 20, 0: 10, 2: 10}
+    assert (env.versus.stepper.games.records["seed"] != first_seeds).any()
 
 
 def roll_out(env, steps, rollouts, discounts):
@@ -44,7 +44,7 @@ def roll_out(env, steps, rollouts, discounts):
     advantages, running, finished = {}, {}, []
     for step in range(steps * rollouts):
         seat, masks = int(env.seats()[0]), env.action_masks()
-        view = env.versus.game(0).view(seat)
+        view = env.versus.stepper.game(0).view(seat)
         assert np.array_equal(observations[0], view.observation("meld_aware"))
         actions = np.array(some_legal(masks, step))
         following, rewards, dones, _ = env.step(actions)

@@ -24,20 +24,20 @@ from stable_baselines3.common.vec_env import SubprocVecEnv
 import rummy_agents
 from paths import DATA, ROOT
 from playing import played, some_legal
-from rummy_agents import lookahead
 from rummy_agents.arena import match
 from rummy_agents.champion import WEIGHTS
+from rummy_agents.search import lookahead
 from rummy_env import Game, InputError, Rules, Views
-from rummy_env.files import CONFIGS
-from rummy_env.task import Task
-from rummy_env.versus import Versus
+from rummy_env.game.task import Task
+from rummy_env.inputs.files import CONFIGS
+from rummy_env.stepper.versus import Versus
 from rummy_train import TrainConfig, train
 from rummy_train.config import NetworkSettings
-from rummy_train.export import load_weights
-from rummy_train.ladder import Ladder
-from rummy_train.match_play import MatchPlayEnv
-from rummy_train.networks import build_network
-from rummy_train.vec_env import RummyVecEnv
+from rummy_train.league.ladder import Ladder
+from rummy_train.learn.match_play import MatchPlayEnv
+from rummy_train.learn.vec_env import RummyVecEnv
+from rummy_train.networks.architectures import build_network
+from rummy_train.networks.export import load_weights
 
 ID = "rummy_env:Rummy500-v0"
 INT8 = onnx.TensorProto.INT8
@@ -276,10 +276,10 @@ def test_match_play_rewards_add_up_to_the_match_result():
         Versus(Task(Rules(target=200), reward="win"), 1, rummy_agents.load("greedy")), 1, 0
     )
     env.reset()
-    rewards, first_seed = [], env.versus.game(0).seed
-    while env.versus.game(0).seed == first_seed:
+    rewards, first_seed = [], env.versus.stepper.game(0).seed
+    while env.versus.stepper.game(0).seed == first_seed:
         _, reward, done, _ = env.step(
-            rummy_agents.load("expert").act(env.versus.tables.views(env.versus.rows)[0])
+            rummy_agents.load("expert").act(env.versus.stepper.games.views(env.versus.rows)[0])
         )
         rewards += [reward[0]] * int(done[0])
     assert len(rewards) > 1 and abs(sum(rewards)) == pytest.approx(2)  # `win`, and as much again

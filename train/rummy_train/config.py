@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from rummy_env import InputError, Rules
-from rummy_env.engine.layout import OBSERVATIONS
-from rummy_env.engine.rewards import EPISODES, REWARDS
+from rummy_env import EPISODES, OBSERVATIONS, REWARDS, InputError, Rules
 from rummy_env.errors import quoted
-from rummy_env.files import PathLike, blaming, find_config, read_toml
-from rummy_env.schema import check_settings, choice, real, setting, settings_from, whole
+from rummy_env.inputs.files import PathLike, error_context, find_config, read_toml
+from rummy_env.inputs.validate import check_settings, choice, integer, real, setting, settings_from
 
 SELF, POOL = "self", "pool"
 MAX_AGENTS = 32
@@ -22,12 +20,12 @@ _LEAGUE |= {"expert:style=quick": 0.5, "expert:style=hungry": 0.5}
 
 
 def _section(name: str, value: Any, kind: type) -> Any:
-    with blaming(name):
+    with error_context(name):
         return value if isinstance(value, kind) else settings_from(kind, value)
 
 
 def _rules(name: str, value: Any) -> Rules:
-    with blaming(name):
+    with error_context(name):
         return Rules.load(value)
 
 
@@ -72,7 +70,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class EnvSettings(Settings):
-    games: int = setting(512, whole, low=1, high=65_536)
+    games: int = setting(512, integer, low=1, high=65_536)
     episode: str = setting("match", choice, choices=EPISODES)
     reward: str = setting("dense", choice, choices=REWARDS)
     observation: str = setting("meld_aware", choice, choices=OBSERVATIONS)
@@ -82,15 +80,15 @@ class EnvSettings(Settings):
 @dataclass(frozen=True)
 class NetworkSettings(Settings):
     kind: str = setting("cards", choice, choices=("cards", "neighbours", "mlp"))
-    width: int = setting(48, whole, low=4, high=1024)
-    layers: int = setting(2, whole, low=1, high=8)
+    width: int = setting(48, integer, low=4, high=1024)
+    layers: int = setting(2, integer, low=1, high=8)
 
 
 @dataclass(frozen=True)
 class PpoSettings(Settings):
-    rollout_steps: int = setting(32, whole, low=1, high=4096)
-    minibatch: int = setting(1024, whole, low=2, high=MAX_ROLLOUT)
-    epochs: int = setting(1, whole, low=1, high=100)
+    rollout_steps: int = setting(32, integer, low=1, high=4096)
+    minibatch: int = setting(1024, integer, low=2, high=MAX_ROLLOUT)
+    epochs: int = setting(1, integer, low=1, high=100)
     optimizer: str = setting("soap", choice, choices=("soap", "adam"))
     learning_rate: float = setting(6e-3, real, low=1e-8, high=1)
     gamma: float = setting(1.0, real, low=0, high=1)
@@ -102,19 +100,19 @@ class PpoSettings(Settings):
 @dataclass(frozen=True)
 class EvaluationSettings(Settings):
     baselines: tuple[str, ...] = setting(("random", "greedy", "expert"), _names)
-    snapshots: int = setting(6, whole, low=1, high=100)
-    pool_size: int = setting(8, whole, low=2, high=64)
-    matches: int = setting(100, whole, low=2, high=100_000)
-    final_matches: int = setting(1000, whole, low=2, high=100_000)
+    snapshots: int = setting(6, integer, low=1, high=100)
+    pool_size: int = setting(8, integer, low=2, high=64)
+    matches: int = setting(100, integer, low=2, high=100_000)
+    final_matches: int = setting(1000, integer, low=2, high=100_000)
 
 
 @dataclass(frozen=True)
 class TrainConfig(Settings):
     minutes: float = setting(3.0, real, low=0.001, high=100_000)
-    steps: int = setting(0, whole, low=0, high=10**12)
-    seed: int = setting(0, whole, low=0, high=2**32 - 1)
+    steps: int = setting(0, integer, low=0, high=10**12)
+    seed: int = setting(0, integer, low=0, high=2**32 - 1)
     device: str = setting("auto", _text)
-    threads: int = setting(0, whole, low=0, high=256)
+    threads: int = setting(0, integer, low=0, high=256)
     precision: str = setting("auto", choice, choices=("auto", "float32", "bfloat16"))
     start_from: str = setting("", _text)
     rules: Rules = setting(Rules(), _rules)
@@ -151,7 +149,7 @@ class TrainConfig(Settings):
     def load(cls, name: PathLike = "default", **changes: Any) -> "TrainConfig":
         """A TOML file or a shipped config, with top-level settings changed where not None."""
         path = find_config("train", name)
-        with blaming(path):
+        with error_context(path):
             config = settings_from(cls, read_toml(path))
         return config.changed(**changes)
 

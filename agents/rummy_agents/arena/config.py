@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from rummy_agents.arena.matches import MAX_MATCHES
-from rummy_env import InputError, Rules
-from rummy_env.engine.state import MAX_PLAYERS
+from rummy_env import MAX_PLAYERS, InputError, Rules
 from rummy_env.errors import quoted
-from rummy_env.files import PathLike, blaming, find_config, read_toml
-from rummy_env.schema import MAX_SEED, known_keys, real, switch, whole
+from rummy_env.inputs.files import PathLike, error_context, find_config, read_toml
+from rummy_env.inputs.validate import MAX_SEED, boolean, integer, known_keys, real
 
 
 def _agents(name: str, value: Any) -> Any:
@@ -19,7 +18,7 @@ def _agents(name: str, value: Any) -> Any:
 
 
 def _rules(name: str, value: Any) -> Any:
-    with blaming(name):
+    with error_context(name):
         Rules.load(value)
     return value  # as written, since `players` may yet fill in what it leaves open
 
@@ -27,10 +26,10 @@ def _rules(name: str, value: Any) -> Any:
 _CHECKS: dict[str, Any] = {
     "agents": _agents,
     "rules": _rules,
-    "players": lambda name, value: whole(name, value, 2, MAX_PLAYERS),
-    "matches": lambda name, value: whole(name, value, 1, MAX_MATCHES),
-    "seed": lambda name, value: whole(name, value, 0, MAX_SEED),
-    "against_field": switch,
+    "players": lambda name, value: integer(name, value, 2, MAX_PLAYERS),
+    "matches": lambda name, value: integer(name, value, 1, MAX_MATCHES),
+    "seed": lambda name, value: integer(name, value, 0, MAX_SEED),
+    "against_field": boolean,
     "seconds_per_move": lambda name, value: real(name, value, 0.01, 86_400),
 }
 
@@ -38,7 +37,7 @@ _CHECKS: dict[str, Any] = {
 def read_config(name: PathLike) -> dict[str, Any]:
     """The arguments for `tournament` in a file or a shipped config."""
     path = find_config("tournaments", name)
-    with blaming(path):
+    with error_context(path):
         settings = known_keys("setting", read_toml(path), _CHECKS)
         if "agents" not in settings:
             raise InputError('it needs agents, such as agents = ["expert", "greedy"]')

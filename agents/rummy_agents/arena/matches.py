@@ -6,19 +6,20 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from rummy_agents.arena.blocks import Played
-from rummy_agents.arena.entrants import entrants_from
-from rummy_agents.arena.forfeits import MAX_LISTED, Forfeit, record_of
-from rummy_agents.arena.jobs import Job, LocalRunner, split_blocks
-from rummy_agents.arena.progress import progress_bar
-from rummy_agents.arena.scores import AgentScore, Scores
-from rummy_agents.arena.sequential import decide
-from rummy_env import InputError, Rules
-from rummy_env.engine.state import MAX_PLAYERS, NOBODY
-from rummy_env.files import PathLike
-from rummy_env.records import RecordWriter
-from rummy_env.rules import RulesLike
-from rummy_env.schema import MAX_SEED, real, whole
+from rummy_agents.arena.play.blocks import Played
+from rummy_agents.arena.play.entrants import entrants_from
+from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, mishaps, record_of
+from rummy_agents.arena.play.jobs import Job, LocalRunner, split_blocks
+from rummy_agents.arena.play.progress import progress_bar
+from rummy_agents.arena.statistics.scores import SCORE_HEADINGS, AgentScore, Scores
+from rummy_agents.arena.statistics.sequential import ERROR_RATE, MARGIN, decide
+from rummy_agents.tables import Printable, Table
+from rummy_env import MAX_PLAYERS, InputError, Rules
+from rummy_env.compiled import NOBODY
+from rummy_env.game.rules import RulesLike
+from rummy_env.inputs.files import PathLike
+from rummy_env.inputs.validate import MAX_SEED, integer, real
+from rummy_env.records.record import RecordWriter
 
 MAX_MATCHES = 10_000_000
 MAX_WORKERS = 256
@@ -26,7 +27,9 @@ SECONDS_PER_MOVE = 10.0
 
 
 @dataclass(frozen=True)
-class MatchResult:
+class MatchResult(Printable):
+    """What `match` found. It prints as a table."""
+
     matches: int
     agents: list[AgentScore]  # in the order given
     truncated: int  # cut off at `max_deals`: nobody's win
@@ -38,6 +41,19 @@ class MatchResult:
     def to_dict(self) -> dict[str, Any]:
         """What `rummy match --json` prints."""
         return dataclasses.asdict(self)
+
+    def _parts(self) -> Iterator[str | Table]:
+        yield f"{self.matches:,} matches ({self.rules}; seed {self.seed})"
+        yield Table(("agent", *SCORE_HEADINGS), ((a.name, *a.cells()) for a in self.agents))
+        if self.verdict == "undecided":
+            yield "Undecided: raise --matches to go on."
+        elif self.verdict:
+            finding = f"{self.agents[self.verdict == 'second'].name} is stronger"
+            if self.verdict == "level":
+                finding = f"they are level, to within {MARGIN:.0%} of an even split"
+            yield f"Decided: {finding} (error rate {ERROR_RATE:.0%})."
+            yield "Stopping early favours the winner's figures; to quote them, play a fixed number."
+        yield from mishaps(self.truncated, self.agents, self.forfeits)
 
 
 def match(
@@ -68,9 +84,9 @@ def match(
         raise InputError(f"playing until decided compares two agents, not {players}")
     if matches is None:
         matches = 100_000 if until_decided else 1000
-    blocks = -(-whole("matches", matches, 1, MAX_MATCHES) // players)
-    rules, seed = Rules.load(rules, players), whole("seed", seed, 0, MAX_SEED)
-    runner = LocalRunner(whole("workers", workers, 1, MAX_WORKERS))
+    blocks = -(-integer("matches", matches, 1, MAX_MATCHES) // players)
+    rules, seed = Rules.load(rules, players), integer("seed", seed, 0, MAX_SEED)
+    runner = LocalRunner(integer("workers", workers, 1, MAX_WORKERS))
     limit = real("seconds_per_move", seconds_per_move, 0.01, 86_400)
     for entrant in lineup:
         entrant.check(rules, limit)

@@ -1,11 +1,13 @@
 """The standard suite: one scorecard that can be compared between people and machines."""
 
 import dataclasses
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from rummy_agents.arena.matches import SECONDS_PER_MOVE, match
-from rummy_agents.arena.scores import AgentScore
+from rummy_agents.arena.statistics.scores import SCORE_HEADINGS, AgentScore
+from rummy_agents.tables import Printable, Table
 from rummy_env import Rules
 
 # Nothing below may change, nor how these baselines play, without a new version.
@@ -15,13 +17,24 @@ MATCHES = {"random": 200, "greedy": 1000, "expert": 1000, "search": 100}
 
 
 @dataclass(frozen=True)
-class Scorecard:
+class Scorecard(Printable):
+    """What `benchmark` found. It prints as a table."""
+
     agent: str
     suite_version: int
     against: dict[str, AgentScore]
 
     def to_dict(self) -> dict[str, Any]:
+        """What `rummy benchmark --json` prints."""
         return dataclasses.asdict(self) | {"matches": MATCHES}
+
+    def _parts(self) -> Iterator[str | Table]:
+        yield f"{self.agent} on standard suite {self.suite_version} (classic, 2 players)"
+        rows = (
+            (name, f"{MATCHES[name]:,}", *score.cells(), f"{score.forfeits:,}")
+            for name, score in self.against.items()
+        )
+        yield Table(("against", "matches", *SCORE_HEADINGS, "forfeits"), rows)
 
 
 def benchmark(

@@ -7,24 +7,24 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from rummy_agents.arena.entrants import Entrant, entrants_from
-from rummy_agents.arena.forfeits import MAX_LISTED, Forfeit, record_of
-from rummy_agents.arena.jobs import Job, LocalRunner, Runner, split_blocks
 from rummy_agents.arena.matches import MAX_MATCHES, MAX_WORKERS, SECONDS_PER_MOVE
-from rummy_agents.arena.progress import progress_bar
-from rummy_agents.arena.ray_runner import RayRunner
-from rummy_agents.arena.report import html_report
-from rummy_agents.arena.schedule import lineups, with_checkpoints
-from rummy_agents.arena.scores import Scores
-from rummy_agents.arena.standings import TournamentResult, standings
-from rummy_agents.arena.store import Store, open_store
-from rummy_agents.arena.tabular import csv_text
+from rummy_agents.arena.play.entrants import Entrant, entrants_from
+from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, record_of
+from rummy_agents.arena.play.jobs import Job, LocalRunner, Runner, split_blocks
+from rummy_agents.arena.play.progress import progress_bar
+from rummy_agents.arena.play.ray_runner import RayRunner
+from rummy_agents.arena.play.schedule import lineups, with_checkpoints
+from rummy_agents.arena.play.store import Store, open_store
+from rummy_agents.arena.reports.page import html_report
+from rummy_agents.arena.reports.spreadsheet import csv_text
+from rummy_agents.arena.statistics.scores import Scores
+from rummy_agents.arena.statistics.standings import TournamentResult, standings
 from rummy_env import InputError, Record, Rules
-from rummy_env.engine.state import NOBODY
+from rummy_env.compiled import NOBODY
 from rummy_env.errors import printable
-from rummy_env.files import PathLike, blaming, write_atomically
-from rummy_env.rules import RulesLike
-from rummy_env.schema import MAX_SEED, real, whole
+from rummy_env.game.rules import RulesLike
+from rummy_env.inputs.files import PathLike, error_context, write_atomically
+from rummy_env.inputs.validate import MAX_SEED, integer, real
 
 ANCHOR = "greedy"
 
@@ -55,10 +55,10 @@ def tournament(
         raise InputError("a tournament needs at least two agents")
     if twice := [name for name, times in Counter(names).items() if times > 1]:
         raise InputError(f"{printable(twice[0])} is entered twice: give each agent its own name")
-    rules, seed = Rules.load(rules, players), whole("seed", seed, 0, MAX_SEED)
+    rules, seed = Rules.load(rules, players), integer("seed", seed, 0, MAX_SEED)
     schedule = lineups(len(entrants), rules.players, against_field)
-    blocks = -(-whole("matches", matches, 1, MAX_MATCHES // len(schedule)) // rules.players)
-    workers = whole("workers", workers, 1, MAX_WORKERS)
+    blocks = -(-integer("matches", matches, 1, MAX_MATCHES // len(schedule)) // rules.players)
+    workers = integer("workers", workers, 1, MAX_WORKERS)
     limit = real("seconds_per_move", seconds_per_move, 0.01, 86_400)
     runner: Runner = LocalRunner(workers) if ray is None else RayRunner(ray)
     for entrant in entrants:
@@ -138,7 +138,7 @@ def _write_reports(folder: Path, result: TournamentResult) -> None:
         "cross-table.csv": csv_text(("agent", *names), crossed),
         "report.html": html_report(result),
     }.items():
-        with blaming(folder / name):
+        with error_context(folder / name):
             write_atomically(folder / name, text.encode())
 
 
@@ -146,7 +146,7 @@ def stored_records(
     folder: PathLike, number: int | None = None, *, only_forfeits: bool = False
 ) -> Iterator[tuple[int, Record]]:
     """Every match in a tournament's folder, or just one, as its number and its record."""
-    first, last = (1, 2**62) if number is None else [whole("number", number, 1, 2**62)] * 2
+    first, last = (1, 2**62) if number is None else [integer("number", number, 1, 2**62)] * 2
     with open_store(Path(folder), create=False) as store:
         for found, match, names, rules in store.games(first, last, only_forfeits):
             yield found, record_of(match, names, rules)

@@ -8,26 +8,51 @@ from rummy_agents.agent import SeededAgent
 from rummy_agents.bots.split import best_split
 from rummy_agents.bots.weights import STYLES, Weights
 from rummy_env import Views
-from rummy_env.engine.actions import DISCARD, DRAW, NO_ACTION, ON_SET, action_of
-from rummy_env.engine.bits import count, lowest
-from rummy_env.engine.cards import ACES, bit, same_rank
-from rummy_env.engine.jit import helper, inline, kernel
-from rummy_env.engine.legal import card_at, count_legal, deepest_take, is_legal, nth_legal
-from rummy_env.engine.melds import beyond_high, beyond_low
-from rummy_env.engine.moves import left_of
-from rummy_env.engine.scoring import hand_points, points
-from rummy_env.engine.state import CALLING, DRAWING, MAX_CARDS, Array, RulesRecord, ViewRecord
-from rummy_env.engine.tactics import (
+from rummy_env.compiled import (
+    ACES,
+    CALLING,
+    DISCARD,
+    DRAW,
+    DRAWING,
+    MAX_CARDS,
+    NO_ACTION,
+    ON_SET,
+    Array,
+    RulesRecord,
+    Turn,
+    ViewRecord,
+    action_of,
+    after_taking,
+    beyond_high,
+    beyond_low,
+    bit,
+    card_at,
+    count,
+    count_legal,
+    deepest_take,
+    hand_points,
+    has_any,
+    helper,
+    inline,
+    is_legal,
+    kernel,
+    left_of,
     legal_table_moves,
+    lowest,
     makers_each_way,
     meld_makers,
+    nth_legal,
+    open_ends,
+    pile_cards,
+    points,
     richest_move,
+    same_rank,
     set_makers,
     table_all,
+    turn_of,
+    unseen_cards,
 )
-from rummy_env.engine.turn import Turn, after_taking, has_any, open_ends, turn_of
-from rummy_env.engine.views import pile_cards, unseen_cards
-from rummy_env.schema import choice
+from rummy_env.inputs.validate import choice
 
 _USUAL_CARD_POINTS = 7
 Boards = tuple[int, int, int, int]

@@ -4,15 +4,32 @@ import numpy as np
 
 from rummy_agents.agent import SeededAgent
 from rummy_env import Views
-from rummy_env.engine.actions import DISCARD, DRAW, action_of
-from rummy_env.engine.bits import lowest
-from rummy_env.engine.cards import ACES, DECK, KINGS
-from rummy_env.engine.jit import helper, inline, kernel
-from rummy_env.engine.legal import card_at, deepest_take, is_legal
-from rummy_env.engine.scoring import hand_points
-from rummy_env.engine.state import DRAWING, Array, ViewRecord
-from rummy_env.engine.tactics import legal_table_moves, meld_makers, richest_move, table_all
-from rummy_env.engine.turn import Turn, after_taking, has_any, turn_of
+from rummy_env.compiled import (
+    ACES,
+    DECK,
+    DISCARD,
+    DRAW,
+    DRAWING,
+    KINGS,
+    Array,
+    Turn,
+    ViewRecord,
+    action_of,
+    after_taking,
+    card_at,
+    deepest_take,
+    hand_points,
+    has_any,
+    inline,
+    is_legal,
+    kernel,
+    legal_table_moves,
+    lowest,
+    meld_makers,
+    richest_move,
+    table_all,
+    turn_of,
+)
 
 
 class Greedy(SeededAgent):
@@ -32,7 +49,7 @@ def _choose_all(views: Array, actions: Array) -> None:
         actions[row] = greedy_move(views[row])
 
 
-@helper
+@inline
 def greedy_move(view: ViewRecord) -> int:
     if view.phase == DRAWING:
         return _best_take(view)

@@ -4,10 +4,7 @@ import numpy as np
 
 from rummy_agents.agent import SeededAgent
 from rummy_env import Views
-from rummy_env.engine.chance import pick, split
-from rummy_env.engine.jit import kernel
-from rummy_env.engine.legal import count_legal, nth_legal
-from rummy_env.engine.state import Array
+from rummy_env.compiled import Array, count_legal, kernel, nth_legal, pick, split
 
 
 class Random(SeededAgent):

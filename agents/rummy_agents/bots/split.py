@@ -1,13 +1,24 @@
 """The best way to split a hand into melds and lay-offs."""
 
-from rummy_env.engine.actions import NO_ACTION, ON_LOW, RUN, SET, action_of
-from rummy_env.engine.bits import lowest
-from rummy_env.engine.cards import CARDS
-from rummy_env.engine.jit import helper, inline
-from rummy_env.engine.scoring import move_points
-from rummy_env.engine.state import RulesRecord
-from rummy_env.engine.tactics import richest_move
-from rummy_env.engine.turn import TableMoves, Turn, after_tabling, has_any, table_moves
+from rummy_env.compiled import (
+    CARDS,
+    NO_ACTION,
+    ON_LOW,
+    RUN,
+    SET,
+    RulesRecord,
+    TableMoves,
+    Turn,
+    action_of,
+    after_tabling,
+    has_any,
+    helper,
+    inline,
+    lowest,
+    move_points,
+    richest_move,
+    table_moves,
+)
 
 # Only hands of about 25 cards or more have this many splits; they get the best of those tried.
 MOST_SPLITS = 256

@@ -13,7 +13,7 @@ def run(arguments: Namespace) -> None:
             f"{printable(arguments.model)}: opening an SB3 model unpickles it, which can run any "
             "code. If you made it or trust it, add --allow-pickle"
         )
-    from rummy_train.convert import convert
+    from rummy_train.interop.convert import convert
 
     out = Path(arguments.out or Path(arguments.model).absolute().with_suffix(".onnx"))
     convert(Path(arguments.model), out, arguments.rules)

@@ -4,10 +4,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from rummy_app.table.roster import Roster
-from rummy_app.table.sitting import Sitting
+from rummy_app.table.saved_match import SavedMatch
 from rummy_app.table.terminal import play_in_terminal
 from rummy_env import Rules
-from rummy_env.schema import checked_seed
+from rummy_env.inputs.validate import checked_seed
 
 
 def run(arguments: Namespace) -> None:
@@ -17,11 +17,13 @@ def run(arguments: Namespace) -> None:
     checked_seed(seed)
     roster = Roster(named)
     if arguments.terminal:
-        play_in_terminal(Sitting.new(rules, opponents, roster, folder, seed), roster)
+        play_in_terminal(SavedMatch.new(rules, opponents, roster, folder, seed), roster)
         return
     from rummy_app.web.playing import Lobby
     from rummy_app.web.server import serve
 
-    Sitting.new(rules, opponents, roster, folder, seed)  # errors and compiling come before the page
+    SavedMatch.new(
+        rules, opponents, roster, folder, seed
+    )  # errors and compiling come before the page
     lobby = Lobby(roster, arguments.rules, opponents, folder, seed)
     serve(lobby.routes(), "play.html", arguments.port, not arguments.no_browser)

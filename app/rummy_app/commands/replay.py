@@ -9,8 +9,8 @@ from pathlib import Path
 from rummy_agents.arena import stored_records
 from rummy_env import InputError, Record, read_records, write_records
 from rummy_env.errors import printable
-from rummy_env.render.replay import transcript, write_gif
-from rummy_env.schema import whole
+from rummy_env.inputs.validate import integer
+from rummy_env.records.replay import transcript, write_gif
 
 
 def run(arguments: Namespace) -> None:
@@ -43,7 +43,7 @@ def _serve(games: Iterator[tuple[int, Record]], arguments: Namespace) -> None:
     roster, rules = Roster(arguments.agent), next(iter(records.values())).rules
     roster.check(roster.names[0], rules)  # errors and compiling come before the page
     if arguments.seat is not None:
-        whole("seat", arguments.seat, 0, rules.players - 1)
+        integer("seat", arguments.seat, 0, rules.players - 1)
     routes = replay_routes(records, roster, arguments.seat)
     serve(routes, "replay.html", arguments.port, not arguments.no_browser)
 
@@ -53,7 +53,7 @@ def _chosen_games(
 ) -> Iterator[tuple[int, Record]]:
     games: Iterator[tuple[int, Record]]
     if number is not None:
-        whole("--game", number, 1, 10**9)
+        integer("--game", number, 1, 10**9)
     if Path(path).is_dir():
         games = stored_records(path, number, only_forfeits=only_forfeits)
     elif only_forfeits:

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from rummy_agents.arena.blocks import Player
-from rummy_agents.arena.entrants import Entrant
 from rummy_agents.arena.matches import SECONDS_PER_MOVE
+from rummy_agents.arena.play.blocks import Player
+from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.bots.weights import STYLES
-from rummy_agents.names import BUILT_IN
+from rummy_agents.loading.names import BUILT_IN
 from rummy_env import InputError, Move, Rules, View, Views
 from rummy_env.errors import printable, unknown
-from rummy_env.refusals import refusal
+from rummy_env.game.refusals import refusal
 
 _LIKELY_MOVES = 4
 
@@ -46,8 +46,8 @@ class Roster:
         with self._lock:
             if name not in self._players:
                 self._players[name] = self._entrant(name).player(0, 0, SECONDS_PER_MOVE)
-            luck = np.array([secrets.randbits(64)], np.uint64)
-            (action,), faults = self._players[name](Views.of([view]), luck)
+            keys = np.array([secrets.randbits(64)], np.uint64)
+            (action,), faults = self._players[name](Views.of([view]), keys)
         if faults or action not in view.legal_moves():
             raise InputError(f"{printable(name)} failed: {faults.get(0) or refusal(view, action)}")
         return Move(action)

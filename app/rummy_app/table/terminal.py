@@ -3,16 +3,16 @@
 import contextlib
 import sys
 
-from rummy_app.table.gestures import meld_moves
 from rummy_app.table.roster import Roster
-from rummy_app.table.sitting import SEAT, Sitting
-from rummy_env import InputError, Move
+from rummy_app.table.saved_match import SEAT, SavedMatch
+from rummy_env import InputError
 from rummy_env.errors import printable
-from rummy_env.notation import parse_cards
+from rummy_env.game.melding import meld_moves
+from rummy_env.game.notation import parse_cards
 from rummy_env.render import Scene, render
 
 _HELP = """\
-draw | take 2 | meld 7C 7D 7S (or longer) | layoff 7H set, high or low | discard 9D | pass
+draw | take 2 | meld 7C 7D 7S (or longer) | layoff 7H [set, high, low] | discard 9D | pass
 moves: list the legal moves    hint [AGENT]: ask an agent    quit: stop; the match is saved"""
 _VERBS = {
     **{"draw": "draws", "take": "takes", "meld": "melds", "layoff": "lays off"},
@@ -20,40 +20,43 @@ _VERBS = {
 }
 
 
-def play_in_terminal(sitting: Sitting, roster: Roster) -> None:
+def play_in_terminal(saved: SavedMatch, roster: Roster) -> None:
     with contextlib.suppress(ImportError):
         import readline  # noqa: F401 - gives input() editing and history
 
     print(_HELP)
     told, scene = 0, None
     while True:
-        while sitting.awaits_bot:
-            sitting.play_bot()
-            if sitting.notice:
-                print(sitting.notice)
-        if scene is None or len(sitting.story.log) > told:
-            scene = Scene(sitting.view, names=sitting.names)
-            _tell(sitting, scene, told)
-            told = len(sitting.story.log)
-        if sitting.game.over or not _obey(sitting, roster):
+        while saved.awaits_bot:
+            saved.play_bot()
+            if saved.notice:
+                print(saved.notice)
+        if scene is None or len(saved.game.moves) > told:
+            scene = Scene(saved.view, names=saved.names)
+            _tell(saved, scene, told)
+            told = len(saved.game.moves)
+        if saved.game.over or not _obey(saved, roster):
             break
     if told:
-        print(f"Saved in {printable(sitting.path)}")
+        print(f"Saved in {printable(saved.path)}")
 
 
-def _tell(sitting: Sitting, scene: Scene, told: int) -> None:
+def _tell(saved: SavedMatch, scene: Scene, told: int) -> None:
     """The bots' moves and any deal's end since move `told`, and then the table."""
-    ends = {deal["ended"]: deal for deal in sitting.story.sheet}
-    for count, entry in enumerate(sitting.story.log[told:], start=told + 1):
-        if entry["seat"] != SEAT:
-            print(scene.name(entry["seat"]), _VERBS[entry["kind"]], *entry["cards"])
-        if count in ends:
-            scores = (f"{scene.name(s)} {score:+}" for s, score in enumerate(ends[count]["scores"]))
+    count = 0
+    for deal in saved.game.played_deals:
+        for event in deal.history[max(told - count, 0) :]:
+            if event.seat != SEAT:
+                verb = _VERBS["call" if event.is_call else event.move.kind]
+                print(scene.name(event.seat), verb, *event.cards)
+        count += len(deal.history)
+        if deal.scores and count > told:
+            scores = (f"{scene.name(seat)} {score:+}" for seat, score in enumerate(deal.scores))
             print(f"\nThe deal is over: {', '.join(scores)}")
     print("\n" + render(scene, "ansi" if sys.stdout.isatty() else "text") + "\n")
 
 
-def _obey(sitting: Sitting, roster: Roster) -> bool:
+def _obey(saved: SavedMatch, roster: Roster) -> bool:
     """Read one line and act on it. Return whether to go on."""
     try:
         line = input("> ").strip()
@@ -67,17 +70,17 @@ def _obey(sitting: Sitting, roster: Roster) -> bool:
             case "" | "help" | "?":
                 print(_HELP)
             case "moves":
-                print(", ".join(map(str, sitting.view.legal_moves())))
+                print(", ".join(map(str, saved.view.legal_moves())))
             case "hint":
-                advice = roster.advice(rest.strip() or "champion", sitting.view)
+                advice = roster.advice(rest.strip() or "champion", saved.view)
                 chances = (f"{one['move']} {one['chance']:.0%}" for one in advice["likely"])
                 print(
                     f"{printable(advice['agent'])} would play {advice['move']}", *chances, sep="; "
                 )
             case "meld":
-                sitting.play(meld_moves(sitting.game, parse_cards(rest)))
+                saved.play(meld_moves(saved.game, parse_cards(rest)))
             case _:
-                sitting.play([Move(line)])
+                saved.play([line])
     except InputError as error:
         print(error)
     return True

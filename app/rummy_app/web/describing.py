@@ -2,15 +2,22 @@
 
 from typing import Any
 
-from rummy_app.table.gestures import lay_off_move
-from rummy_app.table.story import Story
+from rummy_env import Event, Game, View
+from rummy_env.game.melding import lay_off_move
 from rummy_env.render import Scene
 
 _LOG_LENGTH = 40
 
 
-def describe(scene: Scene, story: Story) -> dict[str, Any]:
-    view, legal = scene.view, scene.view.legal_moves()
+def describe(scene: Scene, game: Game) -> dict[str, Any]:
+    """Of the game, only its public past is used."""
+    view = scene.view
+    assert isinstance(view, View)
+    legal, log, sheet = view.legal_moves(), list[Event](), []
+    for deal in game.played_deals:
+        log += deal.history
+        if deal.scores:
+            sheet.append({"scores": deal.scores, "out": deal.out, "ended": len(log)})
     lay_offs = {move.cards[0] for move in legal if move.kind == "layoff"}
     seats = [
         {
@@ -30,13 +37,18 @@ def describe(scene: Scene, story: Story) -> dict[str, Any]:
     ]
     shown = ("seat", "to_move", "phase", "winner", "owed", "barred", "pile", "stock_size")
     return {name: getattr(view, name) for name in shown} | {
-        "turn": len(story.log),
+        "turn": len(log),
         "heading": scene.heading,
         "rules": str(view.rules),
         "free_top_card": view.rules.free_top_card,
         "seats": seats,
         "melds": melds,
         "legal": list(map(str, legal)),
-        "log": story.log[-_LOG_LENGTH:],
-        "sheet": story.sheet,
+        "log": [_entry(event) for event in log[-_LOG_LENGTH:]],
+        "sheet": sheet,
     }
+
+
+def _entry(event: Event) -> dict[str, Any]:
+    kind = "call" if event.is_call else event.move.kind
+    return {"seat": event.seat, "kind": kind, "cards": event.cards}

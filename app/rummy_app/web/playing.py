@@ -11,15 +11,15 @@ from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
-from rummy_app.table.gestures import lay_off_moves, meld_moves
 from rummy_app.table.roster import Roster
-from rummy_app.table.sitting import NAME_PATTERN, Sitting
+from rummy_app.table.saved_match import NAME_PATTERN, SavedMatch
 from rummy_app.web.describing import describe
 from rummy_env import InputError, Move, Rules, read_records
 from rummy_env.errors import unknown
-from rummy_env.notation import parse_cards
+from rummy_env.game.melding import lay_off_moves, meld_moves
+from rummy_env.game.notation import parse_cards
+from rummy_env.inputs.validate import integer
 from rummy_env.render import Scene
-from rummy_env.schema import whole
 
 MAX_OPEN = 32  # beyond this, the match idle longest is closed; it reopens from its record
 
@@ -48,7 +48,7 @@ class Lobby:
         self._roster, self._folder, self._seed = roster, folder, seed
         self._rules = list(dict.fromkeys([rules, "classic", "family", "house"]))
         self._opponents = list(opponents)
-        self._open: OrderedDict[str, Sitting] = OrderedDict()
+        self._open: OrderedDict[str, SavedMatch] = OrderedDict()
         self._lock = threading.Lock()
 
     def routes(self) -> APIRouter:
@@ -68,18 +68,16 @@ class Lobby:
         if wanted.rules not in self._rules:  # never a file that a page names
             raise unknown("rules", wanted.rules, self._rules)
         rules = Rules.load(wanted.rules, players=len(wanted.opponents) + 1)
-        sitting = Sitting.new(rules, wanted.opponents, self._roster, self._folder, self._seed)
+        match = SavedMatch.new(rules, wanted.opponents, self._roster, self._folder, self._seed)
         with self._lock:
-            return _state(self._keep(sitting))
+            return _state(self._keep(match))
 
     def show(self, name: str) -> Any:
         with self._lock:
             return _state(self._find(name))
 
     def move(self, name: str, gesture: Gesture) -> Any:
-        return self._change(
-            name, gesture.turn, lambda sitting: sitting.play(_moves(sitting, gesture))
-        )
+        return self._change(name, gesture.turn, lambda match: match.play(_moves(match, gesture)))
 
     def advance(self, name: str, seen: Turn) -> Any:
         """Play one bot's move. The page asks for each, and so sets the pace."""
@@ -87,20 +85,20 @@ class Lobby:
 
     def hint(self, name: str, agent: str) -> Any:
         with self._lock:
-            sitting = self._find(name)
-            sitting.require_turn()
-            return self._roster.advice(agent, sitting.view) | {"turn": len(sitting.story.log)}
+            match = self._find(name)
+            match.require_turn()
+            return self._roster.advice(agent, match.view) | {"turn": len(match.game.moves)}
 
-    def _change(self, name: str, turn: int, change: Callable[[Sitting], None]) -> Any:
+    def _change(self, name: str, turn: int, change: Callable[[SavedMatch], None]) -> Any:
         with self._lock:
-            sitting = self._find(name)
-            if turn != len(sitting.story.log):
-                stale = {"error": "the game has moved on", "state": _state(sitting)}
+            match = self._find(name)
+            if turn != len(match.game.moves):
+                stale = {"error": "the game has moved on", "state": _state(match)}
                 return JSONResponse(stale, 409)
-            change(sitting)
-            return _state(sitting)
+            change(match)
+            return _state(match)
 
-    def _find(self, name: str) -> Sitting:
+    def _find(self, name: str) -> SavedMatch:
         if name in self._open:
             return self._keep(self._open[name])
         path = self._folder / f"{name}.jsonl"
@@ -109,26 +107,26 @@ class Lobby:
         )
         if not saved:
             raise InputError("there is no such match: start a new one")
-        return self._keep(Sitting(saved, self._roster, path))
+        return self._keep(SavedMatch(saved, self._roster, path))
 
-    def _keep(self, sitting: Sitting) -> Sitting:
-        self._open[sitting.path.stem] = sitting
-        self._open.move_to_end(sitting.path.stem)
+    def _keep(self, match: SavedMatch) -> SavedMatch:
+        self._open[match.path.stem] = match
+        self._open.move_to_end(match.path.stem)
         if len(self._open) > MAX_OPEN:
             self._open.popitem(last=False)
-        return sitting
+        return match
 
 
-def _moves(sitting: Sitting, gesture: Gesture) -> list[Move]:
-    sitting.require_turn()
+def _moves(match: SavedMatch, gesture: Gesture) -> Sequence[Move | str]:
+    match.require_turn()
     if gesture.move is not None:
-        return [Move(gesture.move)]
-    cards, melds = parse_cards(gesture.cards), sitting.view.melds
+        return [gesture.move]
+    cards, melds = parse_cards(gesture.cards), match.view.melds
     if gesture.onto is None:
-        return meld_moves(sitting.game, cards)
-    return lay_off_moves(sitting.game, melds[whole("onto", gesture.onto, 0, len(melds) - 1)], cards)
+        return meld_moves(match.game, cards)
+    return lay_off_moves(match.game, melds[integer("onto", gesture.onto, 0, len(melds) - 1)], cards)
 
 
-def _state(sitting: Sitting) -> dict[str, Any]:
-    scene = Scene(sitting.view, names=sitting.names)
-    return describe(scene, sitting.story) | {"name": sitting.path.stem, "notice": sitting.notice}
+def _state(match: SavedMatch) -> dict[str, Any]:
+    scene = Scene(match.view, names=match.names)
+    return describe(scene, match.game) | {"name": match.path.stem, "notice": match.notice}

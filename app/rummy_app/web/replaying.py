@@ -1,16 +1,16 @@
 """The routes of `rummy replay --web`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from fastapi import APIRouter
 
 from rummy_app.table.roster import Roster
-from rummy_app.table.story import Story
 from rummy_app.web.describing import describe
-from rummy_env import InputError, Record
-from rummy_env.render.replay import scene_of
-from rummy_env.schema import whole
+from rummy_env import Game, InputError, Record
+from rummy_env.inputs.validate import integer
+from rummy_env.records.replay import scene_of
 
 MAX_GAMES = 200
 
@@ -20,14 +20,11 @@ def replay_routes(
 ) -> APIRouter:
     router = APIRouter()
 
-    def story_at(number: int, step: int) -> Story:
+    def game_at(number: int, step: int) -> Game:
         if number not in records:
             raise InputError(f"game {number} is not among those that were opened")
         moves = records[number].moves
-        story = Story(records[number].start())
-        for move in moves[: whole("step", step, 0, len(moves))]:
-            story.play(move)
-        return story
+        return replace(records[number], moves=moves[: integer("step", step, 0, len(moves))]).game()
 
     @router.get("/games")
     def games() -> Any:
@@ -38,14 +35,14 @@ def replay_routes(
 
     @router.get("/games/{number}/{step}")
     def moment(number: int, step: int, seat: int | None = None) -> Any:
-        story, record = story_at(number, step), records[number]
+        game, record = game_at(number, step), records[number]
         played = str(record.moves[step]) if step < len(record.moves) else None
-        state = describe(scene_of(story.game, seat, record), story)
+        state = describe(scene_of(game, seat, record), game)
         return state | {"played": played, "legal": []}
 
     @router.get("/games/{number}/{step}/advice")
     def advice(number: int, step: int, agent: str) -> Any:
-        game = story_at(number, step).game
+        game = game_at(number, step)
         if game.over:
             raise InputError("the match is over")
         return roster.advice(agent, game.view(game.to_move))

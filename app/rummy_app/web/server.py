@@ -13,7 +13,7 @@ from fastapi.staticfiles import StaticFiles
 
 from rummy_app.web.guard import HOST, Guard
 from rummy_env import InputError
-from rummy_env.schema import whole
+from rummy_env.inputs.validate import integer
 
 DEFAULT_PORT = 8500
 _STATIC = Path(__file__).with_name("static")
@@ -52,7 +52,7 @@ def serve(routes: APIRouter, page: str, port: int | None, open_browser: bool) ->
 
 
 def _listen(port: int | None) -> socket.socket:
-    wanted = DEFAULT_PORT if port is None else whole("--port", port, 0, 65_535)
+    wanted = DEFAULT_PORT if port is None else integer("--port", port, 0, 65_535)
     try:
         return socket.create_server((HOST, wanted))
     except OSError:

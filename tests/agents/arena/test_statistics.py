@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from rummy_agents.arena.ratings import Meeting, rate
-from rummy_agents.arena.standings import find_cycles
+from rummy_agents.arena.statistics.ratings import Meeting, rate
+from rummy_agents.arena.statistics.standings import find_cycles
 from simulations import blocks, rating_coverage, verdicts, win_rate_coverage
 
 

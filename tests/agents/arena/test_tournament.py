@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from rummy_agents.arena import stored_records, suite, tournament
-from rummy_agents.arena.jobs import Job
+from rummy_agents.arena.play.jobs import Job
 from rummy_env import InputError, read_records
 
 AGENTS = ["random", "greedy", "expert"]

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from lockstep import check_round_trip
 from playing import VARIED_RULES, played
 from rummy_env import Game, IllegalMove, InputError, Move, Record, Rules, read_records
-from rummy_env.notation import DECK
-from rummy_env.positions import KEYS
-from rummy_env.rules import OPTIONS
+from rummy_env.game.notation import DECK
+from rummy_env.game.positions import KEYS
+from rummy_env.game.rules import OPTIONS
 
 WORDS = [*DECK[::3], "draw", "take", "meld", "layoff", "set", "high", "discard", "10♠", "²", "0"]
 TEXT = st.text(max_size=12) | st.lists(st.sampled_from(WORDS), max_size=5).map(" ".join)

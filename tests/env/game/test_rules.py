@@ -6,7 +6,7 @@ import pytest
 
 import referee
 from rummy_env import InputError, Rules
-from rummy_env.files import CONFIGS
+from rummy_env.inputs.files import CONFIGS
 
 
 @pytest.mark.parametrize("preset", ["classic", "family"])

@@ -1,0 +1,20 @@
+"""A quick measurement in this process, for training and tuning loops."""
+
+from typing import Any
+
+from rummy_agents.arena.play.blocks import play_blocks
+from rummy_agents.arena.statistics.scores import Scores
+from rummy_env import Rules
+from rummy_env.agent import Adapter
+
+_BLOCKS_AT_ONCE = 256
+
+
+def head_to_head(agent: Any, rival: Any, rules: Rules, seed: int, matches: int) -> Scores:
+    """Play one agent, in place 0, against a table of the rival."""
+    players = [Adapter.of(agent).try_to_ask] + [Adapter.of(rival).try_to_ask] * (rules.players - 1)
+    blocks = range(-(-matches // rules.players))
+    scores = Scores(rules.players, len(blocks))
+    for first in blocks[::_BLOCKS_AT_ONCE]:
+        scores.add(play_blocks(players, rules, seed, blocks[first : first + _BLOCKS_AT_ONCE]))
+    return scores

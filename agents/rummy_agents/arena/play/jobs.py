@@ -1,0 +1,92 @@
+"""Jobs: pure functions from a line-up and some blocks to their matches, run wherever suits."""
+
+import itertools
+import warnings
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from rummy_agents.arena.play.blocks import Played, block_seed, play_blocks
+from rummy_agents.arena.play.entrants import Entrant
+from rummy_agents.arena.play.sandbox import follow_parent
+from rummy_env import InputError, Rules
+from rummy_env.errors import printable
+
+_TRIES = 3
+Results = Generator[tuple["Job", list[Played]], None, None]
+
+
+@dataclass(frozen=True)
+class Job:
+    lineup: tuple[Entrant, ...]
+    rules: Rules
+    seed: int
+    blocks: Sequence[int]
+    seconds_per_move: float
+
+    def run(self) -> list[Played]:
+        seed = block_seed(self.seed + 1, self.blocks[0])
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".* was trained under other rules")  # said already
+            players = [e.player(n, seed, self.seconds_per_move) for n, e in enumerate(self.lineup)]
+            return play_blocks(players, self.rules, self.seed, self.blocks)
+
+
+def split_blocks(lineup: Sequence[Entrant], blocks: int) -> Iterator[range]:
+    """The blocks of each job. They depend on the line-up alone, so workers change no result."""
+    size = max(min(entrant.job_matches for entrant in lineup) // len(lineup), 1)
+    return (range(first, min(first + size, blocks)) for first in range(0, blocks, size))
+
+
+class Runner(Protocol):
+    def __call__(self, jobs: Iterable[Job]) -> Results:
+        """Each job with its matches, in any order, reading ahead in `jobs` only a little."""
+
+
+@dataclass(frozen=True)
+class LocalRunner:
+    workers: int
+
+    def __call__(self, jobs: Iterable[Job]) -> Results:
+        jobs = iter(jobs)
+        first = list(itertools.islice(jobs, 2))
+        if self.workers == 1 or len(first) < 2:
+            return ((job, job.run()) for job in itertools.chain(first, jobs))
+        return self._in_processes(itertools.chain(first, jobs))
+
+    def _in_processes(self, jobs: Iterator[Job]) -> Results:
+        # Loky, unlike multiprocessing, neither forks nor runs the caller's script again.
+        from loky import BrokenProcessPool, ProcessPoolExecutor
+
+        for _ in range(_TRIES):
+            pool = ProcessPoolExecutor(self.workers, initializer=follow_parent)
+            running: dict[Future[Any], Job] = {}
+            try:
+                while True:
+                    for job in itertools.islice(jobs, 2 * self.workers - len(running)):
+                        running[_submitted(pool, job)] = job
+                    if not running:
+                        return
+                    for future in wait(running, return_when=FIRST_COMPLETED).done:
+                        yield running[future], future.result()
+                        del running[future]
+            except BrokenProcessPool:
+                jobs = itertools.chain(list(running.values()), jobs)
+            finally:
+                pool.shutdown(kill_workers=bool(running))
+        names = ", ".join(printable(entrant.name) for entrant in next(jobs).lineup)
+        raise InputError(
+            f"workers died {_TRIES} times, last while playing {names}. If memory is short, use "
+            "fewer workers; if an agent object crashes, name it as file.py:Class to isolate it"
+        )
+
+
+def _submitted(pool: Any, job: Job) -> Future[Any]:
+    """The job's future, which also carries the error if the pool has just broken."""
+    try:
+        return pool.submit(job.run)
+    except Exception as error:
+        failed: Future[Any] = Future()
+        failed.set_exception(error)
+        return failed

@@ -1,0 +1,105 @@
+"""The arena's jobs as Ray tasks. A job carries its agents' files, so no disk is shared."""
+
+import contextlib
+import dataclasses
+import itertools
+import os
+import socket
+import threading
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import urlsplit
+
+from rummy_agents.arena.play.blocks import Played
+from rummy_agents.arena.play.entrants import Entrant
+from rummy_agents.arena.play.jobs import Job, Results
+from rummy_env import InputError
+from rummy_env.errors import printable, quoted
+
+CONNECT_SECONDS = 20
+_RETRIES = 5
+_JOBS_PER_CPU = 2  # in flight: one running and one ready
+
+
+class RayRunner:
+    def __init__(self, address: str) -> None:
+        """Check that something listens at `address`: Ray itself would retry for minutes."""
+        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+        import ray
+
+        self._ray, self._address = ray, address
+        if address == "auto":
+            return
+        try:
+            parts = urlsplit(address if "://" in address else f"//{address}")
+            if not (parts.hostname and parts.port):
+                raise ValueError
+            socket.create_connection((parts.hostname, parts.port), timeout=5).close()
+        except ValueError:
+            raise InputError(f"a Ray address is HOST:PORT or auto, not {quoted(address)}") from None
+        except OSError as error:
+            raise self._unreachable(error) from None
+
+    def _unreachable(self, reason: object) -> InputError:
+        return InputError(
+            f"no Ray cluster answers at {printable(self._address)} ({printable(reason)[:200]}): "
+            "check the address, or start one with `ray start --head`"
+        )
+
+    @contextlib.contextmanager
+    def _connection(self) -> Iterator[None]:
+        if self._ray.is_initialized():  # the caller's own
+            yield
+            return
+        outcome: list[object] = []
+
+        def connect() -> None:
+            try:
+                self._ray.init(self._address, logging_level="ERROR", log_to_driver=False)
+                outcome.append(None)
+            except Exception as error:
+                outcome.append(error)
+
+        connecting = threading.Thread(target=connect, daemon=True)
+        connecting.start()
+        connecting.join(CONNECT_SECONDS)
+        if outcome != [None]:
+            raise self._unreachable(outcome[0] if outcome else "it timed out")
+        try:
+            yield
+        finally:
+            self._ray.shutdown()
+
+    def __call__(self, jobs: Iterable[Job]) -> Results:
+        ray, jobs, release = self._ray, iter(jobs), version("rummy500")
+        with self._connection():
+            task = ray.remote(max_retries=_RETRIES, num_cpus=1)(_run)
+            sent: dict[Entrant, Any] = {}  # each agent crosses the network once for each node
+            running: dict[Any, Job] = {}
+            while True:
+                room = _JOBS_PER_CPU * max(int(ray.cluster_resources().get("CPU", 0)), 1)
+                for job in itertools.islice(jobs, max(room - len(running), 0)):
+                    sent |= {one: ray.put(one) for one in job.lineup if one not in sent}
+                    bare = dataclasses.replace(job, lineup=())
+                    running[task.remote(release, bare, *map(sent.get, job.lineup))] = job
+                if not running:
+                    return
+                for done in ray.wait(list(running), timeout=5)[0]:
+                    yield running.pop(done), self._result(done)
+
+    def _result(self, done: Any) -> list[Played]:
+        try:
+            return self._ray.get(done)
+        except self._ray.exceptions.RayError as error:
+            reason = str(getattr(error, "cause", error)).strip().splitlines()[-1:]
+            raise InputError(
+                f"a job failed on the cluster ({printable(' '.join(reason))[:300]}). Every node "
+                "needs this release of rummy500; the same command will carry on from here"
+            ) from None
+
+
+def _run(release: str, job: Job, *lineup: Entrant) -> list[Played]:
+    if version("rummy500") != release:
+        raise InputError(f"a node has rummy500 {version('rummy500')}, not {release}")
+    return dataclasses.replace(job, lineup=lineup).run()

@@ -1,0 +1,143 @@
+"""A tournament's matches in SQLite, committed job by job, so that a kill loses almost nothing."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rummy_agents.arena.play.blocks import COUNTS, Played
+from rummy_agents.arena.play.entrants import Entrant
+from rummy_env import InputError, Rules
+from rummy_env.compiled import Array
+from rummy_env.errors import printable
+from rummy_env.inputs.files import check_format, error_context
+
+FILE = "results.sqlite"
+FORMAT, VERSION = "rummy500-results", 1
+_APPLICATION_ID = 0x52353030  # "R500"
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE lineups (
+    id INTEGER PRIMARY KEY,
+    key TEXT UNIQUE NOT NULL,  -- a hash of all that its results depend on
+    names TEXT NOT NULL, rules TEXT NOT NULL, seed TEXT NOT NULL
+);
+CREATE TABLE matches (
+    id INTEGER PRIMARY KEY,
+    lineup INTEGER NOT NULL REFERENCES lineups,
+    block INTEGER NOT NULL, rotation INTEGER NOT NULL, seed INTEGER NOT NULL,
+    seating BLOB NOT NULL, winner INTEGER NOT NULL, deals INTEGER NOT NULL,
+    counts BLOB NOT NULL, actions BLOB NOT NULL,
+    forfeiter INTEGER NOT NULL, reason TEXT NOT NULL,
+    UNIQUE (lineup, block, rotation)
+);
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+_MATCH = "block, rotation, seed, seating, winner, deals, counts, actions, forfeiter, reason"
+
+
+class Store:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def lineup_id(self, lineup: Sequence[Entrant], rules: Rules, seed: int, limit: float) -> int:
+        """The number under which these agents' matches are kept, under these rules and deals."""
+        stored = (json.dumps(rules.to_dict()), str(seed))
+        identity = [*stored, *(entrant.fingerprint for entrant in lineup)]
+        if any(entrant.kind == "python" for entrant in lineup):
+            identity.append(f"{limit} seconds a move")
+        key = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+        with self._db:
+            self._db.execute(
+                "INSERT INTO lineups (key, names, rules, seed) VALUES (?, ?, ?, ?) "
+                "ON CONFLICT (key) DO UPDATE SET names = excluded.names",
+                (key, json.dumps([entrant.name for entrant in lineup]), *stored),
+            )
+        return self._db.execute("SELECT id FROM lineups WHERE key = ?", (key,)).fetchone()[0]
+
+    def add(self, lineup: int, matches: Sequence[Played]) -> None:
+        with self._db:
+            self._db.executemany(
+                f"INSERT OR IGNORE INTO matches (lineup, {_MATCH}) VALUES ({','.join('?' * 11)})",
+                ((lineup, *_to_row(match)) for match in matches),
+            )
+
+    def blocks_played(self, lineup: int, blocks: int) -> Array:
+        """A flag for each of the first `blocks` blocks."""
+        played = np.zeros(blocks, bool)
+        query = "SELECT block FROM matches WHERE lineup = ? AND block < ? AND rotation = 0"
+        for (block,) in self._db.execute(query, (lineup, blocks)):
+            played[block] = True
+        return played
+
+    def matches(self, lineup: int, blocks: int) -> Iterator[Played]:
+        query = f"SELECT {_MATCH} FROM matches WHERE lineup = ? AND block < ?"
+        for row in self._db.execute(f"{query} ORDER BY block, rotation", (lineup, blocks)):
+            yield _from_row(*row)
+
+    def games(
+        self, first: int, last: int, only_forfeits: bool
+    ) -> Iterator[tuple[int, Played, list[str], Rules]]:
+        """The matches with numbers in that range, each with its line-up's names and rules."""
+        query = (
+            "SELECT matches.id, names, rules, "
+            + _MATCH.replace("seed", "matches.seed")
+            + " FROM matches JOIN lineups ON lineups.id = lineup WHERE matches.id BETWEEN ? AND ?"
+            + " AND forfeiter >= 0" * only_forfeits
+            + " ORDER BY matches.id LIMIT 64"  # a query left open would lock writers out
+        )
+        while rows := self._db.execute(query, (first, last)).fetchall():
+            for number, names, rules, *row in rows:
+                yield number, _from_row(*row), json.loads(names), Rules.load(json.loads(rules))
+            first = rows[-1][0] + 1
+
+
+def _to_row(match: Played) -> tuple[Any, ...]:
+    return (
+        *(match.block, match.rotation, match.seed, bytes(match.seating), match.winner, match.deals),
+        *(match.counts.astype("<f8").tobytes(), match.actions.astype("<i2").tobytes()),
+        *(match.forfeiter, match.reason),
+    )
+
+
+def _from_row(*row: Any) -> Played:
+    block, rotation, seed, seating, winner, deals, counts, actions, forfeiter, reason = row
+    counts = np.frombuffer(counts, "<f8").reshape(-1, len(COUNTS))
+    actions = np.frombuffer(actions, "<i2")
+    return Played(
+        block, rotation, seed, tuple(seating), winner, deals, counts, actions, forfeiter, reason
+    )
+
+
+@contextmanager
+def open_store(folder: Path | None, create: bool = True) -> Iterator[Store]:
+    """The store in a tournament's folder; without one, a temporary store."""
+    path = "" if folder is None else folder / FILE
+    if isinstance(path, Path) and not path.is_file():
+        if not create:
+            raise InputError(f"{printable(folder)} has no {FILE}, so it is not a tournament")
+        with error_context(path.parent):
+            if path.parent.is_dir() and any(path.parent.iterdir()):
+                raise InputError("this folder holds other files: choose a new or empty one")
+            path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as connection:
+            if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+                connection.executescript(_SCHEMA)
+            (application,), (version,) = (
+                connection.execute(f"PRAGMA {name}").fetchone()
+                for name in ("application_id", "user_version")
+            )
+            with error_context(path):
+                found = {"format": application == _APPLICATION_ID and FORMAT, "version": version}
+                check_format(found, FORMAT, VERSION)
+            yield Store(connection)
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"{printable(path)}: {error}: mend that, or use another folder") from None

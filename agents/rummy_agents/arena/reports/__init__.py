@@ -1,0 +1,1 @@
+"""A tournament's results as files for people."""

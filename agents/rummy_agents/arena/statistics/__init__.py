@@ -1,0 +1,1 @@
+"""From matches to win rates, ratings and verdicts."""

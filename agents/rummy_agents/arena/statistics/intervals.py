@@ -1,0 +1,50 @@
+"""95% intervals in which the block, not the match, is the unit of evidence."""
+
+import math
+
+import numpy as np
+
+from rummy_env.compiled import Array
+
+Interval = tuple[float, float]
+_PRIOR_BLOCKS = 3
+
+
+def _t_quantile(blocks: int) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(blocks + _PRIOR_BLOCKS, 0.975))
+
+
+def win_rate_interval(wins: Array, matches_per_block: int) -> Interval:
+    """Wilson's interval at the effective sample size, from the wins in each block.
+
+    The matches of a block share their cards, so they vary less, or more, than independent ones.
+    That design effect is estimated from the blocks and shrunk a little towards 1, which keeps the
+    interval from collapsing when every block happens to end alike.
+    """
+    blocks, rate = len(wins), float(wins.mean()) / matches_per_block
+    if 0 < rate < 1:
+        spread = float(np.square(wins - wins.mean()).sum()) / (
+            matches_per_block * rate * (1 - rate)
+        )
+        design_effect = (spread + _PRIOR_BLOCKS) / (blocks - 1 + _PRIOR_BLOCKS)
+    else:
+        design_effect = matches_per_block  # no sign of independence, so count each block once
+    size, z = blocks * matches_per_block / design_effect, _t_quantile(blocks)
+    centre = rate + z * z / (2 * size)
+    half = z * math.sqrt(rate * (1 - rate) / size + z * z / (4 * size * size))
+    low, high = ((centre + side) / (1 + z * z / size) for side in (-half, half))
+    return min(max(low, 0.0), rate), max(min(high, 1.0), rate)
+
+
+def ratio_interval(sums: Array, counts: Array) -> Interval | None:
+    """The interval of `sum(sums) / sum(counts)` by the delta method; None without any spread."""
+    from scipy.special import stdtrit
+
+    if len(sums) < 2 or not counts.any():
+        return None
+    ratio = float(sums.sum() / counts.sum())
+    error = float(np.std(sums - ratio * counts, ddof=1) / counts.mean()) / math.sqrt(len(sums))
+    half = float(stdtrit(len(sums) - 1, 0.975)) * error
+    return (ratio - half, ratio + half) if half > 1e-9 else None

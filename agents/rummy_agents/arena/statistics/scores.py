@@ -1,0 +1,102 @@
+"""Adding up matches: a few numbers for each block, from which every statistic follows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rummy_agents.arena.play.blocks import COUNTS, Played
+from rummy_agents.arena.statistics.intervals import Interval, ratio_interval, win_rate_interval
+from rummy_env.compiled import NOBODY, Array
+
+SCORE_HEADINGS = ("wins", "95% interval", "points a deal")
+
+
+@dataclass(frozen=True)
+class Style:
+    """How an agent plays."""
+
+    take_rate: float  # the share of its turns that begin with a take
+    cards_per_take: float
+    out_rate: float  # the share of deals in which it goes out
+    caught_with: float  # points in hand at the end of a deal
+    ms_per_move: float | None  # the only figure that differs from run to run
+
+    @classmethod
+    def of(cls, counts: Array, deals: int) -> "Style":
+        count = dict(zip(COUNTS, counts.tolist(), strict=True))
+        return cls(
+            count["takes"] / max(count["turns"], 1),
+            count["cards_taken"] / max(count["takes"], 1),
+            count["outs"] / max(deals, 1),
+            count["caught_with"] / max(deals, 1),
+            1000 * count["seconds"] / count["moves"] if count["moves"] else None,
+        )
+
+
+@dataclass(frozen=True)
+class AgentScore:
+    """How one agent fared at one table, with 95% intervals."""
+
+    name: str
+    wins: int
+    win_rate: float
+    win_rate_ci: Interval
+    points_per_deal: float  # its own score less the others' mean
+    points_per_deal_ci: Interval | None
+    forfeits: int
+
+    def cells(self) -> tuple[str, str, str]:
+        """Its figures under SCORE_HEADINGS."""
+        (low, high), spread = self.win_rate_ci, self.points_per_deal_ci
+        error = f" ± {(spread[1] - spread[0]) / 2:.1f}" if spread else ""
+        return (
+            f"{self.win_rate:.1%}",
+            f"{low:.1%} to {high:.1%}",
+            f"{self.points_per_deal:+.1f}{error}",
+        )
+
+
+class Scores:
+    """The running results of one line-up. The order in which blocks arrive changes nothing."""
+
+    def __init__(self, players: int, blocks: int) -> None:
+        self.players = players
+        self.wins = np.zeros((blocks, players), np.int8)
+        self.totals = np.zeros((blocks, players), np.int32)
+        self.deals = np.zeros(blocks, np.int32)
+        self.played = np.zeros(blocks, bool)
+        self.counts = np.zeros((players, len(COUNTS)))
+        self.forfeits = np.zeros(players, np.int64)
+        self.truncated = 0
+
+    def add(self, matches: Iterable[Played]) -> None:
+        for match in matches:
+            self.played[match.block] = True
+            self.deals[match.block] += match.deals
+            self.totals[match.block] += match.counts[:, COUNTS.index("total")].astype(np.int32)
+            self.counts += match.counts
+            if match.winner != NOBODY:
+                self.wins[match.block, match.winner] += 1
+            if match.forfeiter != NOBODY:
+                self.forfeits[match.forfeiter] += 1
+            elif match.winner == NOBODY:
+                self.truncated += 1
+
+    @property
+    def matches(self) -> int:
+        return int(self.played.sum()) * self.players
+
+    def of_agent(self, agent: int, name: str) -> AgentScore:
+        wins = self.wins[self.played, agent].astype(float)
+        totals, deals = self.totals[self.played].astype(float), self.deals[self.played]
+        leads = (totals[:, agent] * self.players - totals.sum(axis=1)) / (self.players - 1)
+        return AgentScore(
+            name,
+            int(wins.sum()),
+            float(wins.sum()) / self.matches,
+            win_rate_interval(wins, self.players),
+            float(leads.sum()) / max(int(deals.sum()), 1),
+            ratio_interval(leads, deals),
+            int(self.forfeits[agent]),
+        )

@@ -1,0 +1,1 @@
+"""From an agent's name to the agent."""

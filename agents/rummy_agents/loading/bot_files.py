@@ -1,0 +1,80 @@
+"""A user's bot as source text: its own file, and the modules beside it that it imports."""
+
+import ast
+import atexit
+import functools
+import hashlib
+import importlib
+import shutil
+import sys
+import tempfile
+import types
+from pathlib import Path
+
+from rummy_env.inputs.files import read_bytes
+
+MAX_SOURCE_BYTES = 4 << 20
+_OURS = {"rummy_env", "rummy_agents", "rummy_train", "rummy_app"}
+_imported_for_bots: set[str] = set()
+
+
+def imported_neighbours(folder: Path, source: bytes) -> dict[str, bytes]:
+    """The files in `folder` that `source` imports, directly or through each other."""
+    found: dict[str, bytes] = {}
+    unread = [source]
+    while unread:
+        for module in _imports(unread.pop()):
+            is_package = (folder / module).is_dir()
+            paths = (folder / module).rglob("*.py") if is_package else [folder / f"{module}.py"]
+            for path in paths:
+                name = path.relative_to(folder).as_posix()
+                if name not in found and path.is_file():
+                    found[name] = read_bytes(path, MAX_SOURCE_BYTES)
+                    unread.append(found[name])
+    return dict(sorted(found.items()))
+
+
+def _imports(source: bytes) -> set[str]:
+    try:
+        nodes = list(ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError, RecursionError):
+        return set()  # importing it will say what is wrong
+    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
+    return {name.partition(".")[0] for name in names} - _OURS
+
+
+def import_bot(path: str, source: bytes, neighbours: dict[str, bytes]) -> types.ModuleType:
+    """Run the source and its neighbours afresh, so that no state or module of another is met."""
+    folder = Path(path).parent
+    if not all((folder / neighbour).is_file() for neighbour in neighbours):
+        folder = _unpacked(tuple(neighbours.items()))  # on a machine that shares no disk
+    for name in [name for name in sys.modules if name.partition(".")[0] in _imported_for_bots]:
+        del sys.modules[name]
+    tops = {neighbour.partition("/")[0].removesuffix(".py") for neighbour in neighbours}
+    _imported_for_bots.clear()
+    _imported_for_bots.update(tops - sys.modules.keys())
+    importlib.invalidate_caches()
+
+    # This name cannot hide a module of the user's or of ours.
+    name = f"rummy_bot_{hashlib.sha256(source + repr(path).encode()).hexdigest()[:12]}"
+    module = sys.modules[name] = types.ModuleType(name)
+    module.__file__ = path
+    sys.path.insert(0, str(folder))
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    finally:
+        sys.path.remove(str(folder))
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))  # for imports that it makes later
+    return module
+
+
+@functools.cache
+def _unpacked(files: tuple[tuple[str, bytes], ...]) -> Path:
+    folder = Path(tempfile.mkdtemp(prefix="rummy-bot-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    for name, content in files:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder

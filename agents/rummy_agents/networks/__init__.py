@@ -1,0 +1,1 @@
+"""Agent files: ONNX models that play without torch."""

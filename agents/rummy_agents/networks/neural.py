@@ -1,0 +1,126 @@
+"""A network as an agent. It runs on ONNX Runtime, so playing needs no torch."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from rummy_agents.agent import Assessment, SeededAgent
+from rummy_agents.networks.model_card import METADATA_KEY, ModelCard, open_session
+from rummy_env import NUM_ACTIONS, Game, InputError, Rules, Views
+from rummy_env.compiled import Array, kernel, pick, split
+from rummy_env.errors import printable
+from rummy_env.game.observations import observation_size
+from rummy_env.inputs.validate import real
+
+_INPUT_TYPES = {
+    "tensor(int8)": np.int8,
+    "tensor(float)": np.float32,
+    "tensor(bool)": np.bool_,
+    "tensor(int64)": np.int64,
+}
+
+
+class Neural(SeededAgent):
+    """Plays the legal action that the model scores highest; with a `temperature`, it samples."""
+
+    def __init__(
+        self, model: bytes, name: str = "network", seed: int | None = 0, temperature: float = 0.0
+    ) -> None:
+        super().__init__(seed)
+        self.name = name
+        self.model = model
+        self.temperature = real("temperature", temperature, 0, 100)
+        self._session = open_session(model)
+        metadata = self._session.get_modelmeta().custom_metadata_map
+        self.card = ModelCard.from_json(metadata.get(METADATA_KEY))
+        self._checked_rules = set(self.card.rules)
+        self._inputs = [
+            (one.name, _INPUT_TYPES.get(one.type)) for one in self._session.get_inputs()
+        ]
+        players = 2 if self.card.any_players else self.card.rules[0].players
+        self._width = observation_size(players, self.card.observation)
+        self._try_out()
+
+    def _try_out(self) -> None:
+        """Fail now, not in the middle of a match, if the model has the wrong shape."""
+        game = Game(self.card.rules[0], seed=0)
+        needs = (
+            f"an agent's model takes [batch, {self._width}] observations as int8 or float32, "
+            f"for any batch size, and gives [batch, {NUM_ACTIONS}] finite scores"
+        )
+        for size in (1, 3):
+            try:
+                scores = self._run(*Views.of([game.view(0)] * size).encode(self.card.observation))[
+                    0
+                ]
+                fits = scores.shape == (size, NUM_ACTIONS) and not np.isnan(scores).any()
+            except Exception as error:  # ONNX Runtime's errors share no narrower base class
+                raise InputError(f"{needs} ({printable(error)[:160]})") from None
+            if not fits:
+                raise InputError(needs)
+
+    def check_rules(self, rules: Rules) -> None:
+        if rules in self._checked_rules:
+            return
+        trained = self.card.rules[0]
+        if rules.players != trained.players and not self.card.any_players:
+            raise InputError(
+                f"{printable(self.name)} was made for {trained.players} players and cannot play "
+                f"with {rules.players}: train one under these rules"
+            )
+        self.accept_rules(rules)
+        warnings.warn(
+            f"{printable(self.name)} was trained under other rules ({trained}), so it may play "
+            f"poorly under these ({rules})",
+            stacklevel=2,
+        )
+
+    def accept_rules(self, rules: Rules) -> None:
+        """Play under these rules without a warning."""
+        self._checked_rules.add(rules)
+
+    def _run(self, observations: Array, masks: Array) -> list[Array]:
+        given = zip(self._inputs, (observations[:, : self._width], masks), strict=False)
+        return self._session.run(None, {n: np.ascontiguousarray(a, kind) for (n, kind), a in given})
+
+    def assess(self, views: Views) -> Assessment:
+        """The probability of each action, and the value estimates if the model makes them."""
+        views = Views.of(views)
+        self.check_rules(views.rules)
+        observations, masks = views.encode(self.card.observation)
+        scores, *others = self._run(observations, masks)
+        scores = np.where(masks, scores, -np.inf)
+        weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+        values = others[0].reshape(-1) if others and others[0].size == len(views) else None
+        return Assessment(weights / weights.sum(axis=1, keepdims=True), values)
+
+    def _act(self, views: Views, keys: Array) -> Array:
+        self.check_rules(views.rules)
+        observations, masks = views.encode(self.card.observation)
+        scores = np.ascontiguousarray(self._run(observations, masks)[0], np.float32)
+        actions = np.empty(len(views), np.int64)
+        _sample(scores, masks, self.temperature, keys, actions)
+        return actions
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_session": None}  # sessions do not pickle
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _session=open_session(state["model"]))
+
+
+@kernel
+def _sample(scores: Array, masks: Array, temperature: float, keys: Array, actions: Array) -> None:
+    """The best legal action after adding Gumbel noise, which samples from the softmax."""
+    for row in range(len(scores)):
+        best, most = -1, 0.0
+        for action in range(NUM_ACTIONS):
+            if masks[row, action]:
+                score = float(scores[row, action])
+                if temperature:
+                    uniform = (pick(split(keys[row], action), 1 << 30) + 0.5) / (1 << 30)
+                    score -= temperature * np.log(-np.log(uniform))
+                if best < 0 or score > most:
+                    best, most = action, score
+        actions[row] = best

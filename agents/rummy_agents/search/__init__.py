@@ -1,0 +1,1 @@
+"""Looking ahead in re-deals of the unseen cards."""

@@ -1,0 +1,67 @@
+"""One person's match against bots, saved as a record after every move."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from rummy_app.table.roster import Roster
+from rummy_env import Game, IllegalMove, InputError, Move, Record, Rules, View
+from rummy_env.inputs.files import error_context, write_atomically
+
+SEAT = 0
+YOU = "you"
+NAME_PATTERN = r"\d{8}-\d{6}-[0-9a-f]{12}"
+
+
+class SavedMatch:
+    def __init__(self, record: Record, roster: Roster, path: Path) -> None:
+        for name in set(record.agents[1:]):
+            roster.check(name, record.rules)
+        self.names, self.path = record.agents, path
+        self.notice = ""  # about the last bot's move, if it went wrong
+        self._roster = roster
+        self.game = record.game()
+
+    @classmethod
+    def new(
+        cls, rules: Rules, opponents: Sequence[str], roster: Roster, folder: Path, seed: int | None
+    ) -> "SavedMatch":
+        name = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(6)}.jsonl"
+        return cls(Record.of(Game(rules, seed), [YOU, *opponents]), roster, folder / name)
+
+    @property
+    def view(self) -> View:
+        return self.game.view(SEAT)
+
+    @property
+    def awaits_bot(self) -> bool:
+        return not self.game.over and self.game.to_move != SEAT
+
+    def require_turn(self) -> None:
+        if self.game.over or self.awaits_bot:
+            raise IllegalMove("the match is over" if self.game.over else "it is not your turn")
+
+    def play(self, moves: Sequence[Move | str]) -> None:
+        """Play the person's moves, all but the first of which have been tried on a copy."""
+        self.require_turn()
+        for move in moves:
+            self.game.play(move)
+        self._save()
+
+    def play_bot(self) -> None:
+        """Play one move for the bot whose turn it is. If it fails, `greedy` moves for it."""
+        view, self.notice = self.game.view(self.game.to_move), ""
+        try:
+            move = self._roster.move(self.names[view.seat], view)
+        except InputError:
+            move = self._roster.move("greedy", view)
+            # The reason could name a hidden card.
+            self.notice = "A bot failed, so greedy moved for it. `rummy match` shows the reason."
+        self.game.play(move)
+        self._save()
+
+    def _save(self) -> None:
+        with error_context(self.path):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(self.path, Record.of(self.game, self.names).to_json().encode() + b"\n")

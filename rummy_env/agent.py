@@ -1,0 +1,147 @@
+"""The one protocol for everything that plays, and the one adapter for whatever users bring."""
+
+import contextlib
+import functools
+import inspect
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rummy_env.engine.actions import NO_ACTION
+from rummy_env.engine.state import Array
+from rummy_env.errors import InputError, describe_failure, printable, quoted
+from rummy_env.game.notation import MOVES, Move, to_action, to_actions
+from rummy_env.game.rules import Rules
+from rummy_env.game.view import View
+from rummy_env.game.views import Views
+
+
+class Assessment(NamedTuple):
+    """What an agent thinks of some views."""
+
+    probabilities: Array  # float [views, actions]: each row sums to 1 over the legal actions
+    values: (
+        Array | None
+    )  # float [views], in the rewards that it was trained on; None if it has none
+
+
+class Agent:
+    """Write `choose` or `act`, and get the other.
+
+    An agent serves many games at once, so it keeps no state for a game: it can read what has
+    happened in `view.history`.
+    """
+
+    def choose(self, view: View) -> Any:
+        """A legal move for one view: a `Move`, its text or its action."""
+        if type(self).act is Agent.act:
+            raise NotImplementedError(f"{type(self).__name__} needs choose(view) or act(views)")
+        if not view.legal_moves():
+            raise InputError(f"seat {view.seat} is not to move, so there is nothing to choose")
+        return MOVES[to_action(self.act(Views.of([view]))[0], view.legal_moves)]
+
+    def act(self, views: Views) -> Any:
+        """A legal action for each view, as an integer array."""
+        return np.array([to_action(self.choose(v), v.legal_moves) for v in views], np.int64)
+
+    def assess(self, views: Views) -> Assessment:
+        """A network's probabilities and values. Other agents are sure of their move."""
+        views = Views.of(views)
+        probabilities = np.zeros(views.action_masks().shape, np.float32)
+        probabilities[np.arange(len(views)), _actions(self.act(views), views)] = 1
+        return Assessment(probabilities, None)
+
+    def check_rules(self, rules: Rules) -> None:
+        """Raise InputError if the agent cannot play under these rules."""
+
+
+class BotFailure(InputError):
+    """The bot in a user's file has raised an exception."""
+
+
+class Adapter(Agent):
+    """Any object with `choose` or `act`, as an `Agent` with plain results."""
+
+    def __init__(self, bot: Any, name: str = "", source: str = "") -> None:
+        """`source` is the file of the bot's class, if it was loaded from one."""
+        if isinstance(bot, type):
+            raise InputError(f"an agent must be an object, not a class: write {bot.__name__}()")
+        if not (hasattr(bot, "act") or hasattr(bot, "choose")):
+            raise InputError(f"{quoted(bot)} is no agent: it needs choose(view) or act(views)")
+        kind: Any = type(bot)
+        self.bot = bot
+        self.name = name or str(getattr(bot, "name", "") or kind.__name__)
+        self.source = source
+        self.acts_on_batches = _prefers_act(kind) or not hasattr(bot, "choose")
+
+    @classmethod
+    def of(cls, agent: Any) -> "Adapter":
+        return agent if isinstance(agent, cls) else cls(agent)
+
+    def choose(self, view: View) -> Move:
+        if hasattr(self.bot, "choose"):
+            return MOVES[to_action(self.bot.choose(view), view.legal_moves)]
+        return super().choose(view)
+
+    def act(self, views: Views) -> Array:
+        if not self.acts_on_batches:
+            return super().act(views)
+        views = Views.of(views)
+        return _actions(self.bot.act(views), views)
+
+    def assess(self, views: Views) -> Assessment:
+        if hasattr(self.bot, "assess"):
+            return Assessment(*self.bot.assess(Views.of(views)))
+        return super().assess(views)
+
+    def check_rules(self, rules: Rules) -> None:
+        if hasattr(self.bot, "check_rules"):
+            self.bot.check_rules(rules)
+
+    def _act_with_keys(self, views: Views, keys: Array) -> Array:
+        """Only our own agents get the keys, since a key gives the game's seed away."""
+        if self.acts_on_batches and hasattr(self.bot, "_act_with_keys"):
+            return _actions(self.bot._act_with_keys(views, keys), views)
+        return self.act(views)
+
+    def ask(self, views: Views, keys: Array) -> Array:
+        """The actions in running games. The failure of a bot from a file names its line."""
+        try:
+            return self._act_with_keys(views, keys)
+        except Exception as error:
+            if not self.source:
+                raise
+            reason = describe_failure(error, self.source)
+            raise BotFailure(f"{printable(self.name)} raised {reason}") from error
+
+    def try_to_ask(self, views: Views, keys: Array) -> tuple[Array, dict[int, str]]:
+        """The actions, and the reason for each view in which the bot failed to give one."""
+        if self.acts_on_batches and len(views) > 1:
+            with contextlib.suppress(Exception, SystemExit):  # then find where, one by one
+                return self._act_with_keys(views, keys), {}
+        actions, faults = np.full(len(views), NO_ACTION), {}
+        for at in range(len(views)):
+            try:
+                (actions[at],) = self._act_with_keys(views[at : at + 1], keys[at : at + 1])
+            except (Exception, SystemExit) as error:
+                faults[at] = f"raised {describe_failure(error, self.source)}"
+        return actions, faults
+
+    def __repr__(self) -> str:
+        return f"<agent {printable(self.name)}>"
+
+
+def _actions(moves: Any, views: Views) -> Array:
+    return to_actions(moves, len(views), lambda row: views[row].legal_moves())
+
+
+@functools.lru_cache(maxsize=256)
+def _prefers_act(kind: type) -> bool:
+    """Whether the class wrote `act` later than `choose`, and it is the `act` of this protocol."""
+    for written in map(vars, kind.__mro__):
+        if inspect.isfunction(act := written.get("act")):
+            with contextlib.suppress(TypeError):  # a helper of the bot's that shares the name
+                return bool(inspect.signature(act).bind("self", "views"))
+        if "choose" in written:
+            break
+    return False

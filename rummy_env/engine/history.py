@@ -1,0 +1,130 @@
+"""The log of what everyone at the table has seen happen.
+
+Many games share one array of entries, in which each has some room. An entry is never overwritten:
+when a game runs out of room, all move to a new array. So a view holds its history by pointing into
+the array, and nobody pays for a history until they read it.
+"""
+
+from rummy_env.engine.actions import DISCARD, DRAW, ON_SET, PASS, RUN, SET
+from rummy_env.engine.cards import CARDS
+from rummy_env.engine.chance import Key
+from rummy_env.engine.dealing import start_match
+from rummy_env.engine.jit import helper, inline
+from rummy_env.engine.layout import IN_TOKEN, TOKENS
+from rummy_env.engine.legal import card_at
+from rummy_env.engine.melds import meld_taking
+from rummy_env.engine.moves import play
+from rummy_env.engine.state import CALLING, MAX_PLAYERS, OVER, Array, GameRecord, ViewRecord
+
+# The kinds of entry. A MOVE or CALL holds an action, and the others say more about the last one.
+MOVE, CALL = 0, 1
+TAKEN = 2  # a card of a take, the deepest first
+ON_MELD = 3  # the number of the meld that was made or added to
+SCORE, CAUGHT = 4, 5  # for each seat at a deal's end: its score, and the points left in its hand
+ENDING = 6  # the last entry of a deal
+
+TALLY = ("total", "moves", "turns", "takes", "cards_taken", "outs", "caught_with")
+_TOTAL, _MOVES, _TURNS, _TAKES, _CARDS_TAKEN, _OUTS, _CAUGHT_WITH = range(len(TALLY))
+
+_MOST_FOR_A_MOVE = 3 + 2 * MAX_PLAYERS  # entries, beside the cards that it takes
+_LEAST_SPARE = 320
+
+
+@inline
+def _append(game: GameRecord, log: Array, kind: int, seat: int, value: int) -> None:
+    log[game.marks.end] = value << 8 | seat << 4 | kind
+    game.marks.end += 1
+
+
+@inline
+def read_entry(entry: int) -> tuple[int, int, int]:
+    """An entry's kind, seat and value."""
+    return entry & 15, entry >> 4 & 15, entry >> 8
+
+
+@inline
+def start_logged(game: GameRecord, seed: Key) -> None:
+    """Begin a new match, with no history."""
+    start_match(game, seed)
+    game.marks.start = game.marks.deal = game.marks.end
+
+
+@inline
+def play_logged(game: GameRecord, action: int, log: Array) -> None:
+    """Play a legal action in a game that is not cramped, and log it."""
+    view, seat, kind = game.seen, game.seen.to_move, action // CARDS
+    _append(game, log, CALL if view.phase == CALLING and action != PASS else MOVE, seat, action)
+    if action < PASS:
+        for depth in range(action, 0, -1):
+            _append(game, log, TAKEN, seat, card_at(view, depth))
+    elif SET <= kind < DISCARD:
+        meld = meld_taking(view, kind, action % CARDS) if kind >= ON_SET else view.meld_count
+        _append(game, log, ON_MELD, seat, meld)
+    play(game, action)
+    if game.deal_ended:
+        _log_ending(game, log)
+
+
+@helper
+def _log_ending(game: GameRecord, log: Array) -> None:
+    for seat in range(game.seen.rules.players):
+        _append(game, log, SCORE, seat, game.deal_scores[seat])
+        _append(game, log, CAUGHT, seat, game.caught_with[seat])
+    _append(game, log, ENDING, game.mover, 0)
+    if game.seen.phase != OVER:
+        game.marks.deal = game.marks.end
+
+
+@inline
+def is_cramped(game: GameRecord) -> bool:
+    """Whether the next move might not fit in the game's room."""
+    return game.marks.end + _MOST_FOR_A_MOVE + game.seen.pile_size > game.marks.limit
+
+
+@inline
+def room_needed(game: GameRecord, keeps_match: bool) -> tuple[int, int]:
+    """The first entry that a game takes to a new array, and the room that it gets there."""
+    first = min(game.marks.start, game.marks.deal) if keeps_match else game.marks.deal
+    kept = game.marks.end - first
+    return first, kept + max(kept, _LEAST_SPARE)
+
+
+@inline
+def add_to_tally(entry: int, counts: Array) -> None:
+    """Count an entry in `counts`, which has a row of TALLY for each seat."""
+    kind, seat, value = read_entry(entry)
+    if kind <= CALL:
+        counts[seat, _MOVES] += 1
+        counts[seat, _TURNS] += value < PASS
+        counts[seat, _TAKES] += DRAW < value < PASS
+    counts[seat, _CARDS_TAKEN] += kind == TAKEN
+    if kind == SCORE:
+        counts[seat, _TOTAL] += value
+    if kind == CAUGHT:
+        counts[seat, _CAUGHT_WITH] += value
+        counts[seat, _OUTS] += value == 0
+
+
+@helper
+def write_tokens(view: ViewRecord, entries: Array, out: Array) -> None:
+    """Write the latest moves at the end of `out`, newest first, and then zeros."""
+    at = len(out) - TOKENS * IN_TOKEN.size
+    for place in range(at, len(out)):
+        out[place] = 0
+    for place in range(len(entries) - 1, -1, -1):
+        kind, seat, action = read_entry(entries[place])
+        if kind <= CALL and at < len(out):
+            row, card = action // CARDS, action % CARDS
+            if action == DRAW:
+                move, card, cards = 1, -1, 1
+            elif action < PASS:
+                move, card, cards = 2, read_entry(entries[place + 1])[2], action
+            elif action == PASS:
+                move, card, cards = 9, -1, 0
+            else:
+                move, cards = row + 1, 3 if row <= RUN else 1
+            out[at + IN_TOKEN.move] = move
+            out[at + IN_TOKEN.seat] = (seat - view.seat) % view.rules.players
+            out[at + IN_TOKEN.card] = card + 1
+            out[at + IN_TOKEN.cards] = cards
+            at += IN_TOKEN.size

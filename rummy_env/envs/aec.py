@@ -1,0 +1,168 @@
+"""The PettingZoo environment."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from rummy_env.engine.actions import NUM_ACTIONS
+from rummy_env.engine.rewards import RUNNING, TERMINATED, TRUNCATED
+from rummy_env.engine.state import Array
+from rummy_env.errors import unknown
+from rummy_env.game.game import Game
+from rummy_env.game.observations import empty_encoding
+from rummy_env.game.rules import RulesLike
+from rummy_env.game.task import Task, next_seeds
+from rummy_env.game.true_state import encode_states, state_space
+from rummy_env.inputs.files import PathLike
+from rummy_env.inputs.validate import checked_seed
+from rummy_env.records.record import Record, RecordWriter
+from rummy_env.render import RENDER_MODES, Renderer
+
+
+class RummyEnv(AECEnv):  # type: ignore[misc]
+    """Rummy 500 as an AEC environment. docs/environments.md describes the arguments.
+
+    It checks the order of calls itself: PettingZoo's wrapper for that costs more than a step.
+    """
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "rummy500_v0",
+        "render_modes": list(RENDER_MODES),
+        "render_fps": 2,
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        rules: RulesLike = "classic",
+        *,
+        episode: str = "match",
+        reward: str = "win",
+        observation: str = "standard",
+        render_mode: str | None = None,
+        render_seat: int | str | None = None,
+        record: PathLike | None = None,
+    ) -> None:
+        self._task = Task(rules, episode, reward, observation)
+        self.rules = self._task.rules
+        self._renderer = Renderer(render_mode, render_seat, self.rules.players)
+        self.render_mode = self._renderer.mode
+        self._writer = None if record is None else RecordWriter(record)
+        self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
+        self.action_spaces = {name: spaces.Discrete(NUM_ACTIONS) for name in self.possible_agents}
+        self.observation_spaces = {
+            name: spaces.Dict(
+                observation=self._task.observation_space(),
+                action_mask=spaces.Box(0, 1, (NUM_ACTIONS,), np.int8),
+            )
+            for name in self.possible_agents
+        }
+        self.state_space = state_space(self.rules.players)
+        self._scratch = empty_encoding(1, self.rules.players, self._task.observation)
+        self._game: Game | None = None
+        self._mover: str | None = None  # None before the first reset and once the episode ends
+
+    @property
+    def game(self) -> Game:
+        """The true game, hidden cards and all. Copy it before playing on it."""
+        if self._game is None:
+            raise RuntimeError("no game has started: call reset() first")
+        return self._game
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Discrete[np.int64]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start an episode; from `options["position"]` if that is given."""
+        if seed is None and self._game is not None:
+            seed = int(next_seeds([self._game.seed])[0])
+        self._game = self._task.new_game(checked_seed(seed), options)
+        self.agents = self.possible_agents.copy()
+        self.agent_selection = self._mover = self.agents[self._game.to_move]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {name: {} for name in self.agents}
+        self._payout = np.zeros(self.rules.players)
+        self._paid = False
+        if self.render_mode == "human":
+            self.render()
+
+    def step(self, action: Any) -> None:
+        """Play an action, a `Move` or its text. An illegal one raises and changes nothing."""
+        game, mover, task = self._game, self._mover, self._task
+        if game is None or mover is None:
+            if self.game and not self.agents:
+                raise RuntimeError("the episode is over: call reset() before stepping again")
+            self._was_dead_step(action)
+            return
+        status, to_move, scored = game._step(action, task.episode, task.reward, self._payout)
+        self._cumulative_rewards[mover] = 0.0
+        if scored or self._paid:
+            self._pay()
+        self.agent_selection = self._mover = self.possible_agents[to_move]
+        if status != RUNNING:
+            self._end(status)
+        if self.render_mode == "human":
+            self.render()
+
+    def _pay(self) -> None:
+        payout = self._payout.tolist()
+        self.rewards = dict(zip(self.agents, payout, strict=True))
+        self._paid = any(payout)
+        if self._paid:
+            self._accumulate_rewards()
+            self._payout.fill(0)
+
+    def _end(self, status: int) -> None:
+        self._mover = None
+        self.terminations = dict.fromkeys(self.agents, status == TERMINATED)
+        self.truncations = dict.fromkeys(self.agents, status == TRUNCATED)
+        if self._writer:
+            self._writer.write(Record.of(self.game))
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        if self._game is not None and agent == self._mover:
+            # Copying out of scratch rows is quicker than allocating and slicing new ones.
+            observation, mask = self._scratch
+            self._game._array.encode(observation, mask, self._task.observation)
+            return {"observation": observation[0].copy(), "action_mask": mask[0].copy()}
+        if agent not in self.possible_agents:
+            raise unknown("agent", agent, self.possible_agents)
+        view = self.game.view(self.possible_agents.index(agent))
+        observation = view.observation(self._task.observation)
+        return {"observation": observation, "action_mask": np.zeros(NUM_ACTIONS, np.int8)}
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if self._mover is None:
+            self.game  # noqa: B018 - raises before the first reset
+            return super().last(observe)
+        agent = self._mover
+        observation = self.observe(agent) if observe else None
+        return observation, self._cumulative_rewards[agent], False, False, self.infos[agent]
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        self.game  # noqa: B018 - raises before the first reset
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
+
+    def state(self) -> Array:
+        """The true state, hidden cards and all, for a central critic."""
+        return encode_states(self.game._array)[0]
+
+    def render(self) -> Any:
+        return self._renderer.render(self.game, self.game.to_move)
+
+    def close(self) -> None:
+        """Nothing is held open."""
+
+    def __repr__(self) -> str:
+        return f"<RummyEnv ({self.rules})>"

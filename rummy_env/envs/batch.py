@@ -1,0 +1,200 @@
+"""Many games at once, one compiled call a step."""
+
+from collections.abc import Sequence
+from typing import Any, Self, Unpack
+
+import numpy as np
+from gymnasium import spaces
+
+from rummy_env.agent import Adapter
+from rummy_env.engine import kernels
+from rummy_env.engine.actions import NUM_ACTIONS
+from rummy_env.engine.state import OVER, Array
+from rummy_env.envs.settings import BatchSettings
+from rummy_env.errors import InputError
+from rummy_env.game.game import Game
+from rummy_env.game.game_array import GameArray
+from rummy_env.game.observations import observation_size
+from rummy_env.game.rules import RulesLike
+from rummy_env.game.task import MAX_GAMES, Task, checked_size, first_seeds, sample_seeds
+from rummy_env.game.true_state import state_space
+from rummy_env.game.view import View
+from rummy_env.game.views import Views
+from rummy_env.inputs.files import PathLike
+from rummy_env.inputs.validate import integer
+from rummy_env.stepper.stepper import Step, Stepper
+from rummy_env.stepper.threads import MAX_THREADS
+
+
+class Batch:
+    """`size` games in which every seat is yours. A game that ends restarts in the same step.
+
+    >>> batch = Batch("classic", size=4, seed=0)
+    >>> step = batch.reset()
+    >>> step = batch.step(step.action_mask.argmax(axis=1))
+    >>> step.rewards.shape
+    (4, 2)
+    """
+
+    def __init__(
+        self,
+        rules: RulesLike = "classic",
+        size: int = 1024,
+        seed: int | None = None,
+        *,
+        episode: str = "match",
+        reward: str = "win",
+        observation: str = "standard",
+        threads: int = 1,
+        record: PathLike | None = None,
+    ) -> None:
+        task = Task(rules, episode, reward, observation)
+        self.rules = task.rules
+        self.size = size = checked_size("size", size)
+        self._threads = min(integer("threads", threads, 1, MAX_THREADS), size)
+        self._first_seeds = first_seeds(seed, size)
+        self._stepper = Stepper(task, size, record=record)
+        self._forms: tuple[tuple[Any, Any], ...] = (
+            ((size, observation_size(self.rules.players, task.observation)), np.int8),
+            ((size, NUM_ACTIONS), np.int8),
+            ((size,), np.int64),
+            ((size,), np.bool_),
+            ((size,), np.bool_),
+            ((size, self.rules.players), np.float64),
+        )
+
+    @classmethod
+    def from_games(cls, games: Sequence[Game], **settings: Unpack[BatchSettings]) -> Self:
+        """Copies of games, with their histories and future deals, ready to step."""
+        is_list = isinstance(games, Sequence) and all(isinstance(game, Game) for game in games)
+        if not is_list or not games or any(game.rules != games[0].rules for game in games):
+            raise InputError("give a list of at least one game, and all under the same rules")
+        return cls._begun_as(GameArray.joined([game._array for game in games]), settings)
+
+    @classmethod
+    def from_views(
+        cls,
+        views: Sequence[View] | View,
+        samples: int = 64,
+        seed: int | Sequence[int] | None = 0,
+        **settings: Unpack[BatchSettings],
+    ) -> Self:
+        """Row `i * samples + k` is the `k`th re-deal of the cards that view `i` cannot see.
+
+        A list of seeds has one for each view: equal views with equal seeds get equal re-deals.
+
+        >>> view = Game(seed=0).view(0)
+        >>> Batch.from_views([view], samples=3).game(2).view(0) == view
+        True
+        """
+        views = Views.of([views] if isinstance(views, View) else views)
+        samples = integer("samples", samples, 1, MAX_GAMES // checked_size("views", len(views)))
+        games = GameArray.sampled(views, sample_seeds(seed, len(views), samples))
+        return cls._begun_as(games, settings)
+
+    @classmethod
+    def _begun_as(cls, games: GameArray, settings: BatchSettings) -> Self:
+        if (games.seen["phase"] == OVER).any():
+            raise InputError("one of the matches is over: a batch cannot start there")
+        batch = cls(games.rules, len(games), 0, **settings)
+        batch._stepper.start_as(batch._stepper.rows, games)
+        return batch
+
+    @property
+    def observation_space(self) -> spaces.Box:
+        """Of one row of `Step.observation`."""
+        return self._stepper.task.observation_space()
+
+    @property
+    def action_space(self) -> spaces.Discrete[np.int64]:
+        """Of one game's action."""
+        return spaces.Discrete(NUM_ACTIONS)
+
+    @property
+    def state_space(self) -> spaces.Box:
+        """Of one row of `state()`."""
+        return state_space(self.rules.players)
+
+    def reset(self, seed: int | None = None) -> Step:
+        """Start new games: from `seed` if given, else the first or next of each game's series."""
+        stepper = self._stepper
+        if seed is None and stepper.started:
+            stepper.restart(stepper.rows)
+        else:
+            seeds = self._first_seeds if seed is None else first_seeds(seed, self.size)
+            stepper.start(stepper.rows, seeds)
+        return self.observe()
+
+    def observe(self) -> Step:
+        """The games as they stand, with no endings or rewards."""
+        self._stepper.require_start()
+        to_move = self._stepper.games.seen["to_move"].astype(np.int64)
+        return Step(*self._stepper.observe(), to_move, *(np.zeros(*f) for f in self._forms[3:]))
+
+    def step(self, actions: Any, out: Step | None = None) -> Step:
+        """Play an action in each game. If any is illegal, IllegalMove is raised and none moves.
+
+        The arrays returned are new, unless `out`, an earlier `Step`, is given to be overwritten.
+        """
+        stepper = self._stepper
+        step = Step(*[np.empty(*form) for form in self._forms]) if out is None else self._fit(out)
+        stepper.play_and_observe(stepper.to_actions(actions), step, self._threads)
+        return step
+
+    def play_out(self, agent: Any, first: Any = None) -> Array:
+        """Let `agent` play every seat to the end of the deal under way.
+
+        Returns each seat's score in that deal, as `[size, players]`. With `first`, each game begins
+        with that move of yours. Afterwards each game stands at its next deal.
+        """
+        stepper, agent = self._stepper, Adapter.of(agent)
+        stepper.require_start()
+        agent.check_rules(self.rules)
+        records, rows = stepper.games.records, stepper.rows
+        if first is not None:
+            stepper.play(rows, stepper.to_actions(first))
+            rows = rows[~records["deal_ended"]]
+        try:
+            stepper.finish_deals(agent, rows)
+            return records["deal_scores"][:, : self.rules.players].astype(np.int64)
+        finally:
+            stepper.record(stepper.games, stepper.ended_rows())
+            stepper.restart(stepper.ended_rows())
+
+    def _fit(self, out: Step) -> Step:
+        """`out`, if compiled code can safely write to it."""
+        if not isinstance(out, Step) or not all(
+            isinstance(array, np.ndarray)
+            and (array.shape, array.dtype) == form
+            and array.flags.carray
+            for array, form in zip(out, self._forms, strict=True)
+        ):
+            raise InputError("out must be a Step with arrays like those that this batch returns")
+        return out
+
+    def views(self, seat: int | None = None) -> Views:
+        """In each game, the view of the seat to move, or of `seat`."""
+        self._stepper.require_start()
+        last = self.rules.players - 1
+        which = kernels.TO_MOVE if seat is None else integer("seat", seat, 0, last)
+        return self._stepper.games.views(self._stepper.rows, which)[0]
+
+    def state(self) -> Array:
+        """The true state of each game, hidden cards and all, for a central critic."""
+        return self._stepper.states()
+
+    def final_observations(self) -> dict[int, Array]:
+        """For each game that the last step ended, the last observation of every seat."""
+        stepper = self._stepper
+        rows, games, kind = stepper.finished_rows, stepper.finished, stepper.task.observation
+        by_seat = [
+            games.views(rows, seat)[0].observations(kind) for seat in range(self.rules.players)
+        ]
+        return dict(zip(rows.tolist(), np.stack(by_seat, axis=1), strict=True))
+
+    def game(self, index: int) -> Game:
+        """A copy of one game as it stands, hidden cards and all."""
+        return self._stepper.game(integer("index", index, 0, self.size - 1))
+
+    def __repr__(self) -> str:
+        return f"<Batch of {self.size:,} games ({self.rules})>"

@@ -1,0 +1,1 @@
+"""One match as Python objects: its rules, notation, positions, history and views."""

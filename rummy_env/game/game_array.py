@@ -1,0 +1,106 @@
+"""Game records together with their log: what a `Game` holds one of, and the stepper many."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rummy_env.engine import history, kernels
+from rummy_env.engine.state import GAME, VIEW, Array, records_from
+from rummy_env.game.history import values_of
+from rummy_env.game.observations import STANDARD_AT, add_extras
+from rummy_env.game.rules import Rules, blank_games
+from rummy_env.game.views import Views
+
+NO_LOG = np.zeros(0, np.int32)
+
+
+class GameArray:
+    """Games can be read as they come, and played once they have been given room in a log."""
+
+    def __init__(self, rules: Rules, records: Array, log: Array = NO_LOG) -> None:
+        self.rules = rules
+        self.records = records
+        self.seen = records["seen"]  # the view of each seat to move
+        self.log = log
+
+    @classmethod
+    def sampled(cls, views: Views, seeds: Array) -> "GameArray":
+        """For each view and each seed in its row, a game with the unseen cards dealt afresh."""
+        records = blank_games(views.rules, seeds.size)
+        records["seed"] = seeds.ravel()
+        kernels.sample_games(views.records, records)
+        spans = views._spans.repeat(seeds.shape[1], axis=0)
+        records["marks"]["deal"], records["marks"]["end"] = spans.T
+        return cls(views.rules, records, views._log)
+
+    @classmethod
+    def joined(cls, parts: Sequence["GameArray"]) -> "GameArray":
+        records = records_from(b"".join(part.records.tobytes() for part in parts), GAME)
+        starts = np.cumsum([0, *(len(part.log) for part in parts[:-1])])
+        shifts = starts.repeat([len(part) for part in parts])
+        for mark in ("start", "deal", "end"):
+            records["marks"][mark] += shifts
+        return cls(parts[0].rules, records, np.concatenate([part.log for part in parts]))
+
+    def take(self, rows: Array) -> "GameArray":
+        """Copies of some games."""
+        return GameArray(self.rules, self.records.take(rows), self.log)
+
+    def copy(self) -> "GameArray":
+        return _array_from(self.rules, self.records.tobytes(), self.log.tobytes())
+
+    def begin_here(self) -> None:
+        """Make each game count its own moves and rewards from now. Its deal keeps its history."""
+        marks = self.records["marks"]
+        marks["start"] = marks["end"]
+        self.records["prepaid"] = 0
+
+    def make_room(self, keeps_matches: bool) -> None:
+        """Move to a new log, with each game's whole match or only its deal."""
+        log = np.zeros(kernels.log_size(self.records, keeps_matches), np.int32)
+        kernels.move_logs(self.records, keeps_matches, self.log, log)
+        self.log = log
+
+    def entries(self, row: int) -> Array:
+        """The log of a game since it began, if it keeps its match."""
+        start, _, end, _ = self.records["marks"][row].tolist()
+        return self.log[start:end]
+
+    def actions(self, row: int) -> Array:
+        return values_of(self.entries(row), history.MOVE, history.CALL)
+
+    def tally(self) -> dict[str, Array]:
+        """Counts of how each seat has played, as `[games, seats]`, if the games keep matches."""
+        counts = np.zeros((len(self), self.rules.players, len(history.TALLY)), np.int64)
+        kernels.tally(self.records, self.log, counts)
+        return dict(zip(history.TALLY, counts.transpose(2, 0, 1), strict=True))
+
+    def views(self, rows: Array, seat: int = kernels.TO_MOVE) -> tuple[Views, Array]:
+        """The views of `seat` in some games, and a random key for each."""
+        records, keys = np.empty(len(rows), VIEW), np.empty(len(rows), np.uint64)
+        spans = np.empty((len(rows), 2), np.int64)
+        kernels.copy_views(self.records, rows, seat, records, spans, keys)
+        return Views(records, self.rules, (spans, self.log)), keys
+
+    def encode(self, observations: Array, masks: Array, observation: str) -> None:
+        """Write what the seats to move observe, without copying their views out."""
+        kernels.observe(self.seen, observations, masks, STANDARD_AT[observation])
+        if observation != "standard":
+            self.add_extras(slice(None), observations, observation)
+
+    def add_extras(self, part: slice, observations: Array, observation: str) -> None:
+        spans = NO_LOG
+        if observation == "history":
+            spans = np.column_stack([self.records["marks"][at][part] for at in ("deal", "end")])
+        add_extras(self.seen[part], observations, spans, self.log, observation)
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _array_from, (self.rules, self.records.tobytes(), self.log.tobytes())
+
+
+def _array_from(rules: Rules, records: bytes, log: bytes) -> GameArray:
+    return GameArray(rules, records_from(records, GAME), np.frombuffer(bytearray(log), np.int32))

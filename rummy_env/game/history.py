@@ -1,0 +1,71 @@
+"""The engine's log as Python values: the public moves, and how each deal ended."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from rummy_env.engine import history as log
+from rummy_env.engine.state import Array
+from rummy_env.game.notation import DECK, MOVES, Card, Move
+
+
+@dataclass(frozen=True)
+class Event:
+    """A move as everyone at the table saw it."""
+
+    seat: int
+    move: Move
+    cards: tuple[Card, ...]  # that it showed: a take's as they lay in the pile, and none for a draw
+    meld: int | None = None  # the place in `view.melds` of the meld that it made or added to
+    is_call: bool = False  # made out of turn, on another seat's discard
+
+    def to_dict(self) -> dict[str, Any]:
+        """The event as plain JSON."""
+        return vars(self) | {"move": str(self.move), "cards": list(map(str, self.cards))}
+
+    def __repr__(self) -> str:
+        taken = f" ({' '.join(self.cards)})" if self.move.depth else ""
+        return f"<seat {self.seat}: {self.move}{taken}>"
+
+
+@dataclass
+class Deal:
+    """The moves of one deal. Its `scores` and `caught_with` stay empty until it ends."""
+
+    history: list[Event] = field(default_factory=list)
+    scores: list[int] = field(default_factory=list)  # for each seat, as it counted
+    caught_with: list[int] = field(default_factory=list)  # the points left in each hand
+
+    @property
+    def out(self) -> int | None:
+        """The seat that went out, if any did."""
+        return self.caught_with.index(0) if 0 in self.caught_with else None
+
+
+def read_deals(entries: Array) -> list[Deal]:
+    """Each deal in which these entries have a move."""
+    deals, deal = [], Deal()
+    moves: list[dict[str, Any]] = []
+    for kind, seat, value in map(log.read_entry, entries.tolist()):
+        match kind:
+            case log.MOVE | log.CALL:
+                move, is_call = MOVES[value], kind == log.CALL
+                moves.append({"seat": seat, "move": move, "cards": move.cards, "is_call": is_call})
+            case log.TAKEN:
+                moves[-1]["cards"] += (DECK[value],)
+            case log.ON_MELD:
+                moves[-1]["meld"] = value
+            case log.SCORE:
+                deal.scores.append(value)
+            case log.CAUGHT:
+                deal.caught_with.append(value)
+            case log.ENDING:
+                deal.history = [Event(**move) for move in moves]
+                deals.append(deal)
+                deal, moves = Deal(), []
+    return [*deals, Deal([Event(**move) for move in moves])] if moves else deals
+
+
+def values_of(entries: Array, *kinds: int) -> Array:
+    """The values of the entries of those kinds, in order."""
+    found: Any = log.read_entry(entries)  # type: ignore[arg-type]
+    return found[2][sum(1 << kind for kind in kinds) >> found[0] & 1 == 1]

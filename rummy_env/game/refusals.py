@@ -1,0 +1,72 @@
+"""Why a move is illegal, in a player's words. The engine has already decided that it is."""
+
+from rummy_env.engine.actions import NUM_ACTIONS, ON_SET, RUN
+from rummy_env.engine.cards import CARDS
+from rummy_env.errors import IllegalMove
+from rummy_env.game.notation import MOVES, Move
+from rummy_env.game.view import View
+
+
+def refusal(view: View, action: int, where: str = "") -> IllegalMove:
+    """The error for an action that is not among the legal moves of the seat to move."""
+    if not 0 <= action < NUM_ACTIONS:
+        return IllegalMove(f"{where}{action} is not an action: they run 0 to {NUM_ACTIONS - 1}")
+    explain = {"draw": _at_the_draw, "play": _in_play, "call": _at_a_call}.get(view.phase)
+    return IllegalMove(where + (explain(view, MOVES[action]) if explain else "the match is over"))
+
+
+def _at_the_draw(view: View, move: Move) -> str:
+    if move.kind != "take":
+        return "a turn starts with a draw: draw from the stock or take from the pile first"
+    if move.depth > len(view.pile):
+        return f"cannot take {move.depth}: the pile has only {len(view.pile)}"
+    card, rules = view.pile[-move.depth], view.rules
+    if move.depth == 1 and rules.free_top_card:
+        return f"taking {card} would leave you nothing that you may discard"
+    use = "melded or laid off" if rules.take_for_lay_off else "put in a new meld"
+    keep = " while keeping a card to discard" if rules.boathouse else ""
+    return f"{card} would be owed, and it cannot be {use} at once{keep}"
+
+
+def _at_a_call(view: View, move: Move) -> str:
+    calls = " or ".join(str(call) for call in view.legal_moves() if call.kind == "layoff")
+    return f"you are asked about {view.pile[-1]}: call Rummy with {calls}, or pass"
+
+
+def _in_play(view: View, move: Move) -> str:
+    if move.kind == "pass":
+        return "there is no Rummy call to pass on: end your turn with a discard"
+    if not move.cards:
+        return "you have already drawn this turn: meld, lay off or discard"
+    if missing := [card for card in move.cards if card not in view.hand]:
+        return f"you do not hold {' '.join(missing)}"
+    if move.kind == "discard":
+        if view.owed:
+            return f"{view.owed} is owed: meld it before discarding"
+        return f"{view.barred} was just taken from the pile: it cannot be discarded this turn"
+    return _why_it_does_not_fit(view, move) or _why_not_now(view, move)
+
+
+def _why_it_does_not_fit(view: View, move: Move) -> str | None:
+    kind, first = move // CARDS, move.cards[0]
+    if kind == RUN and first.rank == "K":
+        return "a run never turns the corner: K-A-2 is no meld"
+    if kind == RUN and first.rank == "Q" and not view.rules.ace_high:
+        return "aces are low under these rules: Q-K-A is no run"
+    if kind >= ON_SET and first not in view.open_ends[str(move.place)]:
+        place = ("on any set", "above any run", "below any run")[kind - ON_SET]
+        return f"{first} does not fit {place} on the table"
+    return None
+
+
+def _why_not_now(view: View, move: Move) -> str:
+    empties_hand = len(move.cards) == len(view.hand)
+    if view.rules.boathouse and empties_hand:
+        return "going out must end with a discard: keep a card for it"
+    if view.owed in move.cards:
+        return f"{view.owed} is owed, and these rules ask for a new meld with it, not a lay-off"
+    if view.owed and view.rules.boathouse and len(view.hand) == 2:
+        return f"{view.owed} is owed, and after this no card would be left to discard"
+    if view.owed:
+        return f"{view.owed} is owed: play it before any other card"
+    return f"that would leave you only {view.barred}, which you may not discard this turn"

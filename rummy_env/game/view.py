@@ -1,0 +1,248 @@
+"""What one seat may know. Observations, agents and player renders are made from nothing else."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rummy_env.engine import kernels
+from rummy_env.engine.cards import CARDS
+from rummy_env.engine.scoring import FACE_POINTS, FIVE_POINTS
+from rummy_env.engine.state import NOBODY, PHASES, VIEW, Array, records_from
+from rummy_env.game.history import Event, read_deals
+from rummy_env.game.notation import DECK, MOVES, Card, Moves, cards_in, meld_cards, parse_cards
+from rummy_env.game.observations import encode
+from rummy_env.game.rules import Rules
+from rummy_env.render import Scene, render
+
+Cards = tuple[Card, ...]
+_AS_THEY_ARE = (
+    *("seat", "to_move", "phase", "hand", "pile", "melds", "tabled_by", "open_ends", "owed"),
+    *("barred", "discarder", "winner", "hand_sizes", "stock_size", "known", "unseen", "thrown"),
+    *("passed", "melded", "totals", "opened", "turns", "deals"),
+)
+
+
+class View:
+    """One seat's knowledge at one moment: no hidden card, no stock order and no seed.
+
+    Views are immutable, and equal when they show the same, whatever history led to it. Tuples with
+    an entry for each seat are indexed by seat number. Get one from `Game.view`.
+    """
+
+    __slots__ = ("_data", "_entries", "_rules")
+
+    def __init__(self, data: bytes, rules: Rules, entries: bytes = b"") -> None:
+        self._data = data
+        self._entries = entries  # of the log
+        self._rules = rules
+
+    def _field(self, name: str) -> Any:
+        return np.frombuffer(self._data, VIEW)[name][0].tolist()
+
+    def _per_seat(self, name: str) -> tuple[Any, ...]:
+        return tuple(self._field(name)[: self._rules.players])
+
+    def _seat_or_none(self, name: str) -> int | None:
+        seat = self._field(name)
+        return None if seat == NOBODY else seat
+
+    def _card_or_none(self, name: str) -> Card | None:
+        return next(iter(cards_in(self._field(name))), None)
+
+    @property
+    def rules(self) -> Rules:
+        """The rules of the match."""
+        return self._rules
+
+    @property
+    def seat(self) -> int:
+        """Whose view this is."""
+        return self._field("seat")
+
+    @property
+    def to_move(self) -> int:
+        """The seat to move."""
+        return self._field("to_move")
+
+    @property
+    def phase(self) -> str:
+        """`draw`, `play`, `call` or `over`."""
+        return PHASES[self._field("phase")]
+
+    @property
+    def hand(self) -> Cards:
+        """By suit, then rank."""
+        return cards_in(self._field("held"), self._field("twins"))
+
+    @property
+    def pile(self) -> Cards:
+        """Oldest first, so `pile[-n]` is the card that `take n` reaches."""
+        return tuple(DECK[card] for card in self._field("pile")[: self._field("pile_size")])
+
+    @property
+    def melds(self) -> tuple[Cards, ...]:
+        """Oldest first; a set in suit order, a run from low to high."""
+        parts = (self._field(name) for name in ("meld_kinds", "meld_cards", "meld_sizes"))
+        return tuple(meld_cards(*meld) for meld in zip(*parts, strict=True) if meld[2])
+
+    @property
+    def tabled_by(self) -> tuple[tuple[int | None, ...], ...]:
+        """The seat that tabled each card of `melds`; None if that was before the history began."""
+        melds = self.melds
+        seats: list[list[int | None]] = [[None] * len(meld) for meld in melds]
+        for event in self.history:
+            if event.meld is not None:
+                meld = melds[event.meld]
+                places = [meld.index(card) for card in event.cards]
+                if len(meld) == 14 and (event.move.place == "high" or places[0] > places[-1]):
+                    places[-1] = 13  # the ace above the king, not its twin below the two
+                for place in places:
+                    seats[event.meld][place] = event.seat
+        return tuple(map(tuple, seats))
+
+    @property
+    def open_ends(self) -> dict[str, Cards]:
+        """The cards that the table would take, under `set`, `high` and `low`."""
+        return {place: cards_in(self._field(f"{place}_ends")) for place in ("set", "high", "low")}
+
+    @property
+    def owed(self) -> Card | None:
+        """The card that the seat to move took, and must table before anything else."""
+        return self._card_or_none("owed")
+
+    @property
+    def barred(self) -> Card | None:
+        """The top discard that the seat to move took, and may not discard in this turn."""
+        return self._card_or_none("barred")
+
+    @property
+    def discarder(self) -> int | None:
+        """In phase `call`, whose discard is on offer."""
+        return self._seat_or_none("discarder")
+
+    @property
+    def winner(self) -> int | None:
+        """The seat that has won the match, if any has."""
+        return self._seat_or_none("winner")
+
+    @property
+    def hand_sizes(self) -> tuple[int, ...]:
+        """How many cards each seat holds."""
+        return self._per_seat("hand_sizes")
+
+    @property
+    def stock_size(self) -> int:
+        """How many cards are left to draw."""
+        return self._field("stock_size")
+
+    @property
+    def known(self) -> tuple[Cards, ...]:
+        """For each seat, the cards that all saw it take and that it still holds."""
+        return tuple(map(cards_in, self._per_seat("known"), self._per_seat("known_twins")))
+
+    @property
+    def unseen(self) -> Cards:
+        """The cards that are in the stock or hidden in other hands, by suit and then rank."""
+        kernels.find_unseen(records_from(self._data, VIEW), boards := np.empty((1, 2), np.int64))
+        return cards_in(*boards[0])
+
+    @property
+    def history(self) -> tuple[Event, ...]:
+        """This deal's moves, oldest first, forced ones too. At a match's end, the last deal's."""
+        deals = read_deals(np.frombuffer(self._entries, np.int32))
+        return tuple(deals[0].history) if deals else ()
+
+    @property
+    def thrown(self) -> tuple[Cards, ...]:
+        """For each seat, what it has discarded in this deal."""
+        return tuple(map(cards_in, self._per_seat("thrown")))
+
+    @property
+    def passed(self) -> tuple[Cards, ...]:
+        """For each seat, the top discards that it has left lying in this deal by drawing."""
+        return tuple(map(cards_in, self._per_seat("passed")))
+
+    @property
+    def melded(self) -> tuple[int, ...]:
+        """Each seat's points on the table in this deal."""
+        return self._per_seat("melded")
+
+    @property
+    def totals(self) -> tuple[int, ...]:
+        """Each seat's points from finished deals."""
+        return self._per_seat("totals")
+
+    @property
+    def opened(self) -> tuple[bool, ...]:
+        """For each seat, whether it has reached `opening_points` in some deal."""
+        return tuple(map(bool, self._per_seat("opened")))
+
+    @property
+    def turns(self) -> int:
+        """Turns finished in this deal."""
+        return self._field("turns")
+
+    @property
+    def deals(self) -> int:
+        """Deals finished in this match."""
+        return self._field("deals")
+
+    def points(self, cards: str | Sequence[str]) -> int:
+        """What a card, or several, would count in hand."""
+        by_rank = FIVE_POINTS if self._rules.pip_points == "five" else FACE_POINTS
+        return sum(by_rank[int(card) % 13] for card in parse_cards(cards))
+
+    def legal_moves(self) -> Moves:
+        """In the order of the action table; empty unless the seat is to move."""
+        rows = enumerate(self._field("legal"))
+        return Moves(MOVES[r * CARDS + int(card)] for r, cards in rows for card in cards_in(cards))
+
+    def observation(self, kind: str = "standard") -> Array:
+        """The flat `standard`, `meld_aware` or `history` observation."""
+        return self._encode(kind)[0][0]
+
+    def action_mask(self) -> Array:
+        """For each action, 1 if it is legal."""
+        return self._encode("standard")[1][0]
+
+    def _encode(self, kind: str) -> tuple[Array, Array]:
+        log = np.frombuffer(bytearray(self._entries), np.int32)
+        spans = np.array([[0, len(log)]], np.int64)
+        return encode(records_from(self._data, VIEW), spans, log, self._rules.players, kind)
+
+    def to_dict(self) -> dict[str, Any]:
+        """All that the seat may know, as plain JSON, with cards and moves as text."""
+        return {name: _plain(getattr(self, name)) for name in _AS_THEY_ARE} | {
+            "rules": self._rules.to_dict(),
+            "history": [event.to_dict() for event in self.history],
+            "legal_moves": list(map(str, self.legal_moves())),
+        }
+
+    def render(self, mode: str = "ansi") -> Any:
+        """The table as the seat sees it: `text`, coloured `ansi`, or an `rgb_array`."""
+        return render(Scene(self), mode)
+
+    def __str__(self) -> str:
+        return self.render("text")
+
+    def __repr__(self) -> str:
+        state = "over" if self.phase == "over" else f"seat {self.to_move} to {self.phase}"
+        return f"<View of seat {self.seat}: {' '.join(self.hand)}; {state}>"
+
+    def _repr_png_(self) -> bytes:
+        return self.render("png")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self._data == other._data
+
+    def __hash__(self) -> int:
+        return hash(self._data)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(part) for key, part in value.items()}
+    if isinstance(value, tuple):
+        return list(map(_plain, value))
+    return str(value) if isinstance(value, Card) else value

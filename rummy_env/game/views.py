@@ -1,0 +1,185 @@
+"""Many views at once, as arrays: what an agent that plays whole batches is given."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, overload
+
+import numpy as np
+
+from rummy_env.engine import kernels
+from rummy_env.engine.state import VIEW, Array, records_from
+from rummy_env.errors import InputError
+from rummy_env.game.observations import card_counts, encode
+from rummy_env.game.rules import Rules
+from rummy_env.game.view import View
+
+
+class Views(Sequence[View]):
+    """Views of many games under the same rules: what `Agent.act` is given.
+
+    Each array has a row for each view, and is a copy: changing it changes no game. Cards are
+    counts along a last axis, where a card stands at `int(card)`. `records` has the engine's view
+    records, for bots that use `rummy_env.compiled`.
+    """
+
+    __slots__ = ("_log", "_spans", "records", "rules")
+
+    def __init__(
+        self, records: Array, rules: Rules, history: tuple[Array, Array] | None = None
+    ) -> None:
+        self.records = records
+        self.rules = rules
+        # For each view, the start and end of its history in the log.
+        self._spans, self._log = history or _log_of([b""] * len(records))
+
+    @classmethod
+    def of(cls, views: Sequence[View]) -> "Views":
+        """One or more single views, gathered."""
+        if isinstance(views, Views):
+            return views
+        is_list = isinstance(views, Sequence) and all(isinstance(view, View) for view in views)
+        if not is_list or not views or any(view.rules != views[0].rules for view in views[1:]):
+            raise InputError("give a list of at least one view, and all under the same rules")
+        data, histories = b"".join(view._data for view in views), [v._entries for v in views]
+        return _views_from(data, views[0].rules, histories)
+
+    def _field(self, name: str) -> Array:
+        return self.records[name].astype(np.int64)
+
+    def _per_seat(self, name: str) -> Array:
+        return self._field(name)[:, : self.rules.players]
+
+    @property
+    def seat(self) -> Array:
+        """`[views]`: whose view each is."""
+        return self._field("seat")
+
+    @property
+    def to_move(self) -> Array:
+        """`[views]`: the seat to move."""
+        return self._field("to_move")
+
+    @property
+    def phase(self) -> Array:
+        """`[views]`: 0 for draw, 1 for play, 2 for call and 3 for over."""
+        return self._field("phase")
+
+    @property
+    def hand(self) -> Array:
+        """`[views, cards]`: the seat's own cards."""
+        return card_counts(self.records["held"], self.records["twins"])
+
+    @property
+    def table(self) -> Array:
+        """`[views, cards]`: the cards in melds."""
+        return card_counts(self.records["table"], self.records["table_twins"])
+
+    @property
+    def unseen(self) -> Array:
+        """`[views, cards]`: the cards in the stock or hidden in other hands."""
+        kernels.find_unseen(self.records, boards := np.empty((len(self), 2), np.int64))
+        return card_counts(*boards.T)
+
+    @property
+    def pile(self) -> Array:
+        """`[views, places]`: the number of each card of the pile, oldest first, and then -1."""
+        pile = self._field("pile")
+        return np.where(np.arange(pile.shape[1]) < self.pile_size[:, None], pile, -1)
+
+    @property
+    def known(self) -> Array:
+        """`[views, seats, cards]`: what each seat was seen to take, and still holds."""
+        return card_counts(self._per_seat("known"), self._per_seat("known_twins"))
+
+    @property
+    def thrown(self) -> Array:
+        """`[views, seats, cards]`: 1 for what each seat has discarded in this deal."""
+        return card_counts(self._per_seat("thrown"))
+
+    @property
+    def passed(self) -> Array:
+        """`[views, seats, cards]`: 1 for each top discard that a seat has left lying."""
+        return card_counts(self._per_seat("passed"))
+
+    @property
+    def hand_sizes(self) -> Array:
+        """`[views, seats]`: how many cards each seat holds."""
+        return self._per_seat("hand_sizes")
+
+    @property
+    def melded(self) -> Array:
+        """`[views, seats]`: the points on the table in this deal."""
+        return self._per_seat("melded")
+
+    @property
+    def totals(self) -> Array:
+        """`[views, seats]`: the points from finished deals."""
+        return self._per_seat("totals")
+
+    @property
+    def stock_size(self) -> Array:
+        """`[views]`: how many cards are left to draw."""
+        return self._field("stock_size")
+
+    @property
+    def pile_size(self) -> Array:
+        """`[views]`: how many cards the pile has."""
+        return self._field("pile_size")
+
+    @property
+    def turns(self) -> Array:
+        """`[views]`: turns finished in this deal."""
+        return self._field("turns")
+
+    @property
+    def deals(self) -> Array:
+        """`[views]`: deals finished in this match."""
+        return self._field("deals")
+
+    def observations(self, kind: str = "standard") -> Array:
+        """`[views, entries]`: the `standard`, `meld_aware` or `history` observations."""
+        return self.encode(kind)[0]
+
+    def action_masks(self) -> Array:
+        """`[views, actions]`: 1 for each legal action."""
+        return self.encode()[1]
+
+    def encode(self, kind: str = "standard") -> tuple[Array, Array]:
+        """The observations and the masks, in one pass."""
+        return encode(self.records, self._spans, self._log, self.rules.players, kind)
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    @overload
+    def __getitem__(self, index: int) -> View: ...
+    @overload
+    def __getitem__(self, index: "slice | Array | list[int]") -> "Views": ...
+    def __getitem__(self, index: Any) -> "View | Views":
+        """One view; or several, for a slice, an array of rows or a boolean mask."""
+        if isinstance(index, int | np.integer):
+            start, end = self._spans[index].tolist()
+            return View(self.records[index].tobytes(), self.rules, self._log[start:end].tobytes())
+        rows = np.arange(len(self))[index]  # unlike indexing, `take` copies the records' padding
+        return Views(self.records.take(rows), self.rules, (self._spans[rows], self._log))
+
+    def __iter__(self) -> Iterator[View]:
+        return (self[row] for row in range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} Views ({self.rules})>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The log stays behind, since it has other games in it."""
+        histories = [self._log[start:end].tobytes() for start, end in self._spans.tolist()]
+        return _views_from, (self.records.tobytes(), self.rules, histories)
+
+
+def _views_from(data: bytes, rules: Rules, histories: list[bytes]) -> Views:
+    return Views(records_from(data, VIEW), rules, _log_of(histories))
+
+
+def _log_of(histories: list[bytes]) -> tuple[Array, Array]:
+    """The span of each history in a new log, and that log."""
+    log = np.frombuffer(bytearray(b"".join(histories)), np.int32)
+    bounds = np.cumsum([0, *map(len, histories)]) // log.itemsize
+    return np.column_stack([bounds[:-1], bounds[1:]]), log

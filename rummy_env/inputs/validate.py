@@ -1,0 +1,84 @@
+"""Checking values and settings: one wording for arguments, rules and every kind of config."""
+
+import dataclasses
+import numbers
+import secrets
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from rummy_env.errors import InputError, quoted, unknown
+
+T = TypeVar("T")
+MAX_SEED = 2**64 - 1
+
+
+def integer(name: str, value: Any, low: int, high: int) -> int:
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        number = int(value)
+        if low <= number <= high:
+            return number
+    raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}")
+
+
+def real(name: str, value: Any, low: float, high: float) -> float:
+    is_number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
+    if is_number and low <= value <= high:  # false for NaN
+        return float(value)
+    raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {quoted(value)}")
+
+
+def boolean(name: str, value: Any) -> bool:
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    raise InputError(f"{name} must be true or false, not {quoted(value)}")
+
+
+def choice(name: str, value: Any, choices: Sequence[str]) -> str:
+    if isinstance(value, str) and value.strip().lower() in choices:
+        return value.strip().lower()
+    raise InputError(f"{name} must be one of {', '.join(choices)}, not {quoted(value)}")
+
+
+def checked_seed(seed: Any) -> int:
+    """The seed as an int; for None, a fresh one that owes nothing to any global generator."""
+    return secrets.randbits(63) if seed is None else integer("seed", seed, 0, MAX_SEED)
+
+
+def setting(default: T, check: Callable[..., Any], **limits: Any) -> T:
+    """A dataclass field that `check_settings` passes through `check(name, value, **limits)`."""
+    metadata = {"check": partial(check, **limits)}
+    if isinstance(default, dict):
+        return dataclasses.field(default_factory=default.copy, metadata=metadata)  # type: ignore[return-value]
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+def check_settings(settings: Any) -> None:
+    """Check each `setting` of a frozen dataclass, and store it in its plain form."""
+    for field in dataclasses.fields(settings):
+        if "check" in field.metadata:
+            value = field.metadata["check"](field.name, getattr(settings, field.name))
+            object.__setattr__(settings, field.name, value)
+
+
+def known_keys(what: str, table: Any, keys: Iterable[str]) -> dict[str, Any]:
+    """A table of `what`s with its keys in lower case, each of them one of `keys`."""
+    if not isinstance(table, Mapping):
+        raise InputError(f"expected a table of {what}s, not {quoted(table)}")
+    keys, found = list(keys), {}
+    for key, value in table.items():
+        plain = key.strip().lower().replace("-", "_") if isinstance(key, str) else key
+        if plain not in keys:
+            raise unknown(what, key, keys)
+        if plain in found:
+            raise InputError(f"{what} {plain} is given twice: keep one")
+        found[plain] = value
+    return found
+
+
+def settings_from(kind: type[T], table: Any) -> T:
+    """A dataclass of settings from a table in a config file."""
+    names = [field.name for field in dataclasses.fields(kind)]  # type: ignore[arg-type]
+    return kind(**known_keys("setting", table, names))

@@ -1,0 +1,222 @@
+"""Records of games, as JSON Lines: a line for each game. docs/records.md gives the format."""
+
+import io
+import json
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rummy_env.engine.state import Array
+from rummy_env.errors import InputError, printable, quoted
+from rummy_env.game.game import Game
+from rummy_env.game.notation import Move
+from rummy_env.game.rules import Rules
+from rummy_env.game.task import Task
+from rummy_env.game.views import Views
+from rummy_env.inputs.files import PathLike, check_format, encoding_of, error_context, parse_json
+from rummy_env.inputs.validate import MAX_SEED, integer, known_keys
+
+FORMAT, VERSION = "rummy500-record", 1
+MAX_LINE = 64 << 20
+_KEYS = ("format", "version", "rules", "seed", "position", "agents", "deals", "totals", "winner")
+
+
+@dataclass(frozen=True, repr=False)
+class Record:
+    """A game, finished or not: how it began, who sat where, and every move."""
+
+    rules: Rules
+    seed: int
+    position: dict[str, Any] | None
+    agents: tuple[str, ...]
+    moves: tuple[Move, ...]
+
+    @classmethod
+    def of(cls, game: Game, agents: Sequence[str] | None = None) -> "Record":
+        """The record of a game as it stands. `agents` names the player in each seat."""
+        return cls.of_moves(game.rules, game.seed, game.moves, game.start_position(), agents)
+
+    @classmethod
+    def of_moves(
+        cls,
+        rules: Rules,
+        seed: int,
+        moves: Iterable[Any],
+        position: dict[str, Any] | None = None,
+        agents: Sequence[str] | None = None,
+    ) -> "Record":
+        if agents is None:
+            agents = [f"player_{seat}" for seat in range(rules.players)]
+        is_list = isinstance(agents, list | tuple) and len(agents) == rules.players
+        if not is_list or not all(isinstance(name, str) for name in agents):
+            raise InputError(f"agents must be a list of {rules.players} names: {quoted(agents)}")
+        return cls(rules, seed, position, tuple(agents), tuple(map(Move, moves)))
+
+    def __repr__(self) -> str:
+        return f"<Record of {len(self.moves):,} moves by {', '.join(map(printable, self.agents))}>"
+
+    def start(self) -> Game:
+        """The game before its first move."""
+        if self.position is None:
+            return Game(self.rules, self.seed)
+        return Game.from_position(self.position, self.rules, self.seed)
+
+    def game(self) -> Game:
+        """The game after its last move."""
+        game = self.start()
+        for move in self.moves:
+            game.play(move)
+        return game
+
+    def to_arrays(
+        self, *, episode: str = "match", reward: str = "win", observation: str = "standard"
+    ) -> dict[str, Array]:
+        """A row for each move, for imitation and offline learning.
+
+        `observation`, `action_mask` and `seat` are the mover's, before its `action`. `rewards`
+        has a column for each seat, and `done` marks the moves that end an episode.
+        """
+        task, game = Task(self.rules, episode, reward, observation), self.start()
+        rewards, done = np.zeros((len(self.moves), self.rules.players)), []
+        views = [game.view(game.to_move)]
+        for move, paid in zip(self.moves, rewards, strict=True):
+            status, to_move, _ = game._step(move, task.episode, task.reward, paid)
+            done.append(status)
+            views.append(game.view(to_move))
+        before = Views.of(views)[:-1]
+        observations, masks = before.encode(task.observation)
+        return {
+            "observation": observations,
+            "action_mask": masks,
+            "seat": before.records["seat"].astype(np.int64),
+            "action": np.array(self.moves, np.int64),
+            "rewards": rewards,
+            "done": np.array(done, bool),
+        }
+
+    def to_json(self) -> str:
+        """One line, without its line break."""
+        game = self.game()
+        deals = [
+            {"moves": [str(event.move) for event in deal.history]}
+            | ({"scores": deal.scores} if deal.scores else {})
+            for deal in game.played_deals
+        ]
+        values = (FORMAT, VERSION, self.rules.to_dict(), self.seed, self.position, self.agents)
+        return json.dumps(dict(zip(_KEYS, (*values, deals, game.totals, game.winner), strict=True)))
+
+    @classmethod
+    def from_json(cls, line: str) -> "Record":
+        """Read one line, replaying the game to check it; else InputError."""
+        stored = parse_json(line)
+        check_format(stored, FORMAT, VERSION)
+        stored = known_keys("record key", stored, _KEYS)
+        if missing := [key for key in _KEYS if key not in (*stored, "position", "agents")]:
+            raise InputError(f"the record lacks {', '.join(missing)}")
+        for key in ("rules", "position"):  # text here would be taken for a file to open
+            if not isinstance(stored.get(key), dict) and (key, stored.get(key)) != (
+                "position",
+                None,
+            ):
+                raise InputError(f"{key} must be an object, not {quoted(stored[key])}")
+        rules, seed = Rules.load(stored["rules"]), integer("seed", stored["seed"], 0, MAX_SEED)
+        game = cls.of_moves(rules, seed, [], stored.get("position")).start()
+        if not isinstance(stored["deals"], list):
+            raise InputError(f"deals must be a list, not {quoted(stored['deals'])}")
+        first = game.view(0).deals
+        for count, deal in enumerate(stored["deals"]):
+            with error_context(f"deal {count + 1}"):
+                _replay_deal(game, known_keys("deal key", deal, ("moves", "scores")), first + count)
+        _expect("totals", stored["totals"], game.totals)
+        _expect("winner", stored["winner"], game.winner)
+        return cls.of(game, stored.get("agents"))
+
+
+def _replay_deal(game: Game, deal: dict[str, Any], earlier: int) -> None:
+    """Play a stored deal, before which the match has had that many."""
+    if not isinstance(deal.get("moves"), list):
+        raise InputError(f"moves must be a list, not {quoted(deal.get('moves'))}")
+    for count, move in enumerate(deal["moves"], start=1):
+        with error_context(f"move {count} ({quoted(move)})"):
+            if game._seen("deals") != earlier:
+                raise InputError("it does not belong to this deal")
+            game.play(move)
+    finished = game._seen("deals") > earlier
+    _expect("scores", deal.get("scores"), game.deal_scores[-1] if finished else None)
+
+
+def _expect(key: str, stored: Any, replayed: Any) -> None:
+    if stored != replayed:
+        raise InputError(f"the record has {key} {quoted(stored)}, but the moves give {replayed}")
+
+
+def read_records(path: PathLike) -> Iterator[Record]:
+    """The games of a file, each replayed and checked; InputError names the first faulty line.
+
+    A last line that was cut off gives a warning instead.
+    """
+    with error_context(path):
+        raw = Path(path).open("rb")  # noqa: SIM115 - opened once, since it may be a pipe
+        with io.TextIOWrapper(raw, encoding_of(raw.peek(2)), errors="replace") as file:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), start=1):
+                if len(line) > MAX_LINE:
+                    raise InputError(f"line {number} is over the limit of {MAX_LINE >> 20} MB")
+                if _is_cut_off(line):
+                    message = f"{printable(path)}: line {number} is cut off; its game is left out"
+                    warnings.warn(message, stacklevel=2)
+                elif line := line.strip().lstrip("\ufeff"):  # joined files have marks within
+                    with error_context(f"line {number}"):
+                        record = Record.from_json(line)
+                    yield record
+
+
+def _is_cut_off(line: str) -> bool:
+    if line.endswith("\n") or not line.startswith("{"):
+        return False
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError):
+        return True
+    return False
+
+
+class RecordWriter:
+    """Adds games to a file, each in one write, so that several processes can share it."""
+
+    def __init__(self, path: PathLike) -> None:
+        self._path = Path(path).absolute()
+        with error_context(path):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with self._path.open("a+b") as file:
+                if file.tell():
+                    _prepare_to_append(file)
+
+    def write(self, record: Record) -> None:
+        with error_context(self._path), self._path.open("ab", buffering=0) as file:
+            file.write(record.to_json().encode() + b"\n")
+
+
+def _prepare_to_append(file: Any) -> None:
+    size = file.tell()
+    file.seek(0)
+    if FORMAT.encode() not in file.read(4096):
+        raise InputError("this file holds something other than records: record to another")
+    file.seek(size - 1)
+    if file.read(1) != b"\n":
+        file.seek(max(0, size - MAX_LINE))
+        if _is_cut_off(file.read().rpartition(b"\n")[2].decode(errors="replace")):
+            raise InputError(
+                "its last line is cut off: delete that line, or record to another file"
+            )
+        file.write(b"\n")
+
+
+def write_records(path: PathLike, records: Iterable[Record]) -> None:
+    """Add records to the end of a file, making it if need be."""
+    writer = RecordWriter(path)
+    for record in records:
+        writer.write(record)

@@ -1,0 +1,104 @@
+"""Showing a whole record: as a transcript, or as an animated GIF."""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from rummy_env.errors import InputError, printable
+from rummy_env.game.game import Game
+from rummy_env.game.history import Deal
+from rummy_env.game.notation import Move
+from rummy_env.inputs.files import PathLike, error_context, write_atomically
+from rummy_env.inputs.validate import integer
+from rummy_env.records.record import Record
+from rummy_env.render.scene import Scene
+from rummy_env.render.text import draw_text
+
+MAX_FRAMES = 1000
+_FRAME_MS, _LAST_FRAME_MS = 700, 3000
+
+
+class Moment(NamedTuple):
+    """A scene, and the move that was played in it."""
+
+    scene: Scene
+    move: Move | None  # None at the end of the record
+    deal: int  # counting from 1 within the record
+    scores: list[int]  # of the deal, if the move ended it
+
+
+def moments(record: Record, seat: int | None, deal: int | None = None) -> Iterator[Moment]:
+    """The record move by move, as `seat` saw it or with all hands shown."""
+    if seat is not None:
+        integer("seat", seat, 0, record.rules.players - 1)
+    game, end = record.start(), record.game()
+    deals = end.played_deals
+    if not deals or (deals[-1].scores and not end.over):
+        deals.append(Deal())  # it has been dealt, and has no move yet
+    if deal is not None and not 1 <= deal <= len(deals):
+        raise InputError(f"there is no deal {deal}: this game has {len(deals)}")
+    for number, played in enumerate(deals, start=1):
+        for event in played.history:
+            if deal in (None, number):
+                scores = played.scores if event is played.history[-1] else []
+                yield Moment(scene_of(game, seat, record), event.move, number, scores)
+            game.play(event.move)
+    if deal in (None, len(deals)):
+        yield Moment(scene_of(game, seat, record), None, len(deals), [])
+
+
+def scene_of(game: Game, seat: int | None, record: Record) -> Scene:
+    if seat is not None:
+        return Scene(game.view(seat), names=record.agents)
+    return Scene(game.view(game.to_move), game.hands, record.agents)
+
+
+def transcript(record: Record, seat: int | None, deal: int | None, colour: bool) -> Iterator[str]:
+    """For each deal: the table, a line for each turn, and the scores."""
+    turn: list[str] = []
+    shown = 0
+    for scene, move, number, scores in moments(record, seat, deal):
+        view = scene.view
+        if turn and (move is None or view.phase != "play"):
+            yield _turn_line(turn)
+        if number != shown or move is None:
+            shown = number
+            yield draw_text(scene, colour) + "\n"
+        if move is None:
+            return
+        if not turn:
+            turn.append(scene.name(view.to_move))
+        turn.append(f"{move} ({' '.join(view.pile[-move.depth :])})" if move.depth else str(move))
+        if scores:
+            yield _turn_line(turn)
+            results = (f"{scene.name(at)} {score:+}" for at, score in enumerate(scores))
+            yield f"  Scores: {', '.join(results)}\n"
+
+
+def _turn_line(turn: list[str]) -> str:
+    """The line for a name and its moves; `turn` is emptied."""
+    line = f"  {turn[0]}: {', '.join(turn[1:])}"
+    turn.clear()
+    return line
+
+
+def write_gif(record: Record, path: PathLike, seat: int | None, deal: int | None) -> int:
+    """Write a frame for each move, and return how many."""
+    from rummy_env.render.picture import draw_picture
+
+    if Path(path).suffix.lower() != ".gif":
+        raise InputError(f"{printable(path)}: the name must end in .gif")
+    scenes, caption = [], ""
+    for scene, move, _, _ in moments(record, seat, deal):
+        scenes.append(Scene(scene.view, scene.hands, scene.names, caption))
+        caption = f"{scene.name(scene.view.to_move)}: {move}"
+        if len(scenes) > MAX_FRAMES:
+            raise InputError(f"a GIF may have up to {MAX_FRAMES} frames: choose one --deal")
+    frames = (draw_picture(scene).quantize(64, dither=0) for scene in scenes)  # type: ignore[arg-type]
+    durations = [_FRAME_MS] * (len(scenes) - 1) + [_LAST_FRAME_MS]
+    gif = io.BytesIO()
+    next(frames).save(gif, "gif", save_all=True, append_images=frames, duration=durations, loop=0)
+    with error_context(path):
+        write_atomically(Path(path), gif.getvalue())
+    return len(scenes)

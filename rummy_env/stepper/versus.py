@@ -1,0 +1,156 @@
+"""One learner against opponents in many games: what the Gymnasium and SB3 adapters share."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rummy_env.agent import Adapter
+from rummy_env.engine.actions import NUM_ACTIONS, PASS
+from rummy_env.engine.rewards import TERMINATED, TRUNCATED
+from rummy_env.engine.state import Array
+from rummy_env.errors import InputError
+from rummy_env.game.game_array import GameArray
+from rummy_env.game.observations import empty_encoding
+from rummy_env.game.task import Task, first_seeds, next_seeds
+from rummy_env.inputs.files import PathLike
+from rummy_env.inputs.validate import choice, integer
+from rummy_env.stepper.stepper import CALLER, Stepper
+
+
+class Outcome(NamedTuple):
+    rewards: Array
+    terminated: Array
+    truncated: Array
+    illegal: Array  # where a fixed legal move was played instead of the learner's
+
+
+class Versus:
+    """Plays the opponents' moves, so that each game either waits for the learner or has ended.
+
+    A game can end before the learner's first move. Its episode is then one step long, with `pass`
+    as the only action, so that no result goes missing.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        size: int,
+        opponents: Any,
+        seat: int | str = 0,
+        on_illegal: str = "substitute",
+        record: PathLike | None = None,
+        skips_forced: bool = False,
+    ) -> None:
+        self.task = task
+        self.size = size
+        players = task.rules.players
+        self.set_opponents(opponents)
+        self._rotates = isinstance(seat, str) and choice("seat", seat, ("rotate",)) == "rotate"
+        self.seats = np.full(size, 0 if self._rotates else integer("seat", seat, 0, players - 1))
+        self._raises = choice("on_illegal", on_illegal, ("substitute", "raise")) == "raise"
+        self._warned = False
+        self.stepper = Stepper(task, size, record=record, skips_forced=skips_forced)
+        self.rows = self.stepper.rows
+        self.payouts = np.zeros((size, players))  # what the last step paid each seat
+
+    def set_opponents(self, opponents: Any) -> None:
+        given = list(opponents) if isinstance(opponents, Sequence) else [opponents]
+        players = self.task.rules.players
+        if len(given) not in (1, players - 1):
+            raise InputError(
+                f"give one opponent for all seats, or {players - 1} for a table of {players}, "
+                f"not {len(given)}"
+            )
+        self.opponents = list(map(Adapter.of, given))
+        # For each game, the number of the opponent in each seat, from the learner's left.
+        self.lineups = np.resize(np.arange(len(given)), (self.size, players - 1))
+
+    def reset(self, seed: Any = None, options: dict[str, Any] | None = None) -> None:
+        stepper = self.stepper
+        carries_on = seed is None and stepper.started
+        seeds = (
+            next_seeds(stepper.games.records["seed"])
+            if carries_on
+            else first_seeds(seed, self.size)
+        )
+        starts = None
+        if options and options.get("position") is not None:
+            starts = [self.task.new_game(int(seed), options)._array for seed in seeds]
+        if self._rotates:
+            turn = self.seats + 1 if carries_on else seeds
+            self.seats = (turn % self.task.rules.players).astype(np.int64)
+        self._seat(self.rows)
+        if starts:
+            stepper.start_as(self.rows, GameArray.joined(starts))
+        else:
+            stepper.start(self.rows, seeds)
+        stepper.rewards[:] = 0
+        self._play_opponents()
+
+    def restart(self, rows: Array) -> None:
+        """Move on to the next game in each of `rows`."""
+        if self._rotates:
+            self.seats[rows] = (self.seats[rows] + 1) % self.task.rules.players
+        self._seat(rows)
+        self.stepper.restart(rows)
+        self._play_opponents()
+
+    def _seat(self, rows: Array) -> None:
+        seating, players = self.stepper.seating, self.task.rules.players
+        seating[rows] = CALLER
+        for distance in range(1, players):
+            seating[rows, (self.seats[rows] + distance) % players] = self.lineups[
+                rows, distance - 1
+            ]
+
+    def step(self, actions: Any) -> Outcome:
+        """Play the learner's actions, then the opponents'. Games that end stay as they ended."""
+        stepper = self.stepper
+        actions, rows = stepper.to_actions(actions), stepper.rows_awaiting(CALLER)
+        illegal = np.zeros(self.size, bool)
+        if not self._raises and stepper.first_illegal(rows, actions[rows]) is not None:
+            actions, illegal = self._substitute(actions)
+        stepper.play(rows, actions[rows])
+        self._play_opponents()
+        self.payouts, statuses = stepper.take_rewards(), stepper.statuses
+        names = [*(one.name for one in self.opponents), "learner"]  # the caller is agent -1
+        stepper.record(stepper.games, stepper.ended_rows(), names)
+        rewards = self.payouts[self.rows, self.seats]
+        return Outcome(rewards, statuses == TERMINATED, statuses == TRUNCATED, illegal)
+
+    def _play_opponents(self) -> None:
+        for number, rows in self.stepper.turns():
+            self.stepper.play_agent(self.opponents[number], rows)
+
+    def _substitute(self, actions: Array) -> tuple[Array, Array]:
+        masks = self.observe()[1]
+        in_range = (actions >= 0) & (actions < NUM_ACTIONS)
+        illegal = ~in_range | (masks[self.rows, actions * in_range] == 0)
+        if not self._warned:
+            self._warned = True
+            warnings.warn(
+                "an illegal action was replaced by the first legal one. Choose among "
+                "action_masks(), as MaskablePPO does; on_illegal='raise' makes this an error",
+                stacklevel=4,
+            )
+        return np.where(illegal, masks.argmax(axis=1), actions), illegal
+
+    def observe(self) -> tuple[Array, Array]:
+        """The learner's observations and masks, for an episode that has a step to come."""
+        observations, masks = self.stepper.observe()
+        if len(ended := self.stepper.ended_rows()):
+            observations[ended] = self.final_observations(ended)
+            masks[ended] = np.arange(NUM_ACTIONS) == PASS
+        return observations, masks
+
+    def final_observations(self, rows: Array) -> Array:
+        """What the learner observes in games that it is not to move in."""
+        task = self.task
+        observations, _ = empty_encoding(len(rows), task.rules.players, task.observation)
+        for seat in set(self.seats[rows].tolist()):
+            there = self.seats[rows] == seat
+            views, _ = self.stepper.games.views(rows[there], seat)
+            observations[there] = views.observations(task.observation)
+        return observations

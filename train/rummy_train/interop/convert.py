@@ -1,0 +1,60 @@
+"""From a user's own MaskablePPO `.zip` to an agent file. This unpickles the file."""
+
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from sb3_contrib import MaskablePPO
+from torch import Tensor, nn
+
+from rummy_agents.networks.model_card import ModelCard, labelled
+from rummy_agents.networks.neural import Neural
+from rummy_env import MAX_PLAYERS, OBSERVATIONS, InputError, Rules
+from rummy_env.errors import printable
+from rummy_env.game.observations import observation_size
+from rummy_env.game.rules import RulesLike
+from rummy_env.inputs.files import error_context, write_atomically
+from rummy_train.networks.export import trace
+
+
+class _ScoresAndValue(nn.Module):
+    def __init__(self, policy: Any) -> None:
+        super().__init__()
+        self.policy = policy
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        policy, inputs = self.policy, observations.float()
+        actor = policy.mlp_extractor.forward_actor(policy.pi_features_extractor(inputs))
+        critic = policy.mlp_extractor.forward_critic(policy.vf_features_extractor(inputs))
+        return policy.action_net(actor), policy.value_net(critic)
+
+
+def convert(model: Path, out: Path, rules: RulesLike) -> None:
+    """The number of players and the kind of observation are read off the model's input size."""
+    if out.exists():
+        raise InputError(f"{printable(out)} exists already: choose another --out")
+    with error_context(model):
+        policy = _load_policy(model)
+        kinds = {
+            (observation_size(players, kind),): (players, kind)
+            for players in range(2, MAX_PLAYERS + 1)
+            for kind in OBSERVATIONS
+        }
+        if (shape := policy.observation_space.shape) not in kinds:
+            raise InputError(f"its observations have shape {shape}, which no Rummy500-v0 gives")
+        players, kind = kinds[shape]
+        card = ModelCard((Rules.load(rules, players),), kind)
+        data = labelled(trace(_ScoresAndValue(policy), card.rules[0], kind, shape[0]), card)
+        Neural(data)
+    with error_context(out):
+        write_atomically(out, data)
+
+
+def _load_policy(model: Path) -> Any:
+    with model.open("rb") as file:
+        if not zipfile.is_zipfile(file):
+            raise InputError("not a zip file: give one that MaskablePPO.save wrote")
+    try:
+        return MaskablePPO.load(model, device="cpu").policy
+    except Exception as error:  # unpickling can raise anything
+        raise InputError(f"not a MaskablePPO model: {printable(error)[:160]}") from None

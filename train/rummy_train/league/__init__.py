@@ -1,0 +1,1 @@
+"""Whom the learner plays, and how its snapshots are judged."""

@@ -1,0 +1,1 @@
+"""The learner: PPO, its rollouts and its vector environments."""

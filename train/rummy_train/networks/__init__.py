@@ -1,0 +1,5 @@
+"""The networks that are trained, and their export as agent files."""
+
+from rummy_train.networks.architectures import CardNetwork
+
+__all__ = ["CardNetwork"]

@@ -1,0 +1,207 @@
+"""The networks: observations in, a score for each action and a value out."""
+
+import functools
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from rummy_env import NUM_ACTIONS, observation_layout
+from rummy_env.compiled import CARDS, PASS, RUN, SET, SUITS, cards_of
+from rummy_train.config import NetworkSettings
+
+# A usual size for each field that counts more than a few, to bring all inputs near 1.
+_USUAL = {
+    **dict.fromkeys(("points", "pile_depth", "twin_depth", "pile_size"), 10),
+    **dict.fromkeys(("hand_size", "cards_left", "take_cards_left", "fewest_rival_cards"), 8),
+    **dict.fromkeys(("table_points", "leftover", "take_points", "take_leftover"), 30),
+    **dict.fromkeys(("own_need", "rival_need", "lead"), 50),
+    **dict.fromkeys(("turns", "deals", "total", "melded"), 10),
+    "stock_size": 20,
+    "turns_left": 127,
+    "players": 4,
+}
+
+
+def _scales(layout: dict[str, slice]) -> Tensor:
+    sizes = [place.stop - place.start for place in layout.values()]
+    usual = [_USUAL.get(name.rstrip("_0123456789"), 1) for name in layout]
+    return 1 / torch.tensor(np.repeat(usual, sizes), dtype=torch.float32)
+
+
+def _linear(inputs: int, outputs: int, gain: float = 2**0.5, bias: bool = True) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs, bias)
+    nn.init.orthogonal_(layer.weight, gain)
+    if bias:
+        nn.init.zeros_(layer.bias)
+    return layer
+
+
+class Mlp(nn.Module):
+    """The plain baseline. It has to learn each card's part in the game separately."""
+
+    scales: Tensor
+
+    def __init__(self, settings: NetworkSettings, players: int, observation: str) -> None:
+        super().__init__()
+        self.register_buffer("scales", _scales(observation_layout(players, observation)), False)
+        self.inputs = len(self.scales)
+        sizes = [self.inputs] + [settings.width] * (settings.layers - 1)
+        self.body = nn.Sequential(
+            *(m for n in sizes for m in (_linear(n, settings.width), nn.ReLU()))
+        )
+        self.scores = _linear(settings.width, NUM_ACTIONS, 0.01)
+        self.value = _linear(settings.width, 1, 1)
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        hidden = self.body(observations.float() * self.scales)
+        return self.scores(hidden), self.value(hidden)
+
+
+class CardNetwork(nn.Module):
+    """The same small layers for every card, with a context that is pooled from all of them.
+
+    Each action's score is read off the cards that it moves. Only cards in certain places get a row,
+    which saves more than half the work. It reads the part of the observation that is the same for
+    any number of players.
+    """
+
+    PLACES: tuple[str, ...] = ("in_pile", "hand")  # a card in several counts in the last
+    MORE_CARD_INPUTS = 0
+    RESIDUAL = False
+
+    card_scales: Tensor
+    scalar_scales: Tensor
+    scalar_places: Tensor
+    meld_members: Tensor
+
+    def __init__(self, settings: NetworkSettings) -> None:
+        super().__init__()
+        self._layout = layout = observation_layout(2, "meld_aware")
+        self._planes = [name for name, at in layout.items() if at.stop - at.start == CARDS]
+        scalars = [i for name, at in layout.items() if name not in self._planes for i in np.r_[at]]
+        scales = _scales(layout)
+        self.inputs = len(scales)
+        self.register_buffer("card_scales", scales[[layout[p].start for p in self._planes]], False)
+        self.register_buffer("scalar_places", torch.tensor(scalars), False)
+        self.register_buffer("scalar_scales", scales[scalars], False)
+        members = [
+            [[cards_of(kind, name) >> card & 1 for name in range(CARDS)] for card in range(CARDS)]
+            for kind in (SET, RUN)
+        ]
+        self.register_buffer("meld_members", torch.tensor(members, dtype=torch.float32), False)
+
+        width, wide = settings.width, 2 * settings.width
+        card_inputs, pooled = len(self._planes) + self.MORE_CARD_INPUTS, len(self.PLACES) * width
+        self.situation = _linear(len(scalars), wide)
+        self.card_layers = nn.ModuleList(
+            _linear(width if layer else card_inputs, width, 1, False)
+            for layer in range(settings.layers)
+        )
+        self.context_to_cards = nn.ModuleList(_linear(wide, width, 0.5) for _ in self.card_layers)
+        self.cards_to_context = nn.ModuleList(
+            _linear(wide + pooled, wide, 1) for _ in self.card_layers
+        )
+        self.card_scores = _linear(width, 8, 0.01)  # take it, take its twin, and six kinds of play
+        self.other_scores = _linear(wide, 2, 0.01)  # draw, pass
+        self.value = nn.Sequential(_linear(wide, wide), nn.ReLU(), _linear(wide, 1, 1))
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        size, places = observations.shape[0], len(self.PLACES)
+        scalars = observations.index_select(1, self.scalar_places).float() * self.scalar_scales
+        context = self.situation(scalars).relu()
+
+        planes = torch.stack([observations[:, self._layout[p]] for p in self._planes]).flatten(1)
+        # Older releases of ONNX Runtime do no arithmetic in int8.
+        there = [planes[self._planes.index(name)].int().clamp(max=1) for name in self.PLACES]
+        place = functools.reduce(torch.maximum, (n * one for n, one in enumerate(there, 1)))
+        rows = (place > 0).nonzero()[:, 0]
+        groups = places * (rows // CARDS) + place[rows].long()
+        padded_rows, groups = _padded(rows), _padded(groups)  # group 0 takes the padding
+        games, cards = padded_rows // CARDS, self._describe(planes, padded_rows, context.dtype).T
+
+        for layer, spread, pool in zip(
+            self.card_layers, self.context_to_cards, self.cards_to_context, strict=True
+        ):
+            weights = layer.weight.T.to(context.dtype)
+            change = spread(context).index_select(0, games).addmm_(cards, weights).relu_()
+            cards = cards + change if self.RESIDUAL and layer is not self.card_layers[0] else change
+            sums = cards.new_zeros(1 + places * size, cards.shape[1]).index_add_(0, groups, cards)
+            pooled = sums[1:].reshape(size, -1) / 10
+            context = context + pool(torch.cat([context, pooled], 1)).relu()
+
+        by_row = self.card_scores(cards)[: rows.shape[0]]
+        by_card = by_row.new_zeros(size * CARDS, 8).index_copy_(0, rows, by_row)
+        by_card = by_card.reshape(size, CARDS, 8).transpose(1, 2)
+        scores = self._action_scores(observations, by_card, self.other_scores(context))
+        return scores, self.value(context)
+
+    def _describe(self, planes: Tensor, rows: Tensor, dtype: torch.dtype) -> Tensor:
+        """The inputs of the cards in `rows`, a column for each."""
+        own = planes.gather(1, rows.expand(len(self._planes), -1))
+        return own.to(dtype) * self.card_scales.to(dtype)[:, None]
+
+    def _action_scores(self, observations: Tensor, by_card: Tensor, others: Tensor) -> Tensor:
+        at_depth, sets, runs, single_cards = by_card.split([2, 1, 1, 4], dim=1)
+        depths = [observations[:, self._layout[name]] for name in ("pile_depth", "twin_depth")]
+        takes = by_card.new_zeros(by_card.shape[0], PASS + 1)
+        takes = takes.scatter(1, torch.cat(depths, 1).long(), at_depth.flatten(1))
+        takes = takes[:, 1:PASS]  # depth 0 is not in the pile
+        draw, decline = others.split(1, dim=1)
+        melds = [sets[:, 0] @ self.meld_members[0], runs[:, 0] @ self.meld_members[1]]
+        return torch.cat([draw, takes, decline, *melds, single_cards.flatten(1)], 1)
+
+
+class NeighbourNetwork(CardNetwork):
+    """Also reads the cards that rivals are known to hold, and where each card's neighbours are.
+
+    So it can tell how near a rival is to going out, which says how long melds may be held back.
+    """
+
+    PLACES = ("with_rivals", "in_pile", "hand")
+    _WHERE = (*PLACES, "unseen")
+    _IN_SUIT = (-2, -1, 1, 2)
+    MORE_CARD_INPUTS = len(_WHERE) * (len(_IN_SUIT) + 1)
+    RESIDUAL = True
+
+    neighbours: Tensor
+
+    def __init__(self, settings: NetworkSettings) -> None:
+        super().__init__(settings)
+        deck = torch.arange(CARDS).reshape(len(SUITS), -1)
+        in_suit = [deck.roll(-distance, 1) for distance in self._IN_SUIT]
+        in_rank = [deck.roll(distance, 0) for distance in range(1, len(SUITS))]
+        self.register_buffer(
+            "neighbours", (torch.stack(in_suit + in_rank) - deck).flatten(1), False
+        )
+
+    def _describe(self, planes: Tensor, rows: Tensor, dtype: torch.dtype) -> Tensor:
+        where = torch.stack([planes[self._planes.index(name)] for name in self._WHERE])
+        near = rows + self.neighbours.gather(1, (rows % CARDS).expand(len(self.neighbours), -1))
+        found = where.gather(1, near.flatten().expand(len(where), -1)).to(dtype)
+        found = found.reshape(len(where), len(self.neighbours), -1)
+        in_suit, in_rank = found[:, : len(self._IN_SUIT)], found[:, len(self._IN_SUIT) :]
+        own = super()._describe(planes, rows, dtype)
+        # The other suits are added up, so that none is special.
+        return torch.cat([own, in_suit.flatten(0, 1), in_rank.sum(1)])
+
+
+def _padded(indices: Tensor) -> Tensor:
+    """In bfloat16 the CPU compiles a routine for each new shape, so let few lengths occur."""
+    if not torch.is_autocast_enabled("cpu"):
+        return indices
+    return nn.functional.pad(indices, (0, -len(indices) % 512))
+
+
+def masked(scores: Tensor, masks: Tensor) -> Tensor:
+    """Illegal actions get a score that is finite, so that their entropy is 0 and not NaN."""
+    return torch.where(masks.bool(), scores, -1e8)
+
+
+Network = Mlp | CardNetwork
+
+
+def build_network(settings: NetworkSettings, players: int, observation: str) -> Network:
+    if settings.kind == "mlp":
+        return Mlp(settings, players, observation)
+    return CardNetwork(settings) if settings.kind == "cards" else NeighbourNetwork(settings)

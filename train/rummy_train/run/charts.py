@@ -1,0 +1,108 @@
+"""The pictures in a run's folder."""
+
+import io
+import warnings
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rummy_agents.arena.reports.spreadsheet import csv_text
+from rummy_env.errors import printable
+from rummy_env.inputs.files import write_atomically
+from rummy_train.league.ladder import Ladder
+
+_STYLE: Any = {
+    "text.parse_math": False,  # agents' names are plain text
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+}
+_STEPS = "learner decisions (millions)"
+
+
+def draw_charts(folder: Path, ladder: Ladder, players: int) -> None:
+    ratings = ladder.ratings()
+    rows = [
+        [name, ladder.steps.get(name), elo, *ci.tolist()] for name, (elo, ci) in ratings.items()
+    ]
+    text = csv_text(("agent", "steps", "rating", "low", "high"), rows)
+    write_atomically(folder / "ratings.csv", text.encode())
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):  # missing glyphs
+        figure = Figure(figsize=(11, 4.2), layout="constrained")
+        wins, points = figure.subplots(1, 2)
+        _learning_curves(wins, points, ladder, players)
+        _save(figure, folder / "learning-curve.png")
+        figure = Figure(figsize=(11, 4.6), layout="constrained")
+        over_time, table = figure.subplots(1, 2)
+        _ratings_over_time(over_time, ladder, ratings)
+        _cross_table(table, ladder, players)
+        _save(figure, folder / "league.png")
+
+
+def _save(figure: Figure, path: Path) -> None:
+    figure.savefig(png := io.BytesIO(), format="png", dpi=110)
+    write_atomically(path, png.getvalue())
+
+
+def _label(name: str) -> str:
+    return printable(name)[-40:].lstrip("_")  # a legend skips labels that start with _
+
+
+def _learning_curves(wins: Axes, points: Axes, ladder: Ladder, players: int) -> None:
+    for name in dict.fromkeys(row["opponent"] for row in ladder.results):
+        if name in ladder.steps:
+            continue
+        rows = [row for row in ladder.results if row["opponent"] == name]
+        steps, rate, low, high, lead = (
+            np.array([row[key] for row in rows])
+            for key in ("steps", "win_rate", "low", "high", "points_per_deal")
+        )
+        wins.plot(steps / 1e6, 100 * rate, marker="o", markersize=4, label=_label(name))
+        wins.fill_between(steps / 1e6, 100 * low, 100 * high, alpha=0.15, linewidth=0)
+        points.plot(steps / 1e6, lead, marker="o", markersize=4)
+    wins.set(title="Matches won (%), with 95% intervals", xlabel=_STEPS, ylim=(0, 102))
+    points.set(title="Lead in points a deal", xlabel=_STEPS)
+    wins.legend(title="against", loc="lower right", frameon=False)
+    for axes, par in ((wins, 100 / players), (points, 0)):
+        axes.axhline(par, color="grey", linestyle=":", linewidth=1)
+        axes.set_xlim(left=0)
+
+
+def _ratings_over_time(
+    axes: Axes, ladder: Ladder, ratings: dict[str, tuple[float, np.ndarray]]
+) -> None:
+    steps = np.array(list(ladder.steps.values())) / 1e6
+    axes.plot(steps, [ratings[name][0] for name in ladder.steps], marker="o", markersize=4)
+    low, high = np.array([ratings[name][1] for name in ladder.steps]).T
+    axes.fill_between(steps, low, high, alpha=0.15, linewidth=0)
+    best = (ladder.steps[ladder.best] / 1e6, ratings[ladder.best][0])
+    axes.plot(*best, marker="*", markersize=14, linestyle="")
+    axes.annotate("best", best, (0, -18), textcoords="offset points", ha="center")
+    for name, (elo, _) in ratings.items():
+        if name not in ladder.steps:
+            axes.axhline(elo, color="grey", linestyle=":", linewidth=1)
+            axes.annotate(_label(name), (0, elo), (4, 3), textcoords="offset points", color="grey")
+    axes.set(title="Rating (Elo), with 95% intervals", xlabel=_STEPS)
+    axes.set_xlim(left=0)
+
+
+def _cross_table(axes: Axes, ladder: Ladder, players: int) -> None:
+    names = list(ladder.steps)[-16:]
+    shares = np.full((len(names), len(names)), np.nan)
+    for row in ladder.results:
+        if row["snapshot"] in names and row["opponent"] in names:
+            one, other = names.index(row["snapshot"]), names.index(row["opponent"])
+            own = row["win_rate"] * (players - 1)  # it is alone against a table of the other
+            shares[one, other] = own / (own + 1 - row["win_rate"])
+            shares[other, one] = 1 - shares[one, other]
+    axes.imshow(shares, cmap="RdBu", vmin=-0.3, vmax=1.3)
+    for one, other in np.argwhere(~np.isnan(shares)):
+        axes.text(other, one, f"{100 * shares[one, other]:.0f}", ha="center", va="center", size=8)
+    labels = [f"{ladder.steps[name] / 1e6:.3g}M" for name in names]
+    axes.set_xticks(range(len(names)), labels, rotation=45, size=8)
+    axes.set_yticks(range(len(names)), labels, size=8)
+    axes.set_title("Row's wins against column (%), where they met")

@@ -1,0 +1,135 @@
+"""The files of a run. At every instant they hold a complete checkpoint to resume from."""
+
+import dataclasses
+import io
+import itertools
+import json
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from rummy_agents.loading.names import BEST_OF_RUN
+from rummy_env import ENCODING_VERSION, InputError
+from rummy_env.errors import printable
+from rummy_env.inputs.files import (
+    PathLike,
+    check_format,
+    error_context,
+    parse_json,
+    read_text,
+    write_atomically,
+)
+from rummy_train.config import TrainConfig
+
+FORMAT, VERSION = "rummy500-run", 2
+RUNS = Path("runs")
+
+
+class RunFolder:
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        self.checkpoints = self.path / "checkpoints"
+        self._state = self.checkpoints / "state.pt"
+        self._marker = self.path / "run.json"
+        self._version = VERSION
+
+    @classmethod
+    def create(cls, out: PathLike | None, config: TrainConfig) -> "RunFolder":
+        """A new run in `out`, which must be new or empty; by default, a dated folder in runs/."""
+        path = cls._dated_folder() if out is None else Path(out)
+        folder = cls(path)
+        with error_context(path):
+            if folder._marker.exists():
+                raise InputError("a run is there already: add --resume, or choose another --out")
+            if path.exists() and (not path.is_dir() or any(path.iterdir())):
+                raise InputError("this is not an empty folder: choose another --out")
+            folder.checkpoints.mkdir(parents=True)  # fails for the second of two at once
+            folder.write_config(config)
+            marker = {"format": FORMAT, "version": VERSION, "encoding": ENCODING_VERSION}
+            folder.write_json(folder._marker.name, marker)
+        return folder
+
+    @staticmethod
+    def _dated_folder() -> Path:
+        stamp = time.strftime("%Y%m%d-%H%M%S")
+        for attempt in itertools.count(1):
+            path = RUNS / (stamp if attempt == 1 else f"{stamp}-{attempt}")
+            with error_context(path):
+                try:
+                    path.mkdir(parents=True)
+                    break
+                except FileExistsError:
+                    pass
+        return path
+
+    @classmethod
+    def existing(cls, out: PathLike | None) -> "RunFolder":
+        """The run in `out`; by default, the one in runs/ that was last written to."""
+        if out is None:
+            runs = [marker.parent for marker in RUNS.glob("*/run.json")]
+            if not runs:
+                raise InputError(f"no run to resume in {RUNS}/: name its folder with --out")
+            out = max(runs, key=lambda run: run.stat().st_mtime)
+        folder = cls(out)
+        if not folder._marker.is_file():
+            raise InputError(
+                f"{printable(out)}: no run to resume there; drop --resume to start one"
+            )
+        with error_context(folder._marker):
+            marker = parse_json(read_text(folder._marker))
+            check_format(marker, FORMAT, VERSION)
+            if marker.get("encoding") != ENCODING_VERSION:
+                raise InputError("made for another encoding version: use the release that made it")
+        folder._version = marker["version"]
+        return folder
+
+    def config(self) -> TrainConfig:
+        config = TrainConfig.load(self.path / "config.toml")
+        if self._version == 1:  # it names no optimiser, and its checkpoint holds Adam's state
+            return config.changed(ppo=dataclasses.replace(config.ppo, optimizer="adam"))
+        return config
+
+    def write_config(self, config: TrainConfig) -> None:
+        text = tomli_w.dumps(dataclasses.asdict(config))
+        write_atomically(self.path / "config.toml", text.encode())
+
+    def write_json(self, name: str, data: Any) -> None:
+        write_atomically(self.path / name, json.dumps(data, indent=2).encode() + b"\n")
+
+    def save(self, state: dict[str, Any], models: Mapping[str, bytes], best: str) -> None:
+        """Write a checkpoint. The state goes after the files it names and before any is deleted."""
+        import torch
+
+        for name, model in models.items():
+            if not self._model(name).is_file() or self._model(name).read_bytes() != model:
+                write_atomically(self._model(name), model)
+        torch.save(state, data := io.BytesIO())
+        write_atomically(self._state, data.getvalue())
+        if best:
+            write_atomically(self.path / BEST_OF_RUN, models[best])
+        for file in self.checkpoints.glob("step-*.onnx"):
+            if file.stem not in models:
+                file.unlink()
+
+    def load(self) -> tuple[dict[str, Any], dict[str, bytes]] | None:
+        """The last checkpoint's state and snapshots, unless the run died before its first."""
+        import torch
+
+        if not self._state.exists():
+            return None
+        try:
+            state = torch.load(self._state, map_location="cpu", weights_only=True)
+            pool = list(state["ladder"]["pool"])
+        except Exception:  # torch raises all sorts on a damaged file
+            raise InputError(
+                f"{printable(self._state)}: the checkpoint is damaged. Start a new run from the "
+                "best agent of this one, with --start-from"
+            ) from None
+        with error_context(self.checkpoints):
+            return state, {name: self._model(name).read_bytes() for name in pool}
+
+    def _model(self, name: str) -> Path:
+        return self.checkpoints / f"{name}.onnx"
