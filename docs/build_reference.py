@@ -2,7 +2,6 @@
 
 import importlib
 import inspect
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,9 +13,13 @@ PAGE = Path(__file__).with_name("reference.md")
 def call(name: str, function: Any) -> str:
     """The signature without its types, which would bury the names."""
     given = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
-    bare = [p.replace(annotation=p.empty) for p in given]
-    text = re.sub(r"=(<factory>|\w+\(.*?\)(?=, \w+=|\)$))", "=...", str(inspect.Signature(bare)))
-    return name + text
+    bare = [p.replace(annotation=p.empty, default=shown(p.default)) for p in given]
+    return name + str(inspect.Signature(bare)).replace("Ellipsis", "...")
+
+
+def shown(default: Any) -> Any:
+    is_plain = isinstance(default, str | int | float | tuple | type | None)
+    return default if is_plain else ...
 
 
 def prose(value: Any) -> str:

@@ -129,6 +129,7 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
             self._writer.write(Record.of(self.game))
 
     def observe(self, agent: str) -> dict[str, Array]:
+        """A seat's `observation` and `action_mask`. A waiting seat's mask is zero."""
         if self._game is not None and agent == self._mover:
             # Copying out of scratch rows is quicker than allocating and slicing new ones.
             observation, mask = self._scratch

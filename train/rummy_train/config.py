@@ -108,6 +108,8 @@ class EvaluationSettings(Settings):
 
 @dataclass(frozen=True)
 class TrainConfig(Settings):
+    """A run's settings. configs/train/default.toml explains each one."""
+
     minutes: float = setting(3.0, real, low=0.001, high=100_000)
     steps: int = setting(0, integer, low=0, high=10**12)
     seed: int = setting(0, integer, low=0, high=2**32 - 1)
