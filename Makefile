@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+NEWEST_PYTHON ?= python3.14
+CORE_TESTS := tests/env tests/agents tests/promises/test_playthroughs.py tests/promises/test_seeded_results.py
 
-.PHONY: train test lint test-release test-ray soak bench
+.PHONY: train test lint test-release test-ray test-lowest test-newest soak bench
 
 train: $(INSTALLED)  ## Train an agent for three minutes; ARGS="--minutes 10" passes flags on
 	$(BIN)/rummy train $(ARGS)
@@ -23,6 +25,12 @@ test-ray: .venv-ray/.installed  ## Ray and the other trainers, cut off from the 
 	tests/on_ray/isolated.sh .venv-ray/bin/pytest $(ARGS) tests/on_ray/test_*.py \
 		tests/env/envs/test_aec.py tests/env/envs/test_gymnasium.py
 
+test-lowest: .venv-lowest/.installed  ## The core at the lowest versions that pyproject.toml allows
+	.venv-lowest/bin/pytest -n 2 $(ARGS) $(CORE_TESTS)
+
+test-newest: .venv-newest/.installed  ## The core on the newest Python that the pins allow
+	.venv-newest/bin/pytest -n 2 $(ARGS) $(CORE_TESTS)
+
 soak: $(INSTALLED)  ## A long lockstep with the referee, and 100 million checked moves
 	PYTHONPATH=tests/helpers $(BIN)/python tests/scripts/soak.py
 
@@ -42,4 +50,15 @@ $(INSTALLED): pyproject.toml constraints.txt
 	test -x .venv-ray/bin/pip || $(PYTHON) -m venv .venv-ray
 	.venv-ray/bin/pip install --quiet -c constraints-ray.txt -e ".[rllib]" \
 		pytest pytest-xdist hypothesis tianshou torchrl
+	touch $@
+
+.venv-lowest/.installed: pyproject.toml
+	$(PYTHON) -m venv --clear .venv-lowest
+	sed -nE 's/^ +"([a-z0-9_-]+)>=([0-9.]+)",$$/\1==\2/p' pyproject.toml > .venv-lowest/lowest.txt
+	.venv-lowest/bin/pip install --quiet -c .venv-lowest/lowest.txt -e . onnx pytest pytest-xdist hypothesis
+	touch $@
+
+.venv-newest/.installed: pyproject.toml constraints.txt
+	$(NEWEST_PYTHON) -m venv --clear .venv-newest
+	.venv-newest/bin/pip install --quiet -c constraints.txt -e . onnx pytest pytest-xdist hypothesis
 	touch $@

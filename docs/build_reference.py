@@ -29,7 +29,8 @@ def prose(value: Any) -> str:
 
 
 def members(kind: type) -> Iterator[str]:
-    for name, member in vars(kind).items():
+    ours = [base for base in reversed(kind.__mro__) if base.__module__.startswith("rummy_")]
+    for name, member in {n: m for base in ours for n, m in vars(base).items()}.items():
         is_property = isinstance(member, property)
         if not name.startswith("_") and (is_property or inspect.isroutine(getattr(kind, name))):
             value = getattr(kind, name)

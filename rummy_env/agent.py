@@ -36,9 +36,8 @@ class Agent:
         """A legal move for one view: a `Move`, its text or its action."""
         if type(self).act is Agent.act:
             raise NotImplementedError(f"{type(self).__name__} needs choose(view) or act(views)")
-        if not view.legal_moves():
-            raise InputError(f"seat {view.seat} is not to move, so there is nothing to choose")
-        return MOVES[to_action(self.act(Views.of([view]))[0], view.legal_moves)]
+        check_to_move(views := Views.of([view]))
+        return MOVES[to_action(self.act(views)[0], view.legal_moves)]
 
     def act(self, views: Views) -> Any:
         """A legal action for each view, as an integer array."""
@@ -53,6 +52,14 @@ class Agent:
 
     def check_rules(self, rules: Rules) -> None:
         """Raise InputError if the agent cannot play under these rules."""
+
+
+def check_to_move(views: Views) -> None:
+    """Refuse views in which there is nothing to choose."""
+    if not (has_move := views.records["legal"].any(axis=1)).all():
+        view = views[int(has_move.argmin())]
+        reason = "the match is over" if view.phase == "over" else f"seat {view.seat} is not to move"
+        raise InputError(f"{reason}, so there is nothing to choose")
 
 
 class BotFailure(InputError):
@@ -84,10 +91,13 @@ class Adapter(Agent):
         return super().choose(view)
 
     def act(self, views: Views) -> Array:
-        if not self.acts_on_batches:
-            return super().act(views)
-        views = Views.of(views)
-        return _actions(self.bot.act(views), views)
+        if not len(views):
+            return np.zeros(0, np.int64)
+        check_to_move(views := Views.of(views))
+        return self._act(views)
+
+    def _act(self, views: Views) -> Array:
+        return _actions(self.bot.act(views), views) if self.acts_on_batches else super().act(views)
 
     def assess(self, views: Views) -> Assessment:
         if hasattr(self.bot, "assess"):
@@ -102,7 +112,7 @@ class Adapter(Agent):
         """Only our own agents get the keys, since a key gives the game's seed away."""
         if self.acts_on_batches and hasattr(self.bot, "_act_with_keys"):
             return _actions(self.bot._act_with_keys(views, keys), views)
-        return self.act(views)
+        return self._act(views)
 
     def ask(self, views: Views, keys: Array) -> Array:
         """The actions in running games. The failure of a bot from a file names its line."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rummy_env import InputError, Views
-from rummy_env.agent import Agent, Assessment
+from rummy_env import Views
+from rummy_env.agent import Agent, Assessment, check_to_move
 from rummy_env.compiled import Array
 from rummy_env.inputs.validate import checked_seed
 
@@ -27,11 +27,10 @@ class SeededAgent(Agent):
         return self._generator.integers(2**64, size=count, dtype=np.uint64)
 
     def act(self, views: Views) -> Array:
+        if not len(views):
+            return np.zeros(0, np.int64)
         views = Views.of(views)
-        if (views.records["seat"] != views.records["to_move"]).any():
-            raise InputError(
-                "a view is of a seat that is not to move, so there is nothing to choose"
-            )
+        check_to_move(views)
         return self._act(views, self._draw_keys(len(views)))
 
     def _act_with_keys(self, views: Views, keys: Array) -> Array:

@@ -8,7 +8,8 @@ import numpy as np
 
 from rummy_agents.loading.names import load
 from rummy_agents.tables import Printable, Table
-from rummy_env import Batch, InputError, Move, View
+from rummy_env import Batch, Move, View, Views
+from rummy_env.agent import check_to_move
 from rummy_env.inputs.validate import checked_seed, integer
 
 MAX_SAMPLES = 10_000
@@ -39,8 +40,8 @@ def move_values(view: View, agent: Any, samples: int = 64, seed: int | None = 0)
     Move('take 2')
     """
     samples, seed = integer("samples", samples, 2, MAX_SAMPLES), checked_seed(seed)
-    if not (moves := view.legal_moves()):
-        raise InputError(f"seat {view.seat} is not to move, so there is nothing to choose")
+    check_to_move(Views.of([view]))
+    moves = view.legal_moves()
     agent = load(agent, seed) if isinstance(agent, str | os.PathLike) else agent
     batch = Batch.from_views([view] * len(moves), samples, [seed] * len(moves))
     points = batch.play_out(agent, first=np.repeat(moves, samples))

@@ -1,9 +1,11 @@
 """How the project uses numba: `kernel` for what Python calls, `helper` for what kernels call."""
 
+import contextlib
 import functools
 import hashlib
 import inspect
 import multiprocessing
+import pickle
 import re
 import sys
 from collections.abc import Callable
@@ -12,6 +14,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from rummy_env.engine.linking import link_into_kernels
 
@@ -45,12 +48,28 @@ def kernel(function: F) -> F:
     if has_module:
         # Numba only notices edits to the function's own file; this name makes it notice others.
         function.__qualname__ += "_" + _fingerprint(source.parent, function.__module__)
-    try:
-        compiled = numba.njit(cache=has_module, nogil=True, **_OPTIONS)(function)
-    except RuntimeError:  # no writable cache folder
-        compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    if has_module:
+        with contextlib.suppress(RuntimeError):  # no writable cache folder
+            compiled._cache = _Cache(function)
     compiled.is_rummy_kernel = True
     return compiled
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache, in which a damaged file or a full disk costs only a compilation."""
+
+    def load_overload(self, *key: Any) -> Any:
+        try:
+            return super().load_overload(*key)
+        except (EOFError, pickle.UnpicklingError):
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *entry: Any) -> None:
+        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+            super().save_overload(*entry)
 
 
 @functools.cache

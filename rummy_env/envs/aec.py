@@ -5,20 +5,22 @@ from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import DTypeLike
 from pettingzoo import AECEnv
 
 from rummy_env.engine.actions import NUM_ACTIONS
-from rummy_env.engine.rewards import RUNNING, TERMINATED, TRUNCATED
+from rummy_env.engine.rewards import RUNNING, TERMINATED
 from rummy_env.engine.state import Array
 from rummy_env.errors import unknown
 from rummy_env.game.game import Game
 from rummy_env.game.observations import empty_encoding
 from rummy_env.game.rules import RulesLike
 from rummy_env.game.task import Task, next_seeds
-from rummy_env.game.true_state import encode_states, state_space
+from rummy_env.game.true_state import encode_states
 from rummy_env.inputs.files import PathLike
-from rummy_env.inputs.validate import checked_seed
-from rummy_env.records.record import Record, RecordWriter
+from rummy_env.inputs.validate import checked_seed, integer
+from rummy_env.records.record import Record
+from rummy_env.records.record_files import RecordWriter
 from rummy_env.render import RENDER_MODES, Renderer
 
 
@@ -42,12 +44,17 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
         episode: str = "match",
         reward: str = "win",
         observation: str = "standard",
+        dtype: DTypeLike = "int8",
+        max_cycles: int | None = None,
         render_mode: str | None = None,
         render_seat: int | str | None = None,
         record: PathLike | None = None,
     ) -> None:
-        self._task = Task(rules, episode, reward, observation)
+        self._task = Task(rules, episode, reward, observation, dtype)
         self.rules = self._task.rules
+        self.max_cycles = (
+            max_cycles if max_cycles is None else integer("max_cycles", max_cycles, 1, 10**12)
+        )
         self._renderer = Renderer(render_mode, render_seat, self.rules.players)
         self.render_mode = self._renderer.mode
         self._writer = None if record is None else RecordWriter(record)
@@ -60,7 +67,7 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
             )
             for name in self.possible_agents
         }
-        self.state_space = state_space(self.rules.players)
+        self.state_space = self._task.state_space()
         self._scratch = empty_encoding(1, self.rules.players, self._task.observation)
         self._game: Game | None = None
         self._mover: str | None = None  # None before the first reset and once the episode ends
@@ -75,7 +82,7 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> spaces.Discrete[np.int64]:
+    def action_space(self, agent: str) -> "spaces.Discrete[np.int64]":
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
@@ -92,26 +99,36 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
         self.infos: dict[str, dict[str, Any]] = {name: {} for name in self.agents}
         self._payout = np.zeros(self.rules.players)
         self._paid = False
+        self._moves_left = self.max_cycles * self.rules.players if self.max_cycles else -1
         if self.render_mode == "human":
             self.render()
 
     def step(self, action: Any) -> None:
         """Play an action, a `Move` or its text. An illegal one raises and changes nothing."""
         game, mover, task = self._game, self._mover, self._task
-        if game is None or mover is None:
-            if self.game and not self.agents:
-                raise RuntimeError("the episode is over: call reset() before stepping again")
-            self._was_dead_step(action)
+        if game is None or mover is None or self.agent_selection != mover or self._is_done(mover):
+            self._step_done_agent(action)
             return
         status, to_move, scored = game._step(action, task.episode, task.reward, self._payout)
         self._cumulative_rewards[mover] = 0.0
         if scored or self._paid:
             self._pay()
         self.agent_selection = self._mover = self.possible_agents[to_move]
-        if status != RUNNING:
-            self._end(status)
+        self._moves_left -= 1
+        if status != RUNNING or not self._moves_left:
+            self._end(dict.fromkeys(self.agents, status == TERMINATED))
         if self.render_mode == "human":
             self.render()
+
+    def _is_done(self, agent: str) -> bool:
+        return self.truncations.get(agent, True) or self.terminations[agent]
+
+    def _step_done_agent(self, action: Any) -> None:
+        if self.game and not self.agents:
+            raise RuntimeError("the episode is over: call reset() before stepping again")
+        if self._mover is not None:  # a wrapper has ended it for one, so nobody can go on
+            self._end(self.terminations)
+        self._was_dead_step(action)
 
     def _pay(self) -> None:
         payout = self._payout.tolist()
@@ -121,10 +138,9 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
             self._accumulate_rewards()
             self._payout.fill(0)
 
-    def _end(self, status: int) -> None:
-        self._mover = None
-        self.terminations = dict.fromkeys(self.agents, status == TERMINATED)
-        self.truncations = dict.fromkeys(self.agents, status == TRUNCATED)
+    def _end(self, terminations: dict[str, bool]) -> None:
+        self._mover, self.terminations = None, terminations
+        self.truncations |= {agent: True for agent in self.agents if not terminations[agent]}
         if self._writer:
             self._writer.write(Record.of(self.game))
 
@@ -134,20 +150,20 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
             # Copying out of scratch rows is quicker than allocating and slicing new ones.
             observation, mask = self._scratch
             self._game._array.encode(observation, mask, self._task.observation)
-            return {"observation": observation[0].copy(), "action_mask": mask[0].copy()}
+            return {
+                "observation": observation[0].astype(self._task.dtype),
+                "action_mask": mask[0].copy(),
+            }
         if agent not in self.possible_agents:
             raise unknown("agent", agent, self.possible_agents)
         view = self.game.view(self.possible_agents.index(agent))
-        observation = view.observation(self._task.observation)
+        observation = self._task.cast(view.observation(self._task.observation))
         return {"observation": observation, "action_mask": np.zeros(NUM_ACTIONS, np.int8)}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._mover is None:
             self.game  # noqa: B018 - raises before the first reset
-            return super().last(observe)
-        agent = self._mover
-        observation = self.observe(agent) if observe else None
-        return observation, self._cumulative_rewards[agent], False, False, self.infos[agent]
+        return super().last(observe)
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         self.game  # noqa: B018 - raises before the first reset
@@ -157,7 +173,7 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
 
     def state(self) -> Array:
         """The true state, hidden cards and all, for a central critic."""
-        return encode_states(self.game._array)[0]
+        return self._task.cast(encode_states(self.game._array)[0])
 
     def render(self) -> Any:
         return self._renderer.render(self.game, self.game.to_move)

@@ -5,6 +5,7 @@ from typing import Any, Self, Unpack
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import DTypeLike
 
 from rummy_env.agent import Adapter
 from rummy_env.engine import kernels
@@ -17,7 +18,6 @@ from rummy_env.game.game_array import GameArray
 from rummy_env.game.observations import observation_size
 from rummy_env.game.rules import RulesLike
 from rummy_env.game.task import MAX_GAMES, Task, checked_size, first_seeds, sample_seeds
-from rummy_env.game.true_state import state_space
 from rummy_env.game.view import View
 from rummy_env.game.views import Views
 from rummy_env.inputs.files import PathLike
@@ -45,17 +45,18 @@ class Batch:
         episode: str = "match",
         reward: str = "win",
         observation: str = "standard",
+        dtype: DTypeLike = "int8",
         threads: int = 1,
         record: PathLike | None = None,
     ) -> None:
-        task = Task(rules, episode, reward, observation)
+        task = Task(rules, episode, reward, observation, dtype)
         self.rules = task.rules
         self.size = size = checked_size("size", size)
         self._threads = min(integer("threads", threads, 1, MAX_THREADS), size)
         self._first_seeds = first_seeds(seed, size)
         self._stepper = Stepper(task, size, record=record)
         self._forms: tuple[tuple[Any, Any], ...] = (
-            ((size, observation_size(self.rules.players, task.observation)), np.int8),
+            ((size, observation_size(self.rules.players, task.observation)), task.dtype),
             ((size, NUM_ACTIONS), np.int8),
             ((size,), np.int64),
             ((size,), np.bool_),
@@ -106,14 +107,14 @@ class Batch:
         return self._stepper.task.observation_space()
 
     @property
-    def action_space(self) -> spaces.Discrete[np.int64]:
+    def action_space(self) -> "spaces.Discrete[np.int64]":
         """Of one game's action."""
         return spaces.Discrete(NUM_ACTIONS)
 
     @property
     def state_space(self) -> spaces.Box:
         """Of one row of `state()`."""
-        return state_space(self.rules.players)
+        return self._stepper.task.state_space()
 
     def reset(self, seed: int | None = None) -> Step:
         """Start new games: from `seed` if given, else the first or next of each game's series."""
@@ -190,7 +191,7 @@ class Batch:
         by_seat = [
             games.views(rows, seat)[0].observations(kind) for seat in range(self.rules.players)
         ]
-        return dict(zip(rows.tolist(), np.stack(by_seat, axis=1), strict=True))
+        return dict(zip(rows.tolist(), stepper.task.cast(np.stack(by_seat, axis=1)), strict=True))
 
     def game(self, index: int) -> Game:
         """A copy of one game as it stands, hidden cards and all."""

@@ -1,16 +1,16 @@
-"""The keywords that functions pass on to an environment, typed."""
+"""The keywords that are passed on to a batch, typed."""
 
 from typing import TypedDict
+
+from numpy.typing import DTypeLike
 
 from rummy_env.inputs.files import PathLike
 
 
-class TaskSettings(TypedDict, total=False):
+class BatchSettings(TypedDict, total=False):
     episode: str
     reward: str
     observation: str
-    record: PathLike | None
-
-
-class BatchSettings(TaskSettings, total=False):
+    dtype: DTypeLike
     threads: int
+    record: PathLike | None

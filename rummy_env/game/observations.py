@@ -1,6 +1,7 @@
 """The observations as users see them: their layout, their spaces, and filling arrays with them."""
 
 import functools
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -52,10 +53,10 @@ def observation_size(players: int, observation: str) -> int:
     return sum(field.size for field in observation_fields(players, observation))
 
 
-def box_of(fields: list[Field]) -> spaces.Box:
+def box_of(fields: list[Field], dtype: Any = np.int8) -> spaces.Box:
     low = np.concatenate([np.broadcast_to(field.low, field.size) for field in fields])
     high = np.concatenate([np.broadcast_to(field.high, field.size) for field in fields])
-    return spaces.Box(low.astype(np.int8), high.astype(np.int8), dtype=np.int8)
+    return spaces.Box(low.astype(dtype), high.astype(dtype), dtype=dtype)
 
 
 def empty_encoding(size: int, players: int, observation: str) -> tuple[Array, Array]:

@@ -1,18 +1,21 @@
 """What every environment is told: the rules, the episode, the reward and the observation."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import DTypeLike
 
 from rummy_env.engine import kernels
 from rummy_env.engine.layout import OBSERVATIONS
 from rummy_env.engine.rewards import EPISODES, REWARDS
 from rummy_env.engine.state import Array
-from rummy_env.errors import InputError
+from rummy_env.errors import InputError, quoted
 from rummy_env.game.game import Game
 from rummy_env.game.observations import box_of, observation_fields
 from rummy_env.game.rules import Rules, RulesLike
+from rummy_env.game.true_state import state_fields
 from rummy_env.inputs.validate import checked_seed, choice, integer
 
 MAX_GAMES = 1_000_000
@@ -27,14 +30,23 @@ class Task:
         episode: str = "match",
         reward: str = "win",
         observation: str = "standard",
+        dtype: DTypeLike = "int8",
     ) -> None:
         self.rules = Rules.load(rules)
         self.episode = EPISODES.index(choice("episode", episode, EPISODES))
         self.reward = REWARDS.index(choice("reward", reward, REWARDS))
         self.observation = choice("observation", observation, OBSERVATIONS)
+        self.dtype = _checked_dtype(dtype)
 
     def observation_space(self) -> spaces.Box:
-        return box_of(observation_fields(self.rules.players, self.observation))
+        return box_of(observation_fields(self.rules.players, self.observation), self.dtype)
+
+    def state_space(self) -> spaces.Box:
+        return box_of(state_fields(self.rules.players), self.dtype)
+
+    def cast(self, encoded: Array) -> Array:
+        """Observations or states in the dtype that was asked for."""
+        return encoded.astype(self.dtype, copy=False)
 
     def new_game(self, seed: int, options: dict[str, Any] | None) -> Game:
         """The game that `reset` starts. Other options are ignored, as the checkers demand."""
@@ -45,6 +57,13 @@ class Task:
         if game.over:
             raise InputError("the position is of a finished match: an episode cannot start there")
         return game
+
+
+def _checked_dtype(dtype: Any) -> Any:
+    with contextlib.suppress(TypeError, ValueError):
+        if np.dtype(dtype) in (np.int8, np.float32):
+            return np.dtype(dtype).type
+    raise InputError(f"dtype must be int8 or float32, not {quoted(dtype)}")
 
 
 def checked_size(name: str, size: Any) -> int:

@@ -1,18 +1,17 @@
 """The true state as an array, for central critics. No agent is given any of it."""
 
 import numpy as np
-from gymnasium import spaces
 
 from rummy_env.engine.cards import CARDS
 from rummy_env.engine.layout import Field
 from rummy_env.engine.state import MAX_CARDS, Array
 from rummy_env.game.game_array import GameArray
-from rummy_env.game.observations import box_of, card_counts, observation_fields
+from rummy_env.game.observations import card_counts, observation_fields
 
 
-def state_space(players: int) -> spaces.Box:
+def state_fields(players: int) -> list[Field]:
     hidden = [Field("hands", players * CARDS, 0, 2), Field("stock", 2 * CARDS, 0, MAX_CARDS)]
-    return box_of(observation_fields(players, "standard") + hidden)
+    return observation_fields(players, "standard") + hidden
 
 
 def encode_states(games: GameArray) -> Array:

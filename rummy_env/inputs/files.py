@@ -1,11 +1,12 @@
 """Reading files as people really save them, and writing files that a kill cannot tear."""
 
-import codecs
+import io
 import json
 import os
+import re
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,11 @@ from rummy_env.errors import InputError, printable, quoted, unknown
 
 PathLike = str | os.PathLike[str]
 MAX_SETTINGS_BYTES = 1 << 20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Settings copied from a web page have such spaces between their words.
+_QUOTED_OR_NO_BREAK_SPACE = re.compile(
+    r"""(\"{3}.*?\"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*')|\xa0""", re.DOTALL
+)
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the configs inside the package; an editable install has them beside it.
@@ -52,20 +58,18 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
     return data
 
 
-def encoding_of(start: bytes) -> str:
-    """UTF-8, unless a byte-order mark says that Windows saved the file as UTF-16."""
-    return "utf-16" if start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
-
-
 def read_text(path: PathLike) -> str:
+    from charset_normalizer import from_bytes
+
     data = read_bytes(path, MAX_SETTINGS_BYTES)
-    try:
-        text = data.decode(encoding_of(data))
-    except UnicodeError:
-        text = data.decode("cp1252", errors="replace")
-    if not text.strip():  # more likely a failed save than a wish for every default
+    found = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    # UTF-8 with a stray byte is also valid Windows-1252, as which its letters would be garbled.
+    if found is None or (found.encoding == "cp1252" and not data.decode(errors="ignore").isascii()):
+        raise InputError("the file's encoding is mixed or unknown: save it as UTF-8")
+    if not str(found).strip():  # more likely a failed save than a wish for every default
         raise InputError("the file is empty")
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    text = io.StringIO(str(found), newline=None).read()
+    return _QUOTED_OR_NO_BREAK_SPACE.sub(lambda part: part[1] or " ", text)
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
@@ -98,11 +102,17 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def write_atomically(path: Path, data: bytes) -> None:
     """Leave either the old file or the whole new one, whenever the process dies."""
     partial = path.with_name(f".{path.name}.partial")
-    with partial.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+    try:
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            partial.unlink()
+        error.filename, error.filename2 = str(path), None
+        raise
 
 
 def check_format(found: Any, name: str, newest: int) -> None:

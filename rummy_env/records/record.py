@@ -1,11 +1,8 @@
-"""Records of games, as JSON Lines: a line for each game. docs/records.md gives the format."""
+"""The record of one game, and its line of JSON. docs/records.md gives the format."""
 
-import io
 import json
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,11 +14,10 @@ from rummy_env.game.notation import Move
 from rummy_env.game.rules import Rules
 from rummy_env.game.task import Task
 from rummy_env.game.views import Views
-from rummy_env.inputs.files import PathLike, check_format, encoding_of, error_context, parse_json
+from rummy_env.inputs.files import check_format, error_context, parse_json
 from rummy_env.inputs.validate import MAX_SEED, integer, known_keys
 
 FORMAT, VERSION = "rummy500-record", 1
-MAX_LINE = 64 << 20
 _KEYS = ("format", "version", "rules", "seed", "position", "agents", "deals", "totals", "winner")
 
 
@@ -152,71 +148,3 @@ def _replay_deal(game: Game, deal: dict[str, Any], earlier: int) -> None:
 def _expect(key: str, stored: Any, replayed: Any) -> None:
     if stored != replayed:
         raise InputError(f"the record has {key} {quoted(stored)}, but the moves give {replayed}")
-
-
-def read_records(path: PathLike) -> Iterator[Record]:
-    """The games of a file, each replayed and checked; InputError names the first faulty line.
-
-    A last line that was cut off gives a warning instead.
-    """
-    with error_context(path):
-        raw = Path(path).open("rb")  # noqa: SIM115 - opened once, since it may be a pipe
-        with io.TextIOWrapper(raw, encoding_of(raw.peek(2)), errors="replace") as file:
-            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), start=1):
-                if len(line) > MAX_LINE:
-                    raise InputError(f"line {number} is over the limit of {MAX_LINE >> 20} MB")
-                if _is_cut_off(line):
-                    message = f"{printable(path)}: line {number} is cut off; its game is left out"
-                    warnings.warn(message, stacklevel=2)
-                elif line := line.strip().lstrip("\ufeff"):  # joined files have marks within
-                    with error_context(f"line {number}"):
-                        record = Record.from_json(line)
-                    yield record
-
-
-def _is_cut_off(line: str) -> bool:
-    if line.endswith("\n") or not line.startswith("{"):
-        return False
-    try:
-        json.loads(line)
-    except (ValueError, RecursionError):
-        return True
-    return False
-
-
-class RecordWriter:
-    """Adds games to a file, each in one write, so that several processes can share it."""
-
-    def __init__(self, path: PathLike) -> None:
-        self._path = Path(path).absolute()
-        with error_context(path):
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._path.open("a+b") as file:
-                if file.tell():
-                    _prepare_to_append(file)
-
-    def write(self, record: Record) -> None:
-        with error_context(self._path), self._path.open("ab", buffering=0) as file:
-            file.write(record.to_json().encode() + b"\n")
-
-
-def _prepare_to_append(file: Any) -> None:
-    size = file.tell()
-    file.seek(0)
-    if FORMAT.encode() not in file.read(4096):
-        raise InputError("this file holds something other than records: record to another")
-    file.seek(size - 1)
-    if file.read(1) != b"\n":
-        file.seek(max(0, size - MAX_LINE))
-        if _is_cut_off(file.read().rpartition(b"\n")[2].decode(errors="replace")):
-            raise InputError(
-                "its last line is cut off: delete that line, or record to another file"
-            )
-        file.write(b"\n")
-
-
-def write_records(path: PathLike, records: Iterable[Record]) -> None:
-    """Add records to the end of a file, making it if need be."""
-    writer = RecordWriter(path)
-    for record in records:
-        writer.write(record)

@@ -20,7 +20,8 @@ from rummy_env.game.rules import blank_games
 from rummy_env.game.task import Task
 from rummy_env.game.true_state import encode_states
 from rummy_env.inputs.files import PathLike
-from rummy_env.records.record import Record, RecordWriter
+from rummy_env.records.record import Record
+from rummy_env.records.record_files import RecordWriter
 from rummy_env.stepper.threads import run_in_threads
 
 CALLER = -1  # as the agent in a seat: whoever calls `play`
@@ -32,7 +33,7 @@ _CACHED_GAMES = 512  # as many as stay in a processor's cache between being aske
 class Step(NamedTuple):
     """A row for each game. The first three describe the seat now to move; the rest, the move."""
 
-    observation: Array  # int8 [size, observation size]
+    observation: Array  # int8 or float32 [size, observation size]
     action_mask: Array  # int8 [size, NUM_ACTIONS]
     to_move: Array  # int64 [size]
     terminated: Array  # bool [size]
@@ -66,7 +67,8 @@ class Stepper:
         self.started = False
         self._skips_forced = skips_forced
         self._writer = None if record is None else RecordWriter(record)
-        self._keeps_matches = keeps_matches or record is not None
+        self.records_games = record is not None
+        self._keeps_matches = keeps_matches or self.records_games
         self._positions: dict[int, dict[str, Any]] = {}  # that recorded games began in
         # The games that the last `play_and_observe` ended, as they stood before their restart.
         self.finished, self.finished_rows = GameArray(task.rules, np.zeros(size, GAME)), _NO_ROWS
@@ -147,11 +149,16 @@ class Stepper:
 
     def _play_part(self, part: slice, actions: Array, step: Step) -> tuple[bool, bool]:
         games, task = self.games, self.task
-        arrays = [array[part] for array in (actions, games.records, self.finished.records, *step)]
+        wanted = step.observation[part]
+        observations = wanted if task.dtype == np.int8 else np.empty(wanted.shape, np.int8)
+        arrays = [array[part] for array in (actions, games.records, self.finished.records)]
+        arrays += [observations, *[array[part] for array in step[1:]]]
         offset = STANDARD_AT[task.observation]
         outcome = kernels.step_and_observe(games.log, task.episode, task.reward, offset, *arrays)
         if task.observation != "standard":
-            games.add_extras(part, step.observation[part], task.observation)
+            games.add_extras(part, observations, task.observation)
+        if observations is not wanted:
+            wanted[:] = observations
         return outcome
 
     def halt(self, rows: Array) -> None:
@@ -195,11 +202,11 @@ class Stepper:
         task = self.task
         observations, masks = empty_encoding(len(self.rows), task.rules.players, task.observation)
         self.games.encode(observations, masks, task.observation)
-        return observations, masks
+        return task.cast(observations), masks
 
     def states(self) -> Array:
         self.require_start()
-        return encode_states(self.games)
+        return self.task.cast(encode_states(self.games))
 
     def game(self, row: int) -> Game:
         """A copy of one game."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from rummy_env.agent import Adapter
 from rummy_env.engine.actions import NUM_ACTIONS, PASS
-from rummy_env.engine.rewards import TERMINATED, TRUNCATED
+from rummy_env.engine.rewards import RUNNING, TERMINATED, TRUNCATED
 from rummy_env.engine.state import Array
 from rummy_env.errors import InputError
 from rummy_env.game.game_array import GameArray
@@ -46,7 +46,6 @@ class Versus:
         self.task = task
         self.size = size
         players = task.rules.players
-        self.set_opponents(opponents)
         self._rotates = isinstance(seat, str) and choice("seat", seat, ("rotate",)) == "rotate"
         self.seats = np.full(size, 0 if self._rotates else integer("seat", seat, 0, players - 1))
         self._raises = choice("on_illegal", on_illegal, ("substitute", "raise")) == "raise"
@@ -54,39 +53,48 @@ class Versus:
         self.stepper = Stepper(task, size, record=record, skips_forced=skips_forced)
         self.rows = self.stepper.rows
         self.payouts = np.zeros((size, players))  # what the last step paid each seat
+        self.opponents: list[Adapter] = []
+        self.set_opponents(opponents if isinstance(opponents, Sequence) else [opponents])
 
-    def set_opponents(self, opponents: Any) -> None:
-        given = list(opponents) if isinstance(opponents, Sequence) else [opponents]
+    def set_opponents(self, opponents: Sequence[Any]) -> None:
+        """Seat these from each game's next episode on."""
+        given = list(map(Adapter.of, opponents))
         players = self.task.rules.players
         if len(given) not in (1, players - 1):
             raise InputError(
                 f"give one opponent for all seats, or {players - 1} for a table of {players}, "
                 f"not {len(given)}"
             )
-        self.opponents = list(map(Adapter.of, given))
+        for opponent in given:
+            opponent.check_rules(self.task.rules)
+        seating = self.stepper.seating
+        seated = np.unique(seating[seating != CALLER])
+        seating[seating != CALLER] = np.searchsorted(seated, seating[seating != CALLER])
+        self.opponents = [*(self.opponents[number] for number in seated), *given]
         # For each game, the number of the opponent in each seat, from the learner's left.
-        self.lineups = np.resize(np.arange(len(given)), (self.size, players - 1))
+        self.lineups = len(seated) + np.resize(np.arange(len(given)), (self.size, players - 1))
 
-    def reset(self, seed: Any = None, options: dict[str, Any] | None = None) -> None:
-        stepper = self.stepper
-        carries_on = seed is None and stepper.started
-        seeds = (
-            next_seeds(stepper.games.records["seed"])
-            if carries_on
-            else first_seeds(seed, self.size)
-        )
+    def reset(
+        self, seed: Any = None, options: dict[str, Any] | None = None, rows: Array | None = None
+    ) -> None:
+        """Start every game, or those in `rows`. One with no seed goes on with its series."""
+        stepper, rows = self.stepper, self.rows if rows is None else rows
+        seeds = first_seeds(seed, self.size)[rows]
+        unseeded = [one is None for one in seed] if isinstance(seed, list | tuple) else seed is None
+        carries_on = np.broadcast_to(unseeded, self.size)[rows] & stepper.started
+        seeds = np.where(carries_on, next_seeds(stepper.games.records["seed"][rows]), seeds)
         starts = None
         if options and options.get("position") is not None:
             starts = [self.task.new_game(int(seed), options)._array for seed in seeds]
         if self._rotates:
-            turn = self.seats + 1 if carries_on else seeds
-            self.seats = (turn % self.task.rules.players).astype(np.int64)
-        self._seat(self.rows)
+            turn = np.where(carries_on, self.seats[rows].astype(np.uint64) + 1, seeds)
+            self.seats[rows] = turn % self.task.rules.players
+        self._seat(rows)
         if starts:
-            stepper.start_as(self.rows, GameArray.joined(starts))
+            stepper.start_as(rows, GameArray.joined(starts))
         else:
-            stepper.start(self.rows, seeds)
-        stepper.rewards[:] = 0
+            stepper.start(rows, seeds)
+        stepper.rewards[rows] = 0
         self._play_opponents()
 
     def restart(self, rows: Array) -> None:
@@ -105,18 +113,26 @@ class Versus:
                 rows, distance - 1
             ]
 
-    def step(self, actions: Any) -> Outcome:
-        """Play the learner's actions, then the opponents'. Games that end stay as they ended."""
+    def step(self, actions: Any, resting: Array | None = None) -> Outcome:
+        """Play the learner's actions, then the opponents'. Games that end stay as they ended.
+
+        `resting` rows, whose episodes were over already, ignore their actions and report nothing.
+        """
         stepper = self.stepper
-        actions, rows = stepper.to_actions(actions), stepper.rows_awaiting(CALLER)
-        illegal = np.zeros(self.size, bool)
-        if not self._raises and stepper.first_illegal(rows, actions[rows]) is not None:
-            actions, illegal = self._substitute(actions)
-        stepper.play(rows, actions[rows])
+        actions = stepper.to_actions(actions)
+        if resting is not None:
+            stepper.halt(resting)
+            stepper.statuses[resting] = RUNNING
+        rows, illegal = stepper.rows_awaiting(CALLER), np.zeros(self.size, bool)
+        actions = actions[rows]
+        if not self._raises and stepper.first_illegal(rows, actions) is not None:
+            actions, illegal[rows] = self._substitute(rows, actions)
+        stepper.play(rows, actions)
         self._play_opponents()
         self.payouts, statuses = stepper.take_rewards(), stepper.statuses
-        names = [*(one.name for one in self.opponents), "learner"]  # the caller is agent -1
-        stepper.record(stepper.games, stepper.ended_rows(), names)
+        if stepper.records_games:
+            names = [*(one.name for one in self.opponents), "learner"]  # the caller is agent -1
+            stepper.record(stepper.games, stepper.ended_rows(), names)
         rewards = self.payouts[self.rows, self.seats]
         return Outcome(rewards, statuses == TERMINATED, statuses == TRUNCATED, illegal)
 
@@ -124,10 +140,10 @@ class Versus:
         for number, rows in self.stepper.turns():
             self.stepper.play_agent(self.opponents[number], rows)
 
-    def _substitute(self, actions: Array) -> tuple[Array, Array]:
-        masks = self.observe()[1]
+    def _substitute(self, rows: Array, actions: Array) -> tuple[Array, Array]:
+        masks = self.stepper.observe()[1][rows]
         in_range = (actions >= 0) & (actions < NUM_ACTIONS)
-        illegal = ~in_range | (masks[self.rows, actions * in_range] == 0)
+        illegal = ~in_range | (masks[np.arange(len(rows)), actions * in_range] == 0)
         if not self._warned:
             self._warned = True
             warnings.warn(
@@ -153,4 +169,4 @@ class Versus:
             there = self.seats[rows] == seat
             views, _ = self.stepper.games.views(rows[there], seat)
             observations[there] = views.observations(task.observation)
-        return observations
+        return task.cast(observations)

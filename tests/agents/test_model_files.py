@@ -2,6 +2,7 @@
 
 import copy
 import json
+import warnings
 
 import numpy as np
 import onnx
@@ -9,7 +10,8 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 import rummy_agents
-from rummy_env import NUM_ACTIONS, Game, InputError, Rules, Views
+from rummy_agents.arena import match
+from rummy_env import NUM_ACTIONS, Game, InputError, Rules, Views, observation_layout
 
 WIDTH = len(Game(seed=0).view(0).observation())
 
@@ -94,3 +96,37 @@ def test_other_rules_warn_and_other_tables_are_refused(file):
         agent.choose(Game("family", 0).view(0))
     with pytest.raises(InputError, match="made for 2 players"):
         agent.choose(Game(Rules(players=3), 0).view(0))
+
+
+def changed_output(file, *nodes):
+    """The agent file, with `nodes` turning its scores `z` and its input `x` into `y`."""
+    model = onnx.load(file)
+    model.graph.node[0].output[0] = "z"
+    for kind, inputs, output, attributes in nodes:
+        model.graph.node.append(helper.make_node(kind, inputs, [output], **attributes))
+    onnx.save(model, file)
+    return str(file)
+
+
+def constant(name, values):
+    return "Constant", [], name, {"value": numpy_helper.from_array(np.array(values))}
+
+
+@pytest.mark.parametrize("operation", ["Log", "Reciprocal"])
+def test_scores_that_stop_being_finite_forfeit(file, operation):
+    """The stock falls from 25 to 20, and then its logarithm or reciprocal has no finite value."""
+    place = observation_layout(2)["stock_size"].start
+    nodes = [constant("at", [place]), ("Gather", ["x", "at"], "stock", {"axis": 1})]
+    nodes += [constant("low", np.float32(20)), ("Sub", ["stock", "low"], "left", {})]
+    nodes += [(operation, ["left"], "extra", {}), ("Add", ["z", "extra"], "y", {})]
+    with warnings.catch_warnings(action="ignore"):
+        result = match([changed_output(file, *nodes), "greedy"], matches=4)
+    assert result.agents[0].forfeits and "NaN or infinite" in result.forfeits[0].reason
+
+
+def test_too_few_rows_are_never_read_past(file):
+    nodes = [constant("from", [0]), constant("to", [3]), ("Slice", ["z", "from", "to"], "y", {})]
+    agent = rummy_agents.load(changed_output(file, *nodes))
+    for method in (agent.act, agent.assess):
+        with pytest.raises(InputError, match=r"shape \(3, 416\), not \(5, 416\)"):
+            method(Views.of([Game(seed=0).view(0)] * 5))

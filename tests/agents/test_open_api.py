@@ -5,9 +5,11 @@ import pytest
 
 import rummy_agents
 from paths import ROOT
+from playing import played
 from rummy_agents import move_values
 from rummy_agents.arena import match, tournament
-from rummy_env import Game, InputError, Views
+from rummy_agents.loading.names import BUILT_IN
+from rummy_env import Game, InputError, Rules, Views
 
 EXAMPLES = ROOT / "agents/examples"
 
@@ -46,3 +48,14 @@ def test_results_print_as_tables_in_which_names_stay_text():
     for result in (match(agents, matches=4), tournament(agents, matches=4)):
         assert "<b>[red]\\x1b" in str(result) and "95% interval" in str(result)
         assert "&lt;b&gt;" in result._repr_html_() and "<b>" not in result._repr_html_()
+
+
+@pytest.mark.parametrize("name", [*BUILT_IN, f"{EXAMPLES}/my_bot.py:MyBot"])
+def test_no_views_and_finished_games(name):
+    agent, game = rummy_agents.load(name), played(Rules(target=1), 0)
+    finished = Views.of([game.view(game.to_move)])
+    assert agent.act(finished[:0]).shape == (0,)
+    assert agent.assess(finished[:0]).probabilities.shape == (0, 416)
+    for method in (agent.act, agent.assess):
+        with pytest.raises(InputError, match="the match is over"):
+            method(finished)

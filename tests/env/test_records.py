@@ -8,6 +8,7 @@ from PIL import Image
 import rummy_env
 from playing import VARIED_RULES, played, some_legal
 from rummy_env import Game, InputError, Record, Rules, read_records, write_records
+from rummy_env.inputs.files import write_atomically
 
 SHORT = Rules(hand_size=4, target=40, max_turns=12, max_deals=3)
 
@@ -45,7 +46,7 @@ def test_every_environment_records(tmp_path):
     assert [r.game().over for r in read_records(tmp_path / "batch")] == [True] * endings != []
 
     vector = gymnasium.make_vec(
-        "rummy_env:Rummy500-v0", 2, rules=SHORT, seat=1, record=tmp_path / "vector"
+        "rummy_env:Rummy500-v1", 2, rules=SHORT, seat=1, record=tmp_path / "vector"
     )
     vector.reset(seed=0, options={"position": {"hands": ["2C 9D", "3C 8D"]}})
     for count in range(100):
@@ -75,13 +76,41 @@ def test_the_first_fault_is_named(file, old, new, message):
         list(read_records(file))
 
 
-def test_a_cut_off_file_gives_its_whole_games_and_is_not_written_to(file):
-    file.write_bytes(cut := file.read_bytes()[:-40])
-    with pytest.warns(UserWarning, match="line 3 is cut off"):
-        assert len(list(read_records(file))) == 2
-    with pytest.raises(InputError, match="cut off"):
-        write_records(file, [])
-    assert file.read_bytes() == cut
+@pytest.mark.parametrize("kept", [5, -40])
+def test_a_cut_off_file_gives_its_whole_games_and_can_be_added_to(file, kept):
+    records = list(read_records(file))
+    env = rummy_env.env(record=file)
+    file.write_bytes(cut := file.read_bytes()[:kept])
+    whole = records[: cut.count(b"\n")]
+    with pytest.warns(UserWarning, match="is cut off"):
+        assert list(read_records(file)) == whole
+    env._writer.write(records[0])
+    write_records(file, records[1:])
+    with pytest.warns(UserWarning, match="is cut off"):
+        assert list(read_records(file)) == whole + records
+    assert file.read_bytes().startswith(cut)
+
+
+def test_a_full_disk_is_reported_and_leaves_the_file_whole(file):
+    resource, before = pytest.importorskip("resource"), file.read_bytes()
+    record, limits = next(read_records(file)), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + 50, limits[1]))
+    try:
+        with pytest.raises(InputError, match=r"games\.jsonl: File too large: a game could not"):
+            write_records(file, [record])
+        with pytest.raises(OSError, match=r"games\.jsonl'"):
+            write_atomically(file, before * 2)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert file.read_bytes() == before and list(file.parent.iterdir()) == [file]
+
+
+def test_bytes_that_are_no_text_are_refused_and_skipped_games_are_not_replayed(file):
+    file.write_bytes(file.read_bytes().replace(b'"moves": ["', b'"moves": ["pass", "', 1))
+    assert len(list(read_records(file, skip=1))) == 2
+    file.write_bytes(file.read_bytes()[:-1].replace(b"ann", b"\xe9nn"))
+    with pytest.raises(InputError, match="line 1 is not UTF-8"):
+        list(read_records(file))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

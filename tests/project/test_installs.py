@@ -52,6 +52,14 @@ def test_an_edit_to_the_engine_never_runs_stale_code(copy):
     assert run(sys.executable, "probe.py", cwd=copy).stdout == "11 0\n"
 
 
+@pytest.mark.parametrize("kind", ["nbi", "nbc"])
+def test_a_damaged_cache_is_rebuilt(copy, kind):
+    run(sys.executable, "probe.py", cwd=copy)
+    (damaged,) = copy.rglob(f"*.{kind}")
+    damaged.write_bytes(b"")
+    assert [run(sys.executable, "probe.py", cwd=copy).stdout for _ in "ab"] == ["15 0\n", "15 1\n"]
+
+
 def test_it_runs_with_nowhere_to_keep_a_cache(copy):
     # Files in the folders' places stop even root, whom permissions would not.
     for folder in (copy, *(path for path in copy.rglob("*") if path.is_dir())):

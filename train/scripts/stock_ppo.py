@@ -17,7 +17,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 def games_against(opponents: list[str], reward: str) -> VecEnv:
     settings: dict[str, Any] = {"episode": "deal", "seat": "rotate", "observation": "meld_aware"}
     envs = [
-        gymnasium.make("rummy_env:Rummy500-v0", opponents=name, reward=reward, **settings)
+        gymnasium.make("rummy_env:Rummy500-v1", opponents=name, reward=reward, **settings)
         for name in opponents
     ]
     return DummyVecEnv([lambda env=env: Monitor(env) for env in envs])  # type: ignore[misc]

@@ -19,7 +19,7 @@ from rummy_env.compiled import NOBODY
 from rummy_env.game.rules import RulesLike
 from rummy_env.inputs.files import PathLike
 from rummy_env.inputs.validate import MAX_SEED, integer, real
-from rummy_env.records.record import RecordWriter
+from rummy_env.records.record_files import RecordWriter
 
 MAX_MATCHES = 10_000_000
 MAX_WORKERS = 256

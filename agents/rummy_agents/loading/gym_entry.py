@@ -1,33 +1,42 @@
-"""The entry points of `Rummy500-v0`: the Gymnasium views, with opponents given by name."""
+"""The entry points of `Rummy500-v0` and `-v1`: the Gymnasium views, with opponents by name."""
 
-from collections.abc import Sequence
-from pathlib import Path
+import os
 from typing import Any
 
+from gymnasium.vector import AutoresetMode
+
 from rummy_agents.loading.names import load
-from rummy_env import GymEnv, GymVectorEnv, Rules
-from rummy_env.agent import Adapter
-from rummy_env.game.rules import RulesLike
+from rummy_env import GymEnv, GymVectorEnv
 
 
-def make_env(opponents: Any = "greedy", rules: RulesLike = "classic", **settings: Any) -> GymEnv:
-    return GymEnv(*_agents_and_rules(opponents, rules), **settings)
+class _TakesNames:
+    def _agent(self, given: Any) -> Any:
+        return load(given) if isinstance(given, str | os.PathLike) else given
 
 
-def make_vector_env(
-    num_envs: int, opponents: Any = "greedy", rules: RulesLike = "classic", **settings: Any
-) -> GymVectorEnv:
-    return GymVectorEnv(num_envs, *_agents_and_rules(opponents, rules), **settings)
+class NamingEnv(_TakesNames, GymEnv):
+    pass
 
 
-make_env.metadata = GymEnv.metadata  # type: ignore[attr-defined]  # gymnasium.make reads it here
+class NamingVectorEnv(_TakesNames, GymVectorEnv):
+    pass
 
 
-def _agents_and_rules(opponents: Any, source: RulesLike) -> tuple[list[Any], Rules]:
-    if isinstance(opponents, str) or not isinstance(opponents, Sequence):
-        opponents = [opponents]
-    rules = Rules.load(source)
-    agents = [Adapter.of(load(one) if isinstance(one, str | Path) else one) for one in opponents]
-    for agent in agents:
-        agent.check_rules(rules)
-    return agents, rules
+def make_v0(opponents: Any = "greedy", **settings: Any) -> GymEnv:
+    return NamingEnv(opponents, **settings)
+
+
+def make_vector_v0(num_envs: int, opponents: Any = "greedy", **settings: Any) -> GymVectorEnv:
+    return NamingVectorEnv(num_envs, opponents, **settings)
+
+
+def make_v1(**settings: Any) -> GymEnv:
+    return make_v0(**{"dtype": "float32", "final_mask": "pass"} | settings)
+
+
+def make_vector_v1(**settings: Any) -> GymVectorEnv:
+    defaults: dict[str, Any] = {"dtype": "float32", "autoreset_mode": AutoresetMode.NEXT_STEP}
+    return make_vector_v0(**defaults | settings)
+
+
+make_v0.metadata = make_v1.metadata = GymEnv.metadata  # type: ignore[attr-defined]  # for `make`

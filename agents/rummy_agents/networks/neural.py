@@ -8,6 +8,7 @@ import numpy as np
 from rummy_agents.agent import Assessment, SeededAgent
 from rummy_agents.networks.model_card import METADATA_KEY, ModelCard, open_session
 from rummy_env import NUM_ACTIONS, Game, InputError, Rules, Views
+from rummy_env.agent import check_to_move
 from rummy_env.compiled import Array, kernel, pick, split
 from rummy_env.errors import printable
 from rummy_env.game.observations import observation_size
@@ -51,14 +52,9 @@ class Neural(SeededAgent):
         )
         for size in (1, 3):
             try:
-                scores = self._run(*Views.of([game.view(0)] * size).encode(self.card.observation))[
-                    0
-                ]
-                fits = scores.shape == (size, NUM_ACTIONS) and not np.isnan(scores).any()
+                self._evaluate(Views.of([game.view(0)] * size))
             except Exception as error:  # ONNX Runtime's errors share no narrower base class
                 raise InputError(f"{needs} ({printable(error)[:160]})") from None
-            if not fits:
-                raise InputError(needs)
 
     def check_rules(self, rules: Rules) -> None:
         if rules in self._checked_rules:
@@ -84,21 +80,36 @@ class Neural(SeededAgent):
         given = zip(self._inputs, (observations[:, : self._width], masks), strict=False)
         return self._session.run(None, {n: np.ascontiguousarray(a, kind) for (n, kind), a in given})
 
-    def assess(self, views: Views) -> Assessment:
-        """The probability of each action, and the value estimates if the model makes them."""
-        views = Views.of(views)
-        self.check_rules(views.rules)
+    def _evaluate(self, views: Views) -> tuple[Array, Array, Array | None]:
+        """The scores, checked, with the masks and any value estimates."""
         observations, masks = views.encode(self.card.observation)
         scores, *others = self._run(observations, masks)
+        if scores.shape != masks.shape:
+            raise InputError(
+                f"{printable(self.name)} gave scores of shape {scores.shape}, not {masks.shape}"
+            )
+        scores = np.ascontiguousarray(scores, np.float32)
+        if not np.isfinite(scores[masks.view(bool)]).all():
+            raise InputError(
+                f"{printable(self.name)} gave a legal move a score that is NaN or infinite"
+            )
+        values = others[0].reshape(-1) if others and others[0].size == len(views) else None
+        return scores, masks, values
+
+    def assess(self, views: Views) -> Assessment:
+        """The probability of each action, and the value estimates if the model makes them."""
+        check_to_move(views := Views.of(views))
+        if not len(views):
+            return Assessment(views.action_masks().astype(np.float32), np.zeros(0, np.float32))
+        self.check_rules(views.rules)
+        scores, masks, values = self._evaluate(views)
         scores = np.where(masks, scores, -np.inf)
         weights = np.exp(scores - scores.max(axis=1, keepdims=True))
-        values = others[0].reshape(-1) if others and others[0].size == len(views) else None
         return Assessment(weights / weights.sum(axis=1, keepdims=True), values)
 
     def _act(self, views: Views, keys: Array) -> Array:
         self.check_rules(views.rules)
-        observations, masks = views.encode(self.card.observation)
-        scores = np.ascontiguousarray(self._run(observations, masks)[0], np.float32)
+        scores, masks, _ = self._evaluate(views)
         actions = np.empty(len(views), np.int64)
         _sample(scores, masks, self.temperature, keys, actions)
         return actions

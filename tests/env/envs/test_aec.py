@@ -132,3 +132,32 @@ def test_calls_out_of_order_and_bad_settings():
             call()
     with pytest.raises(InputError, match="reward must be one of win, points, dense"):
         rummy_env.env(reward="score")
+
+
+def moves_until_all_leave(env, before_move=lambda moves: None):
+    env.reset(seed=0)
+    moves, endings = 0, {}
+    for agent in env.agent_iter(1000):
+        before_move(moves)
+        observation, _, terminated, truncated, _ = env.last()
+        if terminated or truncated:
+            endings[agent] = (terminated, truncated)
+        moves += not endings
+        env.step(None if endings else observation["action_mask"].argmax())
+    assert not env.agents and endings == dict.fromkeys(env.possible_agents, (False, True))
+    return moves
+
+
+def test_max_cycles_truncates():
+    assert moves_until_all_leave(rummy_env.env("classic:players=3", max_cycles=4)) == 12
+
+
+@pytest.mark.parametrize("agents", [["player_0", "player_1"], ["player_0"]])
+def test_a_truncation_that_a_wrapper_sets_is_obeyed(agents):
+    env = rummy_env.env()
+
+    def truncate(moves):
+        if moves == 1 and len(env.agents) == 2:
+            env.truncations.update(dict.fromkeys(agents, True))
+
+    assert moves_until_all_leave(env, truncate) == 1

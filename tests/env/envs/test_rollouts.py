@@ -83,8 +83,8 @@ def test_bad_starts_are_refused(start, message):
 def test_true_states_and_spaces():
     rules = Rules(players=3, decks=2)
     batch, aec = Batch(rules, 2, seed=8), rummy_env.env(rules)
-    envs = gymnasium.make_vec("Rummy500-v0", 2, rules=rules)
-    env = gymnasium.make("Rummy500-v0", rules=rules).unwrapped
+    envs = gymnasium.make_vec("Rummy500-v1", 2, rules=rules)
+    env = gymnasium.make("Rummy500-v1", rules=rules).unwrapped
     step = batch.reset()
     for one in (aec, envs, env):
         one.reset(seed=8)

@@ -1,6 +1,5 @@
 """Whatever the readers are given, they succeed or raise their documented error."""
 
-import contextlib
 import json
 
 from hypothesis import given, settings
@@ -9,7 +8,7 @@ from hypothesis import strategies as st
 from lockstep import check_round_trip
 from playing import VARIED_RULES, played
 from rummy_env import Game, IllegalMove, InputError, Move, Record, Rules, read_records
-from rummy_env.game.notation import DECK
+from rummy_env.game.notation import DECK, MOVES
 from rummy_env.game.positions import KEYS
 from rummy_env.game.rules import OPTIONS
 
@@ -23,19 +22,25 @@ JSON = st.recursive(
 RECORD = Record.of(played(Rules(hand_size=3, max_turns=3, max_deals=2), 0)).to_json()
 
 
+def unless_refused(read, value, refusal=InputError):
+    try:
+        return read(value)
+    except refusal:
+        return None
+
+
 @settings(max_examples=400)
-@given(JSON)
+@given(JSON | st.sampled_from(MOVES).map(str).map(str.swapcase))
 def test_moves(value):
-    with contextlib.suppress(IllegalMove):
-        move = Move(value)
+    if (move := unless_refused(Move, value, IllegalMove)) is not None:
         assert Move(str(move)) == move
 
 
 @settings(max_examples=200)
 @given(st.dictionaries(st.sampled_from(["preset", *OPTIONS]), JSON, max_size=2))
 def test_rules(options):
-    with contextlib.suppress(InputError):
-        assert Game(Rules.load(options), seed=0).legal_moves()
+    if rules := unless_refused(Rules.load, options):
+        assert Rules.load(rules.to_dict()) == rules and Game(rules, seed=0).legal_moves()
 
 
 @settings(max_examples=500)
@@ -68,8 +73,9 @@ def test_records_with_one_value_changed(data):
             break
         parent = parent[key]
     parent[key] = data.draw(JSON)
-    with contextlib.suppress(InputError):
-        assert Record.from_json(json.dumps(stored)).game().totals == stored["totals"]
+    if record := unless_refused(Record.from_json, json.dumps(stored)):
+        assert record.game().totals == stored["totals"]
+        assert Record.from_json(record.to_json()) == record
 
 
 @settings(max_examples=200)

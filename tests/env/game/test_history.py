@@ -93,7 +93,7 @@ def test_the_arena_and_a_bot_s_own_process_give_the_history(tmp_path):
 
 
 def test_the_environments_give_the_history():
-    env = gymnasium.make("Rummy500-v0", opponents=Checker(), observation="history").unwrapped
+    env = gymnasium.make("Rummy500-v1", opponents=Checker(), observation="history").unwrapped
     aec = rummy_env.env(observation="history")
     env.reset(seed=3)
     aec.reset(seed=3)

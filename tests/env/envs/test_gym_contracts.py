@@ -1,0 +1,127 @@
+"""The vector view stands in for `SyncVectorEnv`, and the ecosystem's wrappers take both views."""
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
+
+import rummy_env
+from playing import some_legal
+from rummy_env import InputError, Rules, read_records
+
+ID = "rummy_env:Rummy500-v1"
+SHORT = Rules(players=3, hand_size=4, rummy_call=True, target=60, max_deals=3, max_turns=20)
+
+
+def assert_same(ours, theirs):
+    *arrays, info = ours
+    *their_arrays, their_info = theirs
+    for one, other in zip(arrays, their_arrays, strict=True):
+        assert np.array_equal(one, other) and one.dtype == other.dtype
+    assert info.keys() == their_info.keys() and info["action_mask"].any(axis=1).all()
+    for key in set(info) & {"action_mask", "seat", "illegal_action", "final_obs"}:
+        assert np.array_equal(present := info[f"_{key}"], their_info[f"_{key}"])
+        assert all(map(np.array_equal, info[key][present], their_info[key][present]))
+
+
+@pytest.mark.filterwarnings("ignore:an illegal action")
+@pytest.mark.parametrize("limit", [None, 7])
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_the_vector_is_interchangeable_with_single_environments(mode, limit, tmp_path):
+    settings = {"rules": SHORT, "opponents": ["random", "greedy"], "seat": "rotate"}
+    settings |= {"reward": "dense", "episode": "deal", "max_episode_steps": limit}
+    ours = gymnasium.make_vec(ID, 4, autoreset_mode=mode, record=tmp_path / "a", **settings)
+    single = settings | {"record": tmp_path / "b"}
+    theirs = SyncVectorEnv([lambda: gymnasium.make(ID, **single)] * 4, autoreset_mode=mode)
+
+    def reset(seed=None, **options):
+        assert_same(*(envs.reset(seed=seed, options=dict(options)) for envs in (ours, theirs)))
+        assert ours.np_random_seed == theirs.np_random_seed
+
+    reset(3)
+    endings = 0
+    for count in range(150):
+        actions = np.array(some_legal(ours.call("action_masks"), count))
+        actions[0] = 400 if count % 9 == 0 else actions[0]
+        assert_same(step := ours.step(actions), theirs.step(actions))
+        ended = step[2] | step[3]
+        endings += ended.sum()
+        if mode == AutoresetMode.DISABLED and ended.any():
+            with pytest.raises(gymnasium.error.ResetNeeded):
+                ours.step(actions)
+            reset(reset_mask=ended)
+        if count == 40:
+            reset([1, None, 2, None])
+        if count == 60:
+            reset(9, reset_mask=np.arange(4) < 2, position={"hands": [3, 3, 3], "pile": "2C"})
+        if count == 80:
+            for envs in (ours, theirs):
+                envs.call("set_opponents", "expert")
+    assert endings > 10
+    assert list(read_records(tmp_path / "a")) == list(read_records(tmp_path / "b")) != []
+
+
+@pytest.mark.filterwarnings("ignore:an illegal action")
+def test_gymnasium_s_checker_and_wrappers_take_version_1():
+    check_env(gymnasium.make(ID).unwrapped)
+    wrappers = gymnasium.wrappers.vector
+    envs = gymnasium.make_vec(ID, 3, episode="deal")
+    envs = wrappers.RecordEpisodeStatistics(wrappers.NormalizeObservation(envs))
+    info = envs.reset(seed=0)[1]
+    while "episode" not in info:
+        observations, *_, info = envs.step(info["action_mask"].argmax(axis=1))
+    assert (observations % 1 != 0).any()
+
+
+def test_version_0_keeps_its_defaults():
+    with pytest.warns(DeprecationWarning, match="out of date"):
+        envs, env = gymnasium.make_vec("Rummy500-v0", 2), gymnasium.make("Rummy500-v0")
+    assert envs.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP
+    assert envs.reset()[0].dtype == env.reset()[0].dtype == np.int8
+
+
+class Counting:
+    def __init__(self):
+        self.moves = 0
+
+    def choose(self, view):
+        self.moves += 1
+        return view.legal_moves()[0]
+
+
+def test_new_opponents_begin_with_the_next_episode():
+    old, new = Counting(), Counting()
+    env = gymnasium.make(ID, opponents=old, episode="deal")
+    env.reset(seed=0)
+    env.set_opponents(new)
+    while not env.step(env.action_masks().argmax())[2]:
+        pass
+    assert (before := old.moves) and not new.moves
+    env.reset()
+    while not new.moves:
+        env.step(env.action_masks().argmax())
+    env.set_opponents("greedy")
+    assert old.moves == before and len(env._versus.opponents) == 2
+    with pytest.raises(InputError, match="did you mean 'greedy'"):
+        env.set_opponents("gredy")
+
+
+@pytest.mark.parametrize("observation", rummy_env.OBSERVATIONS)
+def test_every_environment_offers_float32(observation):
+    def observed(dtype):
+        settings = {"rules": SHORT, "episode": "deal", "observation": observation, "dtype": dtype}
+        batch, aec = rummy_env.Batch(size=2, seed=0, **settings), rummy_env.env(**settings)
+        step, single = batch.reset(), gymnasium.make(ID, **settings)
+        while not batch.final_observations():
+            step = batch.step(step.action_mask.argmax(axis=1), out=step)
+        aec.reset(seed=0)
+        found = [*step.observation, *next(iter(batch.final_observations().values()))]
+        found += [single.reset(seed=0)[0], *(aec.observe(a)["observation"] for a in aec.agents)]
+        assert all(map(batch.observation_space.contains, found))
+        return [*found, batch.state(), aec.state(), single.state()]
+
+    for small, wide in zip(observed("int8"), observed(np.float32), strict=True):
+        assert (small.dtype, wide.dtype) == (np.int8, np.float32) and np.array_equal(small, wide)
+    with pytest.raises(InputError, match="int8 or float32"):
+        rummy_env.env(dtype="float64")
