@@ -8,9 +8,10 @@ from typing import Any
 
 from rummy_agents.arena.play.blocks import Played
 from rummy_agents.arena.play.entrants import entrants_from
-from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, mishaps, record_of
+from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, mishaps, warn_of_forfeits
 from rummy_agents.arena.play.jobs import Job, LocalRunner, split_blocks
 from rummy_agents.arena.play.progress import progress_bar
+from rummy_agents.arena.play.recorder import Recorder
 from rummy_agents.arena.statistics.scores import SCORE_HEADINGS, AgentScore, Scores
 from rummy_agents.arena.statistics.sequential import ERROR_RATE, MARGIN, decide
 from rummy_agents.tables import Printable, Table
@@ -19,7 +20,6 @@ from rummy_env.compiled import NOBODY
 from rummy_env.game.rules import RulesLike
 from rummy_env.inputs.files import PathLike
 from rummy_env.inputs.validate import MAX_SEED, integer, real
-from rummy_env.records.record_files import RecordWriter
 
 MAX_MATCHES = 10_000_000
 MAX_WORKERS = 256
@@ -90,7 +90,7 @@ def match(
     limit = real("seconds_per_move", seconds_per_move, 0.01, 86_400)
     for entrant in lineup:
         entrant.check(rules, limit)
-    writer = None if record is None else RecordWriter(record)
+    recorder = None if record is None else Recorder(record, names, rules)
 
     jobs = (Job(lineup, rules, seed, part, limit) for part in split_blocks(lineup, blocks))
     scores, verdict = Scores(players, blocks), None
@@ -101,14 +101,18 @@ def match(
                 played, verdict = _up_to_verdict(scores, played)
             scores.add(played)
             advance(len(played))
+            if recorder:
+                recorder.add(played)
             for one in played:
-                if writer:
-                    writer.write(record_of(one, names, rules))
                 if one.forfeiter != NOBODY and len(forfeits) < MAX_LISTED:
                     forfeits.append(Forfeit.of(one, names, rules))
             if verdict not in (None, "undecided"):
                 break
     by_agent = [scores.of_agent(place, name) for place, name in enumerate(names)]
+    for agent in by_agent:
+        warn_of_forfeits(agent.name, agent.forfeits, forfeits)
+    if recorder:
+        recorder.warn_of_repeats()
     return MatchResult(scores.matches, by_agent, scores.truncated, rules, seed, verdict, forfeits)
 
 

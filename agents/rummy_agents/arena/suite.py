@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rummy_agents.arena.matches import SECONDS_PER_MOVE, match
+from rummy_agents.arena.play.forfeits import no_forfeit_warnings, warn_of_forfeits
 from rummy_agents.arena.statistics.scores import SCORE_HEADINGS, AgentScore
 from rummy_agents.tables import Printable, Table
 from rummy_env import Rules
@@ -45,16 +46,21 @@ def benchmark(
     progress: bool = False,
 ) -> Scorecard:
     """Play two-player `classic` against each baseline, on the suite's own fixed deals."""
-    against = {
-        baseline: match(
-            [agent, baseline],
-            matches=matches,
-            rules=Rules(),
-            seed=SEED,
-            workers=workers,
-            seconds_per_move=seconds_per_move,
-            progress=progress,
-        ).agents[0]
-        for baseline, matches in MATCHES.items()
-    }
-    return Scorecard(against["greedy"].name, VERSION, against)
+    with no_forfeit_warnings():  # one for the whole suite will do
+        results = {
+            baseline: match(
+                [agent, baseline],
+                matches=matches,
+                rules=Rules(),
+                seed=SEED,
+                workers=workers,
+                seconds_per_move=seconds_per_move,
+                progress=progress,
+            )
+            for baseline, matches in MATCHES.items()
+        }
+    against = {baseline: result.agents[0] for baseline, result in results.items()}
+    name = against["greedy"].name
+    listed = [forfeit for result in results.values() for forfeit in result.forfeits]
+    warn_of_forfeits(name, sum(score.forfeits for score in against.values()), listed)
+    return Scorecard(name, VERSION, against)

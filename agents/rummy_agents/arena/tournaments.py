@@ -9,7 +9,7 @@ from typing import Any
 
 from rummy_agents.arena.matches import MAX_MATCHES, MAX_WORKERS, SECONDS_PER_MOVE
 from rummy_agents.arena.play.entrants import Entrant, entrants_from
-from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, record_of
+from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, record_of, warn_of_forfeits
 from rummy_agents.arena.play.jobs import Job, LocalRunner, Runner, split_blocks
 from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.ray_runner import RayRunner
@@ -71,12 +71,15 @@ def tournament(
         _play_missing(store, seated, rules, seed, blocks, limit, runner, progress)
         forfeits: list[Forfeit] = []
         scores = [_add_up(store, lineup, rules, seed, blocks, limit, forfeits) for lineup in seated]
-    anchor = next((n for n, entrant in enumerate(entrants) if entrant.kind == ANCHOR), None)
-    result = standings(
-        names, anchor, list(zip(schedule, scores, strict=True)), rules, seed, forfeits
-    )
-    if out is not None:
-        _write_reports(Path(out), result)
+        anchor = next((n for n, entrant in enumerate(entrants) if entrant.kind == ANCHOR), None)
+        result = standings(
+            names, anchor, list(zip(schedule, scores, strict=True)), rules, seed, forfeits
+        )
+        if out is not None:
+            with store.locked():  # so that all the reports are of one tournament
+                _write_reports(Path(out), result)
+    for agent in result.agents:
+        warn_of_forfeits(agent.name, agent.forfeits, forfeits)
     return result
 
 

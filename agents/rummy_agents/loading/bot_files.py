@@ -11,7 +11,7 @@ import tempfile
 import types
 from pathlib import Path
 
-from rummy_env.inputs.files import read_bytes
+from rummy_env.inputs.files import error_context, read_bytes
 
 MAX_SOURCE_BYTES = 4 << 20
 _OURS = {"rummy_env", "rummy_agents", "rummy_train", "rummy_app"}
@@ -75,6 +75,7 @@ def _unpacked(files: tuple[tuple[str, bytes], ...]) -> Path:
     folder = Path(tempfile.mkdtemp(prefix="rummy-bot-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     for name, content in files:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+        with error_context(folder / name):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
     return folder

@@ -74,9 +74,10 @@ class Recipe:
 
 def resolve(name: PathLike) -> Recipe:
     """The recipe for a name, with any file that it names read now."""
-    text = str(name).strip()
+    is_path = isinstance(name, os.PathLike)
+    text = (os.fsdecode(name) if is_path else str(name)).strip()
     base, parameters = split_options(text)
-    if base.lower() in BUILT_IN and not isinstance(name, Path):
+    if base.lower() in BUILT_IN and not is_path:
         return Recipe(text, base.lower(), parameters)
     with error_context(text):
         if bot := re.fullmatch(r"(.+\.py):(\w+)", base, re.IGNORECASE | re.DOTALL):

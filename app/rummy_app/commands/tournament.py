@@ -5,6 +5,7 @@ from pathlib import Path
 
 from rummy_agents.arena import tournament
 from rummy_agents.arena.config import read_config
+from rummy_agents.arena.play.forfeits import no_forfeit_warnings
 from rummy_app.commands.common import arena_settings, given, print_result
 from rummy_env.errors import printable
 
@@ -17,7 +18,8 @@ def run(arguments: Namespace) -> None:
     settings = read_config(first) if is_config else {"agents": arguments.agents}
     settings |= given(arguments, "matches", "rules", "players", "seed", "against_field", "ray")
     out = Path(arguments.out or DEFAULT_FOLDER)
-    result = tournament(out=out, **settings | arena_settings(arguments))
+    with no_forfeit_warnings():  # the result shows them
+        result = tournament(out=out, **settings | arena_settings(arguments))
     print_result(result, arguments.json)
     if not arguments.json:
         print(f"Report: {printable(out / 'report.html')}")

@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rummy_agents.arena import match
+from paths import DATA
+from rummy_agents import load
+from rummy_agents.arena import benchmark, match, suite, tournament
 from rummy_env import Game, InputError, Rules, read_records
 
 SHORT = {"hand_size": 5, "target": 50}
@@ -37,7 +39,31 @@ class Faulty:
 class Batched:
     def act(self, views):
         return [first(view) if view.seat else 1 / 0 for view in views]
+
+class Picky(Noisy):
+    def check_rules(self, rules):
+        import warnings, rummy_env
+        if rules.players == 3:
+            raise rummy_env.InputError("it plays only duels")
+        if rules.players == 4:
+            raise KeyError(4)
+        warnings.warn(f"untuned for {rules.target}")
 """
+
+
+class Broken:
+    def choose(self, view):
+        raise RuntimeError("a bug")
+
+
+class Location:
+    """An `os.PathLike` that is no `Path`."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def __fspath__(self):
+        return str(self.path)
 
 
 @pytest.fixture
@@ -76,6 +102,20 @@ def test_mirror_matches_split_evenly_with_an_interval_of_some_width():
     assert first.win_rate_ci[0] < first.win_rate == 0.5 < first.win_rate_ci[1]
 
 
+def test_a_game_that_a_block_repeats_is_recorded_once(rummy):
+    _, out, error = rummy("match", "expert", "expert", "--matches", 6, "--json", "--record", "r")
+    assert len({record.seed for record in read_records("r")}) == len(list(read_records("r"))) == 3
+    assert json.loads(out)["matches"] == 6 and error.count("r gets 3 of the 6 matches") == 1
+    error = rummy("match", "random", "random", "--matches", 6, "--record", "chance")[2]
+    assert len(list(read_records("chance"))) == 6 and "warning" not in error
+
+
+@pytest.mark.filterwarnings("ignore:.* forfeited")
+def test_each_agent_s_forfeit_is_recorded_though_the_moves_are_the_same(tmp_path):
+    match({"a": Broken(), "b": Broken()}, matches=2, record=tmp_path / "r")
+    assert [record.agents[0] for record in read_records(tmp_path / "r")] == ["a", "b"]
+
+
 def test_truncated_matches_are_nobody_s_win(rummy):
     Path("cut.toml").write_text("max_deals = 1")
     out = rummy("match", "greedy", "random", "--matches", 6, "--rules", "cut.toml")[1]
@@ -99,11 +139,71 @@ def test_workers_change_nothing_and_a_bot_s_prints_stay_out_of_json(rummy, bots)
     ],
 )
 def test_a_faulty_bot_forfeits_only_the_matches_that_it_fails_in(bots, bot, reason):
-    result = match([f"bots.py:{bot}", "greedy"], matches=2, rules=SHORT, seconds_per_move=1)
+    with pytest.warns(UserWarning, match="forfeited 1 matches"):
+        result = match([f"bots.py:{bot}", "greedy"], matches=2, rules=SHORT, seconds_per_move=1)
     (forfeit,) = result.forfeits
     assert forfeit.reason.startswith(reason) and result.matches == 2
     assert [agent.forfeits for agent in result.agents] == [1, 0] and result.agents[1].wins >= 1
     assert Game.from_position(forfeit.position, SHORT).to_move == 0
+
+
+@pytest.mark.parametrize(
+    "play",
+    [
+        lambda bot: match([bot, "random"], matches=4),
+        lambda bot: tournament([bot, "random"], matches=4),
+        benchmark,
+    ],
+)
+def test_python_callers_are_warned_of_forfeits_once(monkeypatch, play):
+    monkeypatch.setattr(suite, "MATCHES", {"random": 2, "greedy": 2})
+    with pytest.warns(UserWarning) as caught:
+        play(Broken())
+    (warning,) = caught
+    assert str(warning.message) == "Broken forfeited 4 matches, first: raised RuntimeError: a bug"
+    assert warning.filename == __file__
+
+
+@pytest.mark.parametrize("command", ["match", "tournament", "benchmark"])
+def test_commands_tell_of_forfeits_once(rummy, bots, monkeypatch, tmp_path, command):
+    monkeypatch.setattr(suite, "MATCHES", {"greedy": 2})
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    others = [] if command == "benchmark" else ["greedy", "--matches", 2]
+    status, out, error = rummy(command, "bots.py:Batched", *others, "--workers", 1)
+    assert status == 0 and "forfeit" in out and "forfeit" not in error
+
+
+def test_a_bot_file_checks_the_rules(bots, refused):
+    duel = ["bots.py:Picky", "greedy"]
+    assert refused("match", *duel, "greedy").endswith("bots.py:Picky: it plays only duels")
+    message = refused("tournament", *duel, "--players", 4)
+    assert message.endswith("bots.py:Picky: check_rules raised KeyError: 4 (line 33)")
+    with pytest.warns(UserWarning, match="untuned for 50") as caught:
+        assert not match(duel, matches=2, rules=SHORT).forfeits
+    assert len(caught) == 1
+
+
+def test_any_path_like_names_an_agent(bots):
+    run = DATA / "run-v1"
+    rules = load(Location(run)).card.rules[0]
+    result = match([Location(run / "best.onnx"), Location("bots.py:Noisy")], matches=2, rules=rules)
+    assert [agent.name for agent in result.agents] == [str(run / "best.onnx"), "bots.py:Noisy"]
+    assert len(tournament([Location(run / "checkpoints")], matches=2, rules=rules).agents) == 2
+    with pytest.raises(InputError, match="unknown agent"):
+        load(Location("greedy"))  # a path never means a built-in agent
+
+
+def test_a_bot_s_parameter_can_be_a_path(rummy):
+    Path("data").mkdir()
+    np.save("data/w.npy", -1)
+    Path("my_bot.py").write_text(
+        "import numpy as np\nclass MyBot:\n"
+        "    def __init__(self, weights): self.index = int(np.load(weights))\n"
+        "    def choose(self, view): return view.legal_moves()[self.index]"
+    )
+    name, view = "my_bot.py:MyBot:weights=data/w.npy", Game(seed=0).view(0)
+    assert load(name).choose(view) == view.legal_moves()[-1]
+    assert match([name, "greedy"], matches=2, rules=SHORT).forfeits == []
 
 
 def test_agents_as_objects_leave_global_generators_alone():
@@ -128,11 +228,8 @@ def test_a_bot_s_module_starts_afresh_for_each_job(rummy):
 
 
 def test_a_forfeit_at_a_larger_table_is_somebody_s_win():
-    class Broken:
-        def choose(self, view):
-            raise RuntimeError
-
-    wins = [agent.wins for agent in match([Broken(), "random", "random"], matches=60).agents]
+    with pytest.warns(UserWarning, match="forfeited"):
+        wins = [agent.wins for agent in match([Broken(), "random", "random"], matches=60).agents]
     assert wins[0] == 0 and sum(wins) == 60 and min(wins[1:]) > 15
 
 

@@ -2,16 +2,20 @@
 
 import csv
 import json
+import shutil
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
+from rummy_agents import champion
 from rummy_agents.arena import stored_records, suite, tournament
+from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.jobs import Job
 from rummy_env import InputError, read_records
 
@@ -78,6 +82,18 @@ def test_an_edited_bot_is_a_new_entrant(rummy, played):
     assert len(played) == 2
 
 
+@pytest.mark.parametrize("file", ["champion.onnx", "champion-table.onnx"])
+def test_the_champion_s_hash_follows_its_weights(tmp_path, monkeypatch, file):
+    monkeypatch.setattr(champion, "WEIGHTS", shutil.copytree(champion.WEIGHTS, tmp_path / "copy"))
+    hashes = [Entrant.of("champion").fingerprint]
+    for other_weights in (b"one", b"another"):
+        (champion.WEIGHTS / file).write_bytes(other_weights)
+        hashes.append(Entrant.of("champion").fingerprint)
+    assert hashes[0] == "9264ce303d5cb0cbf183"  # as in the stores of release 0.1.0
+    assert len(set(hashes)) == 3
+
+
+@pytest.mark.filterwarnings("ignore:.* forfeited")
 def test_bots_differ_by_folder_and_by_time_limit(rummy, played):
     for folder, index in (("a", "0"), ("b", "broken")):
         Path(folder).mkdir()
@@ -168,6 +184,14 @@ def test_bad_configs(refused):
         "tournament", "bad.toml"
     )
     assert "entered twice" in refused("tournament", "greedy", "greedy")
+
+
+def test_the_error_for_a_cluster_says_where_to_run_the_command(refused, monkeypatch):
+    ray = Mock(is_initialized=lambda: False, init=Mock(side_effect=ConnectionError("no raylet")))
+    monkeypatch.setitem(sys.modules, "ray", ray)
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    message = refused("tournament", "greedy", "random", "--ray", "auto")
+    assert "no raylet" in message and "on a node of the cluster" in message
 
 
 def test_the_scorecard(rummy, monkeypatch):

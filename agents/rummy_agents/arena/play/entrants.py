@@ -3,14 +3,16 @@
 import functools
 import hashlib
 import inspect
+import os
 import pickle
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import cloudpickle
 
+from rummy_agents import champion
 from rummy_agents.arena.play.blocks import Player
 from rummy_agents.arena.play.sandbox import Sandbox
 from rummy_agents.loading.names import Recipe, resolve
@@ -24,6 +26,11 @@ MAX_ENTRANTS = 64
 # Matches that are played side by side: more is quicker, fewer shares out slow agents better.
 _JOB_MATCHES = {"search": 8, "python": 32, "object": 32}
 _USUAL_JOB_MATCHES = 256
+# Stores of release 0.1.0 hold `champion` under a hash without its weights, which were these.
+_FIRST_WEIGHTS = {
+    "champion-table.onnx": "233c57765cfc8489319e250b90014e26a3dabba4551cea555a176e643a6c38e1",
+    "champion.onnx": "0aefc3d6cab004915b02d034f7431bc77253f06798610432d92abab9fd1363dc",
+}
 
 
 @dataclass(frozen=True)
@@ -35,12 +42,14 @@ class Entrant:
 
     @classmethod
     def of(cls, agent: Any, name: str | None = None) -> "Entrant":
-        if isinstance(agent, str | Path):
+        if isinstance(agent, str | os.PathLike):
             recipe = resolve(agent)
             settings = repr((recipe.kind, recipe.class_name, sorted(recipe.parameters.items())))
             parts = [settings.encode(), recipe.content, *recipe.neighbours.values()]
             if recipe.path:  # the same code in another folder may read other data
                 parts.append(repr(recipe.path).encode())
+            if recipe.kind == "champion" and (weights := _champion_weights()) != _FIRST_WEIGHTS:
+                parts.append(repr(weights).encode())
             return cls(name or recipe.name, _digest(parts), recipe)
         name = Adapter(agent, name or "").name
         try:
@@ -63,7 +72,8 @@ class Entrant:
     def check(self, rules: Rules, seconds_per_move: float) -> None:
         """Load it once here, so that errors, warnings and compiling come before any match."""
         if self.kind == "python":
-            self.player(0, 0, seconds_per_move)
+            with self._in_sandbox(0, 0, seconds_per_move) as sandbox:
+                sandbox.check_rules(rules)
             return
         agent = self._agent(0)
         agent.check_rules(rules)
@@ -71,12 +81,31 @@ class Entrant:
             agent.act(Views.of([Game(rules, seed=0).view(0)]))
 
     def player(self, place: int, seed: int, seconds_per_move: float) -> Player:
-        """A fresh player for one job. `place` in the line-up keeps two copies of a bot apart."""
+        """A fresh player. `place` in the line-up keeps two copies of a bot apart."""
         if self.kind == "python":
             sandbox = _sandbox(self, place, seconds_per_move)
             sandbox.begin(seed + place)
             return sandbox
         return self._agent(place).try_to_ask
+
+    def for_one_job(
+        self, place: int, seed: int, seconds_per_move: float
+    ) -> AbstractContextManager[Player]:
+        """As `player`, but no process that a bot starts is left afterwards."""
+        if self.kind == "python":
+            return self._in_sandbox(place, seed, seconds_per_move)
+        return nullcontext(self.player(place, seed, seconds_per_move))
+
+    @contextmanager
+    def _in_sandbox(self, place: int, seed: int, seconds_per_move: float) -> Iterator[Sandbox]:
+        sandbox = _sandbox(self, place, seconds_per_move)
+        try:
+            sandbox.begin(seed + place)
+            yield sandbox
+        except BaseException:
+            sandbox.close()  # after Ctrl-C it may be stuck, or owe answers that nobody will read
+            raise
+        sandbox.end()
 
     def _agent(self, seed: int) -> Adapter:
         return Adapter.of(self.recipe.build(seed) if self.recipe else pickle.loads(self.pickled))
@@ -91,6 +120,11 @@ def _sandbox(entrant: Entrant, place: int, seconds_per_move: float) -> Sandbox:
 def _digest(parts: Sequence[bytes]) -> str:
     hashes = b"".join(hashlib.sha256(part).digest() for part in (b"%d" % PLAY_VERSION, *parts))
     return hashlib.sha256(hashes).hexdigest()[:20]
+
+
+def _champion_weights() -> dict[str, str]:
+    files = sorted(champion.WEIGHTS.glob("*.onnx"), key=lambda file: file.name)
+    return {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
 
 
 def _source_of(agent: Any) -> bytes:

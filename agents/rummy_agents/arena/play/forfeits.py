@@ -1,11 +1,14 @@
 """Matches as records, and forfeits as reports."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
 from rummy_agents.arena.play.blocks import Played
 from rummy_env import Record, Rules
+from rummy_env.errors import printable
 
 MAX_LISTED = 20  # every forfeit is counted, and a tournament stores them all
 
@@ -33,7 +36,24 @@ def mishaps(truncated: int, agents: Iterable[Any], listed: list[Forfeit]) -> Ite
     """A line for the matches that were cut off, and one for each agent that forfeited any."""
     if truncated:
         yield f"{truncated:,} matches were truncated at max_deals, and are nobody's win."
-    for agent in agents:
-        if agent.forfeits:
-            first = next((f", first: {f.reason}" for f in listed if f.agent == agent.name), "")
-            yield f"{agent.name} forfeited {agent.forfeits:,} matches{first}"
+    yield from (_summary(one.name, one.forfeits, listed) for one in agents if one.forfeits)
+
+
+class ForfeitWarning(UserWarning):
+    """An agent has lost matches by failing, so its figures do not show how well it plays."""
+
+
+def warn_of_forfeits(name: str, count: int, listed: list[Forfeit]) -> None:
+    """Warn the caller of the public function that calls this, who may never print the result."""
+    if count:
+        warnings.warn(printable(_summary(name, count, listed)), ForfeitWarning, stacklevel=3)
+
+
+def no_forfeit_warnings() -> AbstractContextManager[None]:
+    """For a caller that reports forfeits itself."""
+    return warnings.catch_warnings(action="ignore", category=ForfeitWarning)
+
+
+def _summary(name: str, count: int, listed: list[Forfeit]) -> str:
+    first = next((f", first: {one.reason}" for one in listed if one.agent == name), "")
+    return f"{name} forfeited {count:,} matches{first}"

@@ -4,12 +4,13 @@ import itertools
 import warnings
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from rummy_agents.arena.play.blocks import Played, block_seed, play_blocks
 from rummy_agents.arena.play.entrants import Entrant
-from rummy_agents.arena.play.sandbox import follow_parent
+from rummy_agents.arena.play.workers import worker_pool
 from rummy_env import InputError, Rules
 from rummy_env.errors import printable
 
@@ -27,9 +28,12 @@ class Job:
 
     def run(self) -> list[Played]:
         seed = block_seed(self.seed + 1, self.blocks[0])
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), ExitStack() as stack:
             warnings.filterwarnings("ignore", ".* was trained under other rules")  # said already
-            players = [e.player(n, seed, self.seconds_per_move) for n, e in enumerate(self.lineup)]
+            players = [
+                stack.enter_context(entrant.for_one_job(place, seed, self.seconds_per_move))
+                for place, entrant in enumerate(self.lineup)
+            ]
             return play_blocks(players, self.rules, self.seed, self.blocks)
 
 
@@ -56,25 +60,22 @@ class LocalRunner:
         return self._in_processes(itertools.chain(first, jobs))
 
     def _in_processes(self, jobs: Iterator[Job]) -> Results:
-        # Loky, unlike multiprocessing, neither forks nor runs the caller's script again.
-        from loky import BrokenProcessPool, ProcessPoolExecutor
+        from loky import BrokenProcessPool
 
         for _ in range(_TRIES):
-            pool = ProcessPoolExecutor(self.workers, initializer=follow_parent)
             running: dict[Future[Any], Job] = {}
             try:
-                while True:
-                    for job in itertools.islice(jobs, 2 * self.workers - len(running)):
-                        running[_submitted(pool, job)] = job
-                    if not running:
-                        return
-                    for future in wait(running, return_when=FIRST_COMPLETED).done:
-                        yield running[future], future.result()
-                        del running[future]
+                with worker_pool(self.workers) as pool:
+                    while True:
+                        for job in itertools.islice(jobs, 2 * self.workers - len(running)):
+                            running[_submitted(pool, job)] = job
+                        if not running:
+                            return
+                        for future in wait(running, return_when=FIRST_COMPLETED).done:
+                            yield running[future], future.result()
+                            del running[future]
             except BrokenProcessPool:
                 jobs = itertools.chain(list(running.values()), jobs)
-            finally:
-                pool.shutdown(kill_workers=bool(running))
         names = ", ".join(printable(entrant.name) for entrant in next(jobs).lineup)
         raise InputError(
             f"workers died {_TRIES} times, last while playing {names}. If memory is short, use "

@@ -44,7 +44,8 @@ class RayRunner:
     def _unreachable(self, reason: object) -> InputError:
         return InputError(
             f"no Ray cluster answers at {printable(self._address)} ({printable(reason)[:200]}): "
-            "check the address, or start one with `ray start --head`"
+            "check the address, and run this on a node of the cluster; `ray start --head` starts "
+            "one, and `ray start --address HOST:PORT` joins one"
         )
 
     @contextlib.contextmanager

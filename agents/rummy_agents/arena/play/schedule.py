@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -35,11 +36,11 @@ def with_checkpoints(agents: Sequence[Any]) -> list[Any]:
     """The agents, with a run's `checkpoints` folder standing for every snapshot in it."""
     expanded = []
     for agent in agents:
-        is_folder = isinstance(agent, str | Path) and Path(agent).name == "checkpoints"
-        if not (is_folder and Path(agent).is_dir()):
+        folder = Path(os.fsdecode(agent)) if isinstance(agent, str | os.PathLike) else None
+        if not (folder and folder.name == "checkpoints" and folder.is_dir()):
             expanded.append(agent)
-        elif files := sorted(Path(agent).glob("*.onnx")):
+        elif files := sorted(folder.glob("*.onnx")):
             expanded += map(str, files)
         else:
-            raise InputError(f"{printable(agent)}: there are no checkpoints in it yet")
+            raise InputError(f"{printable(folder)}: there are no checkpoints in it yet")
     return expanded

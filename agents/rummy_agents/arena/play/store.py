@@ -20,14 +20,15 @@ from rummy_env.inputs.files import check_format, error_context
 FILE = "results.sqlite"
 FORMAT, VERSION = "rummy500-results", 1
 _APPLICATION_ID = 0x52353030  # "R500"
+# Another tournament may be creating the same store at this moment.
 _SCHEMA = f"""
-BEGIN;
-CREATE TABLE lineups (
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS lineups (
     id INTEGER PRIMARY KEY,
     key TEXT UNIQUE NOT NULL,  -- a hash of all that its results depend on
     names TEXT NOT NULL, rules TEXT NOT NULL, seed TEXT NOT NULL
 );
-CREATE TABLE matches (
+CREATE TABLE IF NOT EXISTS matches (
     id INTEGER PRIMARY KEY,
     lineup INTEGER NOT NULL REFERENCES lineups,
     block INTEGER NOT NULL, rotation INTEGER NOT NULL, seed INTEGER NOT NULL,
@@ -68,6 +69,13 @@ class Store:
                 f"INSERT OR IGNORE INTO matches (lineup, {_MATCH}) VALUES ({','.join('?' * 11)})",
                 ((lineup, *_to_row(match)) for match in matches),
             )
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Make any other tournament in this folder wait."""
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
 
     def blocks_played(self, lineup: int, blocks: int) -> Array:
         """A flag for each of the first `blocks` blocks."""
@@ -124,9 +132,10 @@ def open_store(folder: Path | None, create: bool = True) -> Iterator[Store]:
         if not create:
             raise InputError(f"{printable(folder)} has no {FILE}, so it is not a tournament")
         with error_context(path.parent):
-            if path.parent.is_dir() and any(path.parent.iterdir()):
-                raise InputError("this folder holds other files: choose a new or empty one")
             path.parent.mkdir(parents=True, exist_ok=True)
+            # Looking again, since what we see may be the store of a tournament just started.
+            if any(path.parent.iterdir()) and not path.is_file():
+                raise InputError("this folder holds other files: choose a new or empty one")
     try:
         with closing(sqlite3.connect(path, timeout=60)) as connection:
             if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
@@ -140,4 +149,14 @@ def open_store(folder: Path | None, create: bool = True) -> Iterator[Store]:
                 check_format(found, FORMAT, VERSION)
             yield Store(connection)
     except sqlite3.DatabaseError as error:
-        raise InputError(f"{printable(path)}: {error}: mend that, or use another folder") from None
+        place = printable(path) or "the temporary store (in TMPDIR)"
+        raise InputError(f"{place}: {error}: {_remedy(error)}") from None
+
+
+def _remedy(error: sqlite3.DatabaseError) -> str:
+    kind = getattr(error, "sqlite_errorcode", 0) & 0xFF  # only SQLite's own errors have a code
+    if kind in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        return "free some space or check the disk, then run the same command again"
+    if kind == sqlite3.SQLITE_BUSY:
+        return "close the other program that is using it, then run the same command again"
+    return "mend that, or use another folder"

@@ -1,0 +1,78 @@
+"""Making sure that workers and bots, and whatever they start, end when their owner does.
+
+The watchdog is this file run as a program. A thread would not do, since it cannot run while a
+call into C holds the GIL. The file imports nothing of ours, so that it starts at once.
+"""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import time
+from typing import Any
+
+import psutil  # type: ignore[import-untyped]
+
+_POLL_SECONDS = 0.25
+_START_AND_LEAVE = "import subprocess, sys; subprocess.Popen(sys.argv[1:])"
+
+# For `Popen`: Ctrl-C misses the new process, and on POSIX all that it starts stays in its group.
+OWN_GROUP: dict[str, Any]
+if sys.platform == "win32":
+    OWN_GROUP = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    OWN_GROUP = {"start_new_session": True}
+
+
+def follow_parent(parent: int) -> None:
+    """Have this process killed once `parent` is gone, and what it has started once either is.
+
+    The parent names itself, because it may have died before this process can ask who it is.
+    """
+    watchdog = [sys.executable, "-P", __file__, str(parent), str(os.getpid())]
+    # Through a go-between, so that it is no descendant of ours, to be killed along with us.
+    subprocess.run(
+        [sys.executable, "-I", "-S", "-c", _START_AND_LEAVE, *watchdog],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        check=True,
+        **OWN_GROUP,
+    )
+
+
+def offspring(pid: int) -> list[Any]:
+    """What a process has started: its descendants, and the orphans in a group that it leads."""
+    found = []
+    with contextlib.suppress(psutil.NoSuchProcess):
+        found += psutil.Process(pid).children(recursive=True)
+    if sys.platform != "win32":
+        for other in psutil.pids():
+            with contextlib.suppress(psutil.NoSuchProcess, OSError):
+                if other != pid and os.getpgid(other) == pid:
+                    found.append(psutil.Process(other))
+    return found
+
+
+def kill_with_offspring(pid: int) -> None:
+    doomed = offspring(pid)
+    with contextlib.suppress(psutil.NoSuchProcess):
+        doomed.append(psutil.Process(pid))  # last, since it may be the caller
+    for process in doomed:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)  # whatever they started in the meantime
+
+
+def _watch(parent: int, child: int) -> None:
+    with contextlib.suppress(psutil.NoSuchProcess):
+        both = psutil.Process(parent), psutil.Process(child)
+        while all(one.is_running() and one.status() != psutil.STATUS_ZOMBIE for one in both):
+            time.sleep(_POLL_SECONDS)
+    kill_with_offspring(child)
+
+
+if __name__ == "__main__":
+    _watch(int(sys.argv[1]), int(sys.argv[2]))

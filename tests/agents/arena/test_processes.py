@@ -1,0 +1,151 @@
+"""Workers and bots leave no process behind, however a command ends."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from rummy_agents.arena import match
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses signals and a POSIX shell")
+
+PATIENCE = 120  # seconds; only a failure waits for it
+SHORT = "classic:hand_size=5,target=50"
+BOTS = """
+import ctypes, os, pathlib, subprocess
+
+class Stuck:
+    def choose(self, view):
+        pathlib.Path("ready").touch()
+        ctypes.PyDLL(None).sleep(600)  # holds the GIL, so no thread can step in
+
+class Parent:
+    def __init__(self, fault=None):
+        self.fault = fault
+        subprocess.Popen(["sleep", "600"], start_new_session=fault is None)
+        os.system("sleep 600 &")  # its parent is gone at once
+
+    def choose(self, view):
+        if self.fault == "exit":
+            os._exit(1)
+        if self.fault == "stuck":
+            Stuck().choose(view)
+        return view.legal_moves()[0]
+"""
+# Holds a process in its start-up, before any of our code has run in it.
+SITECUSTOMIZE = """
+import os, pathlib, sys, time
+
+if os.environ["HOLD"] in " ".join(sys.orig_argv):
+    pathlib.Path("ready").touch()
+    while not pathlib.Path("go").exists():
+        time.sleep(0.01)
+"""
+
+
+def eventually(is_true):
+    deadline = time.monotonic() + PATIENCE
+    while not is_true() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return is_true()
+
+
+@pytest.fixture
+def running(tmp_path, monkeypatch):
+    """Lists the processes that the test has started: they work in its folder."""
+    monkeypatch.chdir(tmp_path)
+    Path("bots.py").write_text(BOTS)
+
+    def find():
+        here = (one for one in psutil.process_iter(["cwd"]) if one.info["cwd"] == str(tmp_path))
+        return [one for one in here if one.pid != os.getpid()]
+
+    yield find
+    for process in find():
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def start(*arguments, **environment):
+    """Python as a terminal starts it: in a group of its own, and open to Ctrl-C."""
+    with Path("errors").open("w") as errors:
+        return subprocess.Popen(
+            [sys.executable, *arguments],
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            env=os.environ | environment,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+        )
+
+
+def start_match(*arguments, **environment):
+    return start("-m", "rummy_app", "match", *arguments, "--rules", SHORT, **environment)
+
+
+def start_and_hold(held, agent):
+    Path("site").mkdir()
+    Path("site/sitecustomize.py").write_text(SITECUSTOMIZE)
+    path = os.pathsep.join(filter(None, [str(Path("site").absolute()), os.getenv("PYTHONPATH")]))
+    command = start_match(agent, "random", "--workers", "2", HOLD=held, PYTHONPATH=path)
+    assert eventually(Path("ready").exists)
+    return command
+
+
+def test_stopping_early_needs_no_other_program_and_leaves_nothing(running):
+    Path("sleep").symlink_to(shutil.which("sleep"))
+    arguments = ("bots.py:Parent", "expert", "--until-decided", "--workers", "2")
+    assert start_match(*arguments, PATH=str(Path.cwd())).wait(PATIENCE) == 0
+    assert eventually(lambda: not running())
+
+
+def test_workers_that_are_still_starting_do_not_outlive_a_kill(running):
+    command = start_and_hold("popen_loky", "greedy")
+    command.kill()
+    Path("go").touch()
+    assert eventually(lambda: not running())  # while the command is a zombie
+    command.wait()
+
+
+@pytest.mark.parametrize(("held", "agent"), [("popen_loky", "greedy"), ("serve", "bots.py:Parent")])
+def test_ctrl_c_while_processes_start_prints_one_line(running, held, agent):
+    command = start_and_hold(held, agent)
+    os.killpg(command.pid, signal.SIGINT)
+    Path("go").touch()
+    assert command.wait(PATIENCE) == 130 and eventually(lambda: not running())
+    lines = [line for line in Path("errors").read_text().splitlines() if "compiling" not in line]
+    assert lines == ["rummy: interrupted"]
+
+
+@pytest.mark.filterwarnings("ignore:.* forfeited")
+@pytest.mark.parametrize("bot", ["Parent", "Parent:fault=exit"])
+def test_what_a_bot_starts_ends_with_the_match(running, bot):
+    result = match([f"bots.py:{bot}", "greedy"], matches=2, rules=SHORT)
+    assert {one.reason for one in result.forfeits} <= {"ended its process"}
+    assert eventually(lambda: not running())
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_a_bot_stuck_in_c_does_not_outlive_sigterm(running, workers):
+    slow = ("--workers", workers, "--seconds-per-move", "600")
+    command = start_match("bots.py:Parent:fault=stuck", "greedy", *slow)
+    assert eventually(Path("ready").exists)
+    command.terminate()
+    command.wait()
+    assert eventually(lambda: not running())
+
+
+def test_a_worker_stuck_in_c_does_not_outlive_a_kill(running):
+    imports = "from bots import Stuck; from rummy_agents.arena import match"
+    command = start("-c", f"{imports}; match([Stuck(), 'greedy'], workers=2)")
+    assert eventually(Path("ready").exists)
+    command.kill()
+    command.wait()
+    assert eventually(lambda: not running())
