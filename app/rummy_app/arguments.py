@@ -1,6 +1,7 @@
 """The command line's grammar. It imports nothing heavy, so that `--help` is instant."""
 
 import argparse
+import warnings
 from typing import Any, NoReturn
 
 AGENTS = (
@@ -31,6 +32,14 @@ def build_parser() -> Parser:
     return parser
 
 
+def warn_if_given(arguments: argparse.Namespace, *names: str, needs: str) -> None:
+    """Say that these flags do nothing in this command line, and what they need."""
+    for name in names:
+        value = getattr(arguments, name)
+        if value is not None and value is not False and value != []:  # 0 counts as given
+            warnings.warn(f"--{name.replace('_', '-')} is ignored: it needs {needs}", stacklevel=2)
+
+
 def _rules(command: Parser, default: str | None = "classic") -> None:
     command.add_argument(
         "--rules", default=default, metavar="R", help="classic (default), family or a TOML file"
@@ -55,7 +64,7 @@ def _training(command: Parser) -> None:
     )
     command.add_argument("--minutes", type=float, metavar="M", help="the whole run's training time")
     command.add_argument("--seed", type=int, metavar="S")
-    command.add_argument("--device", metavar="D", help="auto (default), cpu, cuda, cuda:1 or mps")
+    command.add_argument("--device", metavar="D", help="auto (default), cpu, cuda or cuda:1")
     command.add_argument("--start-from", metavar="AGENT", help="begin with this network's weights")
 
 

@@ -138,7 +138,7 @@ def test_a_new_match_of_eight_on_a_phone(browser, tmp_path):
 
 
 def test_stepping_through_a_replay(browser, tmp_path):
-    record = Record.of(played(Rules(), 1, moves=60), ["<img src=x onerror=alert(1)>", "bob"])
+    record = Record.of(played(Rules(), 1, moves=60), ["<img src=x onerror=alert(1)>", "b\udcf6b"])
     write_records(tmp_path / "games.jsonl", [record])
     with opened(browser, tmp_path, "replay", "games.jsonl", "--web") as page:
         expect(page.locator("#played")).to_contain_text(

@@ -20,11 +20,13 @@ from PIL import Image
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import SubprocVecEnv
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import rummy_agents
 from paths import DATA, ROOT
 from playing import played, some_legal
 from rummy_agents.arena import match
+from rummy_agents.arena.statistics.scores import AgentScore
 from rummy_agents.champion import WEIGHTS
 from rummy_agents.search import lookahead
 from rummy_env import Game, InputError, Rules, Views
@@ -33,7 +35,7 @@ from rummy_env.inputs.files import CONFIGS
 from rummy_env.stepper.versus import Versus
 from rummy_train import TrainConfig, train
 from rummy_train.config import NetworkSettings
-from rummy_train.league.ladder import Ladder
+from rummy_train.league.ladder import Ladder, is_significantly_ahead
 from rummy_train.learn.match_play import MatchPlayEnv
 from rummy_train.learn.vec_env import RummyVecEnv
 from rummy_train.networks.architectures import build_network
@@ -144,7 +146,8 @@ def test_a_run_writes_its_folder_and_repeats_exactly(rummy, refused, tiny):
     assert TrainConfig.load("one/config.toml") == TrainConfig.load(tiny, seed=3)
     assert len(list(csv.DictReader(Path("one/progress.csv").read_text().splitlines()))) == 8
     assert Image.open("one/learning-curve.png").format == "PNG" and Path("one/league.png").exists()
-    assert any(Path("one/tensorboard").iterdir())
+    board = EventAccumulator("one/tensorboard").Reload()
+    assert [len(board.Scalars(tag)) for tag in ("train/value_loss", "win_rate/random")] == [8, 4]
     assert len(list(Path("one/checkpoints").glob("*.onnx"))) == 2  # of four snapshots
     assert "a run is there already" in refused("train", tiny, "--out", "one")
     assert "another seed" in refused("train", "--out", "one", "--resume", "--seed", 4)
@@ -230,21 +233,46 @@ def test_shipped_configs():
         assert (card.rules, card.network) == (configs[name].all_rules, vars(configs[name].network))
 
 
-def test_the_best_changes_only_on_evidence(learnt):
-    strong = (learnt.folder / "best.onnx").read_bytes()
-    config, ladder = TrainConfig.load(learnt.folder / "config.toml"), Ladder()
-    for steps, name in enumerate(("first", "its twin")):
-        ladder.admit(name, steps, {"first": strong, name: strong}, {}, config, last=True)
-    assert ladder.best == "first" and ladder.pool == ["first", "its twin"]
+@pytest.mark.parametrize(
+    ("players", "win_rate", "least_wins", "least_points", "ahead"),
+    [
+        (2, 0.6, 0.51, -1, True),
+        (2, 0.6, 0.5, 0, False),
+        (2, 0.5, 0.4, 1, True),
+        (2, 0.49, 0.4, 1, False),
+        (2, 0.6, 0.4, None, False),
+        (4, 0.3, 0.26, None, True),
+        (4, 0.25, 0.2, 1, True),
+    ],
+)
+def test_what_counts_as_ahead(players, win_rate, least_wins, least_points, ahead):
+    points = None if least_points is None else (least_points, 20)
+    score = AgentScore("new", 0, win_rate, (least_wins, 0.9), 10, points, 0)
+    assert is_significantly_ahead(score, players) == ahead
 
 
-def test_a_best_response_is_judged_against_its_target_alone(learnt):
+def strong_and_weak(learnt):
+    """The run's best agent file, and one that prefers the opposite moves."""
     strong = (learnt.folder / "best.onnx").read_bytes()
     weak = onnx.load_from_string(strong)
     for tensor in weak.graph.initializer:
         if tensor.name.endswith("_scores.weight"):
             tensor.CopyFrom(numpy_helper.from_array(-numpy_helper.to_array(tensor), tensor.name))
-    models = dict.fromkeys(("weak", "weak again"), weak.SerializeToString()) | {"strong": strong}
+    return strong, weak.SerializeToString()
+
+
+def test_the_best_changes_on_evidence_and_only_then(learnt):
+    strong, weak = strong_and_weak(learnt)
+    models = {"weak": weak, "strong": strong, "its twin": strong}
+    config, ladder = TrainConfig.load(learnt.folder / "config.toml"), Ladder()
+    for steps, name in enumerate(models):
+        ladder.admit(name, steps, models, {}, config, last=True)
+    assert ladder.best == "strong" and ladder.pool == list(models)
+
+
+def test_a_best_response_is_judged_against_its_target_alone(learnt):
+    strong, weak = strong_and_weak(learnt)
+    models = {"weak": weak, "strong": strong, "weak again": weak}
     config, ladder = TrainConfig.load(learnt.folder / "config.toml"), Ladder()
     config = config.changed(opponents={"random": 1})
     for steps, name in enumerate(("weak", "strong", "weak again")):
@@ -271,18 +299,20 @@ def test_the_vec_env_agrees_with_gymnasium_and_reuses_no_buffer():
     assert cut_off
 
 
-def test_match_play_rewards_add_up_to_the_match_result():
-    env = MatchPlayEnv(
-        Versus(Task(Rules(target=200), reward="win"), 1, rummy_agents.load("greedy")), 1, 0
-    )
+@pytest.mark.parametrize("seat", [0, 1])
+@pytest.mark.parametrize(
+    ("learner", "rival", "result"), [("expert", "random", 1), ("random", "expert", -1)]
+)
+def test_match_play_rewards_add_up_to_the_match_result(learner, rival, result, seat):
+    task, agent = Task(Rules(target=400), reward="win"), rummy_agents.load(learner, 0)
+    env = MatchPlayEnv(Versus(task, 1, rummy_agents.load(rival, 0), seat), 1, 0)
     env.reset()
     rewards, first_seed = [], env.versus.stepper.game(0).seed
     while env.versus.stepper.game(0).seed == first_seed:
-        _, reward, done, _ = env.step(
-            rummy_agents.load("expert").act(env.versus.stepper.games.views(env.versus.rows)[0])
-        )
+        _, reward, done, _ = env.step(agent.act(env.versus.stepper.games.views(env.versus.rows)[0]))
         rewards += [reward[0]] * int(done[0])
-    assert len(rewards) > 1 and abs(sum(rewards)) == pytest.approx(2)  # `win`, and as much again
+    assert len(rewards) > 1
+    assert sum(rewards) == pytest.approx(2 * result)  # `win`, and as much again
 
 
 @pytest.mark.filterwarnings("ignore:an illegal action")

@@ -9,7 +9,15 @@ from typing import Any
 from rummy_env import EPISODES, OBSERVATIONS, REWARDS, InputError, Rules
 from rummy_env.errors import quoted
 from rummy_env.inputs.files import PathLike, error_context, find_config, read_toml
-from rummy_env.inputs.validate import check_settings, choice, integer, real, setting, settings_from
+from rummy_env.inputs.validate import (
+    check_settings,
+    choice,
+    integer,
+    known_keys,
+    real,
+    setting,
+    settings_from,
+)
 
 SELF, POOL = "self", "pool"
 MAX_AGENTS = 32
@@ -149,14 +157,29 @@ class TrainConfig(Settings):
 
     @classmethod
     def load(cls, name: PathLike = "default", **changes: Any) -> "TrainConfig":
-        """A TOML file or a shipped config, with top-level settings changed where not None."""
+        """A TOML file or a shipped config, with `changes` made as by `changed`."""
         path = find_config("train", name)
         with error_context(path):
             config = settings_from(cls, read_toml(path))
         return config.changed(**changes)
 
     def changed(self, **changes: Any) -> "TrainConfig":
-        changes = {key: value for key, value in changes.items() if value is not None}
+        """A copy with the settings changed that are not None.
+
+        A dict for `env`, `network`, `ppo` or `evaluation` changes only the keys that it names.
+        `opponents` and `rules` are each one setting, and are replaced whole.
+        """
+        changes = _given(self, changes)
         if "minutes" in changes:
             changes.setdefault("steps", 0)
+        for name, change in changes.items():
+            section = getattr(self, name)
+            if isinstance(section, Settings) and isinstance(change, Mapping):
+                with error_context(name):
+                    changes[name] = dataclasses.replace(section, **_given(section, change))
         return dataclasses.replace(self, **changes)
+
+
+def _given(settings: Settings, changes: Mapping[str, Any]) -> dict[str, Any]:
+    known = known_keys("setting", changes, vars(settings))
+    return {name: value for name, value in known.items() if value is not None}

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
+from rummy_app.arguments import warn_if_given
 from rummy_app.table.roster import Roster
 from rummy_app.table.saved_match import SavedMatch
 from rummy_app.table.terminal import play_in_terminal
@@ -17,6 +18,7 @@ def run(arguments: Namespace) -> None:
     checked_seed(seed)
     roster = Roster(named)
     if arguments.terminal:
+        warn_if_given(arguments, "port", "no_browser", needs="the browser, not --terminal")
         play_in_terminal(SavedMatch.new(rules, opponents, roster, folder, seed), roster)
         return
     from rummy_app.web.playing import Lobby

@@ -4,9 +4,11 @@ import itertools
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from rummy_agents.arena import stored_records
+from rummy_app.arguments import warn_if_given
 from rummy_env import InputError, Record, read_records, write_records
 from rummy_env.errors import printable
 from rummy_env.inputs.validate import integer
@@ -14,22 +16,31 @@ from rummy_env.records.replay import transcript, write_gif
 
 
 def run(arguments: Namespace) -> None:
-    games = _chosen_games(arguments.file, arguments.game, arguments.forfeits)
-    if arguments.save:
-        if Path(arguments.save).resolve() == Path(arguments.file).resolve():
-            raise InputError("--save names the file that is being read: choose another")
-        write_records(arguments.save, (record for _, record in games))
-        return
-    if arguments.web:
-        _serve(games, arguments)
-        return
-    if arguments.gif:
-        frames = write_gif(next(games)[1], arguments.gif, arguments.seat, arguments.deal)
+    """Each of --gif, --save and --web acts. With none of them, the games are printed."""
+    games = partial(_chosen_games, arguments.file, arguments.game, arguments.forfeits)
+    _warn_of_idle_flags(arguments)
+    if arguments.save and Path(arguments.save).resolve() == Path(arguments.file).resolve():
+        raise InputError("--save names the file that is being read: choose another")
+    if arguments.gif:  # before --save, which a second try would repeat
+        frames = write_gif(next(games())[1], arguments.gif, arguments.seat, arguments.deal)
         print(f"Wrote {frames} frames to {printable(arguments.gif)}")
-        return
-    for number, record in games:
-        lines = list(transcript(record, arguments.seat, arguments.deal, sys.stdout.isatty()))
-        print(f"Game {number} ({record.rules})\n", *lines, "", sep="\n")
+    if arguments.save:
+        write_records(arguments.save, (record for _, record in games()))
+    if arguments.web:
+        _serve(games(), arguments)
+    if not (arguments.gif or arguments.save or arguments.web):
+        for number, record in games():
+            lines = list(transcript(record, arguments.seat, arguments.deal, sys.stdout.isatty()))
+            print(f"Game {number} ({record.rules})\n", *lines, "", sep="\n")
+
+
+def _warn_of_idle_flags(arguments: Namespace) -> None:
+    if not arguments.web:
+        warn_if_given(arguments, "agent", "port", "no_browser", needs="--web")
+    if not arguments.gif and (arguments.save or arguments.web):
+        warn_if_given(arguments, "deal", needs="--gif or the printed game")
+        if not arguments.web:
+            warn_if_given(arguments, "seat", needs="--gif, --web or the printed game")
 
 
 def _serve(games: Iterator[tuple[int, Record]], arguments: Namespace) -> None:

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter
-from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from rummy_app.table.roster import Roster
 from rummy_app.table.saved_match import NAME_PATTERN, SavedMatch
 from rummy_app.web.describing import describe
+from rummy_app.web.names import PageResponse, original_name
 from rummy_env import InputError, Move, Rules, read_records
 from rummy_env.errors import unknown
 from rummy_env.game.melding import lay_off_moves, meld_moves
@@ -65,10 +65,12 @@ class Lobby:
         return {"rules": self._rules, "agents": self._roster.names, "opponents": self._opponents}
 
     def create(self, wanted: NewMatch) -> Any:
-        if wanted.rules not in self._rules:  # never a file that a page names
-            raise unknown("rules", wanted.rules, self._rules)
-        rules = Rules.load(wanted.rules, players=len(wanted.opponents) + 1)
-        match = SavedMatch.new(rules, wanted.opponents, self._roster, self._folder, self._seed)
+        source = original_name(wanted.rules, self._rules)
+        if source not in self._rules:  # never a file that a page names
+            raise unknown("rules", source, self._rules)
+        opponents = [original_name(name, self._roster.names) for name in wanted.opponents]
+        rules = Rules.load(source, players=len(opponents) + 1)
+        match = SavedMatch.new(rules, opponents, self._roster, self._folder, self._seed)
         with self._lock:
             return _state(self._keep(match))
 
@@ -84,6 +86,7 @@ class Lobby:
         return self._change(name, seen.turn, lambda s: s.play_bot() if s.awaits_bot else None)
 
     def hint(self, name: str, agent: str) -> Any:
+        agent = original_name(agent, self._roster.names)
         with self._lock:
             match = self._find(name)
             match.require_turn()
@@ -94,7 +97,7 @@ class Lobby:
             match = self._find(name)
             if turn != len(match.game.moves):
                 stale = {"error": "the game has moved on", "state": _state(match)}
-                return JSONResponse(stale, 409)
+                return PageResponse(stale, 409)
             change(match)
             return _state(match)
 

@@ -8,6 +8,7 @@ from fastapi import APIRouter
 
 from rummy_app.table.roster import Roster
 from rummy_app.web.describing import describe
+from rummy_app.web.names import original_name
 from rummy_env import Game, InputError, Record
 from rummy_env.inputs.validate import integer
 from rummy_env.records.replay import scene_of
@@ -45,6 +46,6 @@ def replay_routes(
         game = game_at(number, step)
         if game.over:
             raise InputError("the match is over")
-        return roster.advice(agent, game.view(game.to_move))
+        return roster.advice(original_name(agent, roster.names), game.view(game.to_move))
 
     return router

@@ -1,5 +1,6 @@
 """The local server: its routes, its errors, and starting it."""
 
+import mimetypes
 import socket
 import threading
 import webbrowser
@@ -8,32 +9,42 @@ from pathlib import Path
 import uvicorn
 from fastapi import APIRouter, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from rummy_app.web.guard import HOST, Guard
+from rummy_app.web.names import PageResponse
 from rummy_env import InputError
 from rummy_env.inputs.validate import integer
 
 DEFAULT_PORT = 8500
 _STATIC = Path(__file__).with_name("static")
+_TYPES = {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".html": "text/html",
+    ".svg": "image/svg+xml",
+}
 
 
 def build_app(routes: APIRouter, page: str, port: int) -> FastAPI:
-    app = FastAPI(openapi_url=None)  # its pages of docs would fetch scripts from outside
+    for suffix, media_type in _TYPES.items():  # on Windows, the registry may say otherwise
+        mimetypes.add_type(media_type, suffix)
+    # Its pages of docs would fetch scripts from outside.
+    app = FastAPI(openapi_url=None, default_response_class=PageResponse)
     app.add_middleware(Guard, port=port)
     app.include_router(routes, prefix="/api")
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.get("/")(lambda: FileResponse(_STATIC / page))
 
     @app.exception_handler(InputError)
-    def refuse(request: Request, error: InputError) -> JSONResponse:
-        return JSONResponse({"error": str(error)}, 422)
+    def refuse(request: Request, error: InputError) -> PageResponse:
+        return PageResponse({"error": str(error)}, 422)
 
     @app.exception_handler(RequestValidationError)
-    def refuse_shape(request: Request, error: RequestValidationError) -> JSONResponse:
+    def refuse_shape(request: Request, error: RequestValidationError) -> PageResponse:
         first = error.errors()[0]
-        return JSONResponse({"error": f"{first['loc'][-1]!r}: {first['msg']}"}, 422)
+        return PageResponse({"error": f"{first['loc'][-1]!r}: {first['msg']}"}, 422)
 
     return app
 
@@ -41,6 +52,8 @@ def build_app(routes: APIRouter, page: str, port: int) -> FastAPI:
 def serve(routes: APIRouter, page: str, port: int | None, open_browser: bool) -> None:
     """Serve until Ctrl-C. Without a port, any free one stands in if the usual one is taken."""
     with _listen(port) as listener:
+        # Connections inherit this. Without it, each body waits 40 ms behind its headers.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port = listener.getsockname()[1]
         address = f"http://{HOST}:{port}"
         print(f"The table is at {address} (Ctrl-C stops it)", flush=True)

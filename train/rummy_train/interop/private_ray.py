@@ -19,6 +19,7 @@ def private_ray_environment() -> Iterator[None]:
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
         settings = {
             "HOME": home,
+            "USERPROFILE": home,  # the home folder on Windows
             "RAY_USAGE_STATS_ENABLED": "0",
             # Some clusters post one report even so; with no scheme, it fails before it is sent.
             "RAY_USAGE_STATS_REPORT_URL": "nowhere",

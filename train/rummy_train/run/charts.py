@@ -2,7 +2,6 @@
 
 import io
 import warnings
-from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -10,9 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rummy_agents.arena.reports.spreadsheet import csv_text
 from rummy_env.errors import printable
-from rummy_env.inputs.files import write_atomically
 from rummy_train.league.ladder import Ladder
 
 _STYLE: Any = {
@@ -24,28 +21,24 @@ _STYLE: Any = {
 _STEPS = "learner decisions (millions)"
 
 
-def draw_charts(folder: Path, ladder: Ladder, players: int) -> None:
-    ratings = ladder.ratings()
-    rows = [
-        [name, ladder.steps.get(name), elo, *ci.tolist()] for name, (elo, ci) in ratings.items()
-    ]
-    text = csv_text(("agent", "steps", "rating", "low", "high"), rows)
-    write_atomically(folder / "ratings.csv", text.encode())
+def draw_charts(
+    ladder: Ladder, ratings: dict[str, tuple[float, np.ndarray]], players: int
+) -> dict[str, bytes]:
+    """Each picture, by the name of its file."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):  # missing glyphs
-        figure = Figure(figsize=(11, 4.2), layout="constrained")
-        wins, points = figure.subplots(1, 2)
+        curves = Figure(figsize=(11, 4.2), layout="constrained")
+        wins, points = curves.subplots(1, 2)
         _learning_curves(wins, points, ladder, players)
-        _save(figure, folder / "learning-curve.png")
-        figure = Figure(figsize=(11, 4.6), layout="constrained")
-        over_time, table = figure.subplots(1, 2)
+        league = Figure(figsize=(11, 4.6), layout="constrained")
+        over_time, table = league.subplots(1, 2)
         _ratings_over_time(over_time, ladder, ratings)
         _cross_table(table, ladder, players)
-        _save(figure, folder / "league.png")
+        return {"learning-curve.png": _png(curves), "league.png": _png(league)}
 
 
-def _save(figure: Figure, path: Path) -> None:
+def _png(figure: Figure) -> bytes:
     figure.savefig(png := io.BytesIO(), format="png", dpi=110)
-    write_atomically(path, png.getvalue())
+    return png.getvalue()
 
 
 def _label(name: str) -> str:

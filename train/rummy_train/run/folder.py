@@ -23,6 +23,7 @@ from rummy_env.inputs.files import (
     write_atomically,
 )
 from rummy_train.config import TrainConfig
+from rummy_train.run.failures import WriteFailure, is_out_of_memory, writing
 
 FORMAT, VERSION = "rummy500-run", 2
 RUNS = Path("runs")
@@ -33,12 +34,14 @@ class RunFolder:
         self.path = Path(path)
         self.checkpoints = self.path / "checkpoints"
         self._state = self.checkpoints / "state.pt"
+        self._config = self.path / "config.toml"
         self._marker = self.path / "run.json"
         self._version = VERSION
 
     @classmethod
     def create(cls, out: PathLike | None, config: TrainConfig) -> "RunFolder":
         """A new run in `out`, which must be new or empty; by default, a dated folder in runs/."""
+        settings = _toml_of(config)
         path = cls._dated_folder() if out is None else Path(out)
         folder = cls(path)
         with error_context(path):
@@ -47,9 +50,15 @@ class RunFolder:
             if path.exists() and (not path.is_dir() or any(path.iterdir())):
                 raise InputError("this is not an empty folder: choose another --out")
             folder.checkpoints.mkdir(parents=True)  # fails for the second of two at once
-            folder.write_config(config)
+        try:
+            _write(folder._config, settings)
             marker = {"format": FORMAT, "version": VERSION, "encoding": ENCODING_VERSION}
             folder.write_json(folder._marker.name, marker)
+        except WriteFailure as error:
+            # Half a run could be neither resumed nor started again.
+            folder._config.unlink(missing_ok=True)
+            folder.checkpoints.rmdir()
+            raise InputError(f"{error}: make room, or choose another --out") from None
         return folder
 
     @staticmethod
@@ -87,17 +96,16 @@ class RunFolder:
         return folder
 
     def config(self) -> TrainConfig:
-        config = TrainConfig.load(self.path / "config.toml")
+        config = TrainConfig.load(self._config)
         if self._version == 1:  # it names no optimiser, and its checkpoint holds Adam's state
-            return config.changed(ppo=dataclasses.replace(config.ppo, optimizer="adam"))
+            return config.changed(ppo={"optimizer": "adam"})
         return config
 
     def write_config(self, config: TrainConfig) -> None:
-        text = tomli_w.dumps(dataclasses.asdict(config))
-        write_atomically(self.path / "config.toml", text.encode())
+        _write(self._config, _toml_of(config))
 
     def write_json(self, name: str, data: Any) -> None:
-        write_atomically(self.path / name, json.dumps(data, indent=2).encode() + b"\n")
+        _write(self.path / name, json.dumps(data, indent=2).encode() + b"\n")
 
     def save(self, state: dict[str, Any], models: Mapping[str, bytes], best: str) -> None:
         """Write a checkpoint. The state goes after the files it names and before any is deleted."""
@@ -105,25 +113,31 @@ class RunFolder:
 
         for name, model in models.items():
             if not self._model(name).is_file() or self._model(name).read_bytes() != model:
-                write_atomically(self._model(name), model)
+                _write(self._model(name), model)
         torch.save(state, data := io.BytesIO())
-        write_atomically(self._state, data.getvalue())
+        _write(self._state, data.getvalue())
         if best:
-            write_atomically(self.path / BEST_OF_RUN, models[best])
+            _write(self.path / BEST_OF_RUN, models[best])
         for file in self.checkpoints.glob("step-*.onnx"):
             if file.stem not in models:
-                file.unlink()
+                with writing(file):
+                    file.unlink()
+
+    def has_checkpoint(self) -> bool:
+        return self._state.exists()
 
     def load(self) -> tuple[dict[str, Any], dict[str, bytes]] | None:
         """The last checkpoint's state and snapshots, unless the run died before its first."""
         import torch
 
-        if not self._state.exists():
+        if not self.has_checkpoint():
             return None
         try:
             state = torch.load(self._state, map_location="cpu", weights_only=True)
             pool = list(state["ladder"]["pool"])
-        except Exception:  # torch raises all sorts on a damaged file
+        except Exception as error:  # torch raises all sorts on a damaged file
+            if is_out_of_memory(error):
+                raise
             raise InputError(
                 f"{printable(self._state)}: the checkpoint is damaged. Start a new run from the "
                 "best agent of this one, with --start-from"
@@ -133,3 +147,19 @@ class RunFolder:
 
     def _model(self, name: str) -> Path:
         return self.checkpoints / f"{name}.onnx"
+
+
+def _write(path: Path, data: bytes) -> None:
+    with writing(path):
+        write_atomically(path, data)
+
+
+def _toml_of(config: TrainConfig) -> bytes:
+    text = tomli_w.dumps(dataclasses.asdict(config))
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        line = text.split("\n")[text.count("\n", 0, error.start)].strip()
+        raise InputError(
+            f"a config cannot hold a name that is not UTF-8: rename the file in {printable(line)}"
+        ) from None

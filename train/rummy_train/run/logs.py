@@ -1,57 +1,97 @@
-"""A run's numbers, for TensorBoard and as CSV."""
+"""What a run writes for people to read: tables, charts and TensorBoard's figures."""
 
-import csv
-from collections.abc import Mapping
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from torch.utils.tensorboard import SummaryWriter
-
 from rummy_agents.arena.reports.spreadsheet import csv_text
+from rummy_env.errors import printable
 from rummy_env.inputs.files import write_atomically
 from rummy_train.league.ladder import Ladder
+from rummy_train.run.board import Board
+from rummy_train.run.charts import draw_charts
+from rummy_train.run.failures import WriteFailure, resume_command, writing
+from rummy_train.run.progress import PPO_COLUMNS, ProgressFile
 
-PPO_COLUMNS = (
-    *("policy_gradient_loss", "value_loss", "entropy_loss", "approx_kl", "clip_fraction"),
-    *("explained_variance", "learning_rate"),
-)
-_PROGRESS = ("steps", "seconds", "env_seconds", *PPO_COLUMNS)
+_PROGRESS = "progress.csv"
 _EVALUATIONS = (
     *("snapshot", "steps", "opponent", "matches", "win_rate", "low", "high", "points_per_deal"),
 )
 
 
 class Logs:
-    def __init__(self, folder: Path, steps: int) -> None:
-        """Open the logs, dropping whatever a killed run wrote after its checkpoint at `steps`."""
+    """On Windows a table or chart cannot be written while a viewer such as Excel has it open. That
+    must not stop training, so a write that fails is tried again after each update."""
+
+    def __init__(self, folder: Path, steps: int, unwritten: Iterable[list[str]] = ()) -> None:
         self._folder = folder
-        self._board = SummaryWriter(str(folder / "tensorboard"), purge_step=steps + 1)
-        path = folder / "progress.csv"
-        lines = path.read_text(errors="replace").splitlines() if path.exists() else []
-        whole_rows = [row for row in csv.reader(lines) if len(row) == len(_PROGRESS)]
-        kept = [row for row in whole_rows if row[0].isdigit() and int(row[0]) <= steps]
-        write_atomically(path, "".join(",".join(row) + "\n" for row in [_PROGRESS, *kept]).encode())
-        self._progress = path.open("a", buffering=1)
+        self._board = Board(folder / "tensorboard", steps)
+        self.progress = ProgressFile(folder / _PROGRESS, steps, unwritten)
+        self._due: dict[str, Callable[[], None]] = {_PROGRESS: self.progress.write}
+        self._warned_of: set[str] = set()
+        self._write_due()
 
     def update(
         self, steps: int, seconds: float, env_seconds: float, ppo: Mapping[str, Any]
     ) -> None:
-        values = [float(ppo[f"train/{column}"]) for column in PPO_COLUMNS]
-        self._progress.write(
-            ",".join([str(steps), *(f"{v:.6g}" for v in (seconds, env_seconds, *values))]) + "\n"
-        )
-        for column, value in zip(PPO_COLUMNS, values, strict=True):
-            self._board.add_scalar(f"train/{column}", value, steps)
+        figures = {f"train/{column}": float(ppo[f"train/{column}"]) for column in PPO_COLUMNS}
+        self._board.add(steps, figures)
+        self.progress.add(steps, (seconds, env_seconds, *figures.values()))
+        self._due[_PROGRESS] = self.progress.write
+        self._write_due()
 
     def evaluation(self, ladder: Ladder, snapshot: str) -> None:
-        for row in ladder.results:
-            if row["snapshot"] == snapshot and row["opponent"] not in ladder.steps:
-                for column in ("win_rate", "points_per_deal"):
-                    self._board.add_scalar(f"{column}/{row['opponent']}", row[column], row["steps"])
-        self._board.flush()
-        rows = [[row[column] for column in _EVALUATIONS] for row in ladder.results]
-        write_atomically(self._folder / "evaluations.csv", csv_text(_EVALUATIONS, rows).encode())
+        figures = {
+            f"{column}/{printable(row['opponent'])}": row[column]
+            for row in ladder.results
+            if row["snapshot"] == snapshot and row["opponent"] not in ladder.steps
+            for column in ("win_rate", "points_per_deal")
+        }
+        self._board.add(ladder.steps[snapshot], figures)
+        self._replace(_evaluations(ladder))
 
-    def close(self) -> None:
-        self._board.close()
-        self._progress.close()
+    def standings(self, ladder: Ladder, players: int) -> None:
+        """Write every table and chart that the ladder gives."""
+        ratings = ladder.ratings()
+        rows = [
+            [name, ladder.steps.get(name), r, *ci.tolist()] for name, (r, ci) in ratings.items()
+        ]
+        table = csv_text(("agent", "steps", "rating", "low", "high"), rows).encode()
+        charts = draw_charts(ladder, ratings, players)
+        self._replace(_evaluations(ladder) | {"ratings.csv": table} | charts)
+
+    def finish(self) -> None:
+        self._write_due()
+        if self._due:
+            warnings.warn(
+                f"{printable(self._folder)}: could not bring {', '.join(self._due)} up to date. "
+                f"Nothing is lost: mend that, then run: {resume_command(self._folder)}",
+                stacklevel=2,
+            )
+
+    def _replace(self, files: Mapping[str, bytes]) -> None:
+        for name, data in files.items():
+            self._due[name] = partial(write_atomically, self._folder / name, data)
+        self._write_due()
+
+    def _write_due(self) -> None:
+        for name, write in list(self._due.items()):
+            try:
+                with writing(self._folder / name):
+                    write()
+                del self._due[name]
+            except WriteFailure as error:
+                if name not in self._warned_of:
+                    self._warned_of.add(name)
+                    warnings.warn(
+                        f"{error}. Training goes on, and writes it when it can: close any "
+                        "program that has it open",
+                        stacklevel=2,
+                    )
+
+
+def _evaluations(ladder: Ladder) -> dict[str, bytes]:
+    rows = [[row[column] for column in _EVALUATIONS] for row in ladder.results]
+    return {"evaluations.csv": csv_text(_EVALUATIONS, rows).encode()}

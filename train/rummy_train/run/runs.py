@@ -1,12 +1,11 @@
 """A run from start to finish: check, train, and judge the result on fresh deals."""
 
 import dataclasses
-import shlex
 import signal
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -22,13 +21,13 @@ from rummy_agents.champion import Champion
 from rummy_agents.networks.neural import Neural
 from rummy_agents.tables import Printable, Table
 from rummy_env import InputError
-from rummy_env.agent import BotFailure
 from rummy_env.errors import printable
 from rummy_env.inputs.files import PathLike, error_context
 from rummy_env.inputs.validate import settings_from
 from rummy_train.config import POOL, SELF, NetworkSettings, TrainConfig
 from rummy_train.league.league import load_agents
 from rummy_train.run.display import Display
+from rummy_train.run.failures import explained_failures, resume_command, writing
 from rummy_train.run.folder import RunFolder
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ class RunResult(Printable):
     def _parts(self) -> Iterator[str | Table]:
         if not self.finished:
             yield f"Stopped and saved after {self.steps:,} decisions. To continue:"
-            yield f"  rummy train --resume --out {shlex.quote(str(self.folder))}"
+            yield f"  {resume_command(self.folder)}"
             return
         yield (
             f"Trained on {self.steps:,} decisions in {self.seconds:.0f} seconds. "
@@ -72,7 +71,7 @@ def train(
     quiet: bool = False,
     **changes: Any,
 ) -> RunResult:
-    """Train into the folder `out`. `changes` are top-level settings, such as `minutes` or `seed`.
+    """Train into the folder `out`. `changes` are as for `TrainConfig.changed`, such as `seed=1`.
 
     With `resume`, the run in `out` (by default the latest) continues under its own config.
     """
@@ -81,36 +80,39 @@ def train(
     if resume:
         folder = RunFolder.existing(out)
         config = _resumed_config(folder, config, changes)
-        start = None if folder.load() else _starting_agent(config)
+        start = None if folder.has_checkpoint() else _starting_agent(config)
     else:
         config = (config or TrainConfig.load()).changed(**changes)
         if start := _starting_agent(config):
             network = settings_from(NetworkSettings, start.card.network)
-            env = dataclasses.replace(config.env, observation=start.card.observation)
-            config = config.changed(network=network, env=env)
+            if changes.get("network") is not None and config.network != network:
+                warnings.warn("network is ignored: start_from gives its shape", stacklevel=2)
+            config = config.changed(network=network, env={"observation": start.card.observation})
     fixed = [name for name in config.opponents if name not in (SELF, POOL)]
     opponents = load_agents("opponents", fixed, config)
     baselines = load_agents("evaluation.baselines", config.evaluation.baselines, config)
 
     # Torch takes seconds to import, so all that can be checked without it has been.
-    from rummy_train.learn.machine import pick_device, prepare_process
+    from rummy_train.learn.machine import pick_device, prepare_process, repeatable
     from rummy_train.networks.export import load_weights
     from rummy_train.run.trainer import Trainer
 
-    device = pick_device(config.device)
+    device = pick_device(config)
     prepare_process(config.threads)
     if not resume:
         folder = RunFolder.create(out, config)
-    with _sole_use(folder), Display(config, folder.path, device.type, quiet) as display:
+    with (
+        explained_failures(folder.path, config),
+        _sole_use(folder),
+        repeatable(config, device),
+        Display(config, folder.path, device.type, quiet) as display,
+    ):
         folder.write_config(config)
         trainer = Trainer(config, folder, opponents, baselines, device)
         if start:
             load_weights(trainer.network, start)
         with _ctrl_c_calls(lambda: setattr(trainer, "stop_requested", True)):
-            try:
-                trainer.run(partial(display.update, trainer), partial(display.snapshot, trainer))
-            except BotFailure as error:
-                raise InputError(f"opponent {error}: mend it, then --resume") from None
+            trainer.run(partial(display.update, trainer), partial(display.snapshot, trainer))
         finished = trainer.progress >= 1
         scores = _judge(trainer) if finished else {}
     matches = -(-config.evaluation.final_matches // config.rules.players) * config.rules.players
@@ -121,12 +123,11 @@ def _resumed_config(
     folder: RunFolder, given: TrainConfig | None, changes: dict[str, Any]
 ) -> TrainConfig:
     own = folder.config()
-    wanted = (given or own).changed(**changes)
     if given:  # what the run was started with is no change
-        if changes.get("seed") is None:
-            wanted = wanted.changed(seed=own.seed)
+        given = given.changed(seed=own.seed)
         if own.start_from:
-            wanted = wanted.changed(network=own.network, start_from=own.start_from)
+            given = given.changed(network=own.network, start_from=own.start_from)
+    wanted = (given or own).changed(**changes)
     for name, value in vars(own).items():
         if name not in _MAY_CHANGE_ON_RESUME and value != getattr(wanted, name):
             raise InputError(
@@ -179,12 +180,15 @@ def _judge(trainer: "Trainer") -> dict[str, AgentScore]:
 
 @contextmanager
 def _sole_use(folder: RunFolder) -> Iterator[None]:
+    lock = FileLock(path := folder.path / ".lock")
+    with writing(path), suppress(Timeout):
+        lock.acquire(timeout=0)
+    if not lock.is_locked:
+        raise InputError(f"{printable(folder.path)}: another process is training it")
     try:
-        lock = FileLock(folder.path / ".lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"{printable(folder.path)}: another process is training it") from None
-    with lock:
         yield
+    finally:
+        lock.release()
 
 
 @contextmanager

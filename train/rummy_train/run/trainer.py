@@ -20,7 +20,6 @@ from rummy_train.learn.mixed_env import MixedEnv
 from rummy_train.learn.ppo import NetworkPolicy, build_model
 from rummy_train.learn.vec_env import RummyVecEnv
 from rummy_train.networks.export import Exporter
-from rummy_train.run.charts import draw_charts
 from rummy_train.run.folder import RunFolder
 from rummy_train.run.logs import Logs
 
@@ -50,6 +49,7 @@ class Trainer(BaseCallback):
         self.steps: int = state.get("steps", 0)
         self.seconds: float = state.get("seconds", 0.0)
         self.ladder = Ladder(**state.get("ladder", {}))
+        self._logs = Logs(folder.path, self.steps, state.get("unwritten_progress", ()))
 
         seed = block_seed(config.seed, self.steps)  # a resumed run meets new deals
         self.league = League(config, opponents, seed)
@@ -90,7 +90,6 @@ class Trainer(BaseCallback):
     def run(self, on_update: Callable[[], None], on_snapshot: Callable[[str], None]) -> None:
         """Learn until the budget is spent or a stop is requested; save either way."""
         self._on_update, self._on_snapshot = on_update, on_snapshot
-        self._logs = Logs(self.folder.path, self.steps)
         # A starting network is the best until it is beaten, unless it has unjudged rules to learn.
         if self.config.start_from and not (self.ladder.best or self.config.more_rules):
             self._snapshot()
@@ -99,18 +98,16 @@ class Trainer(BaseCallback):
         self._began: float | None = None
         self._stage = self._current_stage()
         self._updates = itertools.count(1)
-        try:
-            self._refresh_league()
-            if self.progress < 1:
-                self.ppo.learn(2**62, callback=self, log_interval=None)  # type: ignore[arg-type]
-            unjudged = self.steps and self.steps not in self.ladder.steps.values()
-            if unjudged and (self.progress >= 1 or not self.ladder.best):
-                self._snapshot()
-            self._save()
-            if self.ladder.best:
-                draw_charts(self.folder.path, self.ladder, self.config.rules.players)
-        finally:
-            self._logs.close()
+        self._refresh_league()
+        if self.progress < 1:
+            self.ppo.learn(2**62, callback=self, log_interval=None)  # type: ignore[arg-type]
+        unjudged = self.steps and self.steps not in self.ladder.steps.values()
+        if unjudged and (self.progress >= 1 or not self.ladder.best):
+            self._snapshot()
+        self._save()
+        if self.ladder.best:
+            self._logs.standings(self.ladder, self.config.rules.players)
+        self._logs.finish()
 
     def _on_step(self) -> bool:
         return self.progress < 1 and not self.stop_requested
@@ -130,7 +127,7 @@ class Trainer(BaseCallback):
             self._save()
             if self.seconds - self._charted > CHART_SECONDS:
                 self._charted = self.seconds
-                draw_charts(self.folder.path, self.ladder, self.config.rules.players)
+                self._logs.standings(self.ladder, self.config.rules.players)
         elif self.seconds - self._saved > CHECKPOINT_SECONDS:
             self._save()
         if next(self._updates) % _REFRESH_UPDATES == 0:
@@ -160,5 +157,6 @@ class Trainer(BaseCallback):
             "ladder": dataclasses.asdict(self.ladder),
             "network": self.network.state_dict(),
             "optimizer": self.ppo.policy.optimizer.state_dict(),
+            "unwritten_progress": self._logs.progress.unwritten,
         }
         self.folder.save(state, self.models, self.ladder.best)

@@ -1,0 +1,25 @@
+"""Names that are not UTF-8, as a file's may be. Neither a page nor an address can carry them."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from fastapi.responses import JSONResponse
+
+_SURROGATE = re.compile("[\ud800-\udfff]")  # how Python holds a byte that it could not decode
+
+
+class PageResponse(JSONResponse):
+    """JSON in whose text each undecoded byte is spelled out, as the terminal shows it."""
+
+    def render(self, content: Any) -> bytes:
+        text = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        return _SURROGATE.sub(lambda found: rf"\\u{ord(found[0]):x}", text).encode()
+
+
+def original_name(shown: str, names: Iterable[str]) -> str:
+    """The one of `names` that a page knows as `shown`; failing that, `shown` itself."""
+    return {name.encode(errors="backslashreplace").decode(): name for name in names}.get(
+        shown, shown
+    )

@@ -1,0 +1,46 @@
+"""Every flag acts, or draws a warning."""
+
+import io
+import re
+
+import pytest
+from PIL import Image
+
+from playing import played
+from rummy_app.web import server
+from rummy_env import Record, Rules, read_records, write_records
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """The pages that have been served, in a folder that holds games.jsonl."""
+    write_records(tmp_path / "games.jsonl", [Record.of(played(Rules(), 1, moves=2))] * 2)
+    pages = []
+    monkeypatch.setattr(server, "serve", lambda routes, page, *_: pages.append(page))
+    return pages
+
+
+@pytest.mark.parametrize(
+    ("command", "ignored"),
+    [
+        ("replay games.jsonl --seat 0 --deal 1", ""),
+        ("replay games.jsonl --agent greedy --port 0 --no-browser", "--agent --port --no-browser"),
+        ("replay games.jsonl --save out.jsonl --seat 0 --deal 1", "--deal --seat"),
+        ("replay games.jsonl --save out.jsonl --gif out.gif --seat 0 --deal 1", ""),
+        ("replay games.jsonl --web --agent greedy --port 0 --seat 0 --deal 1", "--deal"),
+        ("play greedy --terminal --port 0 --no-browser", "--port --no-browser"),
+        ("play greedy --port 0 --no-browser", ""),
+    ],
+)
+def test_flags_that_do_nothing_draw_a_warning(rummy, served, monkeypatch, command, ignored):
+    monkeypatch.setattr("sys.stdin", io.StringIO("quit\n"))
+    status, _, error = rummy(*command.split())
+    assert (status, re.findall(r"warning: (\S+) is ignored", error)) == (0, ignored.split())
+
+
+def test_a_replay_gives_every_output_that_is_asked_for(rummy, served):
+    flags = ("--save", "out.jsonl", "--gif", "out.gif", "--web", "--agent", "greedy")
+    assert rummy("replay", "games.jsonl", *flags)[0] == 0
+    assert list(read_records("out.jsonl")) == list(read_records("games.jsonl"))
+    with Image.open("out.gif") as gif:
+        assert (gif.n_frames, served) == (3, ["replay.html"])

@@ -1,0 +1,37 @@
+"""A run's figures for TensorBoard."""
+
+import io
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
+
+from rummy_train.run.failures import writing
+
+
+class Board:
+    """One sitting's event file. `SummaryWriter` would write it from a thread, where a full disk
+    prints a traceback and names no file."""
+
+    def __init__(self, folder: Path, steps: int) -> None:
+        seconds, nanoseconds = divmod(time.time_ns(), 10**9)  # files are read in order of name
+        self._path = folder / f"events.out.tfevents.{seconds:010}.{nanoseconds:09}"
+        with writing(folder):
+            folder.mkdir(exist_ok=True)
+        self._append(file_version="brain.Event:2")
+        # This hides whatever a killed run wrote after its checkpoint.
+        self._append(step=steps + 1, session_log=SessionLog(status=SessionLog.START))
+
+    def add(self, steps: int, figures: Mapping[str, float]) -> None:
+        values = [Summary.Value(tag=tag, simple_value=value) for tag, value in figures.items()]
+        self._append(step=steps, summary=Summary(value=values))
+
+    def _append(self, **fields: Any) -> None:
+        event = Event(wall_time=time.time(), **fields)
+        RecordWriter(record := io.BytesIO()).write(event.SerializeToString())
+        with writing(self._path), self._path.open("ab") as file:
+            file.write(record.getvalue())

@@ -1,0 +1,62 @@
+"""Saying why a run had to stop, and how to go on with it."""
+
+import errno
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rummy_env import InputError
+from rummy_env.agent import BotFailure
+from rummy_env.errors import printable
+from rummy_train.config import TrainConfig
+
+# Torch and ONNX Runtime report it in general-purpose errors, which only their words tell apart.
+_NO_MEMORY = (
+    *("out of memory", "not enough memory", "can't allocate memory", "failed to allocate"),
+    *("bad_alloc", "bad allocation"),
+)
+
+
+class WriteFailure(InputError):
+    """A file of a run could not be written. The message begins with its path."""
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WriteFailure(f"{printable(path)}: {error.strerror or error}") from None
+    except InputError as error:  # it names the path already
+        raise WriteFailure(str(error)) from None
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return error.errno == errno.ENOMEM
+    return isinstance(error, MemoryError) or any(w in str(error).lower() for w in _NO_MEMORY)
+
+
+def resume_command(folder: Path) -> str:
+    return f"rummy train --resume --out {printable(shlex.quote(str(folder)))}"
+
+
+@contextmanager
+def explained_failures(folder: Path, config: TrainConfig) -> Iterator[None]:
+    """Turn the failures that a run can be resumed from into a line with the cause and the fix."""
+    resume = f"then run: {resume_command(folder)}"
+    try:
+        yield
+    except WriteFailure as error:
+        raise InputError(f"{error}: make room or let it be written, {resume}") from None
+    except BotFailure as error:
+        raise InputError(f"opponent {error}: mend it, {resume}") from None
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        raise InputError(
+            f"out of memory: free some, or lower env.games ({config.env.games}), "
+            f"ppo.rollout_steps ({config.ppo.rollout_steps}) or ppo.minibatch "
+            f"({config.ppo.minibatch}) in {printable(folder / 'config.toml')}, {resume}"
+        ) from None
