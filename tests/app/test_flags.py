@@ -44,3 +44,10 @@ def test_a_replay_gives_every_output_that_is_asked_for(rummy, served):
     assert list(read_records("out.jsonl")) == list(read_records("games.jsonl"))
     with Image.open("out.gif") as gif:
         assert (gif.n_frames, served) == (3, ["replay.html"])
+
+
+def test_a_late_game_is_found_without_replaying_the_earlier_ones(rummy, served, monkeypatch):
+    replayed, from_json = [], Record.from_json
+    monkeypatch.setattr(Record, "from_json", lambda line: replayed.append(line) or from_json(line))
+    assert rummy("replay", "games.jsonl", "--game", 2)[1].startswith("Game 2")
+    assert len(replayed) == 1

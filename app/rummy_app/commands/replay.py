@@ -69,9 +69,10 @@ def _chosen_games(
         games = stored_records(path, number, only_forfeits=only_forfeits)
     elif only_forfeits:
         raise InputError("--forfeits needs a tournament's folder")
-    else:
+    elif number is None:
         games = enumerate(read_records(path), start=1)
-        games = games if number is None else itertools.islice(games, number - 1, number)
+    else:
+        games = zip([number], read_records(path, skip=number - 1), strict=False)
     first = next(games, None)
     if first is None:
         what = "no games" if number is None else f"fewer than {number} games"

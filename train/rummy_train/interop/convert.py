@@ -41,7 +41,7 @@ def convert(model: Path, out: Path, rules: RulesLike) -> None:
             for kind in OBSERVATIONS
         }
         if (shape := policy.observation_space.shape) not in kinds:
-            raise InputError(f"its observations have shape {shape}, which no Rummy500-v0 gives")
+            raise InputError(f"its observations have shape {shape}, which no Rummy500 environment gives")
         players, kind = kinds[shape]
         card = ModelCard((Rules.load(rules, players),), kind)
         data = labelled(trace(_ScoresAndValue(policy), card.rules[0], kind, shape[0]), card)
