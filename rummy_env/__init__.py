@@ -7,16 +7,17 @@ from numpy.typing import DTypeLike
 from rummy_env.engine.actions import NUM_ACTIONS
 from rummy_env.engine.layout import ENCODING_VERSION, OBSERVATIONS
 from rummy_env.engine.rewards import EPISODES, REWARDS
-from rummy_env.engine.state import MAX_PLAYERS
+from rummy_env.engine.state import ENDINGS, MAX_PLAYERS
 from rummy_env.envs.aec import RummyEnv
 from rummy_env.envs.batch import Batch
 from rummy_env.envs.gym import GymEnv
 from rummy_env.envs.gym_vector import GymVectorEnv
 from rummy_env.errors import IllegalMove, InputError
+from rummy_env.game.cards import Card
 from rummy_env.game.game import Game
 from rummy_env.game.history import Deal, Event
 from rummy_env.game.melding import lay_off_moves, meld_moves
-from rummy_env.game.notation import Card, Move
+from rummy_env.game.notation import Move
 from rummy_env.game.observations import observation_layout
 from rummy_env.game.rules import Rules, RulesLike
 from rummy_env.game.view import View
@@ -28,6 +29,7 @@ from rummy_env.stepper.stepper import Step
 
 __all__ = [
     "ENCODING_VERSION",
+    "ENDINGS",
     "EPISODES",
     "MAX_PLAYERS",
     "NUM_ACTIONS",

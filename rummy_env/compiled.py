@@ -5,8 +5,12 @@ an index out of range corrupts a record silently, so test with `NUMBA_BOUNDSCHEC
 """
 
 from rummy_env.engine.actions import (
+    ALL_ROWS,
     DISCARD,
     DRAW,
+    JOKER_LAY_OFF,
+    JOKER_RUN,
+    JOKER_SET,
     NO_ACTION,
     ON_HIGH,
     ON_LOW,
@@ -16,16 +20,19 @@ from rummy_env.engine.actions import (
     SET,
     action_of,
     cards_of,
+    kind_and_card,
+    shape_of,
 )
 from rummy_env.engine.bits import count, highest, lowest
-from rummy_env.engine.cards import ACES, CARDS, DECK, KINGS, SUITS, bit, same_rank
+from rummy_env.engine.cards import ACES, CARDS, DECK, JOKER, JOKERS, KINGS, SUITS, bit, same_rank
 from rummy_env.engine.chance import Key, pick, split
 from rummy_env.engine.dealing import give, pop_pile, show_to_mover, start_match
 from rummy_env.engine.jit import helper, inline, kernel
-from rummy_env.engine.legal import card_at, count_legal, deepest_take, is_legal, nth_legal
-from rummy_env.engine.melds import beyond_high, beyond_low
-from rummy_env.engine.moves import left_of, play
+from rummy_env.engine.legal import count_legal, deepest_take, is_legal, no_take, nth_legal
+from rummy_env.engine.melds import beyond_high, beyond_low, makers_each_way, meld_makers, set_makers
+from rummy_env.engine.moves import play
 from rummy_env.engine.scoring import hand_points, move_points, points
+from rummy_env.engine.seats import is_rival, left_of, partner_of, side_melded, side_of
 from rummy_env.engine.state import (
     CALLING,
     DRAWING,
@@ -39,20 +46,16 @@ from rummy_env.engine.state import (
     RulesRecord,
     ViewRecord,
 )
-from rummy_env.engine.tactics import (
-    legal_table_moves,
-    makers_each_way,
-    meld_makers,
-    richest_move,
-    set_makers,
-    table_all,
-)
+from rummy_env.engine.tactics import legal_table_moves, next_tabling, richest_move, table_all
 from rummy_env.engine.turn import (
     TableMoves,
     Turn,
     after_tabling,
     after_taking,
+    can_table,
+    card_at,
     has_any,
+    joker_moves,
     open_ends,
     table_moves,
     turn_of,
@@ -62,6 +65,7 @@ from rummy_env.game.rules import blank_games
 
 __all__ = [
     "ACES",
+    "ALL_ROWS",
     "CALLING",
     "CARDS",
     "DECK",
@@ -69,6 +73,11 @@ __all__ = [
     "DRAW",
     "DRAWING",
     "GAME",
+    "JOKER",
+    "JOKERS",
+    "JOKER_LAY_OFF",
+    "JOKER_RUN",
+    "JOKER_SET",
     "KINGS",
     "MAX_CARDS",
     "NOBODY",
@@ -96,6 +105,7 @@ __all__ = [
     "beyond_low",
     "bit",
     "blank_games",
+    "can_table",
     "card_at",
     "cards_of",
     "count",
@@ -108,15 +118,21 @@ __all__ = [
     "highest",
     "inline",
     "is_legal",
+    "is_rival",
+    "joker_moves",
     "kernel",
+    "kind_and_card",
     "left_of",
     "legal_table_moves",
     "lowest",
     "makers_each_way",
     "meld_makers",
     "move_points",
+    "next_tabling",
+    "no_take",
     "nth_legal",
     "open_ends",
+    "partner_of",
     "pick",
     "pile_cards",
     "play",
@@ -126,7 +142,10 @@ __all__ = [
     "richest_move",
     "same_rank",
     "set_makers",
+    "shape_of",
     "show_to_mover",
+    "side_melded",
+    "side_of",
     "split",
     "start_match",
     "table_all",

@@ -5,16 +5,17 @@ import numpy as np
 from rummy_env import Views
 from rummy_env.compiled import (
     DISCARD,
-    DRAW,
-    DRAWING,
     NO_ACTION,
+    PLAYING,
     Array,
     action_of,
     deepest_take,
     highest,
     kernel,
     legal_table_moves,
-    richest_move,
+    next_tabling,
+    no_take,
+    turn_of,
 )
 
 
@@ -22,10 +23,10 @@ from rummy_env.compiled import (
 def choose_all(views: Array, actions: Array) -> None:
     for row in range(len(views)):
         view = views[row]
-        tabling, _ = richest_move(legal_table_moves(view), view.rules)
-        if view.phase == DRAWING:
+        tabling, _ = next_tabling(turn_of(view), legal_table_moves(view), view.rules)
+        if view.phase != PLAYING:
             depth = deepest_take(view)
-            actions[row] = depth if depth > 1 else DRAW
+            actions[row] = depth if depth > 1 else no_take(view)
         elif tabling != NO_ACTION:
             actions[row] = tabling
         else:

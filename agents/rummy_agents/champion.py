@@ -6,12 +6,12 @@ from pathlib import Path
 from rummy_agents.agent import Assessment, SeededAgent
 from rummy_agents.networks.neural import Neural
 from rummy_agents.search.lookahead import look_ahead
-from rummy_env import Rules, Views
+from rummy_env import InputError, Rules, Views
 from rummy_env.compiled import Array
-from rummy_env.game.rules import PRESETS
 from rummy_env.inputs.validate import integer
 
 WEIGHTS = Path(__file__).with_name("weights")
+_TRAINED_UNDER = ("classic", "family")
 _LENGTHS = ("target", "max_turns", "max_deals")  # these do not change how a deal is best played
 
 
@@ -33,11 +33,18 @@ class Champion(SeededAgent):
         self._chosen: dict[Rules, Neural] = {}
 
     def network_for(self, rules: Rules) -> Neural:
+        if rules.jokers:
+            raise InputError(
+                "champion has no network for jokers: use expert or search, or train one with "
+                "rummy train pagat"
+            )
         if rules not in self._chosen:
             is_classic_duel = rules.players == 2 and rules.free_top_card and not rules.boathouse
             which = "champion" if is_classic_duel else "champion-table"
             lengths = {name: getattr(rules, name) for name in _LENGTHS}
-            if all(rules != Rules.preset(p, players=rules.players, **lengths) for p in PRESETS):
+            if all(
+                rules != Rules.preset(p, players=rules.players, **lengths) for p in _TRAINED_UNDER
+            ):
                 warnings.warn(
                     f"champion was trained under other rules: neither of its networks fits "
                     f"({rules}). The nearer plays; rummy train --start-from champion can adapt it",

@@ -19,7 +19,7 @@ class MoveValue(NamedTuple):
     """A move, and how the deal ends after it."""
 
     move: Move
-    value: float  # the seat's score in this deal less the others' mean, in points
+    value: float  # the side's score in this deal less the others' mean, in points
     error: float  # the standard error of that
 
 
@@ -45,8 +45,8 @@ def move_values(view: View, agent: Any, samples: int = 64, seed: int | None = 0)
     agent = load(agent, seed) if isinstance(agent, str | os.PathLike) else agent
     batch = Batch.from_views([view] * len(moves), samples, [seed] * len(moves))
     points = batch.play_out(agent, first=np.repeat(moves, samples))
-    players = view.rules.players
-    leads = (players * points[:, view.seat] - points.sum(axis=1)) / (players - 1)
+    sides = view.rules.sides
+    leads = (sides * points[:, view.seat] - points[:, :sides].sum(axis=1)) / (sides - 1)
     leads = leads.reshape(len(moves), samples)
     errors = leads.std(axis=1, ddof=1) / np.sqrt(samples)
     found = map(MoveValue, moves, leads.mean(axis=1).tolist(), errors.tolist())

@@ -1,16 +1,21 @@
 """Cards and sets of cards.
 
-A `card` is the number `13 * suit + rank`. A name in the plural is a bitboard, with bit `card` set
-for each card in it. Where two decks can give a card twice, a second bitboard holds the `twins`.
+A `card` is the number `13 * suit + rank`, or JOKER. A name in the plural is a bitboard, with bit
+`card` set for each card in it. Where two decks can give a card twice, a second bitboard holds the
+`twins`. Jokers have no twins: several fill the bits from JOKER upwards.
 """
 
+from rummy_env.engine.bits import count
 from rummy_env.engine.jit import inline
 
 RANKS = "A23456789TJQK"
 SUITS = "CDHS"
-CARDS = 52
+CARDS = JOKER = 52
+MAX_JOKERS = 4
 
 DECK = (1 << CARDS) - 1
+JOKERS = (1 << MAX_JOKERS) - 1 << JOKER
+ONE_OF_EACH = DECK | 1 << JOKER
 ONE_SUIT = (1 << 13) - 1
 ACES = 1 | 1 << 13 | 1 << 26 | 1 << 39
 QUEENS = ACES << 11
@@ -24,19 +29,20 @@ def bit(card: int) -> int:
 
 @inline
 def above(cards: int) -> int:
-    """Each card one rank up, the ace above the king."""
-    return (cards & ~KINGS) << 1 | (cards & KINGS) >> 12
+    """Each card one rank up, the ace above the king. Like the next three, it drops jokers."""
+    return (cards & (DECK ^ KINGS)) << 1 | (cards & KINGS) >> 12
 
 
 @inline
 def below(cards: int) -> int:
     """Each card one rank down, the king below the ace."""
-    return (cards & ~ACES) >> 1 | (cards & ACES) << 12
+    return (cards & (DECK ^ ACES)) >> 1 | (cards & ACES) << 12
 
 
 @inline
 def other_suits(cards: int) -> tuple[int, int, int]:
     """The same ranks, moved round by one, two and three suits."""
+    cards &= DECK
     return (
         (cards & DECK >> 13) << 13 | cards >> 39,
         (cards & DECK >> 26) << 26 | cards >> 26,
@@ -51,12 +57,23 @@ def same_rank(cards: int) -> int:
 
 
 @inline
+def jokers(number: int) -> int:
+    """The bitboard of that many jokers."""
+    return bit(JOKER + number) - bit(JOKER)
+
+
+@inline
 def plus(held: int, twins: int, cards: int) -> tuple[int, int]:
-    """Add one copy of each of `cards`."""
-    return held | cards, twins | held & cards
+    """Add one copy of each of `cards`, which have one joker at most."""
+    twice = held & cards
+    if twice > DECK:
+        return held | cards | (held & JOKERS) << 1, twins | twice & DECK
+    return held | cards, twins | twice
 
 
 @inline
 def minus(held: int, twins: int, cards: int) -> tuple[int, int]:
     """Remove one copy of each of `cards`, where there is one."""
+    if cards > DECK:
+        held, cards = held & DECK | held >> count(cards & JOKERS) & JOKERS, cards & DECK
     return held & ~cards | twins & cards, twins & ~cards

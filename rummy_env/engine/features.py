@@ -3,17 +3,24 @@
 import numpy as np
 
 from rummy_env.engine.bits import put_plane
-from rummy_env.engine.cards import CARDS, above, below, bit, other_suits
+from rummy_env.engine.cards import CARDS, JOKERS, above, below, bit, other_suits
 from rummy_env.engine.jit import helper, inline
 from rummy_env.engine.layout import IN_FEATURES as AT
 from rummy_env.engine.layout import MOST
-from rummy_env.engine.legal import card_at, deepest_take, is_legal
-from rummy_env.engine.melds import beyond_high, beyond_low
-from rummy_env.engine.moves import left_of
+from rummy_env.engine.legal import deepest_take, is_legal
+from rummy_env.engine.melds import (
+    beyond_high,
+    beyond_low,
+    makers_each_way,
+    meld_makers,
+    run_makers,
+    set_makers,
+)
 from rummy_env.engine.scoring import FACE_POINTS, FIVE_POINTS, hand_points
-from rummy_env.engine.state import DRAWING, MAX_CARDS, Array, ViewRecord
-from rummy_env.engine.tactics import makers_each_way, meld_makers, run_makers, set_makers, table_all
-from rummy_env.engine.turn import Turn, after_taking, open_ends, turn_of
+from rummy_env.engine.seats import is_rival, left_of, side_melded
+from rummy_env.engine.state import MAX_CARDS, Array, ViewRecord
+from rummy_env.engine.tactics import table_all
+from rummy_env.engine.turn import Turn, after_taking, card_at, open_ends, turn_of
 from rummy_env.engine.views import pile_cards, unseen_cards
 
 _POINTS = np.array([FACE_POINTS * 4, FIVE_POINTS * 4], np.int8)
@@ -40,11 +47,13 @@ def _write_prospects(view: ViewRecord, turn: Turn, out: Array) -> None:
     pile, _ = pile_cards(view)
     rivals = 0
     for seat in range(rules.players):
-        if seat != view.seat:
+        if is_rival(view, seat):
             rivals |= view.known[seat]
     points = _POINTS[1 if rules.five_point_pips else 0]
     for card in range(CARDS):
         out[AT.points + card] = points[card]
+    for ace in range(0, CARDS, 13):
+        out[AT.points + ace] = rules.ace_points
     put_plane(out, AT.unseen, (unseen, unseen_twins))
     put_plane(out, AT.in_pile, (pile,))
     put_plane(out, AT.with_rivals, (rivals,))
@@ -82,12 +91,10 @@ def _write_takes(view: ViewRecord, turn: Turn, out: Array) -> None:
     put_plane(out, AT.take_points, (0,))
     put_plane(out, AT.take_leftover, (0,))
     put_plane(out, AT.take_cards_left, (0,))
-    if view.phase != DRAWING or view.seat != view.to_move:
-        return
-    described = 0
+    described = JOKERS  # they have no place in a plane
     for depth in range(1, deepest_take(view) + 1):
         card = card_at(view, depth)
-        turn = after_taking(turn, card, depth, view.rules)
+        turn = after_taking(turn, view, depth)
         if is_legal(view, depth) and not described & bit(card):
             described |= bit(card)
             left, tabled = table_all(turn, view.rules)
@@ -100,11 +107,11 @@ def _write_takes(view: ViewRecord, turn: Turn, out: Array) -> None:
 def _write_standing(view: ViewRecord, out: Array) -> None:
     """The state of the race, in a form that is the same for any number of players."""
     rules = view.rules
-    own = view.totals[view.seat] + view.melded[view.seat]
+    own = view.totals[view.seat] + side_melded(view, view.seat)
     best_rival, fewest = -(1 << 40), MAX_CARDS
     for seat in range(rules.players):
-        if seat != view.seat:
-            best_rival = max(best_rival, view.totals[seat] + view.melded[seat])
+        if is_rival(view, seat):
+            best_rival = max(best_rival, view.totals[seat] + side_melded(view, seat))
             fewest = min(fewest, view.hand_sizes[seat])
     out[AT.fewest_rival_cards] = fewest
     out[AT.turns_left] = _clipped(rules.max_turns - view.turns, 0)

@@ -5,23 +5,22 @@ when a game runs out of room, all move to a new array. So a view holds its histo
 the array, and nobody pays for a history until they read it.
 """
 
-from rummy_env.engine.actions import DISCARD, DRAW, ON_SET, PASS, RUN, SET
-from rummy_env.engine.cards import CARDS
+from rummy_env.engine.actions import DISCARD, DRAW, ON_SET, PASS, RUN, kind_and_card, shape_of
 from rummy_env.engine.chance import Key
 from rummy_env.engine.dealing import start_match
 from rummy_env.engine.jit import helper, inline
 from rummy_env.engine.layout import IN_TOKEN, TOKENS
-from rummy_env.engine.legal import card_at
 from rummy_env.engine.melds import meld_taking
 from rummy_env.engine.moves import play
 from rummy_env.engine.state import CALLING, MAX_PLAYERS, OVER, Array, GameRecord, ViewRecord
+from rummy_env.engine.turn import card_at
 
 # The kinds of entry. A MOVE or CALL holds an action, and the others say more about the last one.
 MOVE, CALL = 0, 1
 TAKEN = 2  # a card of a take, the deepest first
 ON_MELD = 3  # the number of the meld that was made or added to
 SCORE, CAUGHT = 4, 5  # for each seat at a deal's end: its score, and the points left in its hand
-ENDING = 6  # the last entry of a deal
+ENDING = 6  # the last entry of a deal: why it ended
 
 TALLY = ("total", "moves", "turns", "takes", "cards_taken", "outs", "caught_with")
 _TOTAL, _MOVES, _TURNS, _TAKES, _CARDS_TAKEN, _OUTS, _CAUGHT_WITH = range(len(TALLY))
@@ -52,13 +51,13 @@ def start_logged(game: GameRecord, seed: Key) -> None:
 @inline
 def play_logged(game: GameRecord, action: int, log: Array) -> None:
     """Play a legal action in a game that is not cramped, and log it."""
-    view, seat, kind = game.seen, game.seen.to_move, action // CARDS
+    view, seat, (kind, card) = game.seen, game.seen.to_move, kind_and_card(action)
     _append(game, log, CALL if view.phase == CALLING and action != PASS else MOVE, seat, action)
     if action < PASS:
         for depth in range(action, 0, -1):
             _append(game, log, TAKEN, seat, card_at(view, depth))
-    elif SET <= kind < DISCARD:
-        meld = meld_taking(view, kind, action % CARDS) if kind >= ON_SET else view.meld_count
+    elif action > PASS and kind != DISCARD:
+        meld = meld_taking(view, kind, card) if shape_of(kind) >= ON_SET else view.meld_count
         _append(game, log, ON_MELD, seat, meld)
     play(game, action)
     if game.deal_ended:
@@ -70,7 +69,7 @@ def _log_ending(game: GameRecord, log: Array) -> None:
     for seat in range(game.seen.rules.players):
         _append(game, log, SCORE, seat, game.deal_scores[seat])
         _append(game, log, CAUGHT, seat, game.caught_with[seat])
-    _append(game, log, ENDING, game.mover, 0)
+    _append(game, log, ENDING, game.mover, game.ending)
     if game.seen.phase != OVER:
         game.marks.deal = game.marks.end
 
@@ -90,8 +89,8 @@ def room_needed(game: GameRecord, keeps_match: bool) -> tuple[int, int]:
 
 
 @inline
-def add_to_tally(entry: int, counts: Array) -> None:
-    """Count an entry in `counts`, which has a row of TALLY for each seat."""
+def add_to_tally(entry: int, counts: Array, endings: Array) -> None:
+    """Count an entry in `counts`, which has a row of TALLY for each seat, or in `endings`."""
     kind, seat, value = read_entry(entry)
     if kind <= CALL:
         counts[seat, _MOVES] += 1
@@ -103,6 +102,8 @@ def add_to_tally(entry: int, counts: Array) -> None:
     if kind == CAUGHT:
         counts[seat, _CAUGHT_WITH] += value
         counts[seat, _OUTS] += value == 0
+    if kind == ENDING:
+        endings[value] += 1
 
 
 @helper
@@ -114,7 +115,7 @@ def write_tokens(view: ViewRecord, entries: Array, out: Array) -> None:
     for place in range(len(entries) - 1, -1, -1):
         kind, seat, action = read_entry(entries[place])
         if kind <= CALL and at < len(out):
-            row, card = action // CARDS, action % CARDS
+            row, card = kind_and_card(action)
             if action == DRAW:
                 move, card, cards = 1, -1, 1
             elif action < PASS:
@@ -122,7 +123,7 @@ def write_tokens(view: ViewRecord, entries: Array, out: Array) -> None:
             elif action == PASS:
                 move, card, cards = 9, -1, 0
             else:
-                move, cards = row + 1, 3 if row <= RUN else 1
+                move, cards = row + 1 + (row > DISCARD), 3 if shape_of(row) <= RUN else 1
             out[at + IN_TOKEN.move] = move
             out[at + IN_TOKEN.seat] = (seat - view.seat) % view.rules.players
             out[at + IN_TOKEN.card] = card + 1

@@ -19,7 +19,7 @@ from rummy_env.engine.history import (
 from rummy_env.engine.jit import inline, kernel
 from rummy_env.engine.legal import count_legal, is_legal, nth_legal
 from rummy_env.engine.melds import survey_ends
-from rummy_env.engine.observe import write_mask, write_standard
+from rummy_env.engine.observe import write_extension, write_mask, write_standard
 from rummy_env.engine.prefetch import prefetch
 from rummy_env.engine.rewards import RUNNING, TERMINATED, TRUNCATED, settle
 from rummy_env.engine.scoring import match_winner
@@ -220,10 +220,10 @@ def move_logs(games: Array, keeps_matches: bool, old: Array, new: Array) -> None
 
 
 @kernel
-def tally(games: Array, log: Array, counts: Array) -> None:
+def tally(games: Array, log: Array, counts: Array, endings: Array) -> None:
     for row in range(len(games)):
         for place in range(games[row].marks.start, games[row].marks.end):
-            add_to_tally(log[place], counts[row])
+            add_to_tally(log[place], counts[row], endings[row])
 
 
 @kernel
@@ -256,10 +256,17 @@ def observe(views: Array, observations: Array, masks: Array, offset: int) -> Non
 
 
 @kernel
-def add_features(views: Array, observations: Array) -> None:
+def add_extension(views: Array, observations: Array) -> None:
+    for row in range(len(views)):
+        prefetch(views, row + 4)
+        write_extension(views[row], observations[row])
+
+
+@kernel
+def add_features(views: Array, observations: Array, offset: int) -> None:
     for row in range(len(views)):
         prefetch(views, row + 2)
-        write_features(views[row], observations[row])
+        write_features(views[row], observations[row][offset:])
 
 
 @kernel

@@ -2,20 +2,22 @@
 
 `standard` is the SHARED fields, then the SEAT fields once for each seat, the observer's first and
 then in playing order. `meld_aware` puts the FEATURES before all that, and `history` adds a
-TOKEN for each of the latest moves at the end.
+TOKEN for each of the latest moves at the end. Under rules that use any of the options from
+`jokers` on, every observation begins with the EXTENSION.
 """
 
 from collections import namedtuple
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from rummy_env.engine.cards import CARDS
+from rummy_env.engine.cards import CARDS, MAX_JOKERS
 from rummy_env.engine.state import MAX_CARDS, MAX_PLAYERS
 
 # Rises whenever an action or a field changes its place or its meaning.
 ENCODING_VERSION = 1
 OBSERVATIONS = ("standard", "meld_aware", "history")
 TOKENS = 64
+TWO_DECKS = 2 * CARDS
 
 MOST = 127  # entries are int8, and clipped where they might not fit
 DIGITS = 4  # a number is written as thousands, hundreds, tens and units, each with its sign
@@ -42,8 +44,8 @@ def _number(name: str, signed: bool = False) -> Field:
 
 SHARED = (
     _plane("hand", 2),
-    _plane("pile_depth", MAX_CARDS),
-    _plane("twin_depth", MAX_CARDS),
+    _plane("pile_depth", TWO_DECKS),
+    _plane("twin_depth", TWO_DECKS),
     _plane("table", 2),
     _plane("set_ends"),
     _plane("high_ends"),
@@ -51,8 +53,8 @@ SHARED = (
     _plane("owed"),
     _plane("barred"),
     Field("phase", 4, 0, 1),
-    _one("stock_size", MAX_CARDS),
-    _one("pile_size", MAX_CARDS),
+    _one("stock_size", TWO_DECKS),
+    _one("pile_size", TWO_DECKS),
     _number("turns"),
     _number("deals"),
 )
@@ -60,7 +62,7 @@ SEAT = (
     _plane("known", 2),
     _plane("thrown"),
     _plane("passed"),
-    _one("hand_size", MAX_CARDS),
+    _one("hand_size", TWO_DECKS),
     _one("to_move"),
     _one("discarder"),
     _one("opened"),
@@ -89,11 +91,11 @@ FEATURES = (
     _plane("offers_known", 4),
     _plane("take_points", MOST),
     _plane("take_leftover", MOST),
-    _plane("take_cards_left", MAX_CARDS),
+    _plane("take_cards_left", TWO_DECKS),
     _one("table_points", MOST),
     _one("leftover", MOST),
-    _one("cards_left", MAX_CARDS),
-    _one("fewest_rival_cards", MAX_CARDS),
+    _one("cards_left", TWO_DECKS),
+    _one("fewest_rival_cards", TWO_DECKS),
     _one("turns_left", MOST),
     _one("own_need", MOST),
     _one("rival_need", MOST),
@@ -101,12 +103,41 @@ FEATURES = (
     _one("players", MAX_PLAYERS),
     Field("options", 8, 0, 1),
 )
+EXTENSION = (
+    _plane("named"),
+    _plane("partner_known", 2),
+    _one("jokers_held", MAX_JOKERS),
+    _one("jokers_tabled", MAX_JOKERS),
+    _one("jokers_unseen", MAX_JOKERS),
+    _one("joker_owed"),
+    _one("joker_barred"),
+    Field("joker_depths", MAX_JOKERS, 0, TWO_DECKS),
+    Field("jokers_known", MAX_PLAYERS, 0, MAX_JOKERS),
+    Field("joker_thrown", MAX_PLAYERS, 0, 1),
+    Field("joker_passed", MAX_PLAYERS, 0, 1),
+    _one("partner", MAX_PLAYERS // 2),
+    _one("partner_cards", TWO_DECKS),
+    _number("idle_turns"),
+    _one("idle_turns_left", MOST),
+    _one("jokers", MAX_JOKERS),
+    _one("pile_call"),
+    _one("play_past_stock"),
+    _one("ace_points", 25),
+    _one("going_out_bonus", 100),
+)
 TOKEN = (
     _one("move", 9),
     _one("seat", MAX_PLAYERS - 1),
     _one("card", CARDS),
-    _one("cards", MAX_CARDS),
+    _one("cards", TWO_DECKS),
 )
+_EXTENDED_BOUNDS = {"points": 25, "move": 18, "card": CARDS + 1}
+
+
+def widened(field: Field) -> Field:
+    """The field with the upper bound that it has beside the EXTENSION."""
+    high = MAX_CARDS if field.high == TWO_DECKS else field.high
+    return field._replace(high=_EXTENDED_BOUNDS.get(field.name, high))
 
 
 def _starts(fields: tuple[Field, ...]) -> Any:
@@ -116,3 +147,4 @@ def _starts(fields: tuple[Field, ...]) -> Any:
 
 
 IN_SHARED, IN_SEAT, IN_FEATURES, IN_TOKEN = map(_starts, (SHARED, SEAT, FEATURES, TOKEN))
+IN_EXTENSION = _starts(EXTENSION)

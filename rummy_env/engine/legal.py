@@ -1,32 +1,44 @@
 """The legal moves of each phase. They are worked out from a view, so a mask cannot leak."""
 
-import numpy as np
-
 from rummy_env.engine.actions import (
+    ALL_ROWS,
     DISCARD,
     DRAW,
+    JOKER_LAY_OFF,
+    JOKER_SET,
+    MAX_ACTIONS,
     NO_ACTION,
-    NUM_ACTIONS,
-    ON_HIGH,
-    ON_LOW,
     ON_SET,
     PASS,
     ROWS,
     SET,
     action_of,
+    kind_and_card,
 )
 from rummy_env.engine.bits import count, highest, lowest
-from rummy_env.engine.cards import CARDS, bit
+from rummy_env.engine.cards import CARDS, JOKER, JOKERS, bit
 from rummy_env.engine.jit import helper, inline
+from rummy_env.engine.melds import meld_makers
 from rummy_env.engine.state import CALLING, DRAWING, PLAYING, ViewRecord
-from rummy_env.engine.turn import after_taking, can_finish, discards, table_moves, turn_of
+from rummy_env.engine.turn import (
+    after_taking,
+    can_finish,
+    card_at,
+    discards,
+    fitting,
+    joker_moves,
+    open_ends,
+    table_moves,
+    turn_of,
+)
+
+MAX_TAKE = PASS - 1
 
 
 @helper
 def list_legal(view: ViewRecord) -> None:
     """Fill `view.legal` for the seat to move."""
-    for row in range(ROWS):
-        view.legal[row] = 0
+    clear_legal(view)
     if view.phase == DRAWING:
         _list_draws(view)
     elif view.phase == PLAYING:
@@ -36,13 +48,28 @@ def list_legal(view: ViewRecord) -> None:
 
 
 @inline
+def clear_legal(view: ViewRecord) -> None:
+    for row in range(ROWS):
+        view.legal[row] = 0
+    if view.rules.jokers:
+        for row in range(ROWS, ALL_ROWS):
+            view.legal[row] = 0
+
+
+@inline
 def _list_draws(view: ViewRecord) -> None:
-    _allow(view, DRAW)
+    _allow(view, no_take(view))
     turn = turn_of(view)
-    for depth in range(1, view.pile_size + 1):
-        turn = after_taking(turn, card_at(view, depth), depth, view.rules)
+    for depth in range(1, min(view.pile_size, MAX_TAKE) + 1):
+        turn = after_taking(turn, view, depth)
         if can_finish(turn, view.rules):
             _allow(view, depth)
+
+
+@inline
+def no_take(view: ViewRecord) -> int:
+    """The action that leaves the pile alone, in phase `draw` or `call`."""
+    return DRAW if view.phase == DRAWING and view.stock_size else PASS
 
 
 @inline
@@ -51,15 +78,45 @@ def _list_plays(view: ViewRecord) -> None:
     for row, cards in enumerate(table_moves(turn, view.rules)):
         view.legal[SET + row] = cards
     view.legal[DISCARD] = discards(turn)
+    if turn.held & JOKERS:
+        for kind in range(JOKER_SET, ALL_ROWS):
+            view.legal[kind] = joker_moves(turn, kind, view.rules)
 
 
-@inline
+@helper
 def _list_calls(view: ViewRecord) -> None:
     _allow(view, PASS)
-    offered = bit(card_at(view, 1))
-    view.legal[ON_SET] = offered & view.set_ends
-    view.legal[ON_HIGH] = offered & view.high_ends
-    view.legal[ON_LOW] = offered & view.low_ends
+    if view.rules.pile_call:
+        shallow, deep = _callable_depths(view)
+        view.legal[0], view.legal[1] = shallow, view.legal[1] | deep
+        return
+    offered = card_at(view, 1)
+    for row, ends in enumerate((view.set_ends, view.high_ends, view.low_ends)):
+        if offered == JOKER:
+            view.legal[JOKER_LAY_OFF + row] = ends
+        else:
+            view.legal[ON_SET + row] = ends & bit(offered)
+
+
+@helper
+def _callable_depths(view: ViewRecord) -> tuple[int, int]:
+    """The takes that reach a card which is playable with no help from a hand, as two rows."""
+    rules = view.rules
+    lay_offs = fitting(open_ends(turn_of(view))) if rules.take_for_lay_off else 0
+    on_it = shallow = deep = 0  # the cards that lie on it, and the two rows
+    for depth in range(1, min(view.pile_size, MAX_TAKE) + 1):
+        card = bit(card_at(view, depth))
+        if card & JOKERS:
+            melds = meld_makers(on_it, on_it, rules)
+        elif on_it & JOKERS:
+            melds = meld_makers(card, on_it, rules)
+        else:
+            melds = meld_makers(card, on_it, rules) & on_it
+        if melds or card & lay_offs:
+            shallow |= bit(depth) if depth < CARDS else 0
+            deep |= bit(depth - CARDS) if depth >= CARDS else 0
+        on_it |= card
+    return shallow, deep
 
 
 @inline
@@ -68,21 +125,19 @@ def _allow(view: ViewRecord, action: int) -> None:
 
 
 @inline
-def card_at(view: ViewRecord, depth: int) -> int:
-    """The card of the pile that `take depth` reaches."""
-    return np.int64(view.pile[view.pile_size - depth])  # type: ignore[return-value]
-
-
-@inline
 def can_be_called(view: ViewRecord) -> bool:
-    """Whether the top of the pile is one on which others may call Rummy."""
-    ends = view.set_ends | view.high_ends | view.low_ends
-    return view.rules.rummy_call and view.pile_size > 0 and ends & bit(card_at(view, 1)) != 0
+    """Whether the pile has a card that the other seats may claim out of turn."""
+    if view.rules.pile_call:
+        return _callable_depths(view) != (0, 0)
+    if not (view.rules.rummy_call and view.pile_size):
+        return False
+    return fitting(open_ends(turn_of(view))) & bit(card_at(view, 1)) != 0
 
 
 @inline
 def is_legal(view: ViewRecord, action: int) -> bool:
-    return 0 <= action < NUM_ACTIONS and view.legal[action // CARDS] & bit(action % CARDS) != 0
+    kind, card = kind_and_card(action)
+    return 0 <= action < MAX_ACTIONS and view.legal[kind] & bit(card) != 0
 
 
 @inline
@@ -90,13 +145,16 @@ def count_legal(view: ViewRecord) -> int:
     total = 0
     for row in range(ROWS):
         total += count(view.legal[row])
+    if view.rules.jokers:
+        for row in range(ROWS, ALL_ROWS):
+            total += count(view.legal[row])
     return total
 
 
 @helper
 def nth_legal(view: ViewRecord, skip: int) -> int:
     """The legal action that has `skip` others before it."""
-    for row in range(ROWS):
+    for row in range(ALL_ROWS):
         cards = view.legal[row]
         if skip < count(cards):
             for _ in range(skip):
@@ -108,5 +166,6 @@ def nth_legal(view: ViewRecord, skip: int) -> int:
 
 @inline
 def deepest_take(view: ViewRecord) -> int:
-    """In phase `draw`, the largest legal `take N`, or 0."""
-    return CARDS + highest(view.legal[1]) if view.legal[1] else highest(view.legal[0])
+    """The largest legal `take N`, or 0."""
+    deep = view.legal[1] & ~bit(PASS - CARDS)
+    return CARDS + highest(deep) if deep else highest(view.legal[0] | bit(DRAW))

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from rummy_env.engine.actions import ROWS
-from rummy_env.engine.bits import put_plane
-from rummy_env.engine.cards import CARDS
-from rummy_env.engine.jit import inline
-from rummy_env.engine.layout import IN_SEAT, IN_SHARED, MOST
-from rummy_env.engine.legal import card_at
-from rummy_env.engine.moves import left_of
+from rummy_env.engine.actions import ALL_ROWS, DISCARD, NUM_ACTIONS, ROWS, action_of
+from rummy_env.engine.bits import count, put_plane
+from rummy_env.engine.cards import JOKER, JOKERS
+from rummy_env.engine.jit import helper, inline
+from rummy_env.engine.layout import IN_EXTENSION, IN_SEAT, IN_SHARED, MOST
+from rummy_env.engine.seats import left_of, partner_of
 from rummy_env.engine.state import PHASES, Array, ViewRecord
+from rummy_env.engine.turn import card_at
+from rummy_env.engine.views import unseen_cards
 
 _PHASE_COUNT = len(PHASES)
 _NUMBERS = np.arange(-999, 1000)[:, None]
@@ -19,7 +20,11 @@ _DIGITS = (np.sign(_NUMBERS) * (abs(_NUMBERS) // [100, 10, 1] % 10)).astype(np.i
 @inline
 def write_mask(view: ViewRecord, mask: Array) -> None:
     for row in range(ROWS):
-        put_plane(mask, row * CARDS, (view.legal[row],))
+        put_plane(mask, action_of(row, 0), (view.legal[row],))
+    if len(mask) > NUM_ACTIONS:
+        mask[NUM_ACTIONS] = view.legal[DISCARD] >> JOKER
+        for row in range(ROWS, ALL_ROWS):
+            put_plane(mask, action_of(row, 0), (view.legal[row],))
 
 
 @inline
@@ -30,6 +35,8 @@ def write_standard(view: ViewRecord, out: Array) -> None:
     put_plane(out, at.twin_depth, (0,))
     for depth in range(view.pile_size, 0, -1):
         card = card_at(view, depth)
+        if card == JOKER:
+            continue
         if view.rules.decks == 2:
             out[at.twin_depth + card] = out[at.pile_depth + card]
         out[at.pile_depth + card] = depth
@@ -63,6 +70,45 @@ def _write_seat(view: ViewRecord, seat: int, out: Array) -> None:
     out[at.opened] = view.opened[seat]
     _put_number(out, at.melded, view.melded[seat])
     _put_number(out, at.total, view.totals[seat])
+
+
+@helper
+def write_extension(view: ViewRecord, out: Array) -> None:
+    at, rules = IN_EXTENSION, view.rules
+    for place in range(at.size):
+        out[place] = 0
+    if rules.jokers:
+        _write_jokers(view, out)
+    if rules.sides < rules.players:
+        partner = partner_of(view.seat, rules)
+        put_plane(out, at.partner_known, (view.known[partner], view.known_twins[partner]))
+        out[at.partner], out[at.partner_cards] = rules.sides, view.hand_sizes[partner]
+    _put_number(out, at.idle_turns, view.idle_turns)
+    out[at.idle_turns_left] = max(0, min(rules.stalemate_turns - view.idle_turns, MOST))
+    out[at.jokers], out[at.ace_points] = rules.jokers, rules.ace_points
+    out[at.pile_call], out[at.play_past_stock] = rules.pile_call, rules.play_past_stock
+    out[at.going_out_bonus] = rules.going_out_bonus
+
+
+@inline
+def _write_jokers(view: ViewRecord, out: Array) -> None:
+    at = IN_EXTENSION
+    put_plane(out, at.named, (view.named,))
+    out[at.jokers_held] = count(view.held & JOKERS)
+    out[at.jokers_tabled] = count(view.table & JOKERS)
+    out[at.jokers_unseen] = count(unseen_cards(view)[0] & JOKERS)
+    out[at.joker_owed], out[at.joker_barred] = view.owed >> JOKER, view.barred >> JOKER
+    found = 0
+    for depth in range(1, view.pile_size + 1):
+        if card_at(view, depth) == JOKER:
+            out[at.joker_depths + found] = depth
+            found += 1
+    seat = view.seat
+    for place in range(view.rules.players):
+        out[at.jokers_known + place] = count(view.known[seat] & JOKERS)
+        out[at.joker_thrown + place] = view.thrown[seat] >> JOKER
+        out[at.joker_passed + place] = view.passed[seat] >> JOKER
+        seat = left_of(view, seat)
 
 
 @inline

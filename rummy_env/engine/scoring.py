@@ -1,21 +1,26 @@
 """What cards count, how a deal is scored, and who has won."""
 
-from rummy_env.engine.actions import ON_LOW, RUN, cards_of
+from rummy_env.engine.actions import cards_of, shape_of
 from rummy_env.engine.bits import count
-from rummy_env.engine.cards import ACES, bit
+from rummy_env.engine.cards import ACES, JOKERS
 from rummy_env.engine.jit import helper, inline
-from rummy_env.engine.state import NOBODY, GameRecord, RulesRecord, ViewRecord
+from rummy_env.engine.melds import low_ace_of
+from rummy_env.engine.seats import side_of
+from rummy_env.engine.state import NOBODY, OUT, GameRecord, RulesRecord, ViewRecord
 
-ACE_POINTS = 15
-FACE_POINTS = (ACE_POINTS, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 10)
-FIVE_POINTS = (ACE_POINTS, 5, 5, 5, 5, 5, 5, 5, 5, 10, 10, 10, 10)
+JOKER_POINTS = 15
+# By rank, from the ace, whose points are an option.
+FACE_POINTS = (0, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 10)
+FIVE_POINTS = (0, 5, 5, 5, 5, 5, 5, 5, 5, 10, 10, 10, 10)
 
 
 def _binary_digits(rank_points: tuple[int, ...]) -> tuple[int, ...]:
     """For each binary digit, the cards whose points have it: four counts then total any hand."""
+    worth = {ACES << rank: points for rank, points in enumerate(rank_points)} | {
+        JOKERS: JOKER_POINTS
+    }
     return tuple(
-        sum(ACES << rank for rank, points in enumerate(rank_points) if points >> digit & 1)
-        for digit in range(4)
+        sum(cards for cards, points in worth.items() if points >> digit & 1) for digit in range(4)
     )
 
 
@@ -26,7 +31,7 @@ _FACE_PIPS, _FIVE_PIPS = _binary_digits(FACE_POINTS), _binary_digits(FIVE_POINTS
 def points(cards: int, rules: RulesRecord) -> int:
     """What `cards` count in hand."""
     ones, twos, fours, eights = _FIVE_PIPS if rules.five_point_pips else _FACE_PIPS
-    low = count(cards & ones) + 2 * count(cards & twos)
+    low = rules.ace_points * count(cards & ACES) + count(cards & ones) + 2 * count(cards & twos)
     return low + 4 * count(cards & fours) + 8 * count(cards & eights)
 
 
@@ -38,21 +43,23 @@ def hand_points(held: int, twins: int, rules: RulesRecord) -> int:
 @inline
 def move_points(kind: int, card: int, rules: RulesRecord) -> int:
     """What a meld or lay-off scores."""
-    total = points(cards_of(kind, card), rules)
-    if bit(card) & ACES and kind in (RUN, ON_LOW):
-        total += rules.low_ace_points - ACE_POINTS
+    cards = cards_of(kind, card)
+    total = points(cards, rules)
+    if cards & low_ace_of(shape_of(kind), card):
+        total += rules.low_ace_points - rules.ace_points
     return total
 
 
 @helper
-def score_deal(game: GameRecord, somebody_out: bool) -> None:
-    """Add the deal that has just ended to the totals."""
+def score_deal(game: GameRecord) -> None:
+    """Add the deal that has just ended to the totals. Each seat gets its side's score."""
     view, rules = game.seen, game.seen.rules
     for seat in range(rules.players):
         game.caught_with[seat] = hand_points(game.held[seat], game.twins[seat], rules)
-        score = view.melded[seat]
-        if somebody_out or rules.stock_out_penalty:
-            score -= game.caught_with[seat]
+    for seat in range(rules.players):
+        score = 0
+        for member in range(side_of(seat, rules), rules.players, rules.sides):
+            score += _own_score(game, member)
         if rules.opening_points > 0:
             view.opened[seat] |= score >= rules.opening_points
             score = score if view.opened[seat] else 0
@@ -61,13 +68,22 @@ def score_deal(game: GameRecord, somebody_out: bool) -> None:
     view.deals += 1
 
 
+@inline
+def _own_score(game: GameRecord, seat: int) -> int:
+    view, rules = game.seen, game.seen.rules
+    if view.hand_sizes[seat] == 0:
+        return view.melded[seat] + rules.going_out_bonus
+    is_deducted = game.ending == OUT or rules.stock_out_penalty
+    return view.melded[seat] - (game.caught_with[seat] if is_deducted else 0)
+
+
 @helper
 def match_winner(view: ViewRecord) -> int:
-    """The seat that leads alone with at least the target, or NOBODY."""
+    """The side that leads alone with at least the target, or NOBODY."""
     winner, best = NOBODY, view.rules.target - 1
-    for seat in range(view.rules.players):
-        if view.totals[seat] > best:
-            winner, best = seat, view.totals[seat]
-        elif view.totals[seat] == best:
+    for side in range(view.rules.sides):
+        if view.totals[side] > best:
+            winner, best = side, view.totals[side]
+        elif view.totals[side] == best:
             winner = NOBODY
     return winner

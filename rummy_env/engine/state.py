@@ -8,19 +8,23 @@ from typing import Annotated, Any, Protocol, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from rummy_env.engine.actions import ROWS
+from rummy_env.engine.actions import ALL_ROWS
+from rummy_env.engine.cards import CARDS, MAX_JOKERS
 
 MAX_PLAYERS = 8
-MAX_CARDS = 104
+MAX_CARDS = 2 * CARDS + MAX_JOKERS
 MAX_MELDS = MAX_CARDS // 3
 NOBODY = -1
 
 DRAWING, PLAYING, CALLING, OVER = range(4)
 PHASES = ("draw", "play", "call", "over")
+OUT, STOCK, STALEMATE, TURN_CAP = range(4)
+ENDINGS = ("out", "stock", "stalemate", "turn_cap")  # why a deal ended
 
 Array = NDArray[Any]
 Flag = Annotated[bool, np.bool_]
 Byte = Annotated[int, np.int8]
+Short = Annotated[int, np.int16]
 Int = Annotated[int, np.int32]
 Long = Annotated[int, np.int64]
 Cards = Annotated[int, np.int64]
@@ -29,14 +33,19 @@ SeatPoints = Annotated[Array, (np.int16, MAX_PLAYERS)]
 
 
 class RulesRecord(Protocol):
-    target: Int
-    opening_points: Int
-    max_turns: Int
-    max_deals: Int
+    target: Short
+    opening_points: Short
+    max_turns: Short
+    max_deals: Short
+    stalemate_turns: Short
     players: Byte
+    sides: Byte
     decks: Byte
+    jokers: Byte
     hand_size: Byte
+    ace_points: Byte
     low_ace_points: Byte
+    going_out_bonus: Byte
     five_point_pips: Flag
     free_top_card: Flag
     take_for_lay_off: Flag
@@ -45,6 +54,8 @@ class RulesRecord(Protocol):
     refill_stock: Flag
     stock_out_penalty: Flag
     rummy_call: Flag
+    pile_call: Flag
+    play_past_stock: Flag
 
 
 class ViewRecord(Protocol):
@@ -55,7 +66,7 @@ class ViewRecord(Protocol):
     # The seat's own.
     held: Cards
     twins: Cards
-    legal: Annotated[Array, (np.int64, ROWS)]  # one bitboard for each row of the action table
+    legal: Annotated[Array, (np.int64, ALL_ROWS)]  # a bitboard for each row of the action table
     seat: Byte
 
     # Public from here on.
@@ -68,13 +79,16 @@ class ViewRecord(Protocol):
     meld_count: Byte
     turns: Int
     deals: Int
+    idle_turns: Int  # counted only under `stalemate_turns`
     owed: Cards
     barred: Cards
     table: Cards
     table_twins: Cards
+    named: Cards  # by the jokers on the table
     set_ends: Cards  # what can be laid off on a set, above a run, and below a run
     high_ends: Cards
     low_ends: Cards
+    shared_ends: Cards  # what two melds would take in the same way
     hand_sizes: Annotated[Array, (np.int8, MAX_PLAYERS)]
     opened: Annotated[Array, (np.int8, MAX_PLAYERS)]
     melded: SeatPoints
@@ -87,6 +101,7 @@ class ViewRecord(Protocol):
     meld_kinds: Annotated[Array, (np.int8, MAX_MELDS)]  # SET or RUN, oldest first
     meld_cards: Annotated[Array, (np.int8, MAX_MELDS)]  # as in the action table
     meld_sizes: Annotated[Array, (np.int8, MAX_MELDS)]
+    meld_jokers: Annotated[Array, (np.int16, MAX_MELDS)]  # a bit for each joker's `spot_of`
 
 
 class LogMarks(Protocol):
@@ -109,6 +124,7 @@ class GameRecord(Protocol):
     # What the last move did, for rewards and statistics.
     mover: Byte
     deal_ended: Flag
+    ending: Byte  # of the last finished deal
     tabled: Int
 
     held: SeatCards

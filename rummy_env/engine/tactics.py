@@ -1,45 +1,20 @@
 """Facts about a hand that any good player works out. Shared by the bots and the observations."""
 
-from rummy_env.engine.actions import NO_ACTION, SET, action_of
+from rummy_env.engine.actions import ALL_ROWS, JOKER_SET, NO_ACTION, SET, action_of, kind_and_card
 from rummy_env.engine.bits import lowest
-from rummy_env.engine.cards import CARDS, DECK, above, other_suits
+from rummy_env.engine.cards import DECK, JOKERS
 from rummy_env.engine.jit import helper, inline
-from rummy_env.engine.melds import runs_of
-from rummy_env.engine.scoring import move_points
+from rummy_env.engine.scoring import move_points, points
 from rummy_env.engine.state import RulesRecord, ViewRecord
-from rummy_env.engine.turn import TableMoves, Turn, after_tabling, has_any, table_moves
-
-
-@inline
-def set_makers(one: int, other: int) -> int:
-    """The cards that make a set with a card of `one` and a card of `other`."""
-    a1, a2, a3 = other_suits(one)
-    b1, b2, b3 = other_suits(other)
-    return a1 & (b2 | b3) | a2 & (b1 | b3) | a3 & (b1 | b2)
-
-
-@inline
-def run_makers(one: int, other: int, rules: RulesRecord) -> tuple[int, int, int]:
-    """The cards that make a run with a card of `one` and one of `other`: lowest, middle, top."""
-    return (
-        runs_of(DECK, one, other, rules) | runs_of(DECK, other, one, rules),
-        above(runs_of(one, DECK, other, rules) | runs_of(other, DECK, one, rules)),
-        above(above(runs_of(one, other, DECK, rules) | runs_of(other, one, DECK, rules))),
-    )
-
-
-@inline
-def makers_each_way(one: int, other: int, rules: RulesRecord) -> tuple[int, int, int, int]:
-    """The set makers, then the three kinds of run makers."""
-    low, middle, top = run_makers(one, other, rules)
-    return set_makers(one, other), low, middle, top
-
-
-@inline
-def meld_makers(one: int, other: int, rules: RulesRecord) -> int:
-    """The cards that make any meld with a card of `one` and a card of `other`."""
-    sets, low, middle, top = makers_each_way(one, other, rules)
-    return sets | low | middle | top
+from rummy_env.engine.turn import (
+    TableMoves,
+    Turn,
+    after_tabling,
+    has_any,
+    joker_moves,
+    open_ends,
+    table_moves,
+)
 
 
 @inline
@@ -63,13 +38,37 @@ def richest_move(moves: TableMoves, rules: RulesRecord) -> tuple[int, int]:
 
 
 @helper
+def richest_joker_move(turn: Turn, rules: RulesRecord) -> tuple[int, int]:
+    """As `richest_move`, among the moves with a joker. The lay-offs that one opens count too."""
+    best, scored, most = NO_ACTION, 0, 0
+    for kind in range(JOKER_SET, ALL_ROWS):
+        cards = joker_moves(turn, kind, rules)
+        while cards:
+            card = lowest(cards)
+            cards &= cards - 1
+            left, own = after_tabling(turn, kind, card, rules), move_points(kind, card, rules)
+            merit = own + points(left.held & DECK & open_ends(left), rules)
+            if merit > most:  # a tie goes to a set, which gives the others one lay-off at most
+                best, scored, most = action_of(kind, card), own, merit
+    return best, scored
+
+
+@inline
+def next_tabling(turn: Turn, moves: TableMoves, rules: RulesRecord) -> tuple[int, int]:
+    """The richest of `moves`; if there is none, of those with a joker; or NO_ACTION."""
+    if has_any(moves):
+        return richest_move(moves, rules)
+    return richest_joker_move(turn, rules) if turn.held & JOKERS else (NO_ACTION, 0)
+
+
+@helper
 def table_all(turn: Turn, rules: RulesRecord) -> tuple[Turn, int]:
-    """Table cards, richest move first, until none can be. Return what is left and the points."""
+    """Table cards by `next_tabling` until none can be. Return what is left and the points."""
     total = 0
     while True:
-        moves = table_moves(turn, rules)
-        if not has_any(moves):
+        action, scored = next_tabling(turn, table_moves(turn, rules), rules)
+        if action == NO_ACTION:
             return turn, total
-        action, scored = richest_move(moves, rules)
-        turn = after_tabling(turn, action // CARDS, action % CARDS, rules)
+        kind, card = kind_and_card(action)
+        turn = after_tabling(turn, kind, card, rules)
         total += scored

@@ -8,12 +8,41 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rummy_env.engine.actions import ON_HIGH, ON_LOW, ON_SET, RUN, SET, cards_of
+from rummy_env.engine.actions import (
+    ALL_ROWS,
+    JOKER_RUN,
+    JOKER_SET,
+    ON_HIGH,
+    ON_LOW,
+    ON_SET,
+    RUN,
+    SET,
+    cards_of,
+    shape_of,
+)
 from rummy_env.engine.bits import lowest
-from rummy_env.engine.cards import above, below, bit, minus, plus, same_rank
+from rummy_env.engine.cards import (
+    DECK,
+    JOKERS,
+    ONE_OF_EACH,
+    above,
+    below,
+    bit,
+    minus,
+    plus,
+    same_rank,
+)
 from rummy_env.engine.jit import helper, inline
-from rummy_env.engine.melds import beyond_high, beyond_low, ends_of, runs_in, sets_in
-from rummy_env.engine.state import RulesRecord, ViewRecord
+from rummy_env.engine.melds import (
+    beyond_high,
+    beyond_low,
+    ends_of,
+    runs_in,
+    runs_of,
+    sets_in,
+    sets_of,
+)
+from rummy_env.engine.state import DRAWING, RulesRecord, ViewRecord
 
 
 class Turn(NamedTuple):
@@ -23,12 +52,13 @@ class Turn(NamedTuple):
     set_ends: int
     high_ends: int
     low_ends: int
+    shared_ends: int
     owed: int
     barred: int
 
 
 class TableMoves(NamedTuple):
-    """The rows SET to ON_LOW of the action table."""
+    """The rows SET to ON_LOW of the action table: the melds and lay-offs without a joker."""
 
     sets: int
     runs: int
@@ -48,6 +78,7 @@ def turn_of(view: ViewRecord) -> Turn:
         view.set_ends,
         view.high_ends,
         view.low_ends,
+        view.shared_ends,
         view.owed & mine,
         view.barred & mine,
     )
@@ -59,40 +90,57 @@ def open_ends(turn: Turn) -> int:
 
 
 @inline
-def take_duty(card: int, depth: int, rules: RulesRecord) -> tuple[int, int]:
-    """What is owed and what is barred after taking down to `card`."""
-    return (0, bit(card)) if depth == 1 and rules.free_top_card else (bit(card), 0)
+def fitting(ends: int) -> int:
+    """The cards that can be laid off at these ends, a joker among them."""
+    return ends | JOKERS if ends else 0
 
 
 @inline
-def after_taking(turn: Turn, card: int, depth: int, rules: RulesRecord) -> Turn:
-    """The turn after taking down to `card`, given the turn after taking all that lies on it."""
-    held, twins = plus(turn.held, turn.twins, bit(card))
-    owed, barred = take_duty(card, depth, rules)
-    return Turn(
-        held, twins, turn.size + 1, turn.set_ends, turn.high_ends, turn.low_ends, owed, barred
-    )
+def card_at(view: ViewRecord, depth: int) -> int:
+    """The card of the pile that `take depth` reaches."""
+    return np.int64(view.pile[view.pile_size - depth])  # type: ignore[return-value]
+
+
+@inline
+def is_free_take(view: ViewRecord, depth: int) -> bool:
+    """The top card is never free to a caller, or past the stock."""
+    return depth == 1 and view.rules.free_top_card and view.phase == DRAWING and view.stock_size > 0
+
+
+@inline
+def take_duty(view: ViewRecord, depth: int) -> tuple[int, int]:
+    """What is owed and what is barred after `take depth`."""
+    card = bit(card_at(view, depth))
+    return (0, card) if is_free_take(view, depth) else (card, 0)
+
+
+@inline
+def after_taking(turn: Turn, view: ViewRecord, depth: int) -> Turn:
+    """The turn after `take depth`, given the turn after taking all that lies on that card."""
+    held, twins = plus(turn.held, turn.twins, bit(card_at(view, depth)))
+    _, _, size, set_ends, high_ends, low_ends, shared_ends, _, _ = turn
+    owed, barred = take_duty(view, depth)
+    return Turn(held, twins, size + 1, set_ends, high_ends, low_ends, shared_ends, owed, barred)
 
 
 @inline
 def after_tabling(turn: Turn, kind: int, card: int, rules: RulesRecord) -> Turn:
     """The turn after a meld or lay-off. An end that two melds share counts as closed by it."""
-    cards = cards_of(kind, card)
+    shape, cards, face = shape_of(kind), cards_of(kind, card), bit(card)
     held, twins = minus(turn.held, turn.twins, cards)
     set_ends, high_ends, low_ends = turn.set_ends, turn.high_ends, turn.low_ends
-    if kind == ON_SET:
-        set_ends ^= cards
-    elif kind == ON_HIGH:
-        high_ends = high_ends ^ cards | beyond_high(cards, rules)
-    elif kind == ON_LOW:
-        low_ends = low_ends ^ cards | beyond_low(cards)
+    if shape == ON_SET:
+        set_ends ^= face
+    elif shape == ON_HIGH:
+        high_ends = high_ends ^ face | beyond_high(face, rules)
+    elif shape == ON_LOW:
+        low_ends = low_ends ^ face | beyond_low(face)
     else:
-        fourth, high, low = ends_of(kind, card, 3, rules)
+        fourth, high, low = ends_of(shape, card, 3, rules)
         set_ends, high_ends, low_ends = set_ends | fourth, high_ends | high, low_ends | low
-    size = turn.size - (3 if kind <= RUN else 1)
-    return Turn(
-        held, twins, size, set_ends, high_ends, low_ends, turn.owed & ~cards, turn.barred & ~cards
-    )
+    size = turn.size - (3 if shape <= RUN else 1)
+    owed, barred = turn.owed & ~cards, turn.barred & ~cards
+    return Turn(held, twins, size, set_ends, high_ends, low_ends, turn.shared_ends, owed, barred)
 
 
 @inline
@@ -103,20 +151,29 @@ def spare_cards(turn: Turn, rules: RulesRecord) -> int:
 
 @inline
 def discards(turn: Turn) -> int:
-    return 0 if turn.owed else turn.held & ~turn.barred
+    return 0 if turn.owed else turn.held & ONE_OF_EACH & ~turn.barred
 
 
 @inline
 def is_stranded(turn: Turn, rules: RulesRecord) -> bool:
     """Whether the hand is nothing but the barred card, with nowhere to lay it."""
-    if not turn.barred or turn.held != turn.barred:
+    if not turn.barred or turn.held & ONE_OF_EACH != turn.barred:
         return False
-    return not (turn.barred & open_ends(turn) and spare_cards(turn, rules) >= 1)
+    return not (
+        turn.barred & fitting(open_ends(turn) | turn.shared_ends) and spare_cards(turn, rules) >= 1
+    )
+
+
+@inline
+def _may_strand(turn: Turn) -> bool:
+    """Five cards are a meld and barred twins, or a lay-off and four jokers. After a meld, a joker
+    always has a place."""
+    return turn.barred != 0 and turn.size <= 5
 
 
 @inline
 def table_moves(turn: Turn, rules: RulesRecord) -> TableMoves:
-    """The melds and lay-offs after which the turn can still be finished."""
+    """The melds and lay-offs without a joker after which the turn can be finished."""
     spare = spare_cards(turn, rules)
     for_melds = turn.held if spare >= 3 else 0
     for_lay_offs = turn.held if spare >= 1 else 0
@@ -129,7 +186,7 @@ def table_moves(turn: Turn, rules: RulesRecord) -> TableMoves:
     )
     if turn.owed:
         return _paying(moves, turn.owed, spare, rules)
-    if turn.barred and turn.size <= 5:  # at most a meld, the barred card and its twin
+    if _may_strand(turn):
         return _not_stranding(moves, turn, rules)
     return moves
 
@@ -140,9 +197,61 @@ def has_any(moves: TableMoves) -> bool:
 
 
 @inline
+def joker_moves(turn: Turn, kind: int, rules: RulesRecord) -> int:
+    """As `table_moves`, for one of the rows with a joker, which the turn must hold."""
+    shape, spare, owed = shape_of(kind), spare_cards(turn, rules), turn.owed
+    if spare < (3 if shape <= RUN else 1):
+        return 0
+    if shape <= RUN:
+        one = owed & DECK or turn.held  # an owed joker is paid by any of these
+        cards = _joker_melds(kind, one, turn.held, rules) | _joker_melds(
+            kind, turn.held, one, rules
+        )
+    else:
+        cards = (turn.set_ends, turn.high_ends, turn.low_ends)[shape - ON_SET]
+        if owed and not rules.take_for_lay_off:
+            return 0
+        if owed & DECK:
+            cards = _bridges(shape, cards, owed, spare, rules)
+    return _row_not_stranding(kind, cards, turn, rules) if _may_strand(turn) else cards
+
+
+@inline
+def _joker_melds(kind: int, one: int, other: int, rules: RulesRecord) -> int:
+    """The melds of a joker's row whose other two cards are, in order, in these bitboards."""
+    place = (kind - JOKER_SET) % 3
+    first, second, third = (
+        (DECK, one, other)
+        if place == 0
+        else (one, DECK, other)
+        if place == 1
+        else (one, other, DECK)
+    )
+    return (
+        sets_of(first, second, third) if kind < JOKER_RUN else runs_of(first, second, third, rules)
+    )
+
+
+@helper
+def _can_table_joker(turn: Turn, rules: RulesRecord) -> bool:
+    cards = 0
+    for kind in range(JOKER_SET, ALL_ROWS):
+        cards |= joker_moves(turn, kind, rules)
+    return cards != 0
+
+
+@inline
+def can_table(turn: Turn, rules: RulesRecord) -> bool:
+    """Whether any meld or lay-off is open, with a joker or without."""
+    if has_any(table_moves(turn, rules)):
+        return True
+    return turn.held & JOKERS != 0 and _can_table_joker(turn, rules)
+
+
+@inline
 def can_finish(turn: Turn, rules: RulesRecord) -> bool:
     """Whether a turn that has come this far is no dead end."""
-    return has_any(table_moves(turn, rules)) if turn.owed else not is_stranded(turn, rules)
+    return can_table(turn, rules) if turn.owed else not is_stranded(turn, rules)
 
 
 @inline
@@ -152,10 +261,18 @@ def _paying(moves: TableMoves, owed: int, spare: int, rules: RulesRecord) -> Tab
     runs = moves.runs & (owed | below(owed | below(owed)))
     if not rules.take_for_lay_off:
         return TableMoves(sets, runs, 0, 0, 0)
-    bridged = owed if spare >= 2 else 0
-    on_high = moves.on_high & owed | below(beyond_high(moves.on_high, rules) & bridged)
-    on_low = moves.on_low & owed | above(beyond_low(moves.on_low) & bridged)
+    on_high = moves.on_high & owed | _bridges(ON_HIGH, moves.on_high, owed, spare, rules)
+    on_low = moves.on_low & owed | _bridges(ON_LOW, moves.on_low, owed, spare, rules)
     return TableMoves(sets, runs, moves.on_set & owed, on_high, on_low)
+
+
+@inline
+def _bridges(shape: int, lay_offs: int, owed: int, spare: int, rules: RulesRecord) -> int:
+    """Those lay-offs next to which the owed card can then be laid."""
+    bridged = owed if spare >= 2 else 0
+    if shape == ON_HIGH:
+        return below(beyond_high(lay_offs, rules) & bridged)
+    return above(beyond_low(lay_offs) & bridged) if shape == ON_LOW else 0
 
 
 @helper

@@ -1,12 +1,11 @@
 """From a game to what one seat sees, and from that back to a game that might be the true one."""
 
-from rummy_env.engine.actions import ROWS
 from rummy_env.engine.bits import count, lowest
-from rummy_env.engine.cards import DECK, bit, minus
+from rummy_env.engine.cards import DECK, JOKER, bit, jokers, minus, plus
 from rummy_env.engine.chance import UNNAMED_CARDS, Key, shuffle, split
 from rummy_env.engine.dealing import give, pop_stock, show_to_mover
 from rummy_env.engine.jit import helper, inline
-from rummy_env.engine.legal import count_legal
+from rummy_env.engine.legal import clear_legal, count_legal
 from rummy_env.engine.state import OVER, Array, GameRecord, ViewRecord
 
 
@@ -17,8 +16,7 @@ def copy_view(game: GameRecord, seat: int, views: Array, row: int) -> None:
     if seat != game.seen.seat:
         view = views[row]
         view.seat, view.held, view.twins = seat, game.held[seat], game.twins[seat]
-        for kind in range(ROWS):
-            view.legal[kind] = 0
+        clear_legal(view)
 
 
 @inline
@@ -26,15 +24,14 @@ def pile_cards(view: ViewRecord) -> tuple[int, int]:
     """The pile as cards and twins."""
     cards = twins = 0
     for place in range(view.pile_size):
-        twins |= cards & bit(view.pile[place])
-        cards |= bit(view.pile[place])
+        cards, twins = plus(cards, twins, bit(view.pile[place]))
     return cards, twins
 
 
 @helper
 def unseen_cards(view: ViewRecord) -> tuple[int, int]:
     """The cards and twins whose place the seat does not know."""
-    cards, twins = DECK, DECK if view.rules.decks == 2 else 0
+    cards, twins = DECK | jokers(view.rules.jokers), DECK if view.rules.decks == 2 else 0
     for seen in (view.held, view.twins, view.table, view.table_twins, *pile_cards(view)):
         cards, twins = minus(cards, twins, seen)
     for seat in range(view.rules.players):
@@ -64,7 +61,7 @@ def _deal_unseen(view: ViewRecord, game: GameRecord, key: Key) -> None:
     size = 0
     for cards in unseen_cards(view):
         while cards:
-            game.stock[size] = lowest(cards)
+            game.stock[size] = min(lowest(cards), JOKER)
             cards &= cards - 1
             size += 1
     shuffle(game.stock, size, key)

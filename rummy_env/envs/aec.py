@@ -8,12 +8,10 @@ from gymnasium import spaces
 from numpy.typing import DTypeLike
 from pettingzoo import AECEnv
 
-from rummy_env.engine.actions import NUM_ACTIONS
 from rummy_env.engine.rewards import RUNNING, TERMINATED
 from rummy_env.engine.state import Array
 from rummy_env.errors import unknown
 from rummy_env.game.game import Game
-from rummy_env.game.observations import empty_encoding
 from rummy_env.game.rules import RulesLike
 from rummy_env.game.task import Task, next_seeds
 from rummy_env.game.true_state import encode_states
@@ -59,16 +57,16 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
         self.render_mode = self._renderer.mode
         self._writer = None if record is None else RecordWriter(record)
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
-        self.action_spaces = {name: spaces.Discrete(NUM_ACTIONS) for name in self.possible_agents}
+        self.action_spaces = {name: self._task.action_space() for name in self.possible_agents}
         self.observation_spaces = {
             name: spaces.Dict(
                 observation=self._task.observation_space(),
-                action_mask=spaces.Box(0, 1, (NUM_ACTIONS,), np.int8),
+                action_mask=spaces.Box(0, 1, (self.rules.num_actions,), np.int8),
             )
             for name in self.possible_agents
         }
         self.state_space = self._task.state_space()
-        self._scratch = empty_encoding(1, self.rules.players, self._task.observation)
+        self._scratch = self._task.encoding.empty(1)
         self._game: Game | None = None
         self._mover: str | None = None  # None before the first reset and once the episode ends
 
@@ -106,7 +104,12 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
     def step(self, action: Any) -> None:
         """Play an action, a `Move` or its text. An illegal one raises and changes nothing."""
         game, mover, task = self._game, self._mover, self._task
-        if game is None or mover is None or self.agent_selection != mover or self._is_done(mover):
+        if (
+            not game
+            or mover != self.agent_selection
+            or self.truncations[mover]
+            or self.terminations[mover]
+        ):
             self._step_done_agent(action)
             return
         status, to_move, scored = game._step(action, task.episode, task.reward, self._payout)
@@ -119,9 +122,6 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
             self._end(dict.fromkeys(self.agents, status == TERMINATED))
         if self.render_mode == "human":
             self.render()
-
-    def _is_done(self, agent: str) -> bool:
-        return self.truncations.get(agent, True) or self.terminations[agent]
 
     def _step_done_agent(self, action: Any) -> None:
         if self.game and not self.agents:
@@ -149,21 +149,34 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
         if self._game is not None and agent == self._mover:
             # Copying out of scratch rows is quicker than allocating and slicing new ones.
             observation, mask = self._scratch
-            self._game._array.encode(observation, mask, self._task.observation)
-            return {
-                "observation": observation[0].astype(self._task.dtype),
-                "action_mask": mask[0].copy(),
-            }
+            self._game._array.encode(observation, mask, self._task.encoding)
+            if self._task.dtype is not np.int8:
+                observation = self._task.cast(observation)
+            return {"observation": observation.flatten(), "action_mask": mask.flatten()}
         if agent not in self.possible_agents:
             raise unknown("agent", agent, self.possible_agents)
         view = self.game.view(self.possible_agents.index(agent))
         observation = self._task.cast(view.observation(self._task.observation))
-        return {"observation": observation, "action_mask": np.zeros(NUM_ACTIONS, np.int8)}
+        return {
+            "observation": observation,
+            "action_mask": np.zeros(self.rules.num_actions, np.int8),
+        }
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._mover is None:
             self.game  # noqa: B018 - raises before the first reset
-        return super().last(observe)
+        agent = self.agent_selection
+        observation, reward = (
+            self.observe(agent) if observe else None,
+            self._cumulative_rewards[agent],
+        )
+        return (
+            observation,
+            reward,
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         self.game  # noqa: B018 - raises before the first reset

@@ -9,13 +9,11 @@ from numpy.typing import DTypeLike
 
 from rummy_env.agent import Adapter
 from rummy_env.engine import kernels
-from rummy_env.engine.actions import NUM_ACTIONS
 from rummy_env.engine.state import OVER, Array
 from rummy_env.envs.settings import BatchSettings
 from rummy_env.errors import InputError
 from rummy_env.game.game import Game
 from rummy_env.game.game_array import GameArray
-from rummy_env.game.observations import observation_size
 from rummy_env.game.rules import RulesLike
 from rummy_env.game.task import MAX_GAMES, Task, checked_size, first_seeds, sample_seeds
 from rummy_env.game.view import View
@@ -56,8 +54,8 @@ class Batch:
         self._first_seeds = first_seeds(seed, size)
         self._stepper = Stepper(task, size, record=record)
         self._forms: tuple[tuple[Any, Any], ...] = (
-            ((size, observation_size(self.rules.players, task.observation)), task.dtype),
-            ((size, NUM_ACTIONS), np.int8),
+            ((size, task.encoding.size), task.dtype),
+            ((size, self.rules.num_actions), np.int8),
             ((size,), np.int64),
             ((size,), np.bool_),
             ((size,), np.bool_),
@@ -109,7 +107,7 @@ class Batch:
     @property
     def action_space(self) -> "spaces.Discrete[np.int64]":
         """Of one game's action."""
-        return spaces.Discrete(NUM_ACTIONS)
+        return self._stepper.task.action_space()
 
     @property
     def state_space(self) -> spaces.Box:

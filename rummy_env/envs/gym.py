@@ -5,10 +5,8 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium import spaces
 from numpy.typing import DTypeLike
 
-from rummy_env.engine.actions import NUM_ACTIONS
 from rummy_env.engine.state import Array
 from rummy_env.game.game import Game
 from rummy_env.game.rules import RulesLike
@@ -64,12 +62,12 @@ class GymEnv(AgainstOpponents, gymnasium.Env[Array, Any]):
         task = Task(rules, episode, reward, observation, dtype)
         self.rules = task.rules
         self.observation_space = task.observation_space()
-        self.action_space = spaces.Discrete(NUM_ACTIONS)
+        self.action_space = task.action_space()
         self.state_space = task.state_space()
         self._versus = Versus(task, 1, self._agents(opponents), seat, on_illegal, record)
         self._renderer = Renderer(render_mode, render_seat, self.rules.players)
         self.render_mode = self._renderer.mode
-        self._mask = np.zeros(NUM_ACTIONS, np.int8)
+        self._mask = np.zeros(self.rules.num_actions, np.int8)
         self._running = False
         self._ends_empty = choice("final_mask", final_mask, ("empty", "pass")) == "empty"
 

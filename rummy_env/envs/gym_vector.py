@@ -9,7 +9,6 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import DTypeLike
 
-from rummy_env.engine.actions import NUM_ACTIONS
 from rummy_env.engine.state import Array
 from rummy_env.envs.gym import METADATA, AgainstOpponents, Info
 from rummy_env.errors import InputError, unknown
@@ -49,7 +48,7 @@ class GymVectorEnv(AgainstOpponents, VectorEnv):
         self.rules = task.rules
         self.num_envs = size = checked_size("num_envs", num_envs)
         self.single_observation_space = task.observation_space()
-        self.single_action_space = spaces.Discrete(NUM_ACTIONS)
+        self.single_action_space = task.action_space()
         self.single_state_space = task.state_space()
         self.observation_space = batch_space(self.single_observation_space, size)
         self.action_space = batch_space(self.single_action_space, size)

@@ -7,12 +7,14 @@ from typing import Any, Self
 import numpy as np
 
 from rummy_env.engine import kernels
+from rummy_env.engine.actions import MAX_ACTIONS
 from rummy_env.engine.history import SCORE
 from rummy_env.engine.rewards import MATCH, WIN
 from rummy_env.engine.state import GAME, NOBODY, OVER, Array, records_from
+from rummy_env.game.cards import Card
 from rummy_env.game.game_array import GameArray
 from rummy_env.game.history import Deal, read_deals, values_of
-from rummy_env.game.notation import MOVES, Card, Move, Moves, to_action
+from rummy_env.game.notation import MOVES, Move, Moves, to_action
 from rummy_env.game.positions import hands_of, read_position, write_position
 from rummy_env.game.refusals import refusal
 from rummy_env.game.rules import Rules, RulesLike, blank_games
@@ -23,6 +25,7 @@ from rummy_env.inputs.validate import checked_seed, integer
 from rummy_env.render import Scene, render
 
 ONLY_ROW = np.zeros(1, np.int64)
+_INTEGERS = (int, np.int64)
 
 
 class Game:
@@ -100,9 +103,14 @@ class Game:
 
     @property
     def winner(self) -> int | None:
-        """The winning seat; None while the match goes on, and if it was cut off."""
+        """The winning seat (of partners, the lower); None until then, and if it was cut off."""
         seat = self._seen("winner")
         return None if seat == NOBODY else seat
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        """The winning seats: two under `partners`, and none if there is no `winner`."""
+        return self._rules.seats_of(self._seen("winner"))
 
     @property
     def totals(self) -> list[int]:
@@ -139,7 +147,8 @@ class Game:
 
     def _step(self, move: Any, episode: int, reward: int, rewards: Array) -> tuple[int, int, bool]:
         """Play; return the episode's status, the seat to move, and whether anything scored."""
-        array, action = self._array, to_action(move, self.legal_moves)
+        is_action = type(move) in _INTEGERS and 0 <= move < MAX_ACTIONS  # the usual case, quickly
+        array, action = self._array, int(move) if is_action else to_action(move, self.legal_moves)
         status, to_move, scored, is_cramped = kernels.step_one(
             array.records, array.log, action, episode, reward, rewards
         )

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from rummy_env.engine import history, kernels
-from rummy_env.engine.state import GAME, VIEW, Array, records_from
+from rummy_env.engine.state import ENDINGS, GAME, VIEW, Array, records_from
 from rummy_env.game.history import values_of
-from rummy_env.game.observations import STANDARD_AT, add_extras
+from rummy_env.game.observations import Encoding
 from rummy_env.game.rules import Rules, blank_games
 from rummy_env.game.views import Views
 
@@ -71,10 +71,14 @@ class GameArray:
         return values_of(self.entries(row), history.MOVE, history.CALL)
 
     def tally(self) -> dict[str, Array]:
-        """Counts of how each seat has played, as `[games, seats]`, if the games keep matches."""
+        """Counts of how each seat has played, as `[games, seats]`, if the games keep matches.
+
+        `endings` counts the deals that ended in each way, as `[games, ENDINGS]`.
+        """
         counts = np.zeros((len(self), self.rules.players, len(history.TALLY)), np.int64)
-        kernels.tally(self.records, self.log, counts)
-        return dict(zip(history.TALLY, counts.transpose(2, 0, 1), strict=True))
+        endings = np.zeros((len(self), len(ENDINGS)), np.int64)
+        kernels.tally(self.records, self.log, counts, endings)
+        return dict(zip(history.TALLY, counts.transpose(2, 0, 1), strict=True), endings=endings)
 
     def views(self, rows: Array, seat: int = kernels.TO_MOVE) -> tuple[Views, Array]:
         """The views of `seat` in some games, and a random key for each."""
@@ -83,17 +87,17 @@ class GameArray:
         kernels.copy_views(self.records, rows, seat, records, spans, keys)
         return Views(records, self.rules, (spans, self.log)), keys
 
-    def encode(self, observations: Array, masks: Array, observation: str) -> None:
+    def encode(self, observations: Array, masks: Array, encoding: Encoding) -> None:
         """Write what the seats to move observe, without copying their views out."""
-        kernels.observe(self.seen, observations, masks, STANDARD_AT[observation])
-        if observation != "standard":
-            self.add_extras(slice(None), observations, observation)
+        kernels.observe(self.seen, observations, masks, encoding.standard_at)
+        if encoding.standard_at:
+            self.add_extras(slice(None), observations, encoding)
 
-    def add_extras(self, part: slice, observations: Array, observation: str) -> None:
+    def add_extras(self, part: slice, observations: Array, encoding: Encoding) -> None:
         spans = NO_LOG
-        if observation == "history":
+        if encoding.observation == "history":
             spans = np.column_stack([self.records["marks"][at][part] for at in ("deal", "end")])
-        add_extras(self.seen[part], observations, spans, self.log, observation)
+        encoding.add_extras(self.seen[part], observations, spans, self.log)
 
     def __len__(self) -> int:
         return len(self.records)

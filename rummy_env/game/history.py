@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rummy_env.engine import history as log
-from rummy_env.engine.state import Array
-from rummy_env.game.notation import DECK, MOVES, Card, Move
+from rummy_env.engine.state import ENDINGS, Array
+from rummy_env.game.cards import DECK, Card
+from rummy_env.game.notation import MOVES, Move
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Event:
     move: Move
     cards: tuple[Card, ...]  # that it showed: a take's as they lay in the pile, and none for a draw
     meld: int | None = None  # the place in `view.melds` of the meld that it made or added to
-    is_call: bool = False  # made out of turn, on another seat's discard
+    is_call: bool = False  # a Rummy call or a pile call, made after another seat's discard
 
     def to_dict(self) -> dict[str, Any]:
         """The event as plain JSON."""
@@ -29,11 +30,12 @@ class Event:
 
 @dataclass
 class Deal:
-    """The moves of one deal. Its `scores` and `caught_with` stay empty until it ends."""
+    """The moves of one deal. The other fields stay empty until it ends."""
 
     history: list[Event] = field(default_factory=list)
     scores: list[int] = field(default_factory=list)  # for each seat, as it counted
     caught_with: list[int] = field(default_factory=list)  # the points left in each hand
+    ending: str | None = None  # why it ended: `out`, `stock`, `stalemate` or `turn_cap`
 
     @property
     def out(self) -> int | None:
@@ -59,7 +61,7 @@ def read_deals(entries: Array) -> list[Deal]:
             case log.CAUGHT:
                 deal.caught_with.append(value)
             case log.ENDING:
-                deal.history = [Event(**move) for move in moves]
+                deal.history, deal.ending = [Event(**move) for move in moves], ENDINGS[value]
                 deals.append(deal)
                 deal, moves = Deal(), []
     return [*deals, Deal([Event(**move) for move in moves])] if moves else deals

@@ -1,26 +1,28 @@
 """A meld of any length, as the engine's small moves. The engine judges each of them."""
 
-from collections.abc import Sequence
+import contextlib
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from rummy_env.engine.actions import SET
 from rummy_env.errors import IllegalMove, InputError
+from rummy_env.game.cards import JOKER, JOKER_AS, Card, Meld, parse_cards
 from rummy_env.game.game import Game
-from rummy_env.game.notation import Card, Move, meld_cards, parse_cards
+from rummy_env.game.notation import Move
 from rummy_env.game.positions import identify_meld
 from rummy_env.game.rules import Rules
 from rummy_env.game.view import View
 
-Meld = tuple[Card, ...]
+Ways = dict[Meld, list[Move]]  # each meld that can result, and the moves that make it
 
 
 def _arranged(cards: Sequence[Card], rules: Rules) -> tuple[int, Meld] | None:
     """The kind of meld that the cards make, and their order in it."""
     for order in (cards, sorted(cards, key=lambda card: card.rank != "A")):  # high ace, low ace
-        try:
-            kind, first = identify_meld(list(order), rules)
-        except InputError:
-            continue
-        return kind, meld_cards(kind, first, len(cards))
+        with contextlib.suppress(InputError):
+            kind, _, meld = identify_meld(list(order), rules)
+            return kind, meld
     return None
 
 
@@ -37,47 +39,120 @@ def lay_off_move(meld: Meld, card: Card, rules: Rules) -> Move | None:
 def meld_moves(table: Game | View, cards: str | Sequence[str]) -> list[Move]:
     """The moves by which the seat to move lays a meld of any length; else IllegalMove.
 
+    A joker need not name its card if there is only one that it can.
+
     >>> game = Game.from_position({"hands": ["4H 5H 6H 7H KC", 5], "phase": "play"})
     >>> meld_moves(game.view(0), "4H 5H 6H 7H")
     [Move('meld 4H 5H 6H'), Move('layoff 7H high')]
     """
-    trial, cards = _trial(table), parse_cards(cards)
-    if len(cards) < 3:
-        raise IllegalMove("a meld needs at least three cards")
-    if len(cards) == 3:
-        trial.play(only := Move(f"meld {' '.join(cards)}"))
-        return [only]
-    arranged = _arranged(cards, trial.rules)
-    if arranged is None:
-        raise IllegalMove(f"{' '.join(cards)} is neither one set nor one run")
-    meld, owed = arranged[1], trial.view(trial.to_move).owed
-    start = min(meld.index(owed), len(meld) - 3) if owed in meld else 0  # what is owed comes first
-    trial.play(first := Move(f"meld {' '.join(meld[start : start + 3])}"))
-    return [first, *lay_off_moves(trial, first.cards, meld[:start] + meld[start + 3 :])]
+    return _only(meld_ways(table, cards))
 
 
 def lay_off_moves(
     table: Game | View, meld: str | Sequence[str], cards: str | Sequence[str]
 ) -> list[Move]:
     """The moves by which the seat to move adds all the cards to one meld; else IllegalMove."""
-    trial, moves, meld, cards = _trial(table), [], tuple(parse_cards(meld)), parse_cards(cards)
+    return _only(lay_off_ways(table, meld, cards))
+
+
+def meld_ways(table: Game | View, cards: str | Sequence[str]) -> Ways:
+    """As `meld_moves`, for each way to name the jokers. There is at least one; else IllegalMove."""
+    return _ways(_trial(table), (), parse_cards(cards), _lay_meld)
+
+
+def lay_off_ways(table: Game | View, meld: str | Sequence[str], cards: str | Sequence[str]) -> Ways:
+    """As `lay_off_moves`, for each way to name the jokers."""
+    there = tuple(parse_cards(meld))
+    return _ways(_trial(table), there, parse_cards(cards), partial(_lay_off, meld=there))
+
+
+def _only(ways: Ways) -> list[Move]:
+    if len(ways) > 1:
+        choices = " or ".join(" ".join(meld) for meld in ways)
+        raise IllegalMove(f"say which card each joker stands for: {choices}")
+    return next(iter(ways.values()))
+
+
+def _ways(
+    game: Game, there: Meld, cards: list[Card], lay: Callable[..., tuple[Meld, list[Move]]]
+) -> Ways:
+    ways: Ways = {}
+    refusal = IllegalMove(f"{' '.join([*there, *cards])} is neither one set nor one run")
+    for named in _namings(there, cards, game.rules):
+        try:
+            meld, moves = lay(game.copy(), cards=named)
+            ways.setdefault(meld, moves)
+        except IllegalMove as error:
+            refusal = error
+    if not ways:
+        raise refusal
+    return ways
+
+
+def _namings(there: Meld, cards: list[Card], rules: Rules) -> Iterator[list[Card]]:
+    """The cards with their jokers named, in each way that makes one meld with those `there`."""
+    fixed = [card for card in cards if card != JOKER]
+    if len(fixed) == len(cards):
+        yield cards
+        return
+    if len(cards) - len(fixed) > rules.jokers:
+        raise IllegalMove(f"these rules have {rules.jokers or 'no'} jokers")
+    for first in [*there, *fixed][:1]:
+        suit = [card for card in JOKER_AS if card.suit == first.suit]
+        for faces in ([card for card in JOKER_AS if card.rank == first.rank], [*suit, suit[0]]):
+            for names in itertools.combinations(faces, len(cards) - len(fixed)):
+                named = [*fixed, *map(JOKER_AS.__getitem__, names)]
+                if _arranged([*there, *named], rules):
+                    yield named
+
+
+def _lay_meld(game: Game, cards: list[Card]) -> tuple[Meld, list[Move]]:
+    if len(cards) < 3:
+        raise IllegalMove("a meld needs at least three cards")
+    if len(cards) == 3:
+        game.play(only := Move(f"meld {' '.join(cards)}"))
+        return only.cards, [only]
+    arranged = _arranged(cards, game.rules)
+    if arranged is None:
+        raise IllegalMove(f"{' '.join(cards)} is neither one set nor one run")
+    (kind, meld), owed = arranged, game.view(game.to_move).owed
+    in_a_row = (meld[start : start + 3] for start in range(len(meld) - 2))
+    # What is owed must be among the first three cards, and only one joker may be.
+    first = min(
+        itertools.combinations(meld, 3) if kind == SET else in_a_row,
+        key=lambda three: (
+            sum(card.is_joker for card in three) > 1,
+            owed not in (None, *(card.as_held for card in three)),
+        ),
+    )
+    game.play(move := Move(f"meld {' '.join(first)}"))
+    rest = list(meld)
+    for card in first:
+        rest.remove(card)
+    return meld, [move, *_lay_off(game, rest, move.cards)[1]]
+
+
+def _lay_off(game: Game, cards: list[Card], meld: Meld) -> tuple[Meld, list[Move]]:
+    moves, cards = [], list(cards)
     while cards:
-        fitting = [move for card in cards if (move := lay_off_move(meld, card, trial.rules))]
+        fitting = [move for card in cards if (move := lay_off_move(meld, card, game.rules))]
         if not fitting:
             raise IllegalMove(f"{cards[0]} does not fit on {' '.join(meld)}")
-        move = max(fitting, key=trial.legal_moves().__contains__)
-        trial.play(move)
+        move = max(fitting, key=game.legal_moves().__contains__)
+        game.play(move)
         moves.append(move)
         (card,) = move.cards
         cards.remove(card)
         meld = (card, *meld) if move.place == "low" else (*meld, card)
-    return moves
+        if move.place == "set":
+            meld = tuple(sorted(meld, key=lambda card: card.suit))
+    return meld, moves
 
 
 def _trial(table: Game | View) -> Game:
     """A game to try moves in."""
     if isinstance(table, Game):
-        return table.copy()
+        return table
     if table.seat != table.to_move:
         raise IllegalMove(f"seat {table.seat} is not to move")
     return Game.from_view(table, seed=0)

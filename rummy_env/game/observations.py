@@ -1,16 +1,19 @@
 """The observations as users see them: their layout, their spaces, and filling arrays with them."""
 
 import functools
+from dataclasses import dataclass
+from numbers import Number
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from rummy_env.engine import kernels
-from rummy_env.engine.actions import NUM_ACTIONS
-from rummy_env.engine.cards import CARDS
+from rummy_env.engine.cards import CARDS, MAX_JOKERS
 from rummy_env.engine.layout import (
+    EXTENSION,
     FEATURES,
+    IN_EXTENSION,
     IN_FEATURES,
     OBSERVATIONS,
     SEAT,
@@ -18,39 +21,89 @@ from rummy_env.engine.layout import (
     TOKEN,
     TOKENS,
     Field,
+    widened,
 )
-from rummy_env.engine.state import MAX_PLAYERS, Array
-from rummy_env.inputs.validate import choice, integer
-
-# Where the standard observation stands within each kind.
-STANDARD_AT = dict.fromkeys(OBSERVATIONS, IN_FEATURES.size) | {"standard": 0}
+from rummy_env.engine.state import Array
+from rummy_env.game.rules import Rules, RulesLike
+from rummy_env.inputs.validate import choice
 
 
-def observation_fields(players: int, observation: str) -> list[Field]:
-    players = integer("players", players, 2, MAX_PLAYERS)
-    observation = choice("observation", observation, OBSERVATIONS)
-    seats = [f._replace(name=f"{f.name}_{place}") for place in range(players) for f in SEAT]
-    tokens = Field("history", TOKENS * len(TOKEN), 0, tuple(f.high for f in TOKEN) * TOKENS)  # type: ignore[arg-type]
-    features = FEATURES if observation != "standard" else ()
-    return [*features, *SHARED, *seats, *[tokens] * (observation == "history")]
+@dataclass(frozen=True)
+class Encoding:
+    """The shape of an observation and its mask."""
+
+    observation: str
+    players: int
+    extended: bool
+    actions: int
+
+    @staticmethod
+    def of(rules: Rules, observation: str, extended: bool | None = None) -> "Encoding":
+        observation = choice("observation", observation, OBSERVATIONS)
+        extended = rules.extended if extended is None else extended
+        return _shared(observation, rules.players, extended, rules.num_actions)
+
+    @functools.cached_property
+    def fields(self) -> list[Field]:
+        seats = [f._replace(name=f"{f.name}_{at}") for at in range(self.players) for f in SEAT]
+        fields = [*(FEATURES if self.observation != "standard" else ()), *SHARED, *seats]
+        token: Any = TOKEN
+        if self.extended:
+            fields, token = [*map(widened, (*EXTENSION, *fields))], [*map(widened, TOKEN)]
+        history = Field("history", TOKENS * len(token), 0, tuple(f.high for f in token) * TOKENS)
+        return fields + [history] * (self.observation == "history")
+
+    @functools.cached_property
+    def layout(self) -> dict[str, slice]:
+        ends = np.cumsum([field.size for field in self.fields]).tolist()
+        return {f.name: slice(end - f.size, end) for f, end in zip(self.fields, ends, strict=True)}
+
+    @functools.cached_property
+    def size(self) -> int:
+        return sum(field.size for field in self.fields)
+
+    @functools.cached_property
+    def standard_at(self) -> int:
+        """Where the standard observation's own fields begin."""
+        return (
+            self.extended * IN_EXTENSION.size + (self.observation != "standard") * IN_FEATURES.size
+        )
+
+    def empty(self, rows: int) -> tuple[Array, Array]:
+        """Arrays for observations and masks."""
+        return np.empty((rows, self.size), np.int8), np.empty((rows, self.actions), np.int8)
+
+    def add_extras(self, views: Array, observations: Array, spans: Array, log: Array) -> None:
+        """Write what stands before and after the standard observation's own fields."""
+        if self.extended:
+            kernels.add_extension(views, observations)
+        if self.observation != "standard":
+            kernels.add_features(views, observations, self.extended * IN_EXTENSION.size)
+        if self.observation == "history":
+            kernels.add_tokens(views, observations, spans, log)
+
+    def encode(self, views: Array, spans: Array, log: Array) -> tuple[Array, Array]:
+        """The observations and masks of view records, whose histories are `spans` of `log`."""
+        observations, masks = self.empty(len(views))
+        kernels.observe(views, observations, masks, self.standard_at)
+        self.add_extras(views, observations, spans, log)
+        return observations, masks
 
 
-def observation_layout(players: int, observation: str = "standard") -> dict[str, slice]:
+_shared = functools.cache(Encoding)
+
+
+def observation_layout(players: int | RulesLike, observation: str = "standard") -> dict[str, slice]:
     """Where each field stands. A seat's fields end in its distance to the observer's left.
 
-    >>> observation_layout(2)["hand"]
-    slice(0, 52, None)
+    Give the rules; for rules that are not `extended`, the number of players will do.
+
+    >>> observation_layout(2)["hand"], observation_layout("pagat")["named"]
+    (slice(0, 52, None), slice(0, 52, None))
     """
-    layout, start = {}, 0
-    for field in observation_fields(players, observation):
-        layout[field.name] = slice(start, start + field.size)
-        start += field.size
-    return layout
-
-
-@functools.cache
-def observation_size(players: int, observation: str) -> int:
-    return sum(field.size for field in observation_fields(players, observation))
+    given: Any = players
+    rules = Rules(players=given) if isinstance(given, Number) else Rules.load(given)
+    return dict(Encoding.of(rules, observation).layout)
 
 
 def box_of(fields: list[Field], dtype: Any = np.int8) -> spaces.Box:
@@ -59,34 +112,9 @@ def box_of(fields: list[Field], dtype: Any = np.int8) -> spaces.Box:
     return spaces.Box(low.astype(dtype), high.astype(dtype), dtype=dtype)
 
 
-def empty_encoding(size: int, players: int, observation: str) -> tuple[Array, Array]:
-    """Arrays for observations and masks."""
-    width = observation_size(players, observation)
-    return np.empty((size, width), np.int8), np.empty((size, NUM_ACTIONS), np.int8)
-
-
-def add_extras(
-    views: Array, observations: Array, spans: Array, log: Array, observation: str
-) -> None:
-    """Write what an observation has beside the standard one."""
-    if observation != "standard":
-        kernels.add_features(views, observations)
-    if observation == "history":
-        kernels.add_tokens(views, observations, spans, log)
-
-
-def encode(
-    views: Array, spans: Array, log: Array, players: int, observation: str
-) -> tuple[Array, Array]:
-    """The observations and masks of view records, whose histories are `spans` of `log`."""
-    observation = choice("observation", observation, OBSERVATIONS)
-    observations, masks = empty_encoding(len(views), players, observation)
-    kernels.observe(views, observations, masks, STANDARD_AT[observation])
-    add_extras(views, observations, spans, log, observation)
-    return observations, masks
-
-
-def card_counts(*boards: Array) -> Array:
-    """Arrays of bitboards as one array of counts, with a last axis for the cards."""
+def card_counts(rules: Rules, *boards: Array) -> Array:
+    """Arrays of bitboards as one array of counts, with a last axis for the cards and any joker."""
     as_bytes = np.stack(boards).astype("<i8")[..., None].view(np.uint8)
-    return np.unpackbits(as_bytes, -1, CARDS, "little").sum(axis=0, dtype=np.int8)
+    bits = np.unpackbits(as_bytes, -1, CARDS + MAX_JOKERS, "little").sum(axis=0, dtype=np.int8)
+    bits[..., CARDS] = bits[..., CARDS:].sum(axis=-1)
+    return np.ascontiguousarray(bits[..., : CARDS + bool(rules.jokers)])

@@ -10,11 +10,21 @@ import numpy as np
 
 from rummy_env.engine import kernels
 from rummy_env.engine.actions import RUN, SET
-from rummy_env.engine.cards import CARDS, bit, plus
+from rummy_env.engine.cards import CARDS, bit
 from rummy_env.engine.legal import can_be_called
 from rummy_env.engine.state import MAX_CARDS, MAX_MELDS, NOBODY, PHASES, Array
 from rummy_env.errors import InputError, quoted
-from rummy_env.game.notation import DECK, Card, cards_in, meld_cards, parse_cards
+from rummy_env.game.cards import (
+    DECK,
+    JOKER,
+    Card,
+    Meld,
+    boards_of,
+    cards_in,
+    meld_cards,
+    parse_cards,
+    spots_in,
+)
 from rummy_env.game.rules import Rules, blank_games
 from rummy_env.game.view import View
 from rummy_env.inputs.files import error_context
@@ -23,7 +33,7 @@ from rummy_env.inputs.validate import boolean, choice, integer, known_keys
 KEYS = (
     *("hands", "pile", "stock", "rest", "melds", "melded", "totals", "opened"),
     *("known", "thrown", "passed", "to_move", "phase", "owed", "barred", "discarder"),
-    *("turns", "deals"),
+    *("turns", "deals", "idle_turns"),
 )
 MAX_MELDED = 10_000
 MAX_TOTAL = 100_000_000
@@ -55,7 +65,7 @@ def write_position(games: Array, view: View) -> dict[str, Any]:
         "discarder": view.discarder,
         "turns": view.turns,
         "deals": view.deals,
-    }
+    } | ({"idle_turns": view.idle_turns} if view.rules.stalemate_turns else {})
 
 
 def _texts(groups: Iterable[Iterable[Card]]) -> list[str]:
@@ -79,7 +89,16 @@ def read_position(position: Any, rules: Rules, seed: int) -> Array:
 
 
 def _cards(name: str, text: Any) -> list[Card]:
+    """Cards that are not on the table."""
     with error_context(name):
+        cards = parse_cards(text)
+        if named := [card for card in cards if card != card.as_held]:
+            raise InputError(f"write {named[0]} as JK: only a joker in a meld names a card")
+        return cards
+
+
+def _meld(text: Any) -> list[Card]:
+    with error_context("melds"):
         return parse_cards(text)
 
 
@@ -93,13 +112,6 @@ def _per_seat(
             f"not {quoted(values)}"
         )
     return [read(f"{key}[{seat}]", value) for seat, value in enumerate(values)]
-
-
-def _boards(cards: Iterable[Card]) -> tuple[int, int]:
-    held = twins = 0
-    for card in cards:
-        held, twins = plus(held, twins, bit(int(card)))
-    return held, twins
 
 
 def _named_hands(given: dict[str, Any], rules: Rules) -> tuple[list[list[Card]], list[int]]:
@@ -126,13 +138,15 @@ def _place_cards(games: Array, given: dict[str, Any], rules: Rules) -> list[list
     texts = given.get("melds", [])
     if not isinstance(texts, list | tuple) or len(texts) > MAX_MELDS:
         raise InputError(f"melds must be a list of up to {MAX_MELDS} strings, not {quoted(texts)}")
-    melds = [_cards("melds", text) for text in texts]
+    melds = list(map(_meld, texts))
 
-    named = Counter(card for cards in (*hands, pile, stock, *melds) for card in cards)
+    named = Counter(card.as_held for cards in (*hands, pile, stock, *melds) for card in cards)
+    pack = dict.fromkeys(DECK, rules.decks) | {JOKER: rules.jokers}
     for card, copies in named.items():
-        if copies > rules.decks:
-            raise InputError(f"{card} is named {copies} times, but decks is {rules.decks}")
-    rest = np.array([int(c) for c in DECK for _ in range(rules.decks - named[c])], np.int8)
+        if copies > pack[card]:
+            option = "jokers" if card == JOKER else "decks"
+            raise InputError(f"{card} is named {copies} times, but {option} is {pack[card]}")
+    rest = np.array([int(c) for c in DECK for _ in range(pack[c] - named[c])], np.int8)
     kernels.shuffle_unnamed(rest, games)
     unnamed = [DECK[card] for card in rest]
     if (wanted := sum(sizes) - sum(map(len, hands))) > len(unnamed):
@@ -145,21 +159,27 @@ def _place_cards(games: Array, given: dict[str, Any], rules: Rules) -> list[list
         pile = unnamed + pile
 
     for seat, hand in enumerate(hands):
-        game["held"][seat], game["twins"][seat] = _boards(hand)
+        game["held"][seat], game["twins"][seat] = boards_of(hand)
         view["hand_sizes"][seat] = len(hand)
     game["stock"][: len(stock)] = [int(card) for card in reversed(stock)]
     view["pile"][: len(pile)] = [int(card) for card in pile]
     view["stock_size"], view["pile_size"], view["meld_count"] = len(stock), len(pile), len(melds)
-    view["table"], view["table_twins"] = _boards(card for meld in melds for card in meld)
-    for place, meld in enumerate(melds):
-        view["meld_kinds"][place], view["meld_cards"][place] = identify_meld(meld, rules)
+    view["table"], view["table_twins"] = boards_of(card for meld in melds for card in meld)
+    for place, written in enumerate(melds):
+        kind, first, meld = identify_meld(written, rules)
+        view["meld_kinds"][place], view["meld_cards"][place] = kind, first
         view["meld_sizes"][place] = len(meld)
+        for card, spot in zip(meld, spots_in(kind, meld), strict=True):
+            view["meld_jokers"][place] |= card.is_joker << spot
+            view["named"] |= card.is_joker << int(card.face)
     return hands
 
 
-def identify_meld(cards: list[Card], rules: Rules) -> tuple[int, int]:
-    """The kind and card under which the engine stores a meld."""
-    size = len(cards)
+def identify_meld(cards: list[Card], rules: Rules) -> tuple[int, int, Meld]:
+    """The kind and card under which the engine stores a meld, and its cards in order."""
+    if JOKER in cards:
+        raise InputError("melds: say which card each joker stands for, as in JK=7H")
+    size, written_faces = len(cards), sorted(card.face for card in cards)
     ranks = 14 if rules.ace_high else 13
     if size == 13 and cards[-1].rank == "A":
         runs = [card for card in range(CARDS) if card % 13 == 1 and rules.ace_high]
@@ -169,8 +189,11 @@ def identify_meld(cards: list[Card], rules: Rules) -> tuple[int, int]:
     if size >= 3:
         for kind, names in ((SET, sets), (RUN, runs)):
             for card in names:
-                if sorted(meld_cards(kind, card, size)) == sorted(cards):
-                    return kind, card
+                faces = meld_cards(kind, card, size)
+                if sorted(faces) == written_faces:
+                    left = list(cards)  # of two aces, the one that is written first is low
+                    order = (left.pop([c.face for c in left].index(face)) for face in faces)
+                    return kind, card, tuple(order)
     raise InputError(f"melds: {quoted(' '.join(cards))} is not a set or a run under these rules")
 
 
@@ -180,19 +203,23 @@ def _place_history(view: Any, given: dict[str, Any], hands: list[list[Card]], ru
         ("totals", 0, partial(integer, low=-MAX_TOTAL, high=MAX_TOTAL)),
         ("opened", False, boolean),
     ):
-        view[key][: rules.players] = _per_seat(given, key, rules, default, read)
+        view[key][: rules.players] = values = _per_seat(given, key, rules, default, read)
+        if key != "melded" and values != [values[rules.side_of(s)] for s in range(rules.players)]:
+            raise InputError(f"{key} must be the same for partners, not {quoted(values)}")
     for key in ("thrown", "passed"):
         view[key][: rules.players] = [
-            _boards(c)[0] for c in _per_seat(given, key, rules, "", _cards)
+            boards_of(set(c))[0] for c in _per_seat(given, key, rules, "", _cards)
         ]
     for seat, known in enumerate(_per_seat(given, "known", rules, "", _cards)):
         if not_held := Counter(known) - Counter(hands[seat]):
             raise InputError(
                 f"known[{seat}] has {' '.join(not_held)}, which that seat does not hold"
             )
-        view["known"][seat], view["known_twins"][seat] = _boards(known)
+        view["known"][seat], view["known_twins"][seat] = boards_of(known)
     for key in ("turns", "deals"):
         view[key] = integer(key, given.get(key, 0), 0, MAX_COUNT)
+    idle_turns = integer("idle_turns", given.get("idle_turns", 0), 0, MAX_COUNT)
+    view["idle_turns"] = idle_turns if rules.stalemate_turns else 0
 
 
 def _place_turn(view: Any, given: dict[str, Any], hands: list[list[Card]], rules: Rules) -> None:
@@ -223,12 +250,12 @@ def _check_playable(view: Any, hands: list[list[Card]]) -> None:
         return
     if not all(hands):
         raise InputError(f"hands[{hands.index([])}] is empty, which only a finished match allows")
-    if phase == "draw" and not view.stock_size:
+    if phase == "draw" and not view.stock_size and not view.rules.play_past_stock:
         raise InputError("the stock is empty, so no turn can begin: put a card in it")
     if phase == "call" and (not can_be_called(view) or view.discarder == view.to_move):
         raise InputError(
-            "phase call needs rummy_call, a top discard that fits a meld, and a discarder who "
-            "is not the seat to move"
+            "phase call needs rummy_call and a top discard that fits a meld, or pile_call and a "
+            "callable card; and a discarder who is not the seat to move"
         )
     if not view.legal.any():
         raise InputError(f"seat {view.to_move} has no legal move: the turn cannot be finished")

@@ -1,7 +1,6 @@
 """Why a move is illegal, in a player's words. The engine has already decided that it is."""
 
-from rummy_env.engine.actions import NUM_ACTIONS, ON_SET, RUN
-from rummy_env.engine.cards import CARDS
+from rummy_env.engine.actions import MAX_ACTIONS, ON_SET, RUN, kind_and_card, shape_of
 from rummy_env.errors import IllegalMove
 from rummy_env.game.notation import MOVES, Move
 from rummy_env.game.view import View
@@ -9,19 +8,23 @@ from rummy_env.game.view import View
 
 def refusal(view: View, action: int, where: str = "") -> IllegalMove:
     """The error for an action that is not among the legal moves of the seat to move."""
-    if not 0 <= action < NUM_ACTIONS:
-        return IllegalMove(f"{where}{action} is not an action: they run 0 to {NUM_ACTIONS - 1}")
+    if not 0 <= action < (actions := view.rules.num_actions):
+        jokers = ", since these rules have no jokers" * (0 <= int(action) < MAX_ACTIONS)
+        shown = f"{action:d} ({MOVES[action]})" if jokers else action
+        return IllegalMove(f"{where}{shown} is not an action: they run 0 to {actions - 1}{jokers}")
     explain = {"draw": _at_the_draw, "play": _in_play, "call": _at_a_call}.get(view.phase)
     return IllegalMove(where + (explain(view, MOVES[action]) if explain else "the match is over"))
 
 
 def _at_the_draw(view: View, move: Move) -> str:
+    if move.kind != "take" and not view.stock_size:
+        return "the stock is empty: take from the pile, or pass to end the deal"
     if move.kind != "take":
         return "a turn starts with a draw: draw from the stock or take from the pile first"
     if move.depth > len(view.pile):
         return f"cannot take {move.depth}: the pile has only {len(view.pile)}"
     card, rules = view.pile[-move.depth], view.rules
-    if move.depth == 1 and rules.free_top_card:
+    if move.depth == 1 and rules.free_top_card and view.stock_size:
         return f"taking {card} would leave you nothing that you may discard"
     use = "melded or laid off" if rules.take_for_lay_off else "put in a new meld"
     keep = " while keeping a card to discard" if rules.boathouse else ""
@@ -29,7 +32,9 @@ def _at_the_draw(view: View, move: Move) -> str:
 
 
 def _at_a_call(view: View, move: Move) -> str:
-    calls = " or ".join(str(call) for call in view.legal_moves() if call.kind == "layoff")
+    calls = " or ".join(str(call) for call in view.legal_moves() if call.kind != "pass")
+    if view.rules.pile_call:
+        return f"you are asked about the pile, with no help from your hand: call {calls}, or pass"
     return f"you are asked about {view.pile[-1]}: call Rummy with {calls}, or pass"
 
 
@@ -38,7 +43,7 @@ def _in_play(view: View, move: Move) -> str:
         return "there is no Rummy call to pass on: end your turn with a discard"
     if not move.cards:
         return "you have already drawn this turn: meld, lay off or discard"
-    if missing := [card for card in move.cards if card not in view.hand]:
+    if missing := [card.as_held for card in move.cards if card.as_held not in view.hand]:
         return f"you do not hold {' '.join(missing)}"
     if move.kind == "discard":
         if view.owed:
@@ -48,7 +53,7 @@ def _in_play(view: View, move: Move) -> str:
 
 
 def _why_it_does_not_fit(view: View, move: Move) -> str | None:
-    kind, first = move // CARDS, move.cards[0]
+    kind, first = shape_of(kind_and_card(int(move))[0]), move.cards[0].face
     if kind == RUN and first.rank == "K":
         return "a run never turns the corner: K-A-2 is no meld"
     if kind == RUN and first.rank == "Q" and not view.rules.ace_high:
@@ -63,8 +68,10 @@ def _why_not_now(view: View, move: Move) -> str:
     empties_hand = len(move.cards) == len(view.hand)
     if view.rules.boathouse and empties_hand:
         return "going out must end with a discard: keep a card for it"
-    if view.owed in move.cards:
+    if view.owed in (card.as_held for card in move.cards):
         return f"{view.owed} is owed, and these rules ask for a new meld with it, not a lay-off"
+    if view.owed in (card.face for card in move.cards):
+        return f"{view.owed} is owed, and a joker that names it does not pay for it"
     if view.owed and view.rules.boathouse and len(view.hand) == 2:
         return f"{view.owed} is owed, and after this no card would be left to discard"
     if view.owed:

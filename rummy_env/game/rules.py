@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from rummy_env.engine.cards import CARDS
+from rummy_env.engine.actions import MAX_ACTIONS, NUM_ACTIONS
+from rummy_env.engine.cards import CARDS, MAX_JOKERS
+from rummy_env.engine.seats import side_of
 from rummy_env.engine.state import GAME, MAX_PLAYERS, RULES, Array, records_from
 from rummy_env.errors import InputError, quoted, unknown
 from rummy_env.inputs.files import PathLike, error_context, find_config, read_toml
@@ -23,6 +25,12 @@ PRESETS: dict[str, dict[str, Any]] = {
         "take_for_lay_off": False,
         "low_ace_points": 15,
         "boathouse": True,
+    },
+    "pagat": {
+        "stock_out_penalty": True,
+        "pile_call": True,
+        "play_past_stock": True,
+        "stalemate_turns": 20,
     },
 }
 _BY_PLAYERS: Any = None  # a default that depends on the number of players
@@ -52,6 +60,13 @@ class Rules:
     rummy_call: bool = setting(False, boolean)
     max_turns: int = setting(200, integer, low=1, high=10_000)
     max_deals: int = setting(100, integer, low=1, high=10_000)
+    jokers: int = setting(0, integer, low=0, high=MAX_JOKERS)
+    pile_call: bool = setting(False, boolean)
+    play_past_stock: bool = setting(False, boolean)
+    stalemate_turns: int = setting(0, integer, low=0, high=10_000)
+    partners: bool = setting(False, boolean)
+    ace_points: int = setting(15, integer, low=1, high=25)
+    going_out_bonus: int = setting(0, integer, low=0, high=100)
 
     def __post_init__(self) -> None:
         players = integer("players", self.players, 2, MAX_PLAYERS)
@@ -60,7 +75,12 @@ class Rules:
         if self.hand_size is _BY_PLAYERS:
             object.__setattr__(self, "hand_size", 13 if players == 2 else 7)
         check_settings(self)
-        largest = (self.decks * CARDS - 2) // players  # one card is turned, one stays in the stock
+        if self.pile_call and self.rummy_call:
+            raise InputError("pile_call and rummy_call cannot both be on: set one of them to false")
+        if self.partners and players not in (4, 6, 8):
+            raise InputError(f"partners needs 4, 6 or 8 players, not {players}: set players")
+        # One card is turned, and one stays in the stock.
+        largest = (self.decks * CARDS + self.jokers - 2) // players
         if self.hand_size > largest:
             raise InputError(
                 f"hand_size {self.hand_size} leaves no stock for {players} players with "
@@ -69,41 +89,88 @@ class Rules:
 
     @classmethod
     def preset(cls, name: str = "classic", /, **options: Any) -> "Rules":
-        """The preset `classic` or `family`, with any options changed."""
+        """The preset `classic`, `family` or `pagat`, with any options changed."""
         if not isinstance(name, str) or name.strip().lower() not in PRESETS:
             raise unknown("preset", name, PRESETS)
-        return cls(**PRESETS[name.strip().lower()] | known_keys("option", options, OPTIONS))
+        name = name.strip().lower()
+        options = PRESETS[name] | known_keys("option", options, OPTIONS)
+        if name == "pagat":
+            if options.get("decks") is _BY_PLAYERS:
+                players = integer("players", options.get("players", 2), 2, MAX_PLAYERS)
+                options["decks"] = 1 if players <= 4 else 2
+            options.setdefault("jokers", 2 * integer("decks", options["decks"], 1, 2))
+        return cls(**options)
 
     @classmethod
-    def load(cls, source: "RulesLike", players: int | None = None) -> "Rules":
+    def load(
+        cls, source: "RulesLike", players: int | None = None, *, sides: int | None = None
+    ) -> "Rules":
         """Rules from a preset's name, a TOML file, or a dict of `preset` and options.
 
         Options may follow a name or a file. `players` fills in the number of players, which the
-        source must then not contradict.
+        source must then not contradict. `sides` does the same, with two players to a side if the
+        source has `partners`.
 
         >>> print(Rules.load("family:rummy_call=true,players=4"))
         family, 4 players, rummy_call=true
         """
-        if isinstance(source, Rules) and players in (None, source.players):
+        if (
+            isinstance(source, Rules)
+            and players in (None, source.players)
+            and sides in (None, source.sides)
+        ):
             return source
         if not isinstance(source, str | os.PathLike):
-            return cls._from_options(_options_in(source), players)
+            return cls._from_options(_options_in(source), players, sides)
         name, inline = split_options(source) if isinstance(source, str) else (source, {})
         inline = known_keys("option", inline, OPTIONS)
         if isinstance(name, str) and name.strip().lower() in PRESETS:
-            return cls._from_options({"preset": name} | inline, players)
+            return cls._from_options({"preset": name} | inline, players, sides)
         path = find_config("rules", name)
         with error_context(path):
-            return cls._from_options(_options_in(read_toml(path)) | inline, players)
+            return cls._from_options(_options_in(read_toml(path)) | inline, players, sides)
 
     @classmethod
-    def _from_options(cls, options: dict[str, Any], players: int | None) -> "Rules":
+    def _from_options(
+        cls, options: dict[str, Any], players: int | None, sides: int | None
+    ) -> "Rules":
+        who = f"{players or sides} are to play"
+        if sides is not None and options.get("partners") is True:
+            players, who = (
+                2 * sides,
+                f"{sides} agents, each a whole partnership, fill {2 * sides} seats",
+            )
+        elif sides is not None:
+            players = sides
         if players is not None and options.setdefault("players", players) != players:
             raise InputError(
-                f"the rules set players to {quoted(options['players'])}, but {players} are to "
-                "play: change one or the other"
+                f"the rules set players to {quoted(options['players'])}, but {who}: change one or "
+                "the other"
             )
         return cls.preset(options.pop("preset", "classic"), **options)
+
+    @property
+    def num_actions(self) -> int:
+        """The size of the action table: 416, or 885 with jokers."""
+        return MAX_ACTIONS if self.jokers else NUM_ACTIONS
+
+    @property
+    def extended(self) -> bool:
+        """Whether an option from `jokers` on is in use, which makes observations longer."""
+        return any(getattr(self, name) != usual for name, usual in _EXTENDING.items())
+
+    @property
+    def sides(self) -> int:
+        """How many sides keep a score: the players, or half as many with `partners`."""
+        return self.players // 2 if self.partners else self.players
+
+    def side_of(self, seat: int) -> int:
+        """The side that a seat is on, which goes by its lower seat."""
+        return side_of(seat, self)  # type: ignore[arg-type]
+
+    def seats_of(self, side: int) -> tuple[int, ...]:
+        """The seats that are on a side."""
+        return tuple(seat for seat in range(self.players) if self.side_of(seat) == side)
 
     def to_dict(self) -> dict[str, Any]:
         """Every option, in the form that `load` takes."""
@@ -122,6 +189,14 @@ class Rules:
 
 RulesLike = Rules | Mapping[str, Any] | PathLike
 OPTIONS = tuple(field.name for field in dataclasses.fields(Rules))
+_EXTENDING = {name: getattr(Rules, name) for name in OPTIONS[OPTIONS.index("jokers") :]}
+
+
+def stored_options(rules: Rules) -> dict[str, Any]:
+    """The options as files hold them. Later ones appear only when in use, so that rules which
+    an earlier release could name keep their text, and so their key in a tournament's store."""
+    options = rules.to_dict().items()
+    return {name: value for name, value in options if (name, value) not in _EXTENDING.items()}
 
 
 def _options_in(source: Any) -> dict[str, Any]:
@@ -140,7 +215,10 @@ def blank_games(rules: Rules, size: int) -> Array:
 @functools.lru_cache(maxsize=64)
 def _blank_game(rules: Rules) -> bytes:
     game = np.zeros(1, GAME)
-    options = rules.to_dict() | {"five_point_pips": rules.pip_points == "five"}
+    options = rules.to_dict() | {
+        "five_point_pips": rules.pip_points == "five",
+        "sides": rules.sides,
+    }
     for name in RULES.names or ():
         game["seen"]["rules"][name] = options[name]
     return game.tobytes()

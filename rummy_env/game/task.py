@@ -8,12 +8,11 @@ from gymnasium import spaces
 from numpy.typing import DTypeLike
 
 from rummy_env.engine import kernels
-from rummy_env.engine.layout import OBSERVATIONS
 from rummy_env.engine.rewards import EPISODES, REWARDS
 from rummy_env.engine.state import Array
 from rummy_env.errors import InputError, quoted
 from rummy_env.game.game import Game
-from rummy_env.game.observations import box_of, observation_fields
+from rummy_env.game.observations import Encoding, box_of
 from rummy_env.game.rules import Rules, RulesLike
 from rummy_env.game.true_state import state_fields
 from rummy_env.inputs.validate import checked_seed, choice, integer
@@ -31,18 +30,23 @@ class Task:
         reward: str = "win",
         observation: str = "standard",
         dtype: DTypeLike = "int8",
+        extended: bool | None = None,
     ) -> None:
         self.rules = Rules.load(rules)
         self.episode = EPISODES.index(choice("episode", episode, EPISODES))
         self.reward = REWARDS.index(choice("reward", reward, REWARDS))
-        self.observation = choice("observation", observation, OBSERVATIONS)
+        self.encoding = Encoding.of(self.rules, observation, extended)
+        self.observation = self.encoding.observation
         self.dtype = _checked_dtype(dtype)
 
     def observation_space(self) -> spaces.Box:
-        return box_of(observation_fields(self.rules.players, self.observation), self.dtype)
+        return box_of(self.encoding.fields, self.dtype)
+
+    def action_space(self) -> "spaces.Discrete[np.int64]":
+        return spaces.Discrete(self.rules.num_actions)
 
     def state_space(self) -> spaces.Box:
-        return box_of(state_fields(self.rules.players), self.dtype)
+        return box_of(state_fields(self.rules), self.dtype)
 
     def cast(self, encoded: Array) -> Array:
         """Observations or states in the dtype that was asked for."""

@@ -1,25 +1,30 @@
 """What one seat may know. Observations, agents and player renders are made from nothing else."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from rummy_env.engine import kernels
-from rummy_env.engine.cards import CARDS
-from rummy_env.engine.scoring import FACE_POINTS, FIVE_POINTS
+from rummy_env.engine.actions import action_of
+from rummy_env.engine.cards import bit
+from rummy_env.engine.scoring import points
+from rummy_env.engine.seats import partner_of
 from rummy_env.engine.state import NOBODY, PHASES, VIEW, Array, records_from
+from rummy_env.game.cards import DECK, Card, cards_in, meld_cards, parse_cards
 from rummy_env.game.history import Event, read_deals
-from rummy_env.game.notation import DECK, MOVES, Card, Moves, cards_in, meld_cards, parse_cards
-from rummy_env.game.observations import encode
-from rummy_env.game.rules import Rules
+from rummy_env.game.notation import MOVES, Moves
+from rummy_env.game.observations import Encoding
+from rummy_env.game.rules import Rules, blank_games
 from rummy_env.render import Scene, render
 
 Cards = tuple[Card, ...]
 _AS_THEY_ARE = (
     *("seat", "to_move", "phase", "hand", "pile", "melds", "tabled_by", "open_ends", "owed"),
     *("barred", "discarder", "winner", "hand_sizes", "stock_size", "known", "unseen", "thrown"),
-    *("passed", "melded", "totals", "opened", "turns", "deals"),
+    *("passed", "melded", "totals", "opened", "turns", "deals", "idle_turns"),
+    *("partner", "winners"),
 )
 
 
@@ -72,7 +77,7 @@ class View:
 
     @property
     def hand(self) -> Cards:
-        """By suit, then rank."""
+        """By suit, then rank, with jokers last."""
         return cards_in(self._field("held"), self._field("twins"))
 
     @property
@@ -83,7 +88,9 @@ class View:
     @property
     def melds(self) -> tuple[Cards, ...]:
         """Oldest first; a set in suit order, a run from low to high."""
-        parts = (self._field(name) for name in ("meld_kinds", "meld_cards", "meld_sizes"))
+        parts = (
+            self._field(name) for name in ("meld_kinds", "meld_cards", "meld_sizes", "meld_jokers")
+        )
         return tuple(meld_cards(*meld) for meld in zip(*parts, strict=True) if meld[2])
 
     @property
@@ -94,7 +101,8 @@ class View:
         for event in self.history:
             if event.meld is not None:
                 meld = melds[event.meld]
-                places = [meld.index(card) for card in event.cards]
+                faces = [card.face for card in meld]
+                places = [faces.index(card.face) for card in event.cards]
                 if len(meld) == 14 and (event.move.place == "high" or places[0] > places[-1]):
                     places[-1] = 13  # the ace above the king, not its twin below the two
                 for place in places:
@@ -123,8 +131,19 @@ class View:
 
     @property
     def winner(self) -> int | None:
-        """The seat that has won the match, if any has."""
+        """The seat that has won the match, if any has; of partners, the lower."""
         return self._seat_or_none("winner")
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        """The seats that have won the match: two under `partners`."""
+        return self._rules.seats_of(self._field("winner"))
+
+    @property
+    def partner(self) -> int | None:
+        """Under `partners`, the seat that shares this one's score."""
+        rules: Any = self._rules
+        return partner_of(self.seat, rules) if rules.partners else None
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
@@ -188,15 +207,21 @@ class View:
         """Deals finished in this match."""
         return self._field("deals")
 
+    @property
+    def idle_turns(self) -> int:
+        """Turns in a row that only took the free top card. Counted under `stalemate_turns`."""
+        return self._field("idle_turns")
+
     def points(self, cards: str | Sequence[str]) -> int:
         """What a card, or several, would count in hand."""
-        by_rank = FIVE_POINTS if self._rules.pip_points == "five" else FACE_POINTS
-        return sum(by_rank[int(card) % 13] for card in parse_cards(cards))
+        return sum(_worth(self._rules)[int(card)] for card in parse_cards(cards))
 
     def legal_moves(self) -> Moves:
         """In the order of the action table; empty unless the seat is to move."""
         rows = enumerate(self._field("legal"))
-        return Moves(MOVES[r * CARDS + int(card)] for r, cards in rows for card in cards_in(cards))
+        return Moves(
+            MOVES[action_of(r, int(c))] for r, cards in rows if cards for c in cards_in(cards)
+        )
 
     def observation(self, kind: str = "standard") -> Array:
         """The flat `standard`, `meld_aware` or `history` observation."""
@@ -209,7 +234,7 @@ class View:
     def _encode(self, kind: str) -> tuple[Array, Array]:
         log = np.frombuffer(bytearray(self._entries), np.int32)
         spans = np.array([[0, len(log)]], np.int64)
-        return encode(records_from(self._data, VIEW), spans, log, self._rules.players, kind)
+        return Encoding.of(self._rules, kind).encode(records_from(self._data, VIEW), spans, log)
 
     def to_dict(self) -> dict[str, Any]:
         """All that the seat may know, as plain JSON, with cards and moves as text."""
@@ -238,6 +263,13 @@ class View:
 
     def __hash__(self) -> int:
         return hash(self._data)
+
+
+@functools.lru_cache(maxsize=64)
+def _worth(rules: Rules) -> list[int]:
+    """What each card counts in hand."""
+    record: Any = blank_games(rules, 1)["seen"]["rules"].view(np.recarray)[0]
+    return [int(points(bit(card), record)) for card in range(len(DECK))]
 
 
 def _plain(value: Any) -> Any:

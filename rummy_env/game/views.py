@@ -8,7 +8,7 @@ import numpy as np
 from rummy_env.engine import kernels
 from rummy_env.engine.state import VIEW, Array, records_from
 from rummy_env.errors import InputError
-from rummy_env.game.observations import card_counts, encode
+from rummy_env.game.observations import Encoding, card_counts
 from rummy_env.game.rules import Rules
 from rummy_env.game.view import View
 
@@ -17,8 +17,8 @@ class Views(Sequence[View]):
     """Views of many games under the same rules: what `Agent.act` is given.
 
     Each array has a row for each view, and is a copy: changing it changes no game. Cards are
-    counts along a last axis, where a card stands at `int(card)`. `records` has the engine's view
-    records, for bots that use `rummy_env.compiled`.
+    counts along a last axis, where a card stands at `int(card)`; jokers make it 53 long.
+    `records` has the engine's view records, for bots that use `rummy_env.compiled`.
     """
 
     __slots__ = ("_log", "_spans", "records", "rules")
@@ -66,18 +66,18 @@ class Views(Sequence[View]):
     @property
     def hand(self) -> Array:
         """`[views, cards]`: the seat's own cards."""
-        return card_counts(self.records["held"], self.records["twins"])
+        return card_counts(self.rules, self.records["held"], self.records["twins"])
 
     @property
     def table(self) -> Array:
         """`[views, cards]`: the cards in melds."""
-        return card_counts(self.records["table"], self.records["table_twins"])
+        return card_counts(self.rules, self.records["table"], self.records["table_twins"])
 
     @property
     def unseen(self) -> Array:
         """`[views, cards]`: the cards in the stock or hidden in other hands."""
         kernels.find_unseen(self.records, boards := np.empty((len(self), 2), np.int64))
-        return card_counts(*boards.T)
+        return card_counts(self.rules, *boards.T)
 
     @property
     def pile(self) -> Array:
@@ -88,17 +88,17 @@ class Views(Sequence[View]):
     @property
     def known(self) -> Array:
         """`[views, seats, cards]`: what each seat was seen to take, and still holds."""
-        return card_counts(self._per_seat("known"), self._per_seat("known_twins"))
+        return card_counts(self.rules, self._per_seat("known"), self._per_seat("known_twins"))
 
     @property
     def thrown(self) -> Array:
         """`[views, seats, cards]`: 1 for what each seat has discarded in this deal."""
-        return card_counts(self._per_seat("thrown"))
+        return card_counts(self.rules, self._per_seat("thrown"))
 
     @property
     def passed(self) -> Array:
         """`[views, seats, cards]`: 1 for each top discard that a seat has left lying."""
-        return card_counts(self._per_seat("passed"))
+        return card_counts(self.rules, self._per_seat("passed"))
 
     @property
     def hand_sizes(self) -> Array:
@@ -135,6 +135,11 @@ class Views(Sequence[View]):
         """`[views]`: deals finished in this match."""
         return self._field("deals")
 
+    @property
+    def idle_turns(self) -> Array:
+        """`[views]`: idle turns in a row, under `stalemate_turns`."""
+        return self._field("idle_turns")
+
     def observations(self, kind: str = "standard") -> Array:
         """`[views, entries]`: the `standard`, `meld_aware` or `history` observations."""
         return self.encode(kind)[0]
@@ -143,9 +148,12 @@ class Views(Sequence[View]):
         """`[views, actions]`: 1 for each legal action."""
         return self.encode()[1]
 
-    def encode(self, kind: str = "standard") -> tuple[Array, Array]:
-        """The observations and the masks, in one pass."""
-        return encode(self.records, self._spans, self._log, self.rules.players, kind)
+    def encode(self, kind: str = "standard", extended: bool | None = None) -> tuple[Array, Array]:
+        """The observations and the masks, in one pass.
+
+        `extended` adds or drops the extension whatever the rules, for a network that plays many.
+        """
+        return Encoding.of(self.rules, kind, extended).encode(self.records, self._spans, self._log)
 
     def __len__(self) -> int:
         return len(self.records)

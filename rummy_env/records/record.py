@@ -11,7 +11,7 @@ from rummy_env.engine.state import Array
 from rummy_env.errors import InputError, printable, quoted
 from rummy_env.game.game import Game
 from rummy_env.game.notation import Move
-from rummy_env.game.rules import Rules
+from rummy_env.game.rules import Rules, stored_options
 from rummy_env.game.task import Task
 from rummy_env.game.views import Views
 from rummy_env.inputs.files import check_format, error_context, parse_json
@@ -102,7 +102,14 @@ class Record:
             | ({"scores": deal.scores} if deal.scores else {})
             for deal in game.played_deals
         ]
-        values = (FORMAT, VERSION, self.rules.to_dict(), self.seed, self.position, self.agents)
+        values = (
+            FORMAT,
+            VERSION,
+            stored_options(self.rules),
+            self.seed,
+            self.position,
+            self.agents,
+        )
         return json.dumps(dict(zip(_KEYS, (*values, deals, game.totals, game.winner), strict=True)))
 
     @classmethod

@@ -1,7 +1,7 @@
 """Showing a whole record: as a transcript, or as an animated GIF."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,11 @@ from rummy_env.render.text import draw_text
 
 MAX_FRAMES = 1000
 _FRAME_MS, _LAST_FRAME_MS = 700, 3000
+_NOBODY_OUT = {
+    "stock": "The stock ran out, with nobody out.",
+    "stalemate": "Stalemate: too many turns in a row only took the top discard.",
+    "turn_cap": "The deal reached its limit of turns, with nobody out.",
+}
 
 
 class Moment(NamedTuple):
@@ -25,7 +30,7 @@ class Moment(NamedTuple):
     scene: Scene
     move: Move | None  # None at the end of the record
     deal: int  # counting from 1 within the record
-    scores: list[int]  # of the deal, if the move ended it
+    ended: Deal | None  # the deal, if the move ended it
 
 
 def moments(record: Record, seat: int | None, deal: int | None = None) -> Iterator[Moment]:
@@ -41,11 +46,11 @@ def moments(record: Record, seat: int | None, deal: int | None = None) -> Iterat
     for number, played in enumerate(deals, start=1):
         for event in played.history:
             if deal in (None, number):
-                scores = played.scores if event is played.history[-1] else []
-                yield Moment(scene_of(game, seat, record), event.move, number, scores)
+                ended = played if played.ending and event is played.history[-1] else None
+                yield Moment(scene_of(game, seat, record), event.move, number, ended)
             game.play(event.move)
     if deal in (None, len(deals)):
-        yield Moment(scene_of(game, seat, record), None, len(deals), [])
+        yield Moment(scene_of(game, seat, record), None, len(deals), None)
 
 
 def scene_of(game: Game, seat: int | None, record: Record) -> Scene:
@@ -58,7 +63,7 @@ def transcript(record: Record, seat: int | None, deal: int | None, colour: bool)
     """For each deal: the table, a line for each turn, and the scores."""
     turn: list[str] = []
     shown = 0
-    for scene, move, number, scores in moments(record, seat, deal):
+    for scene, move, number, ended in moments(record, seat, deal):
         view = scene.view
         if turn and (move is None or view.phase != "play"):
             yield _turn_line(turn)
@@ -70,10 +75,17 @@ def transcript(record: Record, seat: int | None, deal: int | None, colour: bool)
         if not turn:
             turn.append(scene.name(view.to_move))
         turn.append(f"{move} ({' '.join(view.pile[-move.depth :])})" if move.depth else str(move))
-        if scores:
+        if ended:
             yield _turn_line(turn)
-            results = (f"{scene.name(at)} {score:+}" for at, score in enumerate(scores))
+            results = (f"{scene.name(at)} {score:+}" for at, score in enumerate(ended.scores))
+            yield f"  {why_it_ended(ended, scene.name)}"
             yield f"  Scores: {', '.join(results)}\n"
+
+
+def why_it_ended(deal: Deal, name_of: Callable[[int], str]) -> str:
+    if deal.out is not None:
+        return f"{name_of(deal.out)} went out."
+    return _NOBODY_OUT[str(deal.ending)]
 
 
 def _turn_line(turn: list[str]) -> str:

@@ -52,6 +52,7 @@ def _draw_stock_and_pile(image: Image.Image, scene: Scene, top: int) -> None:
     view, draw, pile_left = scene.view, ImageDraw.Draw(image), 104
     draw.text((_MARGIN, top), f"Stock {view.stock_size}", _FAINT, font(13))
     draw.text((pile_left, top), f"Pile {len(view.pile)}, top card last", _FAINT, font(13))
+    draw.text((WIDTH - _MARGIN, top), scene.idleness, _GOLD, font(13), "ra")
     _fan(image, [None] * min(view.stock_size, 4), _MARGIN, top + 20, 3)
     _fan(image, view.pile, pile_left, top + 20, 22)
 
@@ -76,10 +77,10 @@ def _draw_melds(image: Image.Image, melds: Sequence[Sequence[str]], top: int) ->
 
 def _draw_seat(image: Image.Image, scene: Scene, seat: int, top: int) -> None:
     view, draw = scene.view, ImageDraw.Draw(image)
-    is_lit = seat == (view.winner if view.phase == "over" else view.to_move)
+    is_lit = seat in (view.winners if view.phase == "over" else [view.to_move])
     panel = (_MARGIN - 8, top, WIDTH - _MARGIN + 8, top + _ROW - 6)
     draw.rounded_rectangle(panel, 8, _LIT if is_lit else _PANEL, _GOLD if is_lit else None)
-    name, size = scene.name(seat), 16
+    name, size = scene.label(seat), 16
     while draw.textlength(name, font(size)) > _LABEL - 8 and size > 7:
         size -= 1
     draw.text((_MARGIN + 2, top + 10), name, _INK, font(size))

@@ -21,7 +21,9 @@ class Visible(Protocol):
     @property
     def phase(self) -> str: ...
     @property
-    def winner(self) -> int | None: ...
+    def winners(self) -> Sequence[int]: ...
+    @property
+    def idle_turns(self) -> int: ...
     @property
     def deals(self) -> int: ...
     @property
@@ -73,11 +75,26 @@ class Scene:
         deal = view.deals if view.phase == "over" else view.deals + 1
         return f"Deal {deal}, playing to {view.rules.target}"
 
+    def label(self, seat: int) -> str:
+        """A seat's name, and under `partners` a letter for its side."""
+        rules = self.view.rules
+        return f"{'ABCD'[rules.side_of(seat)]}: " * rules.partners + self.name(seat)
+
+    @property
+    def idleness(self) -> str:
+        idle, limit = self.view.idle_turns, self.view.rules.stalemate_turns
+        return f"{idle} of {limit} idle turns to a stalemate" if idle else ""
+
     @property
     def status(self) -> str:
         view, mover = self.view, self.name(self.view.to_move)
         if view.phase == "over":
-            return "Cut off: no winner" if view.winner is None else f"{self.name(view.winner)} wins"
+            names = " and ".join(map(self.name, view.winners))
+            return f"{names} win{'s' * (len(view.winners) == 1)}" if names else "Cut off: no winner"
+        if view.phase == "call" and view.rules.pile_call:
+            return f"{mover} may call on the pile"
+        if view.phase == "draw" and not view.stock_size:
+            return f"{mover} to take or pass"
         if view.phase == "call":
             return f"{mover} may call Rummy on {view.pile[-1]}"
         if view.owed:

@@ -20,24 +20,24 @@ def draw_text(scene: Scene, colour: bool) -> str:
     def face(card: str | None) -> str:
         if card is None:
             return styled("##", _DIM)
-        text = card[0] + _SYMBOLS[card[1]] if colour else str(card)
-        return styled(text, _RED) if card[1] in "DH" else text
+        text = card[:-1] + _SYMBOLS.get(card[-1], card[-1]) if colour else str(card)
+        return styled(text, _RED) if card[-1] in "DH" else text
 
     view = scene.view
     seats = range(view.rules.players)
-    name_width = max(len(scene.name(seat)) for seat in seats)
+    name_width = max(len(scene.label(seat)) for seat in seats)
     lines = [f"{styled(scene.heading, _BOLD)}: {scene.status}", ""]
     lines.append(styled(f"  {'':{name_width}}  total  table  hand", _DIM))
     for seat in seats:
         marker = ">" if seat == view.to_move and view.phase != "over" else " "
         scores = f"{view.totals[seat]:5}  {view.melded[seat]:5}"
-        label = f"{marker} {scene.name(seat):{name_width}}  {scores}  "
+        label = f"{marker} {scene.label(seat):{name_width}}  {scores}  "
         lines += _wrapped(label, map(face, scene.hand(seat)))
     melds = [f"[{' '.join(map(face, meld))}]" for meld in view.melds]
     lines += ["", *_wrapped("  melds  ", melds or ["none"])]
     pile = [*map(face, view.pile), styled("(top)", _DIM)] if view.pile else ["empty"]
     lines += _wrapped("  pile   ", pile)
-    lines.append(f"  stock  {view.stock_size}")
+    lines.append(f"  stock  {view.stock_size}  {scene.idleness}".rstrip())
     return "\n".join(lines)
 
 

@@ -14,7 +14,6 @@ from rummy_env.errors import IllegalMove, InputError, printable
 from rummy_env.game.game import Game
 from rummy_env.game.game_array import GameArray
 from rummy_env.game.notation import to_actions
-from rummy_env.game.observations import STANDARD_AT, empty_encoding
 from rummy_env.game.refusals import refusal
 from rummy_env.game.rules import blank_games
 from rummy_env.game.task import Task
@@ -34,7 +33,7 @@ class Step(NamedTuple):
     """A row for each game. The first three describe the seat now to move; the rest, the move."""
 
     observation: Array  # int8 or float32 [size, observation size]
-    action_mask: Array  # int8 [size, NUM_ACTIONS]
+    action_mask: Array  # int8 [size, rules.num_actions]
     to_move: Array  # int64 [size]
     terminated: Array  # bool [size]
     truncated: Array  # bool [size]
@@ -153,10 +152,10 @@ class Stepper:
         observations = wanted if task.dtype == np.int8 else np.empty(wanted.shape, np.int8)
         arrays = [array[part] for array in (actions, games.records, self.finished.records)]
         arrays += [observations, *[array[part] for array in step[1:]]]
-        offset = STANDARD_AT[task.observation]
+        offset = task.encoding.standard_at
         outcome = kernels.step_and_observe(games.log, task.episode, task.reward, offset, *arrays)
-        if task.observation != "standard":
-            games.add_extras(part, observations, task.observation)
+        if offset:
+            games.add_extras(part, observations, task.encoding)
         if observations is not wanted:
             wanted[:] = observations
         return outcome
@@ -200,8 +199,8 @@ class Stepper:
     def observe(self) -> tuple[Array, Array]:
         """The observations and masks of the seats to move."""
         task = self.task
-        observations, masks = empty_encoding(len(self.rows), task.rules.players, task.observation)
-        self.games.encode(observations, masks, task.observation)
+        observations, masks = task.encoding.empty(len(self.rows))
+        self.games.encode(observations, masks, task.encoding)
         return task.cast(observations), masks
 
     def states(self) -> Array:

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rummy_env.agent import Adapter
-from rummy_env.engine.actions import NUM_ACTIONS, PASS
+from rummy_env.engine.actions import PASS
 from rummy_env.engine.rewards import RUNNING, TERMINATED, TRUNCATED
 from rummy_env.engine.state import Array
 from rummy_env.errors import InputError
 from rummy_env.game.game_array import GameArray
-from rummy_env.game.observations import empty_encoding
 from rummy_env.game.task import Task, first_seeds, next_seeds
 from rummy_env.inputs.files import PathLike
 from rummy_env.inputs.validate import choice, integer
@@ -142,7 +141,7 @@ class Versus:
 
     def _substitute(self, rows: Array, actions: Array) -> tuple[Array, Array]:
         masks = self.stepper.observe()[1][rows]
-        in_range = (actions >= 0) & (actions < NUM_ACTIONS)
+        in_range = (actions >= 0) & (actions < masks.shape[1])
         illegal = ~in_range | (masks[np.arange(len(rows)), actions * in_range] == 0)
         if not self._warned:
             self._warned = True
@@ -158,15 +157,15 @@ class Versus:
         observations, masks = self.stepper.observe()
         if len(ended := self.stepper.ended_rows()):
             observations[ended] = self.final_observations(ended)
-            masks[ended] = np.arange(NUM_ACTIONS) == PASS
+            masks[ended] = np.arange(masks.shape[1]) == PASS
         return observations, masks
 
     def final_observations(self, rows: Array) -> Array:
         """What the learner observes in games that it is not to move in."""
         task = self.task
-        observations, _ = empty_encoding(len(rows), task.rules.players, task.observation)
+        observations, _ = task.encoding.empty(len(rows))
         for seat in set(self.seats[rows].tolist()):
             there = self.seats[rows] == seat
             views, _ = self.stepper.games.views(rows[there], seat)
-            observations[there] = views.observations(task.observation)
+            observations[there] = views.encode(task.observation, task.encoding.extended)[0]
         return task.cast(observations)

@@ -12,8 +12,8 @@ from rummy_app.table.roster import Roster
 from rummy_app.web import playing
 from rummy_app.web.server import build_app
 from rummy_env import Game, IllegalMove, Rules, read_records
+from rummy_env.game.cards import parse_cards
 from rummy_env.game.melding import lay_off_moves, meld_moves
-from rummy_env.game.notation import parse_cards
 
 
 def start_server(folder, named=()):

@@ -3,8 +3,8 @@
 import numpy as np
 from numba import njit
 
-from rummy_env import NUM_ACTIONS, OBSERVATIONS, REWARDS, Batch
-from rummy_env.compiled import OVER, count
+from rummy_env import OBSERVATIONS, REWARDS, Batch
+from rummy_env.compiled import DISCARD, JOKER, JOKERS, OVER, PASS, count, kind_and_card, side_of
 
 GAMES = 16
 
@@ -27,10 +27,11 @@ def _choose(masks, draws, style, actions):
     """Weights for the rows of the action table: takes, then melds and lay-offs, then discards."""
     table = (1.0, 200.0, 0.02)[style]
     for row in range(len(masks)):
-        total, weights = 0.0, np.zeros(NUM_ACTIONS)
-        for action in range(NUM_ACTIONS):
+        total, weights = 0.0, np.zeros(masks.shape[1])
+        for action in range(masks.shape[1]):
             if masks[row, action]:
-                total += table if 104 <= action < 364 else 20.0 if action == 0 and style == 2 else 1
+                tables = action > PASS and kind_and_card(action)[0] != DISCARD
+                total += table if tables else 20.0 if action == 0 and style == 2 else 1
             weights[action] = total
         assert total > 0, "no legal move"
         actions[row] = np.searchsorted(weights, draws[row] * total, side="right")
@@ -44,7 +45,7 @@ def _check(games, rewards, moves_in_deal):
         view, rules = game.seen, game.seen.rules
         assert view.phase != OVER, "a finished game was not restarted"
         assert abs(rewards[row].sum()) < 1e-9, "rewards do not sum to zero"
-        copies = np.zeros(52, np.int64)
+        copies = np.zeros(53, np.int64)
         for card in game.stock[: view.stock_size]:
             copies[card] += 1
         for card in view.pile[: view.pile_size]:
@@ -54,6 +55,14 @@ def _check(games, rewards, moves_in_deal):
             for seat in range(rules.players):
                 copies[card] += (game.held[seat] >> card & 1) + (game.twins[seat] >> card & 1)
             assert copies[card] == rules.decks, "cards are not conserved"
+        jokers = count(view.table & JOKERS)
+        assert jokers == sum([count(spots) for spots in view.meld_jokers]), "a joker has no spot"
+        for seat in range(rules.players):
+            jokers += count(game.held[seat] & JOKERS)
+            side = side_of(seat, rules)
+            assert view.totals[seat] == view.totals[side], "partners' totals differ"
+            assert rewards[row, seat] == rewards[row, side], "partners' rewards differ"
+        assert copies[JOKER] + jokers == rules.jokers, "jokers are not conserved"
         assert view.meld_sizes.sum() == count(view.table) + count(view.table_twins)
         for seat in range(rules.players):
             assert 0 < view.hand_sizes[seat] == count(game.held[seat]) + count(game.twins[seat])
@@ -63,5 +72,5 @@ def _check(games, rewards, moves_in_deal):
         deals += game.deal_ended
         moves_in_deal[row] = 0 if game.deal_ended else moves_in_deal[row] + 1
         # A turn is a draw, a discard and the others' answers; each card is tabled at most once.
-        assert moves_in_deal[row] <= rules.max_turns * (rules.players + 1) + 104, "an endless deal"
+        assert moves_in_deal[row] <= rules.max_turns * (rules.players + 1) + 109, "an endless deal"
     return deals

@@ -4,7 +4,7 @@ import random
 
 from playing import pick
 from referee import Referee
-from rummy_env import NUM_ACTIONS, Game, IllegalMove, Move
+from rummy_env import Game, IllegalMove, Move
 
 
 def play_in_lockstep(rules, seed, style, moves):
@@ -14,17 +14,23 @@ def play_in_lockstep(rules, seed, style, moves):
     for count in range(moves):
         legal, position, theirs = game.legal_moves(), game.position(), referee.position()
         assert {str(move) for move in legal} == referee.legal_moves(), position
+        if not rules.stalemate_turns:
+            del theirs["idle_turns"]
         assert {key: position[key] for key in theirs} == theirs
         assert (game.over, game.winner) == (referee.over, referee.winner)
+        assert list(game.winners) == referee.winners
         assert game.deal_scores == referee.deal_scores
         if count % 10 == 0 or game.over:
             check_round_trip(game)
-        check_refusal(game, Move(rng.randrange(NUM_ACTIONS)), legal, position)
+        check_refusal(game, Move(rng.randrange(rules.num_actions)), legal, position)
         if game.over:
             return count
         move = pick(legal, rng, style)
         game.play(move)
+        deals = referee.deals
         referee.play(str(move), game.position)
+        if referee.deals > deals:
+            assert game.played_deals[-1].ending == referee.ending
     return moves
 
 

@@ -8,7 +8,7 @@ from rummy_env import Game, Rules
 
 SWITCHES = (
     *("free_top_card", "take_for_lay_off", "ace_high", "boathouse", "refill_stock"),
-    *("stock_out_penalty", "rummy_call"),
+    *("stock_out_penalty", "rummy_call", "pile_call", "play_past_stock", "partners"),
 )
 # The relative chance of each kind of move.
 STYLES = {
@@ -16,11 +16,17 @@ STYLES = {
     "meld-eager": {"meld": 200, "layoff": 200, "take": 5},
     "pile-hoarding": {"take": 1, "draw": 12, "meld": 0.02, "layoff": 0.02},
 }
-VARIED_RULES = [
+RELEASED_RULES = [
     Rules(),
     Rules.preset("family", players=4, rummy_call=True, target=150),
     Rules(players=3, decks=2, rummy_call=True, refill_stock=True, opening_points=30, target=150),
     Rules(players=8, hand_size=5, rummy_call=True, stock_out_penalty=True, max_deals=2),
+]
+VARIED_RULES = [
+    *RELEASED_RULES,
+    Rules.preset("pagat", target=200),
+    Rules.preset("pagat", players=6, partners=True, ace_points=20, going_out_bonus=25, target=200),
+    Rules.preset("family", players=3, jokers=4, rummy_call=True, stalemate_turns=2, target=150),
 ]
 
 
@@ -30,8 +36,11 @@ def any_rules(draw):
 
 
 def random_rules(rng):
-    players, decks = rng.choice([2, 2, 2, 3, 3, 4, 5, 6, 7, 8]), rng.choice([1, 2])
+    players, decks = rng.choice([2, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8]), rng.choice([1, 2])
     largest = min(20, (52 * decks - 2) // players)
+    switches = {name: rng.random() < 0.5 for name in SWITCHES}
+    switches["pile_call"] &= not switches["rummy_call"]
+    switches["partners"] &= players in (4, 6, 8)
     return Rules(
         players=players,
         decks=decks,
@@ -42,7 +51,11 @@ def random_rules(rng):
         opening_points=rng.choice([0, 0, 30, 200]),
         max_turns=rng.choice([1, 9, 200, 200, 200]),
         max_deals=rng.choice([1, 3, 100]),
-        **{name: rng.random() < 0.5 for name in SWITCHES},
+        jokers=rng.choice([0, 0, 1, 2, 3, 4, 4]),
+        stalemate_turns=rng.choice([0, 0, 1, 3, 20]),
+        ace_points=rng.choice([15, 15, 1, 25]),
+        going_out_bonus=rng.choice([0, 0, 100]),
+        **switches,
     )
 
 

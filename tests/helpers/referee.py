@@ -2,6 +2,9 @@
 
 It shares no code with the engine. Cards are strings like "7H" and moves are their text. Dead ends
 are found by searching the rest of the turn, so no case analysis can be wrong in both places.
+
+A joker is "JK" until it is tabled, and from then on "JK=7H". `face` gives the card that a tabled
+card stands for, and `as_held` the card that it was in the hand.
 """
 
 from collections import Counter
@@ -11,6 +14,9 @@ from typing import NamedTuple
 RANKS = "A23456789TJQK"
 SUITS = "CDHS"
 PACK = [rank + suit for suit in SUITS for rank in RANKS]
+JOKER = "JK"
+ORDER = {card: place for place, card in enumerate([*PACK, JOKER])}
+DEEPEST_TAKE = 102
 
 CLASSIC = {
     "players": 2,
@@ -29,6 +35,13 @@ CLASSIC = {
     "rummy_call": False,
     "max_turns": 200,
     "max_deals": 100,
+    "jokers": 0,
+    "pile_call": False,
+    "play_past_stock": False,
+    "stalemate_turns": 0,
+    "partners": False,
+    "ace_points": 15,
+    "going_out_bonus": 0,
 }
 FAMILY = CLASSIC | {
     "free_top_card": False,
@@ -36,17 +49,27 @@ FAMILY = CLASSIC | {
     "low_ace_points": 15,
     "boathouse": True,
 }
-PRESETS = {"classic": CLASSIC, "family": FAMILY}
+PAGAT = CLASSIC | {
+    "stock_out_penalty": True,
+    "jokers": None,  # Two for each deck.
+    "pile_call": True,
+    "play_past_stock": True,
+    "stalemate_turns": 20,
+}
+PRESETS = {"classic": CLASSIC, "family": FAMILY, "pagat": PAGAT}
 
 
 def options(preset="classic", **overrides):
-    """All sixteen options, resolved."""
+    """All the options, resolved."""
     unknown = overrides.keys() - CLASSIC.keys()
     if unknown:
         raise ValueError(f"unknown options: {sorted(unknown)}")
     rules = PRESETS[preset] | overrides
     if rules["decks"] is None:
-        rules["decks"] = 1 if rules["players"] <= 5 else 2
+        two_decks_from = 5 if preset == "pagat" else 6
+        rules["decks"] = 2 if rules["players"] >= two_decks_from else 1
+    if rules["jokers"] is None:
+        rules["jokers"] = 2 * rules["decks"]
     if rules["hand_size"] is None:
         rules["hand_size"] = 13 if rules["players"] == 2 else 7
     return rules
@@ -55,8 +78,21 @@ def options(preset="classic", **overrides):
 # Cards and melds. A meld is a list of cards: a set in suit order, a run from low to high.
 
 
+def face(card):
+    return card[-2:]
+
+
+def as_held(card):
+    return card[:2]
+
+
+def joker_as(card):
+    return f"{JOKER}={card}"
+
+
 def in_order(cards):
-    return sorted(cards, key=PACK.index)
+    """By suit and rank. A named joker stands where its card would, and the others come last."""
+    return sorted(cards, key=lambda card: ORDER[face(card)])
 
 
 def without(cards, gone):
@@ -69,10 +105,11 @@ def without(cards, gone):
 
 
 def is_set(meld):
-    return meld[0][0] == meld[1][0]
+    return face(meld[0])[0] == face(meld[1])[0]
 
 
 def every_new_meld(ace_high):
+    """Each meld of three cards: as it is, and with a joker in each of its places."""
     ladder = RANKS + "A" if ace_high else RANKS
     sets = [[rank + suit for suit in suits] for rank in RANKS for suits in combinations(SUITS, 3)]
     runs = [
@@ -80,11 +117,21 @@ def every_new_meld(ace_high):
         for suit in SUITS
         for start in range(len(ladder) - 2)
     ]
-    return sets + runs
+    with_a_joker = [
+        [joker_as(card) if card == missing else card for card in meld]
+        for meld in sets + runs
+        for missing in meld
+    ]
+    return sets + runs + with_a_joker
 
 
 def openings(meld, ace_high):
-    """Each (card, way) that could be laid off on this meld."""
+    """Each (card, way) that could be laid off on this meld, named jokers included."""
+    natural = natural_openings([face(card) for card in meld], ace_high)
+    return natural + [(joker_as(card), way) for card, way in natural]
+
+
+def natural_openings(meld, ace_high):
     if is_set(meld):
         rank = meld[0][0]
         return [(rank + suit, "set") for suit in SUITS if rank + suit not in meld]
@@ -122,11 +169,20 @@ class Referee:
     """One match, played on from a position."""
 
     def __init__(self, rules, position):
-        self.rules = rules
+        self.rules = rules = CLASSIC | rules
         self.players = rules["players"]
-        self.all_cards = PACK * rules["decks"]
-        self.new_melds = every_new_meld(rules["ace_high"])
-        self.new_melds_with = {card: [m for m in self.new_melds if card in m] for card in PACK}
+        if rules["partners"]:
+            half = self.players // 2
+            self.sides = [[seat, seat + half] for seat in range(half)]
+        else:
+            self.sides = [[seat] for seat in range(self.players)]
+        self.all_cards = PACK * rules["decks"] + [JOKER] * rules["jokers"]
+        # Each new meld, with the three different cards that it takes from a hand.
+        self.new_melds = [(m, set(map(as_held, m))) for m in every_new_meld(rules["ace_high"])]
+        self.new_melds_with = {
+            card: [(meld, needs) for meld, needs in self.new_melds if card in needs]
+            for card in ORDER
+        }
 
         self.hands = [hand.split() for hand in position["hands"]]
         self.pile = position.get("pile", "").split()
@@ -143,7 +199,9 @@ class Referee:
         self.discarder = position.get("discarder")
         self.turns = position.get("turns", 0)
         self.deals = position.get("deals", 0)
+        self.idle_turns = position.get("idle_turns", 0)
         self.deal_scores = []
+        self.ending = None  # Why the last deal ended: "out", "stock", "stalemate" or "turn_cap".
 
         rest = without(self.all_cards, self._cards_in_play())
         if position.get("rest", "stock") == "stock":
@@ -156,8 +214,13 @@ class Referee:
         return self.phase == "over"
 
     @property
+    def winners(self):
+        """The seats of the side that has won the match, or an empty list."""
+        return self._leaders_at_target() if self.over else []
+
+    @property
     def winner(self):
-        return self._leader_at_target() if self.over else None
+        return min(self.winners, default=None)
 
     def position(self):
         return {
@@ -176,6 +239,7 @@ class Referee:
             "discarder": self.discarder,
             "turns": self.turns,
             "deals": self.deals,
+            "idle_turns": self.idle_turns,
         }
 
     def legal_moves(self):
@@ -190,8 +254,10 @@ class Referee:
         move = tuple(move_text.split())
         if move not in self._candidates() or not self._is_no_dead_end(move):
             raise ValueError(f"illegal move: {move_text}")
-        if self.phase == "draw":
+        if move[0] in ("draw", "take"):
             self._draw_or_take(move)
+        elif self.phase == "draw":  # A pass at an empty stock.
+            self._end_deal(shuffled, "stock")
         elif self.phase == "call":
             self._answer_call(move, shuffled)
         elif move[0] == "discard":
@@ -207,16 +273,22 @@ class Referee:
     def _candidates(self):
         """The moves that the rules allow, dead ends included."""
         if self.phase == "draw":
-            draws = [("draw",)] if self.stock else []
-            return draws + [("take", str(n)) for n in range(1, len(self.pile) + 1)]
+            takes = [("take", str(depth)) for depth in self._depths()]
+            if self.stock:
+                return [("draw",), *takes]
+            return [("pass",), *takes] if self.rules["play_past_stock"] else takes
         if self.phase == "play":
             return list(self._plays(self._turn()))
         if self.phase == "call":
             return [("pass",), *self._calls()]
         return []
 
+    def _depths(self):
+        return range(1, min(len(self.pile), DEEPEST_TAKE) + 1)
+
     def _is_no_dead_end(self, move):
-        if self.phase == "call" or move[0] == "discard":
+        is_rummy_call = self.phase == "call" and move[0] == "layoff"
+        if is_rummy_call or move[0] in ("pass", "discard"):
             return True
         return self._can_finish(self._after(self._turn(), move))
 
@@ -237,27 +309,50 @@ class Referee:
 
         held = set(turn.hand)
         melds = self.new_melds if turn.owed is None else self.new_melds_with[turn.owed]
-        yield from (("meld", *meld) for meld in melds if held.issuperset(meld))
+        yield from (("meld", *meld) for meld, needs in melds if needs <= held)
 
         if turn.owed is not None and not self.rules["take_for_lay_off"]:
             return
         for meld in turn.melds:
             for card, way in self._openings(meld):
-                if card not in held:
+                if as_held(card) not in held:
                     continue
-                if turn.owed in (None, card) or self._is_bridge(meld, card, way, turn.owed):
+                if turn.owed in (None, as_held(card)) or self._is_bridge(
+                    meld, card, way, turn.owed
+                ):
                     yield ("layoff", card, way)
 
     def _is_bridge(self, meld, card, way, owed):
-        return way != "set" and (owed, way) in self._openings(extended(meld, card, way))
+        if way == "set" or owed == JOKER:
+            return False
+        return (owed, way) in self._openings(extended(meld, card, way))
 
     def _calls(self):
+        """The moves that would claim a card of the pile, whoever is asked."""
+        if self.rules["rummy_call"]:
+            return self._lay_offs_of(self.pile[-1])
+        if self.rules["pile_call"]:
+            return [("take", str(depth)) for depth in self._depths() if self._is_callable(depth)]
+        return []
+
+    def _is_callable(self, depth):
+        card, taken = self.pile[-depth], set(self.pile[-depth:])
+        if any(needs <= taken for _, needs in self.new_melds_with[card]):
+            return True
+        return self.rules["take_for_lay_off"] and bool(self._lay_offs_of(card))
+
+    def _lay_offs_of(self, held_card):
         return [
             ("layoff", card, way)
             for meld in self.melds
             for card, way in self._openings(meld)
-            if card == self.pile[-1]
+            if as_held(card) == held_card
         ]
+
+    def _takes_the_free_card(self, move):
+        """The top card is never free to a caller, or past the stock."""
+        can_be_free = self.rules["free_top_card"] and self.phase == "draw" and bool(self.stock)
+        return can_be_free and move == ("take", "1")
 
     def _openings(self, meld):
         return openings(meld, self.rules["ace_high"])
@@ -268,10 +363,10 @@ class Referee:
             return Turn(turn.hand + self.stock[:1], turn.melds, owed=None, barred=None)
         if move[0] == "take":
             taken = self.pile[-int(move[1]) :]
-            if len(taken) == 1 and self.rules["free_top_card"]:
+            if self._takes_the_free_card(move):
                 return Turn(turn.hand + taken, turn.melds, owed=None, barred=taken[0])
             return Turn(turn.hand + taken, turn.melds, owed=taken[0], barred=None)
-        cards = self._cards_of(move)
+        cards = self._held_cards_of(move)
         return Turn(
             without(turn.hand, cards),
             self._table_after(turn.melds, move),
@@ -290,12 +385,17 @@ class Referee:
     def _cards_of(move):
         return list(move[1:]) if move[0] == "meld" else [move[1]]
 
+    def _held_cards_of(self, move):
+        return [as_held(card) for card in self._cards_of(move)]
+
     # What a move does.
 
     def _adopt(self, turn):
         self.hands[self.to_move], self.melds, self.owed, self.barred = turn
 
     def _draw_or_take(self, move):
+        """Begin a turn, in phase "draw" or by a pile call."""
+        self.idle_turns = self.idle_turns + 1 if self._takes_the_free_card(move) else 0
         self._adopt(self._after(self._turn(), move))
         if move[0] == "draw":
             del self.stock[0]
@@ -303,15 +403,16 @@ class Referee:
             count = int(move[1])
             self.known[self.to_move] += self.pile[-count:]
             del self.pile[-count:]
-        self.phase = "play"
+        self.phase, self.discarder = "play", None
 
     def _put_on_table(self, move, shuffled):
         seat = self.to_move
         self._adopt(self._after(self._turn(), move))
-        self.known[seat] = without(self.known[seat], self._cards_of(move))
+        self.known[seat] = without(self.known[seat], self._held_cards_of(move))
         self.melded[seat] += self._table_points(move)
+        self.idle_turns = 0
         if not self.hands[seat]:
-            self._end_deal(shuffled, somebody_out=True)
+            self._end_deal(shuffled, "out")
 
     def _discard(self, move, shuffled):
         seat, card = self.to_move, move[1]
@@ -320,32 +421,45 @@ class Referee:
         self.pile.append(card)
         self.barred = None
         self.turns += 1
+        too_late_to_call = self.rules["pile_call"] and self._limit_reached()
         if not self.hands[seat]:
-            self._end_deal(shuffled, somebody_out=True)
-        elif self.rules["rummy_call"] and self._calls():
+            self._end_deal(shuffled, "out")
+        elif not too_late_to_call and self._calls():
             self.phase, self.discarder, self.to_move = "call", seat, self._left_of(seat)
         else:
             self._end_turn(seat, shuffled)
 
     def _answer_call(self, move, shuffled):
+        """A Rummy call, or a pass on either kind of call."""
         if move[0] == "layoff":
             self.pile.pop()
             self.melds = self._table_after(self.melds, move)
             self.melded[self.to_move] += self._table_points(move)
+            self.idle_turns = 0
         elif self._left_of(self.to_move) != self.discarder:
             self.to_move = self._left_of(self.to_move)
             return
         discarder, self.discarder = self.discarder, None
         self._end_turn(discarder, shuffled)
 
+    def _limit_reached(self):
+        """The ending that a count of turns calls for, if any."""
+        if self.turns >= self.rules["max_turns"]:
+            return "turn_cap"
+        if 0 < self.rules["stalemate_turns"] <= self.idle_turns:
+            return "stalemate"
+        return None
+
     def _end_turn(self, discarder, shuffled):
-        can_refill = self.rules["refill_stock"] and len(self.pile) >= 2
-        if self.turns >= self.rules["max_turns"] or not (self.stock or can_refill):
-            self._end_deal(shuffled, somebody_out=False)
+        if limit := self._limit_reached():
+            self._end_deal(shuffled, limit)
             return
-        if not self.stock:
+        if not self.stock and self.rules["refill_stock"] and len(self.pile) >= 2:
             self._refill(shuffled)
-        self.phase, self.to_move = "draw", self._left_of(discarder)
+        if self.stock or self.rules["play_past_stock"]:
+            self.phase, self.to_move = "draw", self._left_of(discarder)
+        else:
+            self._end_deal(shuffled, "stock")
 
     def _left_of(self, seat):
         return (seat + 1) % self.players
@@ -354,9 +468,11 @@ class Referee:
 
     def _points(self, card):
         """A card's worth anywhere but below the 2 in a run."""
+        if as_held(card) == JOKER:
+            return 15
         rank = card[0]
         if rank == "A":
-            return 15
+            return self.rules["ace_points"]
         if rank in "TJQK":
             return 10
         return 5 if self.rules["pip_points"] == "five" else int(rank)
@@ -365,16 +481,25 @@ class Referee:
         cards = self._cards_of(move)
         starts_a_run = not is_set(cards) if move[0] == "meld" else move[2] == "low"
         points = [self._points(card) for card in cards]
-        if starts_a_run and cards[0][0] == "A":
+        if starts_a_run and as_held(cards[0])[0] == "A":
             points[0] = self.rules["low_ace_points"]
         return sum(points)
 
-    def _end_deal(self, shuffled, somebody_out):
+    def _seat_score(self, seat):
+        """What one seat brings to its side in the deal that has just ended."""
+        score, hand = self.melded[seat], self.hands[seat]
+        if self.ending == "out" or self.rules["stock_out_penalty"]:
+            score -= sum(self._points(card) for card in hand)
+        if not hand:
+            score += self.rules["going_out_bonus"]
+        return score
+
+    def _end_deal(self, shuffled, ending):
+        self.ending = ending
         scores = []
-        for seat, hand in enumerate(self.hands):
-            score = self.melded[seat]
-            if somebody_out or self.rules["stock_out_penalty"]:
-                score -= sum(self._points(card) for card in hand)
+        for seat in range(self.players):
+            side = next(side for side in self.sides if seat in side)
+            score = sum(self._seat_score(member) for member in side)
             if self.rules["opening_points"] > 0:
                 if score >= self.rules["opening_points"]:
                     self.opened[seat] = True
@@ -384,16 +509,16 @@ class Referee:
             scores.append(score)
         self.deal_scores.append(scores)
         self.deals += 1
-        if self._leader_at_target() is not None or self.deals >= self.rules["max_deals"]:
+        if self._leaders_at_target() or self.deals >= self.rules["max_deals"]:
             self.phase = "over"
         else:
             self._deal(shuffled)
 
-    def _leader_at_target(self):
+    def _leaders_at_target(self):
+        """The seats with the highest total, if it has reached the target and they are one side."""
         best = max(self.totals)
-        if best >= self.rules["target"] and self.totals.count(best) == 1:
-            return self.totals.index(best)
-        return None
+        leaders = [seat for seat, total in enumerate(self.totals) if total == best]
+        return leaders if best >= self.rules["target"] and leaders in self.sides else []
 
     # Shuffles. Their order comes from outside, so it is checked before it is trusted.
 
@@ -414,7 +539,7 @@ class Referee:
         assert Counter(self._cards_in_play()) == Counter(self.all_cards), "a deal changed the pack"
         self.melded = [0] * self.players
         self.known = [[] for _ in range(self.players)]
-        self.turns = 0
+        self.turns = self.idle_turns = 0
         self.phase, self.to_move = "draw", self.deals % self.players
 
     def _refill(self, shuffled):
@@ -424,4 +549,4 @@ class Referee:
 
     def _cards_in_play(self):
         places = [*self.hands, *self.melds, self.pile, self.stock]
-        return [card for place in places for card in place]
+        return [as_held(card) for place in places for card in place]

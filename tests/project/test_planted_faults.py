@@ -12,7 +12,7 @@ from paths import ROOT
 FAULTS = {
     "a wrong ace value": (
         "engine/scoring.py",
-        ("ACE_POINTS = 15", "ACE_POINTS = 14"),
+        ("= rules.ace_points * count", "= (rules.ace_points - 1) * count"),
         "env/engine/test_lockstep.py::test_engine_agrees_with_referee[meld-eager]",
     ),
     "a peek at another hand": (

@@ -11,7 +11,7 @@ import pytest
 
 import rummy_agents
 from paths import DATA
-from playing import VARIED_RULES
+from playing import RELEASED_RULES
 from rummy_env import Game
 
 STORED = DATA / "playthroughs.json"
@@ -31,11 +31,11 @@ def playthrough(rules):
     return {"moves": lines, "end": game.position()}
 
 
-@pytest.mark.parametrize("rules", VARIED_RULES, ids=str)
+@pytest.mark.parametrize("rules", RELEASED_RULES, ids=str)
 def test_playthrough(rules):
     assert playthrough(rules) == json.loads(STORED.read_text())[str(rules)]
 
 
 if __name__ == "__main__":
-    playthroughs = {str(rules): playthrough(rules) for rules in VARIED_RULES}
+    playthroughs = {str(rules): playthrough(rules) for rules in RELEASED_RULES}
     STORED.write_text(json.dumps(playthroughs, indent=1) + "\n")

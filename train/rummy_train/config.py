@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from rummy_agents.networks.model_card import ModelCard
 from rummy_env import EPISODES, OBSERVATIONS, REWARDS, InputError, Rules
 from rummy_env.errors import quoted
 from rummy_env.inputs.files import PathLike, error_context, find_config, read_toml
@@ -154,6 +155,12 @@ class TrainConfig(Settings):
     @property
     def all_rules(self) -> tuple[Rules, ...]:
         return (self.rules, *self.more_rules)
+
+    @property
+    def model_card(self) -> ModelCard:
+        """What the run's agent files say of themselves."""
+        network = dataclasses.asdict(self.network)
+        return ModelCard(self.all_rules, self.env.observation, self.network.kind != "mlp", network)
 
     @classmethod
     def load(cls, name: PathLike = "default", **changes: Any) -> "TrainConfig":

@@ -12,9 +12,9 @@ _BLOCKS_AT_ONCE = 256
 
 def head_to_head(agent: Any, rival: Any, rules: Rules, seed: int, matches: int) -> Scores:
     """Play one agent, in place 0, against a table of the rival."""
-    players = [Adapter.of(agent).try_to_ask] + [Adapter.of(rival).try_to_ask] * (rules.players - 1)
-    blocks = range(-(-matches // rules.players))
-    scores = Scores(rules.players, len(blocks))
+    players = [Adapter.of(agent).try_to_ask] + [Adapter.of(rival).try_to_ask] * (rules.sides - 1)
+    blocks = range(-(-matches // rules.sides))
+    scores = Scores(rules.sides, len(blocks))
     for first in blocks[::_BLOCKS_AT_ONCE]:
         scores.add(play_blocks(players, rules, seed, blocks[first : first + _BLOCKS_AT_ONCE]))
     return scores

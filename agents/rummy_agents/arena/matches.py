@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from rummy_agents.arena.play.blocks import Played
@@ -12,7 +12,13 @@ from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, mishaps, warn_
 from rummy_agents.arena.play.jobs import Job, LocalRunner, split_blocks
 from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.recorder import Recorder
-from rummy_agents.arena.statistics.scores import SCORE_HEADINGS, AgentScore, Scores
+from rummy_agents.arena.statistics.scores import (
+    SCORE_HEADINGS,
+    AgentScore,
+    Scores,
+    count_endings,
+    describe_endings,
+)
 from rummy_agents.arena.statistics.sequential import ERROR_RATE, MARGIN, decide
 from rummy_agents.tables import Printable, Table
 from rummy_env import MAX_PLAYERS, InputError, Rules
@@ -37,6 +43,7 @@ class MatchResult(Printable):
     seed: int
     verdict: str | None  # with `until_decided`: first, second, level or undecided
     forfeits: list[Forfeit]  # the first few
+    endings: dict[str, int] = field(default_factory=dict)  # how many deals ended in each way
 
     def to_dict(self) -> dict[str, Any]:
         """What `rummy match --json` prints."""
@@ -45,6 +52,8 @@ class MatchResult(Printable):
     def _parts(self) -> Iterator[str | Table]:
         yield f"{self.matches:,} matches ({self.rules}; seed {self.seed})"
         yield Table(("agent", *SCORE_HEADINGS), ((a.name, *a.cells()) for a in self.agents))
+        if self.endings:
+            yield describe_endings(self.endings)
         if self.verdict == "undecided":
             yield "Undecided: raise --matches to go on."
         elif self.verdict:
@@ -70,6 +79,8 @@ def match(
 ) -> MatchResult:
     """Play two to eight agents, given by name or as objects, at one table.
 
+    Under `partners`, each agent plays both seats of a side.
+
     `matches` is rounded up to whole blocks. It is 1,000 by default; with `until_decided` it is
     the most to play, by default 100,000.
 
@@ -85,7 +96,7 @@ def match(
     if matches is None:
         matches = 100_000 if until_decided else 1000
     blocks = -(-integer("matches", matches, 1, MAX_MATCHES) // players)
-    rules, seed = Rules.load(rules, players), integer("seed", seed, 0, MAX_SEED)
+    rules, seed = Rules.load(rules, sides=players), integer("seed", seed, 0, MAX_SEED)
     runner = LocalRunner(integer("workers", workers, 1, MAX_WORKERS))
     limit = real("seconds_per_move", seconds_per_move, 0.01, 86_400)
     for entrant in lineup:
@@ -113,7 +124,8 @@ def match(
         warn_of_forfeits(agent.name, agent.forfeits, forfeits)
     if recorder:
         recorder.warn_of_repeats()
-    return MatchResult(scores.matches, by_agent, scores.truncated, rules, seed, verdict, forfeits)
+    outcome = verdict, forfeits, count_endings(scores)
+    return MatchResult(scores.matches, by_agent, scores.truncated, rules, seed, *outcome)
 
 
 def _in_order(results: Iterable[tuple[Job, list[Played]]]) -> Iterator[list[Played]]:

@@ -56,8 +56,8 @@ def tournament(
     if twice := [name for name, times in Counter(names).items() if times > 1]:
         raise InputError(f"{printable(twice[0])} is entered twice: give each agent its own name")
     rules, seed = Rules.load(rules, players), integer("seed", seed, 0, MAX_SEED)
-    schedule = lineups(len(entrants), rules.players, against_field)
-    blocks = -(-integer("matches", matches, 1, MAX_MATCHES // len(schedule)) // rules.players)
+    schedule = lineups(len(entrants), rules.sides, against_field)
+    blocks = -(-integer("matches", matches, 1, MAX_MATCHES // len(schedule)) // rules.sides)
     workers = integer("workers", workers, 1, MAX_WORKERS)
     limit = real("seconds_per_move", seconds_per_move, 0.01, 86_400)
     runner: Runner = LocalRunner(workers) if ray is None else RayRunner(ray)
@@ -101,9 +101,9 @@ def _play_missing(
         for part in split_blocks(lineup, blocks)
         if not done[number][part].all()  # a job is played whole, to go the same way each time
     )
-    total = len(numbers) * blocks * rules.players
+    total = len(numbers) * blocks * rules.sides
     with progress_bar(total, progress) as advance, closing(runner(jobs)) as results:
-        advance(sum(int(flags.sum()) for flags in done.values()) * rules.players)
+        advance(sum(int(flags.sum()) for flags in done.values()) * rules.sides)
         for job, played in results:
             number = store.lineup_id(job.lineup, rules, seed, limit)
             store.add(number, played)
@@ -119,8 +119,8 @@ def _add_up(
     limit: float,
     forfeits: list[Forfeit],
 ) -> Scores:
-    scores = Scores(rules.players, blocks)
-    for match in store.matches(store.lineup_id(lineup, rules, seed, limit), blocks):
+    scores = Scores(rules.sides, blocks)
+    for match in store.matches(store.lineup_id(lineup, rules, seed, limit), blocks, rules):
         scores.add([match])
         if match.forfeiter != NOBODY and len(forfeits) < MAX_LISTED:
             forfeits.append(Forfeit.of(match, [entrant.name for entrant in lineup], rules))

@@ -5,18 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from rummy_agents.agent import SeededAgent
+from rummy_agents.bots.greedy import is_rummy_call, rummy_call
 from rummy_agents.bots.split import best_split
 from rummy_agents.bots.weights import STYLES, Weights
 from rummy_env import Views
 from rummy_env.compiled import (
     ACES,
     CALLING,
+    DECK,
     DISCARD,
-    DRAW,
-    DRAWING,
     MAX_CARDS,
-    NO_ACTION,
     ON_SET,
+    PASS,
+    PLAYING,
     Array,
     RulesRecord,
     Turn,
@@ -31,23 +32,26 @@ from rummy_env.compiled import (
     count_legal,
     deepest_take,
     hand_points,
-    has_any,
     helper,
     inline,
     is_legal,
+    is_rival,
     kernel,
+    kind_and_card,
     left_of,
-    legal_table_moves,
     lowest,
     makers_each_way,
     meld_makers,
+    no_take,
     nth_legal,
     open_ends,
+    partner_of,
     pile_cards,
     points,
-    richest_move,
     same_rank,
     set_makers,
+    shape_of,
+    side_melded,
     table_all,
     turn_of,
     unseen_cards,
@@ -101,13 +105,13 @@ def expert_move(view: ViewRecord, w: Weights) -> int:
     """The best of `view.legal`, which `search` narrows to learn the second best."""
     if count_legal(view) == 1:
         return nth_legal(view, 0)
-    if view.phase == CALLING:
-        return richest_move(legal_table_moves(view), view.rules)[0]
+    if is_rummy_call(view):
+        return rummy_call(view)
     outlook = _outlook(view, w)
-    if view.phase == DRAWING:
+    if view.phase != PLAYING:
         return _best_take(view, outlook, w)
     first, left, tabled = best_split(turn_of(view), view.rules)
-    may_table = first != NO_ACTION and has_any(legal_table_moves(view))
+    may_table = is_legal(view, first)
     must_table = not view.legal[DISCARD]
     if may_table and (must_table or _tables_now(view, first, left, tabled, outlook, w)):
         return first
@@ -132,17 +136,20 @@ def _turns_left(view: ViewRecord) -> float:
     """How many more turns each seat can count on."""
     rules = view.rules
     stock = view.stock_size + (view.pile_size if rules.refill_stock else 0)
+    if 0 < rules.stalemate_turns <= view.idle_turns + rules.players:
+        return 0.0
     return min(stock, rules.max_turns - view.turns - 1) / rules.players
 
 
 @inline
 def _best_take(view: ViewRecord, outlook: Outlook, w: Weights) -> int:
     turn, pile = turn_of(view), outlook.pile
-    best, most, kept = DRAW, -np.inf, 0.0
+    best, most, kept = no_take(view), -np.inf, 0.0
     reserved = meld_makers(view.held, view.held, view.rules)
+    is_call = view.phase == CALLING  # which costs no draw, and will not keep
     for depth in range(deepest_take(view) + 1):
         if depth:
-            turn = after_taking(turn, card_at(view, depth), depth, view.rules)
+            turn = after_taking(turn, view, depth)
             pile &= ~bit(card_at(view, depth))
         if depth and not is_legal(view, depth):
             continue
@@ -153,16 +160,16 @@ def _best_take(view: ViewRecord, outlook: Outlook, w: Weights) -> int:
             outs = count((reserved | open_ends(left)) & outlook.unseen) / (
                 count(outlook.unseen) + 1
             )
-            worth += w.draw * outlook.hope + w.draw_outs * outs
+            worth += 0.0 if no_take(view) == PASS else w.draw * outlook.hope + w.draw_outs * outs
         else:
-            if bit(card_at(view, depth)) & reserved:  # it will keep, and the pile will grow
+            if bit(card_at(view, depth)) & reserved and not is_call:  # it will keep
                 worth -= outlook.hope * (w.patience + w.patience_rate * max(worth - kept, 0.0))
             worth += w.take_blocking * count(open_ends(turn) & turn.held & ~view.held)
             worth += w.take_card * depth * outlook.hope - (w.take_shown if left.barred else 0.0)
             if left.size <= 1 and not _going_out_loses(view, tabled):
                 worth += w.going_out * outlook.rival_cards
-        if worth > most and is_legal(view, depth):
-            best, most = depth, worth
+        if worth > most and is_legal(view, depth or no_take(view)):
+            best, most = depth or no_take(view), worth
     return best
 
 
@@ -208,7 +215,7 @@ def _tables_now(
     """Melds in hand can still reach into the pile, and give the others no lay-offs."""
     if left.size <= 1:
         return not _going_out_loses(view, tabled)
-    is_lay_off = first >= action_of(ON_SET, 0)
+    is_lay_off = shape_of(kind_and_card(first)[0]) >= ON_SET
     needed = w.hold_rival_cards + (w.hold_lay_offs if is_lay_off else 0.0)
     return outlook.rival_cards <= needed or _turns_left(view) <= max(w.hold_turns, 1.0)
 
@@ -216,12 +223,21 @@ def _tables_now(
 @inline
 def _going_out_loses(view: ViewRecord, tabled: int) -> bool:
     """Whether ending the deal now would most likely hand a rival the match."""
-    own = view.totals[view.seat] + view.melded[view.seat] + tabled
-    for seat in range(view.rules.players):
-        theirs = view.totals[seat] + view.melded[seat] - _USUAL_CARD_POINTS * view.hand_sizes[seat]
-        if seat != view.seat and theirs >= view.rules.target and theirs > own:
+    own = _likely_total(view, view.seat) + tabled + view.rules.going_out_bonus
+    for seat in range(view.rules.sides):
+        theirs = _likely_total(view, seat)
+        if is_rival(view, seat) and theirs >= view.rules.target and theirs > own:
             return True
     return False
+
+
+@inline
+def _likely_total(view: ViewRecord, seat: int) -> int:
+    """What a side would stand at if the view's seat went out now, before its last cards count."""
+    partner = partner_of(seat, view.rules)
+    caught = 0 if seat == view.seat else view.hand_sizes[seat]
+    caught += 0 if partner in (seat, view.seat) else view.hand_sizes[partner]
+    return view.totals[seat] + side_melded(view, seat) - _USUAL_CARD_POINTS * caught
 
 
 @inline
@@ -239,7 +255,8 @@ def _best_discard(view: ViewRecord, left: Turn, outlook: Outlook, w: Weights) ->
     hidden = view.hand_sizes[rival] - count(known)
     odds = (hidden + 1) / (count(unseen) + 2)  # that the rival has, or draws, a given unseen card
 
-    cards = view.legal[DISCARD] & left.held or view.legal[DISCARD]
+    natural = view.legal[DISCARD] & DECK  # a joker is thrown only when nothing else can be
+    cards = natural & left.held or natural or view.legal[DISCARD]
     best, least = 0, np.inf
     while cards:
         card = cards & -cards

@@ -6,17 +6,18 @@ from rummy_agents.agent import SeededAgent
 from rummy_env import Views
 from rummy_env.compiled import (
     ACES,
+    CALLING,
     DECK,
     DISCARD,
-    DRAW,
-    DRAWING,
+    JOKER,
     KINGS,
+    NO_ACTION,
+    PLAYING,
     Array,
     Turn,
     ViewRecord,
     action_of,
     after_taking,
-    card_at,
     deepest_take,
     hand_points,
     has_any,
@@ -26,6 +27,9 @@ from rummy_env.compiled import (
     legal_table_moves,
     lowest,
     meld_makers,
+    next_tabling,
+    no_take,
+    nth_legal,
     richest_move,
     table_all,
     turn_of,
@@ -51,21 +55,33 @@ def _choose_all(views: Array, actions: Array) -> None:
 
 @inline
 def greedy_move(view: ViewRecord) -> int:
-    if view.phase == DRAWING:
-        return _best_take(view)
-    moves = legal_table_moves(view)  # a Rummy call is among these
-    if has_any(moves):
-        return richest_move(moves, view.rules)[0]
+    if view.phase != PLAYING:
+        return rummy_call(view) if is_rummy_call(view) else _best_take(view)
+    tabling, _ = next_tabling(turn_of(view), legal_table_moves(view), view.rules)
+    if tabling != NO_ACTION:
+        return tabling
     return action_of(DISCARD, _highest(_loose_cards(view)))
+
+
+@inline
+def is_rummy_call(view: ViewRecord) -> bool:
+    return view.phase == CALLING and view.rules.rummy_call
+
+
+@inline
+def rummy_call(view: ViewRecord) -> int:
+    """The richest call. A joker scores the same anywhere: the first move after `pass` will do."""
+    moves = legal_table_moves(view)
+    return richest_move(moves, view.rules)[0] if has_any(moves) else nth_legal(view, 1)
 
 
 @inline
 def _best_take(view: ViewRecord) -> int:
     """The shallowest depth with the best gain, if that is positive."""
     turn = turn_of(view)
-    best, most = DRAW, _twice_the_worth(turn, view)
+    best, most = no_take(view), _twice_the_worth(turn, view)
     for depth in range(1, deepest_take(view) + 1):
-        turn = after_taking(turn, card_at(view, depth), depth, view.rules)
+        turn = after_taking(turn, view, depth)
         if is_legal(view, depth):
             worth = _twice_the_worth(turn, view)
             if worth > most:
@@ -84,13 +100,15 @@ def _twice_the_worth(turn: Turn, view: ViewRecord) -> int:
 def _loose_cards(view: ViewRecord) -> int:
     """The legal discards, less any that a card not yet on the table would make into a meld."""
     in_play = DECK & ~(view.table_twins if view.rules.decks == 2 else view.table)
-    loose = view.legal[DISCARD] & ~meld_makers(view.held, in_play, view.rules)
+    loose = view.legal[DISCARD] & DECK & ~meld_makers(view.held, in_play, view.rules)
     return loose if loose else view.legal[DISCARD]
 
 
 @inline
 def _highest(cards: int) -> int:
-    """Aces first, then from kings down; the first suit among equals."""
+    """Aces first, then from kings down; the first suit among equals; a joker last."""
+    if not cards & DECK:
+        return JOKER
     if cards & ACES:
         return lowest(cards & ACES)
     rank = KINGS

@@ -11,18 +11,21 @@ from rummy_env.compiled import (
     Turn,
     action_of,
     after_tabling,
+    can_table,
     has_any,
     helper,
     inline,
+    kind_and_card,
     lowest,
     move_points,
-    richest_move,
+    next_tabling,
     table_moves,
 )
 
 # Only hands of about 25 cards or more have this many splits; they get the best of those tried.
 MOST_SPLITS = 256
 # The search keeps its stack of moves in one integer, since compiled code here cannot allocate.
+# Moves with a joker would not fit in it, and are left to `_finish`.
 _BITS, _DEEPEST = 9, 7
 
 
@@ -31,15 +34,15 @@ def best_split(turn: Turn, rules: RulesRecord) -> tuple[int, Turn, int]:
     """The first move of the best split (or NO_ACTION), what it leaves, and its points.
 
     Going out comes first, then points. It tries each way to pay what is owed and each combination
-    of new melds, and finishes each with the lay-offs that remain.
+    of new melds, and finishes each with the lay-offs that remain, and then the jokers.
     """
-    if not has_any(table_moves(turn, rules)):
+    if not can_table(turn, rules):
         return NO_ACTION, turn, 0
     best, most = (NO_ACTION, turn, 0), -1
     path = depth = floor = gained = tried = 0
     node, is_new = turn, True
     while tried < MOST_SPLITS:
-        if is_new and not node.owed:
+        if is_new and not (node.owed and has_any(table_moves(node, rules))):
             tried += 1
             first, left, scored = _finish(node, rules)
             merit = 128 * (gained + scored) + 127 - left.size + (1 << 20 if left.size <= 1 else 0)
@@ -91,9 +94,10 @@ def _finish(turn: Turn, rules: RulesRecord) -> tuple[int, Turn, int]:
     while True:
         moves = table_moves(turn, rules)
         lay_offs = TableMoves(0, 0, moves.on_set, moves.on_high, moves.on_low)
-        if not has_any(moves):
+        action, scored = next_tabling(turn, lay_offs if has_any(lay_offs) else moves, rules)
+        if action == NO_ACTION:
             return first, turn, total
-        action, scored = richest_move(lay_offs if has_any(lay_offs) else moves, rules)
         first = action if first == NO_ACTION else first
-        turn = after_tabling(turn, action // CARDS, action % CARDS, rules)
+        kind, card = kind_and_card(action)
+        turn = after_tabling(turn, kind, card, rules)
         total += scored

@@ -3,11 +3,14 @@
 import json
 import os
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from rummy_env import ENCODING_VERSION, OBSERVATIONS, InputError, Rules
 from rummy_env.errors import printable, quoted
+from rummy_env.game.observations import Encoding
+from rummy_env.game.rules import stored_options
 from rummy_env.inputs.files import (
     check_format,
     parse_json,
@@ -28,9 +31,14 @@ class ModelCard:
     any_players: bool = False  # it reads only the start of an observation, which all tables share
     network: dict[str, Any] | None = None  # enough for `rummy train` to carry on from it
 
+    @property
+    def encoding(self) -> Encoding:
+        """What the model reads and scores: enough for any of its rules."""
+        return encoding_for(self.rules, self.observation, self.any_players)
+
     def to_json(self) -> str:
         header = {"format": FORMAT, "version": VERSION, "encoding": ENCODING_VERSION}
-        return json.dumps(header | vars(self) | {"rules": [r.to_dict() for r in self.rules]})
+        return json.dumps(header | vars(self) | {"rules": list(map(stored_options, self.rules))})
 
     @classmethod
     def from_json(cls, text: str | None) -> "ModelCard":
@@ -54,6 +62,11 @@ class ModelCard:
             boolean("any_players", stored.get("any_players")),
             stored.get("network"),
         )
+
+
+def encoding_for(rules: Sequence[Rules], observation: str, any_players: bool) -> Encoding:
+    players, extended = 2 if any_players else rules[0].players, any(r.extended for r in rules)
+    return Encoding(observation, players, extended, max(r.num_actions for r in rules))
 
 
 def open_session(model: bytes) -> Any:

@@ -7,11 +7,10 @@ import numpy as np
 
 from rummy_agents.agent import Assessment, SeededAgent
 from rummy_agents.networks.model_card import METADATA_KEY, ModelCard, open_session
-from rummy_env import NUM_ACTIONS, Game, InputError, Rules, Views
+from rummy_env import Game, InputError, Rules, Views
 from rummy_env.agent import check_to_move
 from rummy_env.compiled import Array, kernel, pick, split
 from rummy_env.errors import printable
-from rummy_env.game.observations import observation_size
 from rummy_env.inputs.validate import real
 
 _INPUT_TYPES = {
@@ -39,16 +38,16 @@ class Neural(SeededAgent):
         self._inputs = [
             (one.name, _INPUT_TYPES.get(one.type)) for one in self._session.get_inputs()
         ]
-        players = 2 if self.card.any_players else self.card.rules[0].players
-        self._width = observation_size(players, self.card.observation)
+        self._encoding = self.card.encoding
         self._try_out()
 
     def _try_out(self) -> None:
         """Fail now, not in the middle of a match, if the model has the wrong shape."""
         game = Game(self.card.rules[0], seed=0)
         needs = (
-            f"an agent's model takes [batch, {self._width}] observations as int8 or float32, "
-            f"for any batch size, and gives [batch, {NUM_ACTIONS}] finite scores"
+            f"an agent's model takes [batch, {self._encoding.size}] observations as int8 or "
+            f"float32, for any batch size, and gives [batch, {self._encoding.actions}] finite "
+            "scores"
         )
         for size in (1, 3):
             try:
@@ -65,6 +64,10 @@ class Neural(SeededAgent):
                 f"{printable(self.name)} was made for {trained.players} players and cannot play "
                 f"with {rules.players}: train one under these rules"
             )
+        if rules.num_actions > self._encoding.actions:
+            raise InputError(
+                f"{printable(self.name)} has no moves for jokers: train one under these rules"
+            )
         self.accept_rules(rules)
         warnings.warn(
             f"{printable(self.name)} was trained under other rules ({trained}), so it may play "
@@ -77,18 +80,20 @@ class Neural(SeededAgent):
         self._checked_rules.add(rules)
 
     def _run(self, observations: Array, masks: Array) -> list[Array]:
-        given = zip(self._inputs, (observations[:, : self._width], masks), strict=False)
+        if lacking := self._encoding.actions - masks.shape[1]:
+            masks = np.pad(masks, ((0, 0), (0, lacking)))
+        given = zip(self._inputs, (observations[:, : self._encoding.size], masks), strict=False)
         return self._session.run(None, {n: np.ascontiguousarray(a, kind) for (n, kind), a in given})
 
     def _evaluate(self, views: Views) -> tuple[Array, Array, Array | None]:
         """The scores, checked, with the masks and any value estimates."""
-        observations, masks = views.encode(self.card.observation)
+        observations, masks = views.encode(self.card.observation, self._encoding.extended)
         scores, *others = self._run(observations, masks)
-        if scores.shape != masks.shape:
+        if scores.shape != (shape := (len(views), self._encoding.actions)):
             raise InputError(
-                f"{printable(self.name)} gave scores of shape {scores.shape}, not {masks.shape}"
+                f"{printable(self.name)} gave scores of shape {scores.shape}, not {shape}"
             )
-        scores = np.ascontiguousarray(scores, np.float32)
+        scores = np.ascontiguousarray(scores[:, : masks.shape[1]], np.float32)
         if not np.isfinite(scores[masks.view(bool)]).all():
             raise InputError(
                 f"{printable(self.name)} gave a legal move a score that is NaN or infinite"
@@ -126,7 +131,7 @@ def _sample(scores: Array, masks: Array, temperature: float, keys: Array, action
     """The best legal action after adding Gumbel noise, which samples from the softmax."""
     for row in range(len(scores)):
         best, most = -1, 0.0
-        for action in range(NUM_ACTIONS):
+        for action in range(masks.shape[1]):
             if masks[row, action]:
                 score = float(scores[row, action])
                 if temperature:

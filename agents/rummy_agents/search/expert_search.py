@@ -9,10 +9,11 @@ from rummy_agents.bots.split import best_split
 from rummy_agents.bots.weights import Weights
 from rummy_env import Views
 from rummy_env.compiled import (
-    CARDS,
+    ALL_ROWS,
     DISCARD,
     GAME,
     NOBODY,
+    PASS,
     PLAYING,
     SET,
     Array,
@@ -22,17 +23,18 @@ from rummy_env.compiled import (
     action_of,
     bit,
     card_at,
+    count,
     count_legal,
     give,
-    has_any,
     helper,
     inline,
     kernel,
-    legal_table_moves,
+    kind_and_card,
     play,
     pop_pile,
     redeal,
     show_to_mover,
+    side_of,
     split,
     turn_of,
 )
@@ -99,20 +101,21 @@ def _list_candidates(view: ViewRecord, w: Weights, trials: Array) -> int:
     """Fill `trials` with the expert's moves, best first, striking each from `view.legal`."""
     moves = 0
     while moves < len(trials) and count_legal(view):
-        if moves and view.phase == PLAYING and has_any(legal_table_moves(view)):
+        if moves and view.phase == PLAYING and count_legal(view) > count(view.legal[DISCARD]):
             move = best_split(turn_of(view), view.rules)[0]  # it chose to hold: try tabling
         else:
             move = expert_move(view, w)
         trials[moves, _MOVE], trials[moves, _SUM], trials[moves, _SQUARES] = move, 0, 0
         moves += 1
-        view.legal[move // CARDS] &= ~bit(move % CARDS)
-        if action_of(SET, 0) <= move < action_of(DISCARD, 0):  # one way to table is enough
+        kind, card = kind_and_card(move)
+        view.legal[kind] &= ~bit(card)
+        if move > PASS and kind != DISCARD:  # one way to table is enough
             if moves == 1:
                 # Re-dealt hands are weaker than real ones, so holding melds back would look safer
                 # than it is. When the expert tables, that stands.
                 break
-            for kind in range(SET, DISCARD):
-                view.legal[kind] = 0
+            for row in range(SET, ALL_ROWS):
+                view.legal[row] = view.legal[row] if row == DISCARD else 0
     return moves
 
 
@@ -184,15 +187,15 @@ def _drop_laggards(trials: Array, moves: int) -> int:
 
 @helper
 def _play_out(game: GameRecord, move: int, seat: int, w: Weights) -> int:
-    """The seat's lead at the end of the deal, with `expert` in every seat after this move."""
+    """The side's lead at the end of the deal, with `expert` in every seat after this move."""
     view = game.seen
     while True:
         play(game, move)
         if game.deal_ended:
             break
         move = expert_move(view, w)
-    players, lead = view.rules.players, 0
-    for other in range(players):
-        lead += game.deal_scores[seat] - game.deal_scores[other]
-    match = 0 if view.winner == NOBODY else _MATCH_POINTS if view.winner == seat else -_MATCH_POINTS
-    return lead // (players - 1) + match
+    side, lead = side_of(seat, view.rules), 0
+    for other in range(view.rules.sides):
+        lead += game.deal_scores[side] - game.deal_scores[other]
+    match = 0 if view.winner == NOBODY else _MATCH_POINTS if view.winner == side else -_MATCH_POINTS
+    return lead // (view.rules.sides - 1) + match

@@ -5,7 +5,7 @@ import numpy as np
 from rummy_agents.networks.neural import Neural
 from rummy_agents.search.match_value import match_values
 from rummy_env import Views
-from rummy_env.compiled import DISCARD, PASS, Array, action_of
+from rummy_env.compiled import DISCARD, PASS, Array, kind_and_card
 from rummy_env.game.game_array import GameArray
 from rummy_env.game.task import Task
 from rummy_env.stepper.stepper import CALLER, Stepper
@@ -23,7 +23,7 @@ def look_ahead(network: Neural, views: Views, keys: Array, redeals: int) -> Arra
     probabilities[np.arange(len(views)), actions] = 0
     pairs = np.column_stack([actions, probabilities.argmax(axis=1)])
     # Two ways to table cards are mostly the same moves in another order.
-    both_table = ((pairs > PASS) & (pairs < action_of(DISCARD, 0))).all(axis=1)
+    both_table = ((pairs > PASS) & (kind_and_card(pairs)[0] != DISCARD)).all(axis=1)
     doubtful = np.flatnonzero((probabilities.max(axis=1) > _DOUBT) & ~both_table)
     at_once = max(_WORLDS_AT_ONCE // redeals, 1)
     for first in range(0, len(doubtful), at_once):

@@ -14,9 +14,10 @@ def match_values(views: Array, rules: Rules) -> Array:
 
     A lead counts for more as fewer deals remain.
     """
-    totals, winners = views["totals"][:, : rules.players], views["winner"][:, None]
+    totals, winners = views["totals"][:, : rules.sides], views["winner"][:, None]
     best = totals.max(axis=1, keepdims=True)
     deals_left = np.maximum(rules.target - best, 0) / _DEAL_POINTS + 0.5
     odds = np.exp((totals - best) / (_DEAL_SPREAD * np.sqrt(deals_left)))
     chances = odds / odds.sum(axis=1, keepdims=True)
-    return 2 * np.where(winners == NOBODY, chances, winners == np.arange(rules.players))
+    by_side = 2 * np.where(winners == NOBODY, chances, winners == np.arange(rules.sides))
+    return by_side[:, list(map(rules.side_of, range(rules.players)))]

@@ -7,8 +7,8 @@ from rummy_app.table.roster import Roster
 from rummy_app.table.saved_match import SEAT, SavedMatch
 from rummy_env import InputError
 from rummy_env.errors import printable
+from rummy_env.game.cards import parse_cards
 from rummy_env.game.melding import meld_moves
-from rummy_env.game.notation import parse_cards
 from rummy_env.render import Scene, render
 
 _HELP = """\

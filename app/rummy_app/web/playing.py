@@ -16,8 +16,8 @@ from rummy_app.web.describing import describe
 from rummy_app.web.names import PageResponse, original_name
 from rummy_env import InputError, Move, Rules, read_records
 from rummy_env.errors import unknown
+from rummy_env.game.cards import parse_cards
 from rummy_env.game.melding import lay_off_moves, meld_moves
-from rummy_env.game.notation import parse_cards
 from rummy_env.inputs.validate import integer
 from rummy_env.render import Scene
 

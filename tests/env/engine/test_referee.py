@@ -1,13 +1,19 @@
 """The referee must pass the worked cases before it may judge the engine."""
 
 import json
+import random
+from collections import Counter
 
 import pytest
 
 from paths import DATA
-from referee import Referee, in_order, options
+from referee import PACK, Referee, as_held, in_order, options
 
-CASES = json.loads((DATA / "rule-cases.json").read_text("utf-8"))
+CASES = [
+    case
+    for name in ("rule-cases.json", "more-rule-cases.json")
+    for case in json.loads((DATA / name).read_text("utf-8"))
+]
 
 # The referee reads only the output notation.
 CANONICAL = {
@@ -35,7 +41,7 @@ def test_worked_case(case):
                 with pytest.raises(ValueError, match="illegal move"):
                     referee.play(move)
         elif key == "deal_scores":
-            assert referee.deal_scores[-1] == expected
+            assert (referee.deal_scores[-1] if referee.deal_scores else None) == expected
         else:
             assert state[key] == expected, key
 
@@ -70,3 +76,130 @@ def test_a_shuffle_that_swaps_a_card_is_caught(start):
     position["stock"] = " ".join([stock[1], *stock[1:]])
     with pytest.raises(AssertionError):
         start().play("discard 2C", lambda: position)
+
+
+# What the worked cases leave open.
+
+
+def played(rules, position, *moves):
+    referee = Referee(options(**rules), position)
+    for move in moves:
+        referee.play(move)
+    return referee
+
+
+@pytest.mark.parametrize(
+    ("overrides", "decks", "jokers"),
+    [({"players": 4}, 1, 2), ({"players": 5}, 2, 4), ({"decks": 2}, 2, 4), ({"jokers": 0}, 1, 0)],
+)
+def test_pagat_has_two_jokers_for_each_deck(overrides, decks, jokers):
+    rules = options("pagat", **overrides)
+    assert (rules["decks"], rules["jokers"]) == (decks, jokers)
+
+
+def test_a_missing_option_is_off():
+    rules = options()
+    del rules["jokers"], rules["partners"], rules["ace_points"]
+    assert Referee(rules, {"hands": ["2C", "3C"]}).rules == options()
+
+
+def test_a_joker_comes_last_in_a_hand_and_in_its_own_place_in_a_set():
+    position = {"hands": ["JK JK KS 2C", "KC"], "melds": ["7C 7H 7S"], "phase": "play"}
+    after = played({"jokers": 2}, position, "layoff JK=7D set").position()
+    assert (after["hands"][0], after["melds"]) == ("2C KS JK", ["7C JK=7D 7H 7S"])
+
+
+def test_a_joker_below_the_two_counts_15():
+    position = {"hands": ["JK 2C 3C 9S", "KC"], "phase": "play"}
+    assert played({"jokers": 1}, position, "meld JK=AC 2C 3C").melded == [20, 0]
+
+
+def test_no_take_is_deeper_than_102_cards():
+    rules = {"decks": 2, "jokers": 4}
+    referee = played(rules, {"hands": ["2C", "3C"], "stock": "4C", "rest": "pile"})
+    assert len(referee.pile) == 105
+    assert "take 102" in referee.legal_moves()
+    assert "take 103" not in referee.legal_moves()
+
+
+@pytest.mark.parametrize(
+    ("pile", "calls"),
+    [("8C JK", {"take 3"}), ("JK 8C", {"take 3"}), ("8C JK JK", {"take 4"}), ("JK JK", set())],
+)
+def test_one_joker_in_the_pile_helps_to_make_a_card_callable(pile, calls):
+    position = {"hands": ["8S 2C", "KC"], "pile": pile, "phase": "play"}
+    referee = played({"preset": "pagat"}, position, "discard 8S")
+    assert (referee.legal_moves() - {"pass"} if referee.phase == "call" else set()) == calls
+
+
+ONE_SHORT_OF_A_CALL = {"hands": ["7H 9S", "KC"], "melds": ["4H 5H 6H"], "phase": "play"}
+
+
+def test_a_called_top_card_is_owed():
+    position = ONE_SHORT_OF_A_CALL | {"idle_turns": 3}
+    referee = played({"preset": "pagat"}, position, "discard 7H", "take 1")
+    assert (referee.owed, referee.barred, referee.discarder) == ("7H", None, None)
+    assert referee.idle_turns == 0
+
+
+def test_a_rummy_call_averts_a_stalemate():
+    rules = {"rummy_call": True, "stalemate_turns": 3}
+    position = ONE_SHORT_OF_A_CALL | {"idle_turns": 3}
+    assert played(rules, position, "discard 7H", "layoff 7H high").ending is None
+    assert played(rules, position, "discard 7H", "pass").ending == "stalemate"
+
+
+def test_a_rummy_call_names_a_joker():
+    position = ONE_SHORT_OF_A_CALL | {"hands": ["JK 9S", "KC"]}
+    referee = played({"rummy_call": True, "jokers": 1}, position, "discard JK")
+    assert referee.legal_moves() == {"pass", "layoff JK=3H low", "layoff JK=7H high"}
+
+
+@pytest.mark.parametrize(
+    ("rules", "changes", "moves", "ending"),
+    [
+        ({}, {}, [], None),
+        ({}, {"hands": ["7H", "KC"], "turns": 199}, [], "out"),
+        ({}, {"rest": "pile"}, [], "stock"),
+        ({}, {"rest": "pile", "turns": 199}, [], "turn_cap"),
+        ({"play_past_stock": True}, {"rest": "pile"}, ["pass"], "stock"),
+        ({"preset": "pagat"}, {"idle_turns": 20}, [], "stalemate"),
+        ({"preset": "pagat"}, {"idle_turns": 20, "turns": 199}, [], "turn_cap"),
+    ],
+)
+def test_ending(rules, changes, moves, ending):
+    referee = played(rules, ONE_SHORT_OF_A_CALL | changes, "discard 7H", *moves)
+    assert (referee.ending, referee.idle_turns) == (ending, 0)
+
+
+@pytest.mark.parametrize(
+    ("totals", "winners"), [([480, 0] * 2, [0, 2]), ([480, 510] * 2, []), ([0, 0] * 2, [])]
+)
+def test_a_side_opens_and_wins_together(totals, winners):
+    rules = {"players": 4, "partners": True, "opening_points": 30, "going_out_bonus": 10}
+    position = {"hands": ["2C", "KC", "5D", "3H"], "melded": [10, 20, 15, 0], "phase": "play"}
+    referee = played(rules, position | {"totals": totals}, "discard 2C")
+    assert (referee.deal_scores, referee.opened) == ([[30, 0, 30, 0]], [True, False] * 2)
+    assert referee.winners == winners
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        options("pagat", players=6, partners=True),
+        options("family", jokers=4, rummy_call=True, play_past_stock=True, refill_stock=True),
+    ],
+)
+def test_random_play_always_has_a_move_and_keeps_the_pack(rules):
+    rng = random.Random(0)
+    pack = PACK * rules["decks"] + ["JK"] * rules["jokers"]
+    cards = rng.sample(pack, len(pack))
+    seats = range(rules["players"])
+    hands = [" ".join(cards.pop() for _ in range(rules["hand_size"])) for _ in seats]
+    referee = Referee(rules, {"hands": hands, "stock": " ".join(cards)})
+    for _ in range(500):
+        if referee.over:
+            break
+        referee.play(rng.choice(sorted(referee.legal_moves())))
+        places = [*referee.hands, *referee.melds, referee.pile, referee.stock]
+        assert Counter(as_held(card) for place in places for card in place) == Counter(pack)

@@ -7,7 +7,8 @@ import pytest
 from paths import DATA
 from rummy_env import Game, IllegalMove
 
-CASES = json.loads((DATA / "rule-cases.json").read_text(encoding="utf-8"))
+FILES = ("rule-cases.json", "more-rule-cases.json")
+CASES = [case for file in FILES for case in json.loads((DATA / file).read_text(encoding="utf-8"))]
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from lockstep import check_round_trip
 from playing import VARIED_RULES, played
 from rummy_env import Game, IllegalMove, InputError, Move, Record, Rules, read_records
-from rummy_env.game.notation import DECK, MOVES
+from rummy_env.game.cards import DECK
+from rummy_env.game.notation import MOVES
 from rummy_env.game.positions import KEYS
 from rummy_env.game.rules import OPTIONS
 

@@ -6,7 +6,7 @@ import pytest
 import rummy_env
 from playing import VARIED_RULES, walk
 from rummy_env import Game, Move, observation_layout
-from rummy_env.game.notation import DECK
+from rummy_env.game.cards import DECK
 
 
 def cards(plane):

@@ -11,7 +11,7 @@ from rummy_agents.networks.model_card import ModelCard, labelled
 from rummy_agents.networks.neural import Neural
 from rummy_env import MAX_PLAYERS, OBSERVATIONS, InputError, Rules
 from rummy_env.errors import printable
-from rummy_env.game.observations import observation_size
+from rummy_env.game.observations import Encoding
 from rummy_env.game.rules import RulesLike
 from rummy_env.inputs.files import error_context, write_atomically
 from rummy_train.networks.export import trace
@@ -36,15 +36,20 @@ def convert(model: Path, out: Path, rules: RulesLike) -> None:
     with error_context(model):
         policy = _load_policy(model)
         kinds = {
-            (observation_size(players, kind),): (players, kind)
+            (Encoding.of(Rules(players=players), kind, extended).size,): (players, kind)
+            for extended in (True, False)
             for players in range(2, MAX_PLAYERS + 1)
             for kind in OBSERVATIONS
         }
         if (shape := policy.observation_space.shape) not in kinds:
-            raise InputError(f"its observations have shape {shape}, which no Rummy500 environment gives")
+            raise InputError(
+                f"its observations have shape {shape}, which no Rummy500 environment gives"
+            )
         players, kind = kinds[shape]
         card = ModelCard((Rules.load(rules, players),), kind)
-        data = labelled(trace(_ScoresAndValue(policy), card.rules[0], kind, shape[0]), card)
+        if (card.encoding.size, card.encoding.actions) != (shape[0], policy.action_space.n):
+            raise InputError(f"it does not fit {card.rules[0]}: give its own rules with --rules")
+        data = labelled(trace(_ScoresAndValue(policy), card), card)
         Neural(data)
     with error_context(out):
         write_atomically(out, data)

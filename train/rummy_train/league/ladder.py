@@ -64,7 +64,7 @@ class Ladder:
                 to_beat = meet(rivals[self.best]).of_agent(0, self.best)
                 promoted = score.win_rate > to_beat.win_rate
             elif decides:
-                promoted = is_significantly_ahead(score, config.rules.players)
+                promoted = is_significantly_ahead(score, config.rules.sides)
         self.steps[name], self.best = steps, name if promoted else self.best
         self.pool.append(name)
         if len(self.pool) > settings.pool_size:

@@ -44,11 +44,13 @@ class League:
         # `seat_snapshot` fills the place of the pool, and nobody is asked in that of `self`.
         self.opponents = [Adapter.of(fixed.get(name, _NOBODY)) for name in self._shares]
         self.games: list[Versus] = []
-        env = config.env
+        env, extended = config.env, config.model_card.encoding.extended
         sizes = map(len, np.array_split(range(env.games), len(config.all_rules)))
         for rules, size in zip(config.all_rules, sizes, strict=True):
-            task = Task(rules, env.episode, env.reward, env.observation)
-            lineups = self._share_out(size * (rules.players - 1)).reshape(size, -1)
+            task = Task(rules, env.episode, env.reward, env.observation, extended=extended)
+            rivals = self._share_out(size * (rules.sides - 1)).reshape(size, -1)
+            by_side = np.column_stack([np.full(size, CALLER), rivals])  # its own partner
+            lineups = by_side[:, list(map(rules.side_of, range(1, rules.players)))]
             self.games.append(_LeagueGames(task, self.opponents, lineups))
 
     def _share_out(self, seats: int) -> Array:

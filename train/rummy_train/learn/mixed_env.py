@@ -5,19 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from rummy_env.compiled import Array
-from rummy_env.game.observations import box_of, observation_fields
+from rummy_env.game.observations import Encoding
 from rummy_train.learn.vec_env import MaskedVecEnv, RummyVecEnv, Transition
 
 
 class MixedEnv(MaskedVecEnv):
     """Several environments side by side, showing the part of the observation that all share."""
 
-    def __init__(self, parts: Sequence[RummyVecEnv]) -> None:
+    def __init__(self, parts: Sequence[RummyVecEnv], encoding: Encoding) -> None:
         self._parts = parts
         self._splits = np.cumsum([part.num_envs for part in parts])[:-1]
-        space = box_of(observation_fields(2, "meld_aware"))
-        self._width = space.shape[0]
-        super().__init__(sum(part.num_envs for part in parts), space)
+        self._width = encoding.size
+        super().__init__(sum(part.num_envs for part in parts), encoding)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         starts = [None if seed is None else seed + int(first) for first in (0, *self._splits)]
@@ -39,5 +38,7 @@ class MixedEnv(MaskedVecEnv):
         return self._joined(observations), np.concatenate(rewards), np.concatenate(dones), flat
 
     def _joined(self, observations: Sequence[Array]) -> Array:
-        self._masks = np.concatenate([part.action_masks() for part in self._parts])
+        self._masks = np.zeros_like(self._masks)
+        for part, masks in zip(self._parts, np.split(self._masks, self._splits), strict=True):
+            masks[:, : part.action_masks().shape[1]] = part.action_masks()
         return np.concatenate([part[:, : self._width] for part in observations])

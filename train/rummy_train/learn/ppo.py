@@ -9,7 +9,6 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor
 
-from rummy_env import NUM_ACTIONS
 from rummy_train.config import TrainConfig
 from rummy_train.learn.machine import has_bfloat16
 from rummy_train.learn.seat_buffer import SeatBuffer
@@ -21,9 +20,9 @@ class LegalChoices:
     """A softmax over each game's legal actions alone, which are about one in forty."""
 
     def __init__(self, scores: Tensor, masks: Tensor) -> None:
-        self._size = len(scores)
+        self._size, self._actions = scores.shape
         self._places = masks.flatten().nonzero()[:, 0]
-        self._games = self._places // NUM_ACTIONS
+        self._games = self._places // self._actions
         legal = scores.flatten().index_select(0, self._places).float()
         legal = legal - self._highest(legal.detach())[self._games]
         self._log_probabilities = legal - self._sum(legal.exp()).log().index_select(0, self._games)
@@ -41,10 +40,10 @@ class LegalChoices:
         if not deterministic:
             merit = merit - (-torch.rand_like(merit).log()).log()
         is_best = merit == self._highest(merit)[self._games]
-        return self._highest(torch.where(is_best, self._places % NUM_ACTIONS, 0))
+        return self._highest(torch.where(is_best, self._places % self._actions, 0))
 
     def log_probability(self, actions: Tensor) -> Tensor:
-        places = torch.arange(self._size, device=actions.device) * NUM_ACTIONS + actions
+        places = torch.arange(self._size, device=actions.device) * self._actions + actions
         return self._log_probabilities.index_select(0, torch.searchsorted(self._places, places))
 
     def entropy(self) -> Tensor:
@@ -62,9 +61,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
 
     def _build(self, lr_schedule: Schedule) -> None:
         config = self._config
-        self.network: Network = build_network(
-            config.network, config.rules.players, config.env.observation
-        )
+        self.network: Network = build_network(config.network, config.model_card.encoding)
         if config.ppo.optimizer == "adam":
             self.optimizer = torch.optim.Adam(
                 self.parameters(), lr_schedule(1), eps=1e-5, fused=True

@@ -6,7 +6,7 @@ import numpy as np
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from torch import Tensor
 
-from rummy_env import MAX_PLAYERS, NUM_ACTIONS
+from rummy_env import MAX_PLAYERS
 from rummy_env.compiled import Array
 from rummy_train.learn.vec_env import MaskedVecEnv
 
@@ -33,9 +33,9 @@ class SeatBuffer(MaskableRolloutBuffer):
 
     def reset(self) -> None:
         super(MaskableRolloutBuffer, self).reset()
-        self.mask_dims = NUM_ACTIONS
+        self.mask_dims = self._env.action_masks().shape[1]
         # Booleans, where SB3 would keep floats.
-        self.action_masks = np.empty((self.buffer_size, self.n_envs, NUM_ACTIONS), bool)
+        self.action_masks = np.empty((self.buffer_size, self.n_envs, self.mask_dims), bool)
         self._seats = np.tile(self._env.seats(), (self.buffer_size + 1, 1))
         self._payouts = np.zeros((self.buffer_size, self.n_envs, MAX_PLAYERS), np.float32)
 

@@ -9,8 +9,9 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env import VecEnv
 
-from rummy_env import MAX_PLAYERS, NUM_ACTIONS
+from rummy_env import MAX_PLAYERS
 from rummy_env.compiled import Array
+from rummy_env.game.observations import Encoding, box_of
 from rummy_env.stepper.versus import Versus
 
 Transition = tuple[Array, Array, Array, list[dict[str, Any]]]
@@ -21,11 +22,11 @@ class MaskedVecEnv(VecEnv):
 
     render_mode = None
 
-    def __init__(self, size: int, observation_space: spaces.Box) -> None:
+    def __init__(self, size: int, encoding: Encoding) -> None:
         self.seconds = 0.0  # spent in steps, opponents included
         self.payouts = np.zeros((size, MAX_PLAYERS))  # what the last step paid each seat
-        self._masks = np.zeros((size, NUM_ACTIONS), bool)
-        super().__init__(size, observation_space, spaces.Discrete(NUM_ACTIONS))
+        self._masks = np.zeros((size, encoding.actions), bool)
+        super().__init__(size, box_of(encoding.fields), spaces.Discrete(encoding.actions))
 
     @abstractmethod
     def _step(self, actions: Array) -> Transition: ...
@@ -70,7 +71,7 @@ class RummyVecEnv(MaskedVecEnv):
     def __init__(self, versus: Versus, seed: int | None = None) -> None:
         self.versus = versus
         self._next_seed = seed
-        super().__init__(versus.size, versus.task.observation_space())
+        super().__init__(versus.size, versus.task.encoding)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         self._next_seed = seed

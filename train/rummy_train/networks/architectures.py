@@ -1,15 +1,37 @@
 """The networks: observations in, a score for each action and a value out."""
 
 import functools
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rummy_env import NUM_ACTIONS, observation_layout
-from rummy_env.compiled import CARDS, PASS, RUN, SET, SUITS, cards_of
+from rummy_env import NUM_ACTIONS, Rules
+from rummy_env.compiled import (
+    ALL_ROWS,
+    CARDS,
+    JOKER_SET,
+    MAX_CARDS,
+    ON_HIGH,
+    ON_SET,
+    PASS,
+    RUN,
+    SET,
+    SUITS,
+    beyond_high,
+    beyond_low,
+    bit,
+    cards_of,
+    shape_of,
+)
+from rummy_env.game.observations import Encoding
 from rummy_train.config import NetworkSettings
 
+_PLAIN = Encoding.of(Rules(), "meld_aware")
+_ACES_HIGH: Any = Rules()
+_JOKER_ROWS = ALL_ROWS - JOKER_SET
 # A usual size for each field that counts more than a few, to bring all inputs near 1.
 _USUAL = {
     **dict.fromkeys(("points", "pile_depth", "twin_depth", "pile_size"), 10),
@@ -20,6 +42,9 @@ _USUAL = {
     "stock_size": 20,
     "turns_left": 127,
     "players": 4,
+    **dict.fromkeys(("joker_depths", "partner_cards", "idle_turns", "idle_turns_left"), 10),
+    **dict.fromkeys(("jokers", "jokers_unseen", "jokers_tabled", "partner"), 2),
+    **dict.fromkeys(("ace_points", "going_out_bonus"), 25),
 }
 
 
@@ -37,20 +62,33 @@ def _linear(inputs: int, outputs: int, gain: float = 2**0.5, bias: bool = True) 
     return layer
 
 
+def _members(*groups: Iterable[int]) -> Tensor:
+    """For each group of rows of the action table, which held cards speak for which action."""
+
+    def speakers(kind: int, name: int) -> int:
+        if kind < JOKER_SET or shape_of(kind) <= ON_SET:
+            return cards_of(kind, name)
+        is_high = shape_of(kind) == ON_HIGH  # the card that the joker would be a bridge to
+        return beyond_high(bit(name), _ACES_HIGH) if is_high else beyond_low(bit(name))
+
+    boards = [[speakers(int(k), name) for k in kinds for name in range(CARDS)] for kinds in groups]
+    return (torch.tensor(boards)[:, None] >> torch.arange(CARDS)[:, None] & 1).float()
+
+
 class Mlp(nn.Module):
     """The plain baseline. It has to learn each card's part in the game separately."""
 
     scales: Tensor
 
-    def __init__(self, settings: NetworkSettings, players: int, observation: str) -> None:
+    def __init__(self, settings: NetworkSettings, encoding: Encoding) -> None:
         super().__init__()
-        self.register_buffer("scales", _scales(observation_layout(players, observation)), False)
+        self.register_buffer("scales", _scales(encoding.layout), False)
         self.inputs = len(self.scales)
         sizes = [self.inputs] + [settings.width] * (settings.layers - 1)
         self.body = nn.Sequential(
             *(m for n in sizes for m in (_linear(n, settings.width), nn.ReLU()))
         )
-        self.scores = _linear(settings.width, NUM_ACTIONS, 0.01)
+        self.scores = _linear(settings.width, encoding.actions, 0.01)
         self.value = _linear(settings.width, 1, 1)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
@@ -74,10 +112,12 @@ class CardNetwork(nn.Module):
     scalar_scales: Tensor
     scalar_places: Tensor
     meld_members: Tensor
+    joker_members: Tensor
 
-    def __init__(self, settings: NetworkSettings) -> None:
+    def __init__(self, settings: NetworkSettings, encoding: Encoding = _PLAIN) -> None:
         super().__init__()
-        self._layout = layout = observation_layout(2, "meld_aware")
+        self._layout = layout = encoding.layout
+        self._has_jokers = has_jokers = encoding.actions > NUM_ACTIONS
         self._planes = [name for name, at in layout.items() if at.stop - at.start == CARDS]
         scalars = [i for name, at in layout.items() if name not in self._planes for i in np.r_[at]]
         scales = _scales(layout)
@@ -85,11 +125,10 @@ class CardNetwork(nn.Module):
         self.register_buffer("card_scales", scales[[layout[p].start for p in self._planes]], False)
         self.register_buffer("scalar_places", torch.tensor(scalars), False)
         self.register_buffer("scalar_scales", scales[scalars], False)
-        members = [
-            [[cards_of(kind, name) >> card & 1 for name in range(CARDS)] for card in range(CARDS)]
-            for kind in (SET, RUN)
-        ]
-        self.register_buffer("meld_members", torch.tensor(members, dtype=torch.float32), False)
+        self.register_buffer("meld_members", _members([SET], [RUN]), False)
+        if has_jokers:
+            rows = np.split(np.arange(JOKER_SET, ALL_ROWS), 3)
+            self.register_buffer("joker_members", _members(*rows), False)
 
         width, wide = settings.width, 2 * settings.width
         card_inputs, pooled = len(self._planes) + self.MORE_CARD_INPUTS, len(self.PLACES) * width
@@ -102,8 +141,10 @@ class CardNetwork(nn.Module):
         self.cards_to_context = nn.ModuleList(
             _linear(wide + pooled, wide, 1) for _ in self.card_layers
         )
-        self.card_scores = _linear(width, 8, 0.01)  # take it, take its twin, and six kinds of play
-        self.other_scores = _linear(wide, 2, 0.01)  # draw, pass
+        # Take it, take its twin, and six kinds of play; beside a joker, a set, run or lay-off.
+        self.card_scores = _linear(width, 8 + 3 * has_jokers, 0.01)
+        # Draw and pass; for a joker, take it, discard it, and each row of the action table.
+        self.other_scores = _linear(wide, 2 + (2 + _JOKER_ROWS) * has_jokers, 0.01)
         self.value = nn.Sequential(_linear(wide, wide), nn.ReLU(), _linear(wide, 1, 1))
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
@@ -131,8 +172,8 @@ class CardNetwork(nn.Module):
             context = context + pool(torch.cat([context, pooled], 1)).relu()
 
         by_row = self.card_scores(cards)[: rows.shape[0]]
-        by_card = by_row.new_zeros(size * CARDS, 8).index_copy_(0, rows, by_row)
-        by_card = by_card.reshape(size, CARDS, 8).transpose(1, 2)
+        by_card = by_row.new_zeros(size * CARDS, by_row.shape[1]).index_copy_(0, rows, by_row)
+        by_card = by_card.reshape(size, CARDS, -1).transpose(1, 2)
         scores = self._action_scores(observations, by_card, self.other_scores(context))
         return scores, self.value(context)
 
@@ -142,14 +183,21 @@ class CardNetwork(nn.Module):
         return own.to(dtype) * self.card_scales.to(dtype)[:, None]
 
     def _action_scores(self, observations: Tensor, by_card: Tensor, others: Tensor) -> Tensor:
-        at_depth, sets, runs, single_cards = by_card.split([2, 1, 1, 4], dim=1)
+        at_depth, sets, runs, single_cards = by_card[:, :8].split([2, 1, 1, 4], dim=1)
         depths = [observations[:, self._layout[name]] for name in ("pile_depth", "twin_depth")]
-        takes = by_card.new_zeros(by_card.shape[0], PASS + 1)
-        takes = takes.scatter(1, torch.cat(depths, 1).long(), at_depth.flatten(1))
+        reached, with_jokers = [at_depth.flatten(1)], []
+        if self._has_jokers:
+            depths.append(observations[:, self._layout["joker_depths"]])
+            reached.append(others[:, 2:3].expand(-1, depths[-1].shape[1]))
+            parts = [by_card[:, 8 + at] @ self.joker_members[at] for at in range(3)]
+            by_row = torch.cat(parts, 1).reshape(-1, _JOKER_ROWS, CARDS) + others[:, 4:, None]
+            with_jokers = [others[:, 3:4], by_row.flatten(1)]
+        takes = by_card.new_zeros(by_card.shape[0], MAX_CARDS + 1)
+        takes = takes.scatter(1, torch.cat(depths, 1).long(), torch.cat(reached, 1))
         takes = takes[:, 1:PASS]  # depth 0 is not in the pile
-        draw, decline = others.split(1, dim=1)
         melds = [sets[:, 0] @ self.meld_members[0], runs[:, 0] @ self.meld_members[1]]
-        return torch.cat([draw, takes, decline, *melds, single_cards.flatten(1)], 1)
+        plays = [*melds, single_cards.flatten(1), *with_jokers]
+        return torch.cat([others[:, :1], takes, others[:, 1:2], *plays], 1)
 
 
 class NeighbourNetwork(CardNetwork):
@@ -166,8 +214,8 @@ class NeighbourNetwork(CardNetwork):
 
     neighbours: Tensor
 
-    def __init__(self, settings: NetworkSettings) -> None:
-        super().__init__(settings)
+    def __init__(self, settings: NetworkSettings, encoding: Encoding = _PLAIN) -> None:
+        super().__init__(settings, encoding)
         deck = torch.arange(CARDS).reshape(len(SUITS), -1)
         in_suit = [deck.roll(-distance, 1) for distance in self._IN_SUIT]
         in_rank = [deck.roll(distance, 0) for distance in range(1, len(SUITS))]
@@ -201,7 +249,7 @@ def masked(scores: Tensor, masks: Tensor) -> Tensor:
 Network = Mlp | CardNetwork
 
 
-def build_network(settings: NetworkSettings, players: int, observation: str) -> Network:
-    if settings.kind == "mlp":
-        return Mlp(settings, players, observation)
-    return CardNetwork(settings) if settings.kind == "cards" else NeighbourNetwork(settings)
+def build_network(settings: NetworkSettings, encoding: Encoding) -> Network:
+    return {"mlp": Mlp, "cards": CardNetwork, "neighbours": NeighbourNetwork}[settings.kind](
+        settings, encoding
+    )

@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import dataclasses
 import io
 import logging
 import warnings
@@ -16,19 +15,21 @@ from torch import nn
 
 from rummy_agents.networks.model_card import ModelCard, labelled
 from rummy_agents.networks.neural import Neural
-from rummy_env import Batch, InputError, Rules
+from rummy_env import Batch, InputError
 from rummy_train.config import TrainConfig
 from rummy_train.networks.architectures import Network
 
 
-def trace(network: nn.Module, rules: Rules, observation: str, inputs: int) -> Any:
-    """The ONNX model of a module from `inputs` observation entries to scores and a value."""
-    example = Batch(rules, 3, seed=0, observation=observation).reset().observation[:, :inputs]
+def trace(network: nn.Module, card: ModelCard) -> Any:
+    """The ONNX model of a module from observations to scores and a value."""
+    games = Batch(card.rules[0], 3, seed=0)
+    games.reset()
+    example = games.views().encode(card.observation, card.encoding.extended)[0]
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
         program = torch.onnx.export(
             copy.deepcopy(network).cpu().eval(),
-            (torch.from_numpy(np.ascontiguousarray(example)),),
+            (torch.from_numpy(np.ascontiguousarray(example[:, : card.encoding.size])),),
             input_names=["observation"],
             output_names=["scores", "value"],
             dynamic_shapes=({0: torch.export.Dim("batch")},),
@@ -45,13 +46,8 @@ class Exporter:
 
     def __init__(self, network: Network, config: TrainConfig) -> None:
         self._network = network
-        self._model = trace(network, config.rules, config.env.observation, network.inputs)
-        self._card = ModelCard(
-            config.all_rules,
-            config.env.observation,
-            any_players=config.network.kind != "mlp",
-            network=dataclasses.asdict(config.network),
-        )
+        self._card = config.model_card
+        self._model = trace(network, self._card)
 
     def export(self) -> bytes:
         """The agent file of the network as it is now."""

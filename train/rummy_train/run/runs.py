@@ -115,7 +115,7 @@ def train(
             trainer.run(partial(display.update, trainer), partial(display.snapshot, trainer))
         finished = trainer.progress >= 1
         scores = _judge(trainer) if finished else {}
-    matches = -(-config.evaluation.final_matches // config.rules.players) * config.rules.players
+    matches = -(-config.evaluation.final_matches // config.rules.sides) * config.rules.sides
     return RunResult(folder.path, trainer.steps, trainer.seconds, finished, scores, matches)
 
 

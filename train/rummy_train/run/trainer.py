@@ -55,7 +55,7 @@ class Trainer(BaseCallback):
         self.league = League(config, opponents, seed)
         weight = config.env.win_weight
         parts = [MatchPlayEnv(g, weight) if weight else RummyVecEnv(g) for g in self.league.games]
-        self.env = MixedEnv(parts) if config.more_rules else parts[0]
+        self.env = MixedEnv(parts, config.model_card.encoding) if config.more_rules else parts[0]
         self.env.seconds = state.get("env_seconds", 0.0)
         self.ppo = build_model(config, self.env, self._learning_rate, device)
         self.ppo.set_logger(Logger(None, []))
@@ -106,7 +106,7 @@ class Trainer(BaseCallback):
             self._snapshot()
         self._save()
         if self.ladder.best:
-            self._logs.standings(self.ladder, self.config.rules.players)
+            self._logs.standings(self.ladder, self.config.rules.sides)
         self._logs.finish()
 
     def _on_step(self) -> bool:
@@ -127,7 +127,7 @@ class Trainer(BaseCallback):
             self._save()
             if self.seconds - self._charted > CHART_SECONDS:
                 self._charted = self.seconds
-                self._logs.standings(self.ladder, self.config.rules.players)
+                self._logs.standings(self.ladder, self.config.rules.sides)
         elif self.seconds - self._saved > CHECKPOINT_SECONDS:
             self._save()
         if next(self._updates) % _REFRESH_UPDATES == 0:

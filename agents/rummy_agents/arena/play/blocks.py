@@ -24,7 +24,7 @@ COUNTS = ("total", "moves", "turns", "takes", "cards_taken", "outs", "caught_wit
 
 @dataclass(frozen=True)
 class Played:
-    """One match. Agents are numbered by their place in the line-up, not by seat."""
+    """One match. Agents are numbered by their place in the line-up, and each plays a whole side."""
 
     block: int
     rotation: int
@@ -34,6 +34,7 @@ class Played:
     deals: int
     counts: Array  # float64 [agents, COUNTS]
     actions: Array  # int16; replaying them gives the position of a forfeit
+    endings: Array  # [ENDINGS]: how many deals ended in each way
     forfeiter: int = NOBODY
     reason: str = ""
 
@@ -57,20 +58,24 @@ def play_blocks(
     players: Sequence[Player], rules: Rules, seed: int, blocks: Sequence[int]
 ) -> list[Played]:
     """Play all the matches of some blocks side by side."""
-    matches = [(block, rotation) for block in blocks for rotation in range(rules.players)]
+    matches = [(block, rotation) for block in blocks for rotation in range(rules.sides)]
     seeds = [block_seed(seed, block) for block, _ in matches]
-    seating = np.array([np.roll(seating_order(rules.players, b), r) for b, r in matches])
+    by_side = np.array([np.roll(seating_order(rules.sides, b), r) for b, r in matches])
+    sides = np.array(list(map(rules.side_of, range(rules.players))))
+    seating = by_side[:, sides]
     stepper = Stepper(Task(rules), len(matches), keeps_matches=True)
     stepper.seating[:] = seating
     stepper.start(stepper.rows, np.array(seeds, np.uint64))
     seconds, forfeits = _play_out(stepper, players)
 
     games, tally = stepper.games, stepper.games.tally()
+    tally["total"][:, rules.sides :] = 0  # each partner has the side's whole score
     by_seat = np.stack([tally[name] for name in COUNTS[:-1]], axis=2)
+    tallies = (sides == np.arange(rules.sides)[:, None]) @ by_seat
     results = []
     for row, (block, rotation) in enumerate(matches):
         view, agents = games.records[row]["seen"], seating[row].tolist()
-        counts = np.column_stack([by_seat[row, np.argsort(agents)], seconds[row]])
+        counts = np.column_stack([tallies[row, np.argsort(by_side[row])], seconds[row]])
         forfeiter, reason = forfeits.get(row, (NOBODY, ""))
         winner = NOBODY if view["winner"] == NOBODY else agents[view["winner"]]
         if forfeiter != NOBODY:
@@ -78,15 +83,14 @@ def play_blocks(
                 forfeiter, counts[:, COUNTS.index("total")], seeds[row] + rotation
             )
         played = (block, rotation, seeds[row], tuple(agents), winner, int(view["deals"]))
-        results.append(
-            Played(*played, counts, games.actions(row).astype(np.int16), forfeiter, reason)
-        )
+        actions, endings = games.actions(row).astype(np.int16), tally["endings"][row]
+        results.append(Played(*played, counts, actions, endings, forfeiter, reason))
     return results
 
 
 def _play_out(stepper: Stepper, players: Sequence[Player]) -> tuple[Array, dict[int, Any]]:
     """Return each agent's thinking time in each match, and who forfeited which match and why."""
-    seconds = np.zeros(stepper.seating.shape)
+    seconds = np.zeros((len(stepper.rows), len(players)))
     forfeits: dict[int, tuple[int, str]] = {}
     for agent, rows in stepper.turns():
         views, keys = stepper.games.views(rows)
@@ -102,6 +106,18 @@ def _play_out(stepper: Stepper, players: Sequence[Player]) -> tuple[Array, dict[
             rows, actions = np.delete(rows, list(faults)), np.delete(actions, list(faults))
         stepper.play(rows, actions)
     return seconds, forfeits
+
+
+def replayed_endings(rules: Rules, seeds: Sequence[int], actions: Sequence[Array]) -> Array:
+    """How the deals ended in matches of which only the moves are known."""
+    stepper = Stepper(Task(rules), len(seeds), keeps_matches=True)
+    stepper.start(stepper.rows, np.array(seeds, np.uint64))
+    lengths, moves = np.array(list(map(len, actions))), np.concatenate(actions).astype(np.int64)
+    starts = lengths.cumsum() - lengths
+    for played in range(lengths.max()):
+        rows = stepper.rows[lengths > played]
+        stepper.play(rows, moves[starts[rows] + played])
+    return stepper.games.tally()["endings"]
 
 
 def _leader_without(forfeiter: int, totals: Array, lot: int) -> int:

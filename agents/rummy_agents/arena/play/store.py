@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from rummy_agents.arena.play.blocks import COUNTS, Played
+from rummy_agents.arena.play.blocks import COUNTS, Played, replayed_endings
 from rummy_agents.arena.play.entrants import Entrant
 from rummy_env import InputError, Rules
 from rummy_env.compiled import Array
 from rummy_env.errors import printable
+from rummy_env.game.rules import stored_options
 from rummy_env.inputs.files import check_format, error_context
 
 FILE = "results.sqlite"
-FORMAT, VERSION = "rummy500-results", 1
+FORMAT, VERSION = "rummy500-results", 2
 _APPLICATION_ID = 0x52353030  # "R500"
 # Another tournament may be creating the same store at this moment.
 _SCHEMA = f"""
@@ -35,6 +36,7 @@ CREATE TABLE IF NOT EXISTS matches (
     seating BLOB NOT NULL, winner INTEGER NOT NULL, deals INTEGER NOT NULL,
     counts BLOB NOT NULL, actions BLOB NOT NULL,
     forfeiter INTEGER NOT NULL, reason TEXT NOT NULL,
+    endings BLOB,  -- NULL in matches that version 1 stored
     UNIQUE (lineup, block, rotation)
 );
 PRAGMA application_id = {_APPLICATION_ID};
@@ -42,6 +44,7 @@ PRAGMA user_version = {VERSION};
 COMMIT;
 """
 _MATCH = "block, rotation, seed, seating, winner, deals, counts, actions, forfeiter, reason"
+_AT_ONCE = 1024
 
 
 class Store:
@@ -50,7 +53,7 @@ class Store:
 
     def lineup_id(self, lineup: Sequence[Entrant], rules: Rules, seed: int, limit: float) -> int:
         """The number under which these agents' matches are kept, under these rules and deals."""
-        stored = (json.dumps(rules.to_dict()), str(seed))
+        stored = (json.dumps(stored_options(rules)), str(seed))
         identity = [*stored, *(entrant.fingerprint for entrant in lineup)]
         if any(entrant.kind == "python" for entrant in lineup):
             identity.append(f"{limit} seconds a move")
@@ -66,7 +69,8 @@ class Store:
     def add(self, lineup: int, matches: Sequence[Played]) -> None:
         with self._db:
             self._db.executemany(
-                f"INSERT OR IGNORE INTO matches (lineup, {_MATCH}) VALUES ({','.join('?' * 11)})",
+                f"INSERT OR IGNORE INTO matches (lineup, {_MATCH}, endings) "
+                f"VALUES ({','.join('?' * 12)})",
                 ((lineup, *_to_row(match)) for match in matches),
             )
 
@@ -85,10 +89,28 @@ class Store:
             played[block] = True
         return played
 
-    def matches(self, lineup: int, blocks: int) -> Iterator[Played]:
-        query = f"SELECT {_MATCH} FROM matches WHERE lineup = ? AND block < ?"
-        for row in self._db.execute(f"{query} ORDER BY block, rotation", (lineup, blocks)):
-            yield _from_row(*row)
+    def matches(self, lineup: int, blocks: int, rules: Rules) -> Iterator[Played]:
+        self._work_out_endings(lineup, rules)
+        query = f"SELECT {_MATCH}, endings FROM matches WHERE lineup = ? AND block < ?"
+        query += " ORDER BY block, rotation"
+        for *row, endings in self._db.execute(query, (lineup, blocks)):
+            yield _from_row(*row, endings=endings)
+
+    def _work_out_endings(self, lineup: int, rules: Rules) -> None:
+        """For matches from version 1, by their stored moves. No agent is asked anything."""
+        query = "SELECT id, seed, actions FROM matches WHERE lineup = ? AND endings IS NULL"
+        while rows := self._db.execute(f"{query} LIMIT {_AT_ONCE}", (lineup,)).fetchall():
+            numbers, seeds, actions = zip(*rows, strict=True)
+            found = replayed_endings(rules, seeds, [np.frombuffer(a, "<i2") for a in actions])
+            changes = zip((row.tobytes() for row in found.astype("<i4")), numbers, strict=True)
+            with self._db:
+                self._db.executemany("UPDATE matches SET endings = ? WHERE id = ?", changes)
+
+    def upgrade(self) -> None:
+        with self.locked():
+            if self._db.execute("PRAGMA user_version").fetchone() == (1,):
+                self._db.execute("ALTER TABLE matches ADD COLUMN endings BLOB")
+                self._db.execute(f"PRAGMA user_version = {VERSION}")
 
     def games(
         self, first: int, last: int, only_forfeits: bool
@@ -111,17 +133,15 @@ def _to_row(match: Played) -> tuple[Any, ...]:
     return (
         *(match.block, match.rotation, match.seed, bytes(match.seating), match.winner, match.deals),
         *(match.counts.astype("<f8").tobytes(), match.actions.astype("<i2").tobytes()),
-        *(match.forfeiter, match.reason),
+        *(match.forfeiter, match.reason, match.endings.astype("<i4").tobytes()),
     )
 
 
-def _from_row(*row: Any) -> Played:
+def _from_row(*row: Any, endings: bytes = b"") -> Played:
     block, rotation, seed, seating, winner, deals, counts, actions, forfeiter, reason = row
     counts = np.frombuffer(counts, "<f8").reshape(-1, len(COUNTS))
-    actions = np.frombuffer(actions, "<i2")
-    return Played(
-        block, rotation, seed, tuple(seating), winner, deals, counts, actions, forfeiter, reason
-    )
+    arrays = counts, np.frombuffer(actions, "<i2"), np.frombuffer(endings, "<i4")
+    return Played(block, rotation, seed, tuple(seating), winner, deals, *arrays, forfeiter, reason)
 
 
 @contextmanager
@@ -147,7 +167,10 @@ def open_store(folder: Path | None, create: bool = True) -> Iterator[Store]:
             with error_context(path):
                 found = {"format": application == _APPLICATION_ID and FORMAT, "version": version}
                 check_format(found, FORMAT, VERSION)
-            yield Store(connection)
+            store = Store(connection)
+            if create and version < VERSION:
+                store.upgrade()
+            yield store
     except sqlite3.DatabaseError as error:
         place = printable(path) or "the temporary store (in TMPDIR)"
         raise InputError(f"{place}: {error}: {_remedy(error)}") from None

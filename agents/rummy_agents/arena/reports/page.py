@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from rummy_agents.arena.statistics.scores import describe_endings
 from rummy_agents.arena.statistics.standings import TournamentResult
 from rummy_env.errors import printable
 
@@ -25,7 +26,12 @@ def html_report(result: TournamentResult) -> str:
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        across=across, heat=_heat, json=json.dumps, printable=printable, shown=format
+        across=across,
+        endings=describe_endings,
+        heat=_heat,
+        json=json.dumps,
+        printable=printable,
+        shown=format,
     )
     return environment.get_template("page.html.jinja").render(result=result)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from rummy_agents.arena.play.blocks import COUNTS, Played
 from rummy_agents.arena.statistics.intervals import Interval, ratio_interval, win_rate_interval
+from rummy_env import ENDINGS
 from rummy_env.compiled import NOBODY, Array
 
 SCORE_HEADINGS = ("wins", "95% interval", "points a deal")
@@ -57,6 +58,16 @@ class AgentScore:
         )
 
 
+def count_endings(*tables: "Scores") -> dict[str, int]:
+    return dict(zip(ENDINGS, np.sum([t.endings for t in tables], axis=0).tolist(), strict=True))
+
+
+def describe_endings(endings: dict[str, int]) -> str:
+    words = ("with a player out", "at the end of the stock", "in stalemate", "at the turn cap")
+    parts = (f"{endings[e]:,} {how}" for e, how in zip(ENDINGS, words, strict=True) if endings[e])
+    return f"Deals ended: {', '.join(parts) or 'none'}."
+
+
 class Scores:
     """The running results of one line-up. The order in which blocks arrive changes nothing."""
 
@@ -69,6 +80,7 @@ class Scores:
         self.counts = np.zeros((players, len(COUNTS)))
         self.forfeits = np.zeros(players, np.int64)
         self.truncated = 0
+        self.endings = np.zeros(len(ENDINGS), np.int64)
 
     def add(self, matches: Iterable[Played]) -> None:
         for match in matches:
@@ -76,6 +88,7 @@ class Scores:
             self.deals[match.block] += match.deals
             self.totals[match.block] += match.counts[:, COUNTS.index("total")].astype(np.int32)
             self.counts += match.counts
+            self.endings += match.endings
             if match.winner != NOBODY:
                 self.wins[match.block, match.winner] += 1
             if match.forfeiter != NOBODY:

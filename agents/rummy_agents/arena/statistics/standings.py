@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,13 @@ from rummy_agents.arena.play.blocks import COUNTS
 from rummy_agents.arena.play.forfeits import Forfeit, mishaps
 from rummy_agents.arena.statistics.intervals import Interval, win_rate_interval
 from rummy_agents.arena.statistics.ratings import Meeting, pair_wins, rate
-from rummy_agents.arena.statistics.scores import AgentScore, Scores, Style
+from rummy_agents.arena.statistics.scores import (
+    AgentScore,
+    Scores,
+    Style,
+    count_endings,
+    describe_endings,
+)
 from rummy_agents.tables import Printable, Table
 from rummy_env import Rules
 from rummy_env.compiled import Array
@@ -58,6 +64,7 @@ class TournamentResult(Printable):
     cycles: list[list[str]]  # three agents, each significantly ahead of the next
     tables: list[TableResult]
     forfeits: list[Forfeit]  # the first few
+    endings: dict[str, int] = field(default_factory=dict)  # how many deals ended in each way
 
     def to_dict(self) -> dict[str, Any]:
         """What `rummy tournament --json` prints."""
@@ -82,6 +89,8 @@ class TournamentResult(Printable):
                 for place, row in zip(places, self.cross_table, strict=True)
             )
             yield Table(("wins against", *places), shares)
+        if self.endings:
+            yield describe_endings(self.endings)
         for cycle in self.cycles:
             yield f"Cycle: {' beats '.join([*cycle, cycle[0]])}"
         yield from mishaps(self.truncated, self.agents, self.forfeits)
@@ -114,6 +123,7 @@ def standings(
         [[names[entrant] for entrant in cycle] for cycle in find_cycles(meetings, len(names))],
         [_table_result(lineup, names, scores) for lineup, scores in tables],
         forfeits,
+        count_endings(*(scores for _, scores in tables)),
     )
 
 
