@@ -7,7 +7,7 @@ from peers import Workload
 
 import rummy_agents
 from rummy_agents.bots.greedy import greedy_move
-from rummy_env import NUM_ACTIONS, Batch, Rules, Views
+from rummy_env import Batch, Rules, Views
 from rummy_env.compiled import OVER, blank_games, count, lowest, pick, play, split, start_match
 from rummy_env.stepper.threads import run_in_threads
 
@@ -15,11 +15,15 @@ from rummy_env.stepper.threads import run_in_threads
 @njit(nogil=True)
 def _sample(masks, key, first_row, actions):
     """A uniform legal action for each row of the masks, which are read eight entries at a time."""
-    packed = np.empty(7, np.int64)
+    words = masks.shape[1] // 8
+    packed = np.empty(masks.shape[1] // 64 + 1, np.int64)
     for row in range(len(masks)):
         packed[:] = 0
-        for word in range(NUM_ACTIONS // 8):
-            packed[word >> 3] |= masks[row, word] << (word & 7)
+        eights = masks[row, : 8 * words].view(np.int64)
+        for word in range(words):
+            packed[word >> 3] |= eights[word] << (word & 7)
+        for action in range(8 * words, masks.shape[1]):
+            packed[words >> 3] |= np.int64(masks[row, action]) << (8 * (action & 7) + (words & 7))
         legal = 0
         for bits in packed:
             legal += count(bits)
@@ -39,7 +43,7 @@ class RandomActions:
 
     def __call__(self, masks: np.ndarray) -> np.ndarray:
         self._calls += 1
-        run_in_threads(self._part, len(masks), self._threads, masks.view(np.int64))
+        run_in_threads(self._part, len(masks), self._threads, masks)
         return self._actions
 
     def _part(self, part: slice, masks: np.ndarray) -> None:
@@ -47,9 +51,9 @@ class RandomActions:
 
 
 def batch(
-    size: int = 1024, players: int = 2, observation: str = "standard", threads: int = 1
+    size: int = 1024, rules: str = "classic", observation: str = "standard", threads: int = 1
 ) -> Workload:
-    games = Batch(Rules(players=players), size, seed=0, observation=observation, threads=threads)
+    games = Batch(rules, size, seed=0, observation=observation, threads=threads)
     step, choose = games.reset(), RandomActions(size, threads)
 
     def play_on() -> int:

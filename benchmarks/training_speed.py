@@ -31,7 +31,7 @@ CONFIG = TrainConfig(
 class ScoresAndValue(BaseFeaturesExtractor):
     def __init__(self, space: gymnasium.Space) -> None:
         super().__init__(space, NUM_ACTIONS + 1)
-        self.network = build_network(CONFIG.network, 2, CONFIG.env.observation)
+        self.network = build_network(CONFIG.network, CONFIG.model_card.encoding)
 
     def forward(self, observations: torch.Tensor) -> torch.Tensor:
         return torch.cat(self.network(observations), 1)

@@ -9,9 +9,10 @@ from rummy_env.game.view import View
 def refusal(view: View, action: int, where: str = "") -> IllegalMove:
     """The error for an action that is not among the legal moves of the seat to move."""
     if not 0 <= action < (actions := view.rules.num_actions):
-        jokers = ", since these rules have no jokers" * (0 <= int(action) < MAX_ACTIONS)
-        shown = f"{action:d} ({MOVES[action]})" if jokers else action
-        return IllegalMove(f"{where}{shown} is not an action: they run 0 to {actions - 1}{jokers}")
+        reason = f"{int(action)} is not an action: they run 0 to {actions - 1}"
+        if 0 <= action < MAX_ACTIONS:
+            reason += f". Without jokers, {MOVES[action]} is not a move"
+        return IllegalMove(where + reason)
     explain = {"draw": _at_the_draw, "play": _in_play, "call": _at_a_call}.get(view.phase)
     return IllegalMove(where + (explain(view, MOVES[action]) if explain else "the match is over"))
 

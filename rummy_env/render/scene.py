@@ -78,7 +78,7 @@ class Scene:
     def label(self, seat: int) -> str:
         """A seat's name, and under `partners` a letter for its side."""
         rules = self.view.rules
-        return f"{'ABCD'[rules.side_of(seat)]}: " * rules.partners + self.name(seat)
+        return f"{'ABCDEFGH'[rules.side_of(seat)]}: " * rules.partners + self.name(seat)
 
     @property
     def idleness(self) -> str:

@@ -60,7 +60,7 @@ def test_redealing_the_unseen_changes_nothing_that_a_seat_is_given(rules):
             for other, keeps_history in ((by_hand, False), (sampled, True)):
                 expected = all_that_is_given(game, seat, picture, keeps_history)
                 assert all_that_is_given(other, seat, picture, keeps_history) == expected
-    phases = {"draw", "play", "over"} | ({"call"} if rules.rummy_call else set())
+    phases = {"draw", "play", "over"} | ({"call"} if rules.rummy_call or rules.pile_call else set())
     assert {phase for phase, _, _ in met} == phases
 
 
@@ -73,7 +73,7 @@ def test_the_same_moves_with_other_hidden_cards_give_the_same_history(rules):
         if game.deal_scores:
             continue
         start = Game(rules, seed).position()
-        shown = {card for event in game.view(0).history for card in event.cards}
+        shown = {card.as_held for event in game.view(0).history for card in event.cards}
         hand, stock = start["hands"][1].split(), start["stock"].split()
         if shown & {hand[0], stock[-1]} or hand[0] == stock[-1]:
             continue

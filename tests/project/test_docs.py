@@ -55,6 +55,9 @@ def test_every_option_and_field_is_documented():
     assert all(f"| `{option}` |" in rules for option in OPTIONS)
     layout = observation_layout(2, "meld_aware")
     assert all(f"`{name.rstrip('_01')}`" in environments for name in layout)
+    extension = set(observation_layout("pagat")) - set(observation_layout(2))
+    assert all(f"`{name}`" in environments for name in extension)
+    assert f"(#the-extension) {observation_layout('pagat')['hand'].start}." in environments
     features, seats, seat = layout["hand"].start, layout["known_0"].start, layout["known_1"].start
     assert f"{seats - features} + {seat - seats} for each, and {features:,} more" in environments
 

@@ -1,6 +1,7 @@
 """Stored data keeps opening: a sample of each released version of each format."""
 
 import shutil
+from collections import Counter
 
 import pytest
 
@@ -30,9 +31,12 @@ def test_runs_resume(tmp_path, version, optimizer):
     assert TrainConfig.load(run / "config.toml").ppo.optimizer == optimizer
 
 
-def test_a_tournament_goes_on_without_replaying_a_game(tmp_path):
-    folder = shutil.copytree(DATA / "tournament-v1", tmp_path / "old")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_tournament_goes_on_without_replaying_a_game(tmp_path, version):
+    folder = shutil.copytree(DATA / f"tournament-v{version}", tmp_path / "old")
     before = list(stored_records(folder))
     assert [record.game().over for _, record in before] == [True, True]
-    assert tournament(["greedy", "random"], folder, matches=2).agents[0].win_rate == 1
-    assert list(stored_records(folder)) == before
+    result = tournament(["greedy", "random"], folder, matches=2)
+    assert result.agents[0].win_rate == 1 and list(stored_records(folder)) == before
+    endings = Counter(deal.ending for _, record in before for deal in record.game().played_deals)
+    assert Counter(result.endings) == endings

@@ -45,13 +45,13 @@ from rummy_env.compiled import (
     no_take,
     nth_legal,
     open_ends,
-    partner_of,
     pile_cards,
     points,
     same_rank,
     set_makers,
     shape_of,
     side_melded,
+    side_of,
     table_all,
     turn_of,
     unseen_cards,
@@ -234,9 +234,9 @@ def _going_out_loses(view: ViewRecord, tabled: int) -> bool:
 @inline
 def _likely_total(view: ViewRecord, seat: int) -> int:
     """What a side would stand at if the view's seat went out now, before its last cards count."""
-    partner = partner_of(seat, view.rules)
-    caught = 0 if seat == view.seat else view.hand_sizes[seat]
-    caught += 0 if partner in (seat, view.seat) else view.hand_sizes[partner]
+    caught = 0
+    for member in range(side_of(seat, view.rules), view.rules.players, view.rules.sides):
+        caught += 0 if member == view.seat else view.hand_sizes[member]
     return view.totals[seat] + side_melded(view, seat) - _USUAL_CARD_POINTS * caught
 
 

@@ -1,0 +1,67 @@
+"""The bots and the arena with jokers, calls and partners."""
+
+import json
+
+import pytest
+
+import rummy_agents
+from paths import DATA
+from rummy_agents.arena import match, tournament
+from rummy_env import Game, InputError, Rules, read_records
+
+BOTS = ("greedy", "expert", "search:samples=40")
+PARTNERS = "pagat:partners=true,target=150"
+
+
+def choice(bot, hand, **position):
+    game = Game.from_position({"hands": [hand, "KC 9D"], "phase": "play"} | position, "pagat")
+    return str(rummy_agents.load(bot).choose(game.view(0)))
+
+
+@pytest.mark.parametrize("bot", BOTS)
+def test_bots_use_jokers_and_calls(bot):
+    assert choice(bot, "JK 8H", melds=["4H 5H 6H"]) == "layoff JK=7H high"
+    assert choice(bot, "JK 2C 9S") != "discard JK"
+    assert choice(bot, "2C 9S", phase="call", discarder=1, pile="KD KH KS") == "take 3"
+    assert choice(bot, "AC AD", phase="draw", pile="AH", rest="pile").startswith("take")
+
+
+def test_expert_does_not_go_out_when_its_partner_s_hand_would_lose_the_match():
+    moves = []
+    for partner in (1, 12):
+        position = {"hands": ["7H 3H", 1, partner, 1], "melds": ["4H 5H 6H"], "phase": "play"}
+        position |= {"totals": [490, 480] * 2, "melded": [20, 20] * 2}
+        game = Game.from_position(position, "pagat:partners=true,players=4")
+        moves.append(rummy_agents.load("expert").choose(game.view(0)).kind)
+    assert moves == ["layoff", "discard"]
+
+
+def test_an_agent_plays_both_seats_of_a_side(tmp_path):
+    result = match(["expert", "random"], matches=8, rules=PARTNERS, record=tmp_path / "games")
+    games = [(record.agents, record.game()) for record in read_records(tmp_path / "games")]
+    assert {agents for agents, _ in games} == {("expert", "random") * 2, ("random", "expert") * 2}
+    assert result.agents[0].wins == sum(agents[game.winner] == "expert" for agents, game in games)
+    leads = [game.totals[a.index("expert")] - game.totals[a.index("random")] for a, game in games]
+    deals = [deal.ending for _, game in games for deal in game.played_deals]
+    assert result.agents[0].points_per_deal == pytest.approx(sum(leads) / len(deals))
+    assert result.endings == {ending: deals.count(ending) for ending in result.endings}
+    with pytest.raises(InputError, match="each a whole partnership"):
+        match(["greedy"] * 4, rules=PARTNERS + ",players=4")
+
+
+def test_a_tournament_of_partnerships_counts_endings(tmp_path):
+    result = tournament(
+        ["expert", "greedy", "random"], tmp_path, matches=4, rules=PARTNERS, players=4
+    )
+    assert result.matches == 12 and result.agents[-1].name == "random"
+    assert json.loads((tmp_path / "results.json").read_text())["endings"]["out"] > 0
+    assert "Deals ended" in (tmp_path / "report.html").read_text()
+
+
+def test_older_networks_play_later_rules_unless_they_have_jokers():
+    rules = Rules.preset("pagat", jokers=0, target=100)
+    with pytest.warns(UserWarning, match="other rules"):
+        assert match(["champion", "random"], matches=4, rules=rules).agents[0].wins == 4
+    for agent in ("champion", DATA / "cards-v1.onnx"):
+        with pytest.raises(InputError, match="for jokers"):
+            match([agent, "random"], rules="pagat")
