@@ -5,7 +5,7 @@ Jokers add a 53rd discard, and after it the rows of melds and lay-offs with a jo
 """
 
 from rummy_env.engine.cards import CARDS, JOKER, above, bit, other_suits, same_rank
-from rummy_env.engine.jit import inline
+from rummy_env.engine.jit import aside, inline
 
 DRAW = 0  # the actions between these two are "take N", numbered N
 PASS = 103
@@ -60,11 +60,9 @@ def faces_of(shape: int, card: int) -> int:
     return cards
 
 
-@inline
+@aside
 def named_by(kind: int, card: int) -> int:
-    """The card that a move's joker names, as a bitboard; 0 if it tables no joker."""
-    if kind < JOKER_SET:
-        return 0
+    """The card that the joker of a move names, as a bitboard."""
     named = bit(card)
     if kind < JOKER_RUN:
         return other_suits(named)[kind - JOKER_SET]
@@ -76,6 +74,5 @@ def named_by(kind: int, card: int) -> int:
 @inline
 def cards_of(kind: int, card: int) -> int:
     """The cards that a meld, lay-off or discard takes from the hand."""
-    if kind < JOKER_SET:
-        return faces_of(kind, card)
-    return faces_of(shape_of(kind), card) ^ named_by(kind, card) | bit(JOKER)
+    faces = faces_of(shape_of(kind), card)
+    return faces if kind < JOKER_SET else faces ^ named_by(kind, card) | bit(JOKER)

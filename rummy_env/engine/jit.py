@@ -23,7 +23,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Python allocates and compiled code only computes, so reference counting can be left out.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ENGINE = Path(__file__).parent
-_DEFINES_HELPERS = re.compile(rb"^@[\w.]*(helper|inline)\b", re.MULTILINE)
+_DEFINES_HELPERS = re.compile(rb"^@[\w.]*(helper|inline|aside)\b", re.MULTILINE)
 
 
 def helper(function: F) -> F:
@@ -35,6 +35,12 @@ def helper(function: F) -> F:
 def inline(function: F) -> F:
     """A `helper` so small or so hot that it must never cost a call."""
     link_into_kernels(function, _OPTIONS | {"forceinline": True})
+    return function
+
+
+def aside(function: F) -> F:
+    """A `helper` that is kept out of its callers, so that rules which never reach it stay quick."""
+    link_into_kernels(function, _OPTIONS | {"forceinline": False}, "noinline", "cold")
     return function
 
 

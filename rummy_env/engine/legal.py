@@ -17,7 +17,7 @@ from rummy_env.engine.actions import (
 )
 from rummy_env.engine.bits import count, highest, lowest
 from rummy_env.engine.cards import CARDS, JOKER, JOKERS, bit
-from rummy_env.engine.jit import helper, inline
+from rummy_env.engine.jit import aside, helper, inline
 from rummy_env.engine.melds import meld_makers
 from rummy_env.engine.state import CALLING, DRAWING, PLAYING, ViewRecord
 from rummy_env.engine.turn import (
@@ -79,11 +79,16 @@ def _list_plays(view: ViewRecord) -> None:
         view.legal[SET + row] = cards
     view.legal[DISCARD] = discards(turn)
     if turn.held & JOKERS:
-        for kind in range(JOKER_SET, ALL_ROWS):
-            view.legal[kind] = joker_moves(turn, kind, view.rules)
+        _list_joker_plays(view)
 
 
-@helper
+@aside
+def _list_joker_plays(view: ViewRecord) -> None:
+    for kind in range(JOKER_SET, ALL_ROWS):
+        view.legal[kind] = joker_moves(turn_of(view), kind, view.rules)
+
+
+@aside
 def _list_calls(view: ViewRecord) -> None:
     _allow(view, PASS)
     if view.rules.pile_call:
@@ -98,7 +103,7 @@ def _list_calls(view: ViewRecord) -> None:
             view.legal[ON_SET + row] = ends & bit(offered)
 
 
-@helper
+@aside
 def _callable_depths(view: ViewRecord) -> tuple[int, int]:
     """The takes that reach a card which is playable with no help from a hand, as two rows."""
     rules = view.rules

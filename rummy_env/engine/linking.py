@@ -26,8 +26,11 @@ class _LinkedOnly(JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-def link_into_kernels(function: Callable[..., Any], options: dict[str, Any]) -> None:
-    """Let compiled code call `function`, which is compiled with these options of `numba.njit`."""
+def link_into_kernels(
+    function: Callable[..., Any], options: dict[str, Any], *attributes: str
+) -> None:
+    """Let compiled code call `function`, which is compiled with these options of `numba.njit`
+    and these function attributes of LLVM."""
 
     @functools.cache
     def compiled(arguments: tuple[Any, ...]) -> Any:
@@ -36,7 +39,10 @@ def link_into_kernels(function: Callable[..., Any], options: dict[str, Any]) -> 
         flags.no_compile = flags.no_cpython_wrapper = True
         library = _LinkedOnly(target.codegen(), function.__qualname__)
         typing = cpu_target.typing_context
-        return compile_extra(typing, target, function, arguments, None, flags, {}, library)
+        result = compile_extra(typing, target, function, arguments, None, flags, {}, library)
+        for attribute in attributes:
+            library.get_function(result.fndesc.llvm_func_name).add_function_attribute(attribute)
+        return result
 
     class Typing(AbstractTemplate):  # type: ignore[misc]
         key = function

@@ -112,7 +112,7 @@ def meld_taking(view: ViewRecord, kind: int, card: int) -> int:
 def put_on_table(view: ViewRecord, kind: int, card: int) -> None:
     """Add a new meld or a lay-off to the table."""
     view.table, view.table_twins = plus(view.table, view.table_twins, cards_of(kind, card))
-    shape, named = shape_of(kind), named_by(kind, card)
+    shape = shape_of(kind)
     if shape <= RUN:
         meld = view.meld_count
         view.meld_kinds[meld], view.meld_cards[meld], view.meld_sizes[meld] = shape, card, 3
@@ -122,7 +122,8 @@ def put_on_table(view: ViewRecord, kind: int, card: int) -> None:
         view.meld_sizes[meld] += 1
         if shape != ON_HIGH:  # a run has a new lowest card; a full set goes by its club
             view.meld_cards[meld] = card if shape == ON_LOW else card % 13
-    if named:
+    if kind != shape:
+        named = named_by(kind, card)
         is_high_ace = named & ACES & ~low_ace_of(shape, card) != 0
         view.meld_jokers[meld] |= bit(spot_of(view.meld_kinds[meld], lowest(named), is_high_ace))
         view.named |= named

@@ -32,7 +32,7 @@ from rummy_env.engine.cards import (
     plus,
     same_rank,
 )
-from rummy_env.engine.jit import helper, inline
+from rummy_env.engine.jit import aside, helper, inline
 from rummy_env.engine.melds import (
     beyond_high,
     beyond_low,
@@ -126,7 +126,19 @@ def after_taking(turn: Turn, view: ViewRecord, depth: int) -> Turn:
 @inline
 def after_tabling(turn: Turn, kind: int, card: int, rules: RulesRecord) -> Turn:
     """The turn after a meld or lay-off. An end that two melds share counts as closed by it."""
-    shape, cards, face = shape_of(kind), cards_of(kind, card), bit(card)
+    if kind >= JOKER_SET:
+        return _after_tabling_joker(turn, kind, card, rules)
+    return _after_laying(turn, kind, card, cards_of(kind, card), rules)
+
+
+@aside
+def _after_tabling_joker(turn: Turn, kind: int, card: int, rules: RulesRecord) -> Turn:
+    return _after_laying(turn, shape_of(kind), card, cards_of(kind, card), rules)
+
+
+@inline
+def _after_laying(turn: Turn, shape: int, card: int, cards: int, rules: RulesRecord) -> Turn:
+    face = bit(card)
     held, twins = minus(turn.held, turn.twins, cards)
     set_ends, high_ends, low_ends = turn.set_ends, turn.high_ends, turn.low_ends
     if shape == ON_SET:
@@ -232,7 +244,7 @@ def _joker_melds(kind: int, one: int, other: int, rules: RulesRecord) -> int:
     )
 
 
-@helper
+@aside
 def _can_table_joker(turn: Turn, rules: RulesRecord) -> bool:
     cards = 0
     for kind in range(JOKER_SET, ALL_ROWS):

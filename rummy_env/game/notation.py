@@ -77,7 +77,8 @@ def _cards(action: int) -> tuple[Card, ...]:
     kind, card = kind_and_card(action)
     if kind < table.SET:
         return ()
-    shape, named = shape_of(kind), named_by(kind, card)
+    shape = shape_of(kind)
+    named = named_by(kind, card) if kind != shape else 0
     faces = meld_cards(shape, card, 3) if shape <= table.RUN else (DECK[card],)
     return tuple(JOKER_AS[face] if named & bit(int(face)) else face for face in faces)
 
