@@ -42,7 +42,11 @@ def warn_if_given(arguments: argparse.Namespace, *names: str, needs: str) -> Non
 
 def _rules(command: Parser, default: str | None = "classic") -> None:
     command.add_argument(
-        "--rules", default=default, metavar="R", help="classic (default), family or a TOML file"
+        "--rules",
+        default=default,
+        metavar="R",
+        help="classic (default), family, pagat or a TOML file; options follow a colon, as in "
+        "pagat:partners=true",
     )
 
 
@@ -81,7 +85,12 @@ def _train(command: Parser) -> None:
 
 def _match(command: Parser) -> None:
     """play two to eight agents at one table"""
-    command.add_argument("agents", nargs="+", metavar="AGENT")
+    command.add_argument(
+        "agents",
+        nargs="+",
+        metavar="AGENT",
+        help="one for each seat; under partners, one agent plays both seats of a side",
+    )
     command.add_argument(
         "--matches", type=int, metavar="N", help="rounded up to whole blocks (default: 1000)"
     )
@@ -146,7 +155,13 @@ def _web(command: Parser) -> None:
 
 def _play(command: Parser) -> None:
     """play against the bots, in the browser or the terminal"""
-    command.add_argument("opponents", nargs="*", metavar="AGENT", help="(default: champion)")
+    command.add_argument(
+        "opponents",
+        nargs="*",
+        metavar="AGENT",
+        help="the other seats from your left; the last fills any that remain, and under partners "
+        "the opposite one is your partner (default: champion, or expert with jokers)",
+    )
     command.epilog = AGENTS
     _rules(command)
     command.add_argument("--terminal", action="store_true", help="type moves instead")

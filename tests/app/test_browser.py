@@ -124,6 +124,47 @@ def test_the_keyboard_and_a_rummy_call(browser, tmp_path):
     assert list(map(str, moves[:3])) == ["layoff 7S low", "draw", "discard 3D"]
 
 
+def test_a_joker_is_one_gesture_with_a_choice_only_where_there_is_one(browser, tmp_path):
+    position = {"hands": ["4H 6H JK 9C KC", 5], "pile": "JK 2D", "phase": "draw"}
+    with playing_from(browser, tmp_path, position, "pagat") as page:
+        chooser, meld = page.locator("#chooser"), page.locator("#melds .meld")
+        expect(page.locator("#adviser")).to_have_value("expert")
+        click(page, "pile", "JK")
+        expect(page.locator("#status")).to_contain_text("You owe Joker")
+        click(page, "hand", "4H", "6H")
+        page.click("#hand .owed")
+        page.click("#meld")
+        expect(meld.get_by_label("joker as 5 of hearts")).to_be_visible()
+        click(page, "hand", "JK")
+        meld.click()
+        expect(chooser.locator(".meld")).to_have_count(2)
+        page.keyboard.press("Escape")
+        expect(chooser).to_be_hidden()
+        meld.click()
+        expect(chooser).to_be_visible()
+        page.keyboard.press("ArrowRight")
+        page.keyboard.press("Enter")
+        expect(meld.locator(".card").last).to_have_attribute("data-card", "JK=7H")
+
+
+def test_a_pile_call_that_wins_for_a_partnership(browser, tmp_path):
+    position = {"hands": ["2C", "KC", "4D", "9S"], "pile": "3S 7H 7D 7C", "totals": [490, 0] * 2}
+    position |= {"phase": "call", "discarder": 3}
+    with playing_from(browser, tmp_path, position, "pagat:partners=true,players=4") as page:
+        expect(page.locator("#status")).to_contain_text("You may call 7♥")
+        expect(page.locator("#pile .legal")).to_have_count(1)
+        expect(page.locator(".rival").nth(1)).to_contain_text("partner")
+        page.keyboard.press("r")
+        click(page, "hand", "7H", "7D", "7C")
+        page.click("#meld")
+        expect(page.locator("#hand .card")).to_have_count(1)
+        click(page, "hand", "2C")
+        page.click("#discard")
+        expect(page.locator("#summary-title")).to_contain_text("Winners: you and greedy #2")
+        expect(page.locator("#summary-why")).to_have_text("you went out.")
+        expect(page.locator("#summary tr")).to_have_count(3)
+
+
 def test_a_new_match_of_eight_on_a_phone(browser, tmp_path):
     phone = {"viewport": {"width": 375, "height": 740}, "has_touch": True}
     with opened(browser, tmp_path, "play", "greedy", **phone) as page:

@@ -6,15 +6,14 @@ from pathlib import Path
 from rummy_app.arguments import warn_if_given
 from rummy_app.table.roster import Roster
 from rummy_app.table.saved_match import SavedMatch
+from rummy_app.table.seating import seat_opponents
 from rummy_app.table.terminal import play_in_terminal
-from rummy_env import Rules
 from rummy_env.inputs.validate import checked_seed
 
 
 def run(arguments: Namespace) -> None:
     named, folder, seed = arguments.opponents, Path(arguments.out), arguments.seed
-    rules = Rules.load(arguments.rules, len(named) + 1 if named else None)
-    opponents = named or ["champion"] * (rules.players - 1)
+    rules, opponents = seat_opponents(arguments.rules, named)
     checked_seed(seed)
     roster = Roster(named)
     if arguments.terminal:

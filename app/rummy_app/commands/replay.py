@@ -44,7 +44,7 @@ def _warn_of_idle_flags(arguments: Namespace) -> None:
 
 
 def _serve(games: Iterator[tuple[int, Record]], arguments: Namespace) -> None:
-    from rummy_app.table.roster import Roster
+    from rummy_app.table.roster import Roster, default_agent
     from rummy_app.web.replaying import MAX_GAMES, replay_routes
     from rummy_app.web.server import serve
 
@@ -52,7 +52,8 @@ def _serve(games: Iterator[tuple[int, Record]], arguments: Namespace) -> None:
     if next(games, None):
         print(f"Showing the first {MAX_GAMES} games; --game N opens any other.")
     roster, rules = Roster(arguments.agent), next(iter(records.values())).rules
-    roster.check(roster.names[0], rules)  # errors and compiling come before the page
+    adviser = arguments.agent[0] if arguments.agent else default_agent(rules)
+    roster.check(adviser, rules)  # errors and compiling come before the page
     if arguments.seat is not None:
         integer("seat", arguments.seat, 0, rules.players - 1)
     routes = replay_routes(records, roster, arguments.seat)

@@ -19,6 +19,10 @@ from rummy_env.game.refusals import refusal
 _LIKELY_MOVES = 4
 
 
+def default_agent(rules: Rules) -> str:
+    return "expert" if rules.jokers else "champion"  # which has no network for jokers
+
+
 class Roster:
     def __init__(self, named: Sequence[str] = ()) -> None:
         styles = [f"expert:style={style}" for style in STYLES if style != "balanced"]
@@ -31,6 +35,13 @@ class Roster:
     @property
     def names(self) -> list[str]:
         return list(self._entrants)
+
+    def offer(self, rules: Rules) -> dict[str, Any]:
+        """The `agents` to list under these rules, and the `default` among them."""
+        default = default_agent(rules)
+        unable = None if default == "champion" else "champion"
+        agents = [name for name, entrant in self._entrants.items() if entrant.kind != unable]
+        return {"agents": agents, "default": default}
 
     def _entrant(self, name: str) -> Entrant:
         if name not in self._entrants:  # never a file that a page names

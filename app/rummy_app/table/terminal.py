@@ -3,20 +3,26 @@
 import contextlib
 import sys
 
-from rummy_app.table.roster import Roster
+from rummy_app.table.roster import Roster, default_agent
 from rummy_app.table.saved_match import SEAT, SavedMatch
+from rummy_app.table.wording import distinct_names, kind_of, question
 from rummy_env import InputError
 from rummy_env.errors import printable
 from rummy_env.game.cards import parse_cards
+from rummy_env.game.history import Deal
 from rummy_env.game.melding import meld_moves
+from rummy_env.records.replay import why_it_ended
 from rummy_env.render import Scene, render
 
 _HELP = """\
 draw | take 2 | meld 7C 7D 7S (or longer) | layoff 7H [set, high, low] | discard 9D | pass
 moves: list the legal moves    hint [AGENT]: ask an agent    quit: stop; the match is saved"""
+_JOKER_HELP = """
+JK is a joker. Where it could be several cards, name one: meld 7C 7D JK=7H | layoff JK=8H"""
 _VERBS = {
     **{"draw": "draws", "take": "takes", "meld": "melds", "layoff": "lays off"},
     **{"discard": "discards", "pass": "passes", "call": "calls Rummy on"},
+    "pile_call": "calls on the pile and takes",
 }
 
 
@@ -24,7 +30,7 @@ def play_in_terminal(saved: SavedMatch, roster: Roster) -> None:
     with contextlib.suppress(ImportError):
         import readline  # noqa: F401 - gives input() editing and history
 
-    print(_HELP)
+    _print_help(saved)
     told, scene = 0, None
     while True:
         while saved.awaits_bot:
@@ -32,7 +38,7 @@ def play_in_terminal(saved: SavedMatch, roster: Roster) -> None:
             if saved.notice:
                 print(saved.notice)
         if scene is None or len(saved.game.moves) > told:
-            scene = Scene(saved.view, names=saved.names)
+            scene = Scene(saved.view, names=distinct_names(saved.names))
             _tell(saved, scene, told)
             told = len(saved.game.moves)
         if saved.game.over or not _obey(saved, roster):
@@ -41,19 +47,36 @@ def play_in_terminal(saved: SavedMatch, roster: Roster) -> None:
         print(f"Saved in {printable(saved.path)}")
 
 
+def _print_help(saved: SavedMatch) -> None:
+    print(_HELP + (_JOKER_HELP if saved.game.rules.jokers else ""))
+
+
 def _tell(saved: SavedMatch, scene: Scene, told: int) -> None:
     """The bots' moves and any deal's end since move `told`, and then the table."""
     count = 0
     for deal in saved.game.played_deals:
         for event in deal.history[max(told - count, 0) :]:
             if event.seat != SEAT:
-                verb = _VERBS["call" if event.is_call else event.move.kind]
-                print(scene.name(event.seat), verb, *event.cards)
+                print(scene.name(event.seat), _VERBS[kind_of(event)], *event.cards)
         count += len(deal.history)
         if deal.scores and count > told:
-            scores = (f"{scene.name(seat)} {score:+}" for seat, score in enumerate(deal.scores))
-            print(f"\nThe deal is over: {', '.join(scores)}")
+            _tell_ending(deal, scene)
     print("\n" + render(scene, "ansi" if sys.stdout.isatty() else "text") + "\n")
+    if asked := question(saved.view):
+        print(f"{asked}\nMoves: {_listed_moves(saved)}")
+
+
+def _tell_ending(deal: Deal, scene: Scene) -> None:
+    rules = scene.view.rules
+    scores = (
+        f"{' and '.join(map(scene.name, rules.seats_of(side)))} {deal.scores[side]:+}"
+        for side in range(rules.sides)
+    )
+    print(f"\n{why_it_ended(deal, scene.name)}\nThe deal is over: {', '.join(scores)}")
+
+
+def _listed_moves(saved: SavedMatch) -> str:
+    return ", ".join(map(str, saved.view.legal_moves()))
 
 
 def _obey(saved: SavedMatch, roster: Roster) -> bool:
@@ -68,11 +91,11 @@ def _obey(saved: SavedMatch, roster: Roster) -> bool:
             case "quit" | "exit" | "q":
                 return False
             case "" | "help" | "?":
-                print(_HELP)
+                _print_help(saved)
             case "moves":
-                print(", ".join(map(str, saved.view.legal_moves())))
+                print(_listed_moves(saved))
             case "hint":
-                advice = roster.advice(rest.strip() or "champion", saved.view)
+                advice = roster.advice(rest.strip() or default_agent(saved.game.rules), saved.view)
                 chances = (f"{one['move']} {one['chance']:.0%}" for one in advice["likely"])
                 print(
                     f"{printable(advice['agent'])} would play {advice['move']}", *chances, sep="; "

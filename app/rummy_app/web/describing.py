@@ -2,53 +2,83 @@
 
 from typing import Any
 
-from rummy_env import Event, Game, View
+from rummy_app.table.wording import distinct_names, kind_of, question
+from rummy_env import Event, Game, Move, View
+from rummy_env.game.cards import Card, Meld
 from rummy_env.game.melding import lay_off_move
+from rummy_env.records.replay import why_it_ended
 from rummy_env.render import Scene
 
 _LOG_LENGTH = 40
 
 
 def describe(scene: Scene, game: Game) -> dict[str, Any]:
-    """Of the game, only its public past is used."""
+    """Of the game, only what is public is used."""
     view = scene.view
     assert isinstance(view, View)
-    legal, log, sheet = view.legal_moves(), list[Event](), []
+    rules, legal, labels = view.rules, view.legal_moves(), distinct_names(scene.names or ())
+    log, sheet = list[Event](), []
     for deal in game.played_deals:
         log += deal.history
         if deal.scores:
-            sheet.append({"scores": deal.scores, "out": deal.out, "ended": len(log)})
-    lay_offs = {move.cards[0] for move in legal if move.kind == "layoff"}
+            ending = {"ending": deal.ending, "why": why_it_ended(deal, labels.__getitem__)}
+            sheet.append({"scores": deal.scores, "out": deal.out, "ended": len(log)} | ending)
     seats = [
         {
             "name": name,
+            "label": labels[seat],
+            "side": rules.side_of(seat),
             "hand": scene.hand(seat),
             "melded": view.melded[seat],
             "total": view.totals[seat],
         }
         for seat, name in enumerate(scene.names or ())
     ]
-    melds = [
-        {
-            "cards": meld,
-            "accepts": sorted(c for c in lay_offs if lay_off_move(meld, c, view.rules) in legal),
-        }
-        for meld in view.melds
-    ]
-    shown = ("seat", "to_move", "phase", "winner", "owed", "barred", "pile", "stock_size")
-    return {name: getattr(view, name) for name in shown} | {
+    melds = [{"cards": meld, "accepts": _held(_lay_offs_on(meld, view))} for meld in view.melds]
+    calls = [move for move in legal if view.phase == "call" and move.kind != "pass"]
+    shown = ("seat", "to_move", "phase", "winner", "winners", "owed", "barred", "pile")
+    return {name: getattr(view, name) for name in (*shown, "stock_size")} | {
         "turn": len(log),
         "heading": scene.heading,
-        "rules": str(view.rules),
-        "free_top_card": view.rules.free_top_card,
+        "idleness": scene.idleness,
+        "question": question(view),
+        "rules": str(rules),
+        "free_top_card": rules.free_top_card,
+        "sides": [rules.seats_of(side) for side in range(rules.sides)],
         "seats": seats,
         "melds": melds,
         "legal": list(map(str, legal)),
+        "playable": _held([move for move in legal if move.kind in ("meld", "layoff")]),
+        "owed_after": {str(move): _owed_after(move, game) for move in legal if move.depth},
+        "calls": [{"move": str(move), "cards": _called(move, view)} for move in calls],
         "log": [_entry(event) for event in log[-_LOG_LENGTH:]],
         "sheet": sheet,
     }
 
 
+def _held(moves: list[Move]) -> list[Card]:
+    """The cards of these moves as a hand shows them, where a joker names nothing."""
+    return sorted({card.as_held for move in moves for card in move.cards})
+
+
+def _lay_offs_on(meld: Meld, view: View) -> list[Move]:
+    fitting = {lay_off_move(meld, m.cards[0], view.rules) for m in view.legal_moves() if m.place}
+    return [move for move in view.legal_moves() if move in fitting]
+
+
+def _owed_after(take: Move, game: Game) -> Card | None:
+    trial = game.copy()
+    trial.play(take)
+    return trial.view(trial.to_move).owed
+
+
+def _called(call: Move, view: View) -> tuple[Card, ...]:
+    """What a pile call takes, or the meld that a Rummy call makes."""
+    if call.depth:
+        return view.pile[-call.depth :]
+    meld = next((meld for meld in view.melds if call in _lay_offs_on(meld, view)), ())
+    return (*call.cards, *meld) if call.place == "low" else (*meld, *call.cards)
+
+
 def _entry(event: Event) -> dict[str, Any]:
-    kind = "call" if event.is_call else event.move.kind
-    return {"seat": event.seat, "kind": kind, "cards": event.cards}
+    return {"seat": event.seat, "kind": kind_of(event), "cards": event.cards}

@@ -11,13 +11,14 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from rummy_app.table.roster import Roster
-from rummy_app.table.saved_match import NAME_PATTERN, SavedMatch
+from rummy_app.table.saved_match import NAME_PATTERN, SEAT, SavedMatch
+from rummy_app.table.seating import possible_tables, table_rules
 from rummy_app.web.describing import describe
 from rummy_app.web.names import PageResponse, original_name
-from rummy_env import InputError, Move, Rules, read_records
+from rummy_env import IllegalMove, InputError, Move, Rules, read_records
 from rummy_env.errors import unknown
 from rummy_env.game.cards import parse_cards
-from rummy_env.game.melding import lay_off_moves, meld_moves
+from rummy_env.game.melding import Ways, lay_off_ways, meld_ways
 from rummy_env.inputs.validate import integer
 from rummy_env.render import Scene
 
@@ -27,6 +28,7 @@ MAX_OPEN = 32  # beyond this, the match idle longest is closed; it reopens from 
 class NewMatch(BaseModel):
     rules: str
     opponents: Annotated[list[str], Field(min_length=1, max_length=7)]
+    partners: bool = False
 
 
 class Turn(BaseModel):
@@ -39,6 +41,13 @@ class Gesture(Turn):
     move: str | None = None
     cards: list[str] = []
     onto: int | None = None
+    way: int | None = None  # which of the `ways` to name the jokers, once the page has asked
+
+
+class SeveralWays(IllegalMove):
+    def __init__(self, ways: Ways) -> None:
+        super().__init__("say which card each joker stands for")
+        self.melds = list(ways)
 
 
 class Lobby:
@@ -46,7 +55,8 @@ class Lobby:
         self, roster: Roster, rules: str, opponents: Sequence[str], folder: Path, seed: int | None
     ) -> None:
         self._roster, self._folder, self._seed = roster, folder, seed
-        self._rules = list(dict.fromkeys([rules, "classic", "family", "house"]))
+        self._rules = list(dict.fromkeys([rules, "classic", "family", "pagat", "house"]))
+        self._tables = [list(map(self._table, possible_tables(one))) for one in self._rules]
         self._opponents = list(opponents)
         self._open: OrderedDict[str, SavedMatch] = OrderedDict()
         self._lock = threading.Lock()
@@ -62,24 +72,40 @@ class Lobby:
         return router
 
     def options(self) -> Any:
-        return {"rules": self._rules, "agents": self._roster.names, "opponents": self._opponents}
+        return {
+            "rules": self._rules,
+            "agents": self._roster.names,
+            "opponents": self._opponents,
+            "tables": self._tables,  # for each of the rules
+        }
+
+    def _table(self, rules: Rules) -> dict[str, Any]:
+        return {
+            "players": rules.players,
+            "partners": rules.partners,
+            "partner": rules.seats_of(rules.side_of(SEAT))[-1] if rules.partners else None,
+            "offer": self._roster.offer(rules),
+        }
 
     def create(self, wanted: NewMatch) -> Any:
         source = original_name(wanted.rules, self._rules)
         if source not in self._rules:  # never a file that a page names
             raise unknown("rules", source, self._rules)
         opponents = [original_name(name, self._roster.names) for name in wanted.opponents]
-        rules = Rules.load(source, players=len(opponents) + 1)
+        rules = table_rules(source, len(opponents) + 1, wanted.partners)
         match = SavedMatch.new(rules, opponents, self._roster, self._folder, self._seed)
         with self._lock:
-            return _state(self._keep(match))
+            return self._state(self._keep(match))
 
     def show(self, name: str) -> Any:
         with self._lock:
-            return _state(self._find(name))
+            return self._state(self._find(name))
 
     def move(self, name: str, gesture: Gesture) -> Any:
-        return self._change(name, gesture.turn, lambda match: match.play(_moves(match, gesture)))
+        try:
+            return self._change(name, gesture.turn, lambda s: s.play(_moves(s, gesture)))
+        except SeveralWays as several:
+            return PageResponse({"error": str(several), "ways": several.melds}, 422)
 
     def advance(self, name: str, seen: Turn) -> Any:
         """Play one bot's move. The page asks for each, and so sets the pace."""
@@ -96,10 +122,17 @@ class Lobby:
         with self._lock:
             match = self._find(name)
             if turn != len(match.game.moves):
-                stale = {"error": "the game has moved on", "state": _state(match)}
+                stale = {"error": "the game has moved on", "state": self._state(match)}
                 return PageResponse(stale, 409)
             change(match)
-            return _state(match)
+            return self._state(match)
+
+    def _state(self, match: SavedMatch) -> dict[str, Any]:
+        return describe(Scene(match.view, names=match.names), match.game) | {
+            "name": match.path.stem,
+            "notice": match.notice,
+            "advisers": self._roster.offer(match.game.rules),
+        }
 
     def _find(self, name: str) -> SavedMatch:
         if name in self._open:
@@ -126,10 +159,10 @@ def _moves(match: SavedMatch, gesture: Gesture) -> Sequence[Move | str]:
         return [gesture.move]
     cards, melds = parse_cards(gesture.cards), match.view.melds
     if gesture.onto is None:
-        return meld_moves(match.game, cards)
-    return lay_off_moves(match.game, melds[integer("onto", gesture.onto, 0, len(melds) - 1)], cards)
-
-
-def _state(match: SavedMatch) -> dict[str, Any]:
-    scene = Scene(match.view, names=match.names)
-    return describe(scene, match.game) | {"name": match.path.stem, "notice": match.notice}
+        ways = meld_ways(match.game, cards)
+    else:
+        meld = melds[integer("onto", gesture.onto, 0, len(melds) - 1)]
+        ways = lay_off_ways(match.game, meld, cards)
+    if gesture.way is None and len(ways) > 1:
+        raise SeveralWays(ways)
+    return list(ways.values())[integer("way", gesture.way or 0, 0, len(ways) - 1)]

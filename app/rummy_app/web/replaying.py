@@ -30,7 +30,13 @@ def replay_routes(
     @router.get("/games")
     def games() -> Any:
         listed = [
-            {"number": n, "names": r.agents, "moves": len(r.moves)} for n, r in records.items()
+            {
+                "number": n,
+                "names": r.agents,
+                "moves": len(r.moves),
+                "advisers": roster.offer(r.rules),
+            }
+            for n, r in records.items()
         ]
         return {"games": listed, "agents": roster.names, "seat": first_seat}
 

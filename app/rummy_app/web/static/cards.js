@@ -8,18 +8,28 @@ const SYMBOLS = { C: "♣\uFE0E", D: "♦\uFE0E", H: "♥\uFE0E", S: "♠\uFE0E"
 const SUIT_NAMES = { C: "clubs", D: "diamonds", H: "hearts", S: "spades" };
 const RANK_NAMES = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
 
+const JOKER = "JK"; // on the table it names a card, as in JK=7H
+const STAR = "★";
+
 const rankText = (card) => card[0].replace("T", "10");
 
 /** The engine's words, with suits as symbols. */
 export const withSymbols = (text) =>
-  text.replace(/\b[2-9TJQKA][CDHS]\b/g, (card) => rankText(card) + SYMBOLS[card[1]]);
+  text
+    .replace(/\b[2-9TJQKA][CDHS]\b/g, (card) => rankText(card) + SYMBOLS[card[1]])
+    .replace(/\bJK\b/g, "Joker");
 
-export const spoken = (card) => `${RANK_NAMES[card[0]] ?? card[0]} of ${SUIT_NAMES[card[1]]}`;
+function spoken(card) {
+  if (card === JOKER) return "joker";
+  if (card.startsWith(JOKER)) return `joker as ${spoken(card.slice(-2))}`;
+  return `${RANK_NAMES[card[0]] ?? card[0]} of ${SUIT_NAMES[card[1]]}`;
+}
 
-/** Face-down cards, which are null, go last. */
+/** Jokers follow the other cards. Face-down cards, which are null, go last. */
 export function sorted(cards, byRank) {
   const key = (card) => {
     if (!card) return Infinity;
+    if (card === JOKER) return 52;
     const [rank, suit] = [RANKS.indexOf(card[0]), SUIT_ORDER.indexOf(card[1])];
     return byRank ? 4 * rank + suit : 13 * suit + rank;
   };
@@ -28,17 +38,27 @@ export function sorted(cards, byRank) {
 
 export function cardElement(card, tag = "span") {
   if (!card) return element(tag, { className: "card back" }, element("span", { className: "face" }));
-  const symbol = SYMBOLS[card[1]];
-  const corner = element("span", { className: "corner" }, rankText(card), element("br"), symbol);
-  const pip = element("span", { className: "pip" }, symbol);
+  const [face, isJoker] = [card.slice(-2), card.startsWith(JOKER)];
+  const [rank, symbol] = card === JOKER ? [JOKER, STAR] : [rankText(face), SYMBOLS[face[1]]];
+  const corner = element("span", { className: "corner" }, rank, element("br"), symbol);
+  // The corner is all that shows of an overlapped card.
+  if (isJoker && card !== JOKER) corner.append(element("span", { className: "star" }, STAR));
+  const pip = element("span", { className: "pip" }, isJoker ? STAR : symbol);
   const made = element(
     tag,
-    { className: "DH".includes(card[1]) ? "card red" : "card", ariaLabel: spoken(card) },
+    { className: "card", ariaLabel: spoken(card) },
     element("span", { className: "face", ariaHidden: true }, corner, pip),
   );
+  made.classList.toggle("red", "DH".includes(face[1]));
+  made.classList.toggle("joker", isJoker);
   if (tag === "span") made.role = "img";
   made.dataset.card = card;
   return made;
+}
+
+export function meldElement(cards, tag) {
+  const ariaLabel = cards.map(spoken).join(", ");
+  return element(tag, { className: "meld", ariaLabel }, ...cards.map((card) => cardElement(card)));
 }
 
 /** A row of overlapping cards, which tightens and then wraps as it fills. */

@@ -13,6 +13,12 @@ export function fillOptions(select, labels, values = labels) {
   return select;
 }
 
+/** List the agents on offer, with `wanted` chosen if it is one of them. */
+export function offerAgents(select, offer, wanted) {
+  fillOptions(select, offer.agents).value = offer.agents.includes(wanted) ? wanted : offer.default;
+  return select;
+}
+
 /** The server's answer; or, if it refused or is gone, an object with `error`. */
 export async function ask(path, body) {
   const headers = { "Content-Type": "application/json" };

@@ -12,6 +12,7 @@ const VERBS = {
   discard: "discarded",
   pass: "passed",
   call: "called Rummy on",
+  pile_call: "called on the pile and took",
 };
 const signed = (number) => (number > 0 ? `+${number}` : String(number));
 
@@ -19,7 +20,10 @@ export function told(state, { seat, kind, cards }) {
   return `${nameOf(state, seat)} ${VERBS[kind]} ${withSymbols(cards.join(" "))}`.trim();
 }
 
-/** A row for each seat, with its total and then each deal from `firstDeal` on, latest first. */
+/** The deal that ended with the move of this number, if one did. */
+export const dealEndedBy = (state, turn) => state.sheet.find(({ ended }) => ended === turn);
+
+/** A row for each side, with its total and then each deal from `firstDeal` on, latest first. */
 export function scoreSheet(state, firstDeal = 0) {
   const deals = [...state.sheet.entries()].slice(firstDeal).reverse();
   const row = (tag, name, cells) =>
@@ -33,15 +37,21 @@ export function scoreSheet(state, firstDeal = 0) {
     "table",
     {},
     row("th", "", ["Total", ...deals.map(([deal]) => `Deal ${deal + 1}`)]),
-    ...state.seats.map(({ total }, seat) =>
-      row("td", nameOf(state, seat), [total, ...deals.map(([, deal]) => signed(deal.scores[seat]))]),
-    ),
+    ...state.sides.map((seats) => {
+      const scores = deals.map(([, deal]) => signed(deal.scores[seats[0]]));
+      const names = seats.map((seat) => nameOf(state, seat)).join(" &\n");
+      return row("td", names, [state.seats[seats[0]].total, ...scores]);
+    }),
   );
 }
 
 export function drawPanels(state) {
   byId("sheet").replaceChildren(scoreSheet(state));
-  const lines = state.log.map((entry) => element("li", {}, told(state, entry)));
+  const lines = state.log.flatMap((entry, place) => {
+    const line = element("li", {}, told(state, entry));
+    const deal = dealEndedBy(state, state.turn - state.log.length + place + 1);
+    return deal ? [line, element("li", { className: "ending" }, deal.why)] : [line];
+  });
   byId("log").replaceChildren(...lines.reverse());
 }
 

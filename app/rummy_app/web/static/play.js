@@ -1,11 +1,12 @@
 // Playing a match. The server knows the rules: this only offers moves and shows the answers.
 
 import { withSymbols } from "./cards.js";
-import { ask, byId, fillOptions } from "./dom.js";
+import { choose } from "./chooser.js";
+import { ask, byId, offerAgents } from "./dom.js";
 import { keepingFocus, listenToKeys } from "./keys.js";
 import { drawAdvice, drawPanels, scoreSheet, told } from "./panels.js";
 import { prepareSetup } from "./setup.js";
-import { drawTable, nameOf, say } from "./table.js";
+import { drawTable, outcome, say } from "./table.js";
 
 const BOT_PACE_MS = Number(new URLSearchParams(location.search).get("pace") ?? 750);
 
@@ -18,12 +19,10 @@ const isLegal = (move) => state.legal.includes(move);
 const refuse = (reason) => say(withSymbols(reason[0].toUpperCase() + reason.slice(1)), true);
 
 function prompt() {
-  if (state.phase === "over") {
-    return state.winner === null ? "Cut off: nobody wins" : `Winner: ${nameOf(state, state.winner)}`;
-  }
+  if (state.phase === "over") return outcome(state);
   if (state.to_move !== state.seat) return state.notice || told(state, state.log.at(-1));
+  if (state.question) return withSymbols(state.question);
   if (state.phase === "draw") return "Your turn: draw from the stock, or take from the pile";
-  if (state.phase === "call") return withSymbols(`${state.pile.at(-1)} fits a meld: call Rummy?`);
   if (state.owed) return withSymbols(`You owe ${state.owed}: it goes on the table first`);
   return "Select cards to meld, or to lay off by clicking a meld; then discard";
 }
@@ -32,9 +31,10 @@ function show(next) {
   const before = state?.name === next.name ? state : null;
   state = next;
   history.replaceState(null, "", `#${state.name}`);
+  if (!before) offerAgents(byId("adviser"), state.advisers, byId("adviser").value);
   draw();
   drawAdvice(null);
-  if (before?.phase === "draw" && before.to_move === state.seat) markNewCards(before);
+  if (before?.legal.length && before.phase !== "play") markNewCards(before);
   if (before && state.sheet.length > before.sheet.length) showSummary();
   else paceBots();
 }
@@ -57,18 +57,26 @@ function draw() {
   parts.pile.forEach((card, place) => offerTake(card, state.pile.length - place));
   parts.hand.forEach(offerCard);
   parts.melds.forEach((meld, onto) => (meld.onclick = () => layOff(onto)));
-  for (const [id, phase] of Object.entries({ meld: "play", discard: "play", draw: "draw", call: "call", pass: "call" })) {
-    byId(id).hidden = phase !== (state.legal.length ? state.phase : "play");
-  }
-  for (const id of ["meld", "discard", "hint"]) byId(id).disabled = !state.legal.length;
+  offerButtons();
   followSelection();
+}
+
+function offerButtons() {
+  byId("meld").hidden = byId("discard").hidden = state.legal.length > 0 && state.phase !== "play";
+  byId("draw").hidden = !isLegal("draw");
+  byId("call").hidden = !state.calls.length;
+  byId("call").firstChild.data = state.calls[0]?.move.startsWith("take") ? "Call " : "Rummy! ";
+  byId("pass").hidden = !isLegal("pass");
+  byId("pass").firstChild.data = state.phase === "draw" ? "Pass and end the deal " : "Pass ";
+  for (const id of ["meld", "discard", "hint"]) byId(id).disabled = !state.legal.length;
 }
 
 function offerTake(card, depth) {
   const [taken, move] = [parts.pile.slice(-depth), `take ${depth}`];
-  const duty = depth === 1 && state.free_top_card ? "" : `, and owe ${card.dataset.card}`;
+  const duty = state.owed_after[move] ? `, and owe ${state.owed_after[move]}` : "";
+  const mayTake = isLegal("draw") || Object.keys(state.owed_after).length > 0;
   const preview = () => {
-    if (!isLegal("draw")) return;
+    if (!mayTake) return;
     parts.pile.forEach((one) => one.classList.toggle("taken", taken.includes(one)));
     const cards = state.pile.slice(-depth).join(" ");
     say(withSymbols(isLegal(move) ? `Take ${depth}: ${cards}${duty}` : `You cannot take ${cards}`));
@@ -87,8 +95,7 @@ function offerTake(card, depth) {
 }
 
 function offerCard(card) {
-  const tabling = state.legal.filter((move) => /^(meld|layoff)/.test(move));
-  card.classList.toggle("legal", state.phase === "play" && tabling.join().includes(card.dataset.card));
+  card.classList.toggle("legal", state.phase === "play" && state.playable.includes(card.dataset.card));
   card.ariaPressed = false;
   card.onclick = () => {
     card.ariaPressed = card.ariaPressed !== "true";
@@ -119,11 +126,19 @@ function discard() {
   else refuse("select one card to discard");
 }
 
+function call() {
+  const { calls } = state;
+  const make = (place) => play({ move: calls[place].move });
+  if (calls.length > 1) choose("Which call?", calls.map(({ cards }) => cards), make);
+  else if (calls.length) make(0);
+}
+
 async function send(route, body) {
   const { name, turn } = state;
   const answer = await ask(`matches/${name}/${route}`, { turn, ...body });
   if (state.name !== name || state.turn !== turn) return; // overtaken, as by a double click
-  if (answer.error && !answer.state) refuse(answer.error);
+  if (answer.ways) choose("What does the joker stand for?", answer.ways, (way) => play({ ...body, way }));
+  else if (answer.error && !answer.state) refuse(answer.error);
   else show(answer.state ?? answer);
 }
 
@@ -136,10 +151,9 @@ function paceBots() {
 }
 
 function showSummary() {
-  const { out } = state.sheet.at(-1);
-  const ending = out === null ? "nobody went out" : `${nameOf(state, out)} went out`;
-  const title = `Deal ${state.sheet.length}: ${ending}`;
-  byId("summary-title").textContent = state.phase === "over" ? `${title}. ${prompt()}` : title;
+  const title = `Deal ${state.sheet.length} is over`;
+  byId("summary-title").textContent = state.phase === "over" ? `${title}. ${outcome(state)}` : title;
+  byId("summary-why").textContent = state.sheet.at(-1).why;
   byId("summary-scores").replaceChildren(scoreSheet(state, state.sheet.length - 1));
   byId("summary").showModal();
 }
@@ -162,8 +176,8 @@ function sort() {
 const actions = {
   draw: () => play({ move: "draw" }),
   meld: () => play({ cards: selectedCards() }),
-  call: () => isLegal("pass") && play({ move: state.legal.find((move) => move !== "pass") }),
   pass: () => play({ move: "pass" }),
+  call,
   discard,
   sort,
   hint,
@@ -173,7 +187,6 @@ byId("summary").onclose = paceBots;
 listenToKeys();
 
 const options = await ask("options");
-fillOptions(byId("adviser"), options.agents).value = "champion";
 prepareSetup(options, show);
 const saved = location.hash && (await ask(`matches/${encodeURIComponent(location.hash.slice(1))}`));
 if (saved?.name) show(saved);

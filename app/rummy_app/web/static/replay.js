@@ -1,9 +1,9 @@
 // Stepping and scrubbing through records.
 
 import { withSymbols } from "./cards.js";
-import { ask, byId, fillOptions } from "./dom.js";
-import { drawAdvice, drawPanels, told } from "./panels.js";
-import { drawTable, nameOf, say } from "./table.js";
+import { ask, byId, fillOptions, offerAgents } from "./dom.js";
+import { dealEndedBy, drawAdvice, drawPanels, told } from "./panels.js";
+import { drawTable, nameOf, outcome, say } from "./table.js";
 
 const PACE_MS = 800;
 const options = await ask("games");
@@ -29,11 +29,13 @@ async function show(game, step, seat, agent) {
   history.replaceState(null, "", `#${game}/${step}`);
   drawTable(state, Number(seat));
   drawPanels(state);
-  say(state.log.length ? told(state, state.log.at(-1)) : "The cards are dealt");
+  const last = state.log.length ? told(state, state.log.at(-1)) : "The cards are dealt";
+  const ended = dealEndedBy(state, state.turn);
+  say(ended ? `${last}. Deal ${state.sheet.length} is over. ${ended.why}` : last);
   byId("count").value = `${step} of ${slider.max}`;
-  const winner = state.winner === null ? "The record ends" : `Winner: ${nameOf(state, state.winner)}`;
+  const end = state.phase === "over" ? outcome(state) : "The record ends";
   const played = state.played && `${nameOf(state, state.to_move)}: ${withSymbols(state.played)}`;
-  byId("played").textContent = played ?? winner;
+  byId("played").textContent = played ?? end;
   // Advice for another seat would give its cards away.
   const mayAdvise = state.phase !== "over" && state.seat === state.to_move;
   const path = `games/${game}/${step}/advice?agent=${encodeURIComponent(agent)}`;
@@ -41,7 +43,8 @@ async function show(game, step, seat, agent) {
 }
 
 function openGame(step = 0, seat = "") {
-  const { names, moves } = options.games[byId("game").selectedIndex];
+  const { names, moves, advisers } = options.games[byId("game").selectedIndex];
+  offerAgents(byId("adviser"), advisers, byId("adviser").value || options.agents[0]);
   const labels = ["all hands", ...names.map((name, place) => `seat ${place}: ${name}`)];
   fillOptions(byId("seat"), labels, ["", ...names.keys()]).value = seat < names.length ? seat : "";
   Object.assign(slider, { max: moves, value: step });
@@ -73,5 +76,4 @@ const numbers = options.games.map(({ number }) => number);
 const titles = options.games.map(({ number, names }) => `Game ${number}: ${names.join(", ")}`);
 const [game, step] = location.hash.slice(1).split("/").map(Number);
 fillOptions(byId("game"), titles, numbers).selectedIndex = Math.max(numbers.indexOf(game), 0);
-fillOptions(byId("adviser"), options.agents);
 openGame(step || 0, options.seat ?? "");

@@ -1,15 +1,26 @@
 // Drawing the table, for playing and for replays.
 
-import { cardElement, fan, sorted, spoken } from "./cards.js";
+import { cardElement, fan, meldElement, sorted } from "./cards.js";
 import { byId, element } from "./dom.js";
 
-/** A seat's name, numbered if another seat has the same. */
-export function nameOf(state, seat) {
-  const name = state.seats[seat].name;
-  return state.seats.filter((other) => other.name === name).length > 1 ? `${name} #${seat}` : name;
+export const nameOf = (state, seat) => state.seats[seat].label;
+
+export function outcome(state) {
+  const names = state.winners.map((seat) => nameOf(state, seat));
+  if (!names.length) return "Cut off: nobody wins";
+  return `${names.length > 1 ? "Winners" : "Winner"}: ${names.join(" and ")}`;
 }
 
-function nameplate(state, seat) {
+/** In partnerships, a mark that the two seats of a side share. */
+function sideMarks(state, seat, near) {
+  const { side } = state.seats[seat];
+  if (state.sides[side].length < 2) return [];
+  const isPartner = seat !== near && state.sides[side].includes(near);
+  const text = `Side ${"ABCD"[side]}${isPartner ? ", partner" : ""}`;
+  return [element("span", { className: `side side-${side}` }, text)];
+}
+
+function nameplate(state, seat, near) {
   const { hand, melded, total } = state.seats[seat];
   const name = nameOf(state, seat);
   return element(
@@ -17,13 +28,16 @@ function nameplate(state, seat) {
     { className: "nameplate" },
     element("b", { title: name }, name),
     element("span", { className: "total", title: "Total" }, total),
+    ...sideMarks(state, seat, near),
     element("small", {}, `${hand.length} held, ${melded} melded`),
   );
 }
 
-function seatPanel(state, seat, kind, cards) {
-  const panel = element("section", { className: `seat ${kind}` }, nameplate(state, seat), cards);
-  panel.classList.toggle("to-move", seat === (state.phase === "over" ? state.winner : state.to_move));
+function seatPanel(state, seat, near, cards) {
+  const className = `seat ${seat === near ? "near" : "rival"}`;
+  const panel = element("section", { className }, nameplate(state, seat, near), cards);
+  const marked = state.phase === "over" ? state.winners : [state.to_move];
+  panel.classList.toggle("to-move", marked.includes(seat));
   return panel;
 }
 
@@ -32,7 +46,7 @@ function rivals(state, near) {
   const panels = Array.from({ length: count - 1 }, (_, step) => {
     const seat = (near + 1 + step) % count;
     const cards = sorted(state.seats[seat].hand, false).map((card) => cardElement(card));
-    return seatPanel(state, seat, "rival", fan("small", cards));
+    return seatPanel(state, seat, near, fan("small", cards));
   });
   return element("div", { id: "rivals" }, ...panels);
 }
@@ -55,13 +69,12 @@ export function drawTable(state, near, { byRank = false, tag = "span" } = {}) {
   stock.classList.toggle("empty", state.stock_size === 0);
   const pile = state.pile.map((card) => cardElement(card, tag));
   const hand = sorted(state.seats[near].hand, byRank).map((card) => cardElement(card, tag));
-  const melds = state.melds.map(({ cards }) => {
-    const ariaLabel = `meld of ${cards.map(spoken).join(", ")}`;
-    return element(tag, { className: "meld", ariaLabel }, ...cards.map((card) => cardElement(card)));
-  });
+  const melds = state.melds.map(({ cards }) => meldElement(cards, tag));
   if (near === state.to_move) {
     hand.find((card) => card.dataset.card === state.owed)?.classList.add("owed");
   }
+
+  const pileLabel = [`Pile ${pile.length}`, state.idleness].filter(Boolean).join(" · ");
 
   const table = byId("table");
   if (!status.isConnected) table.replaceChildren(element("div"), status, element("div"));
@@ -71,12 +84,12 @@ export function drawTable(state, near, { byRank = false, tag = "span" } = {}) {
       "div",
       { className: "centre" },
       labelled(`Stock ${state.stock_size}`, "stock", stock),
-      labelled(`Pile ${pile.length}`, "discards", Object.assign(fan("pile", pile), { id: "pile" })),
+      labelled(pileLabel, "discards", Object.assign(fan("pile", pile), { id: "pile" })),
     ),
     labelled(melds.length ? "Melds" : "No melds yet", "", element("div", { id: "melds" }, ...melds)),
   );
   const own = Object.assign(fan("hand", hand), { id: "hand" });
-  table.lastChild.replaceChildren(seatPanel(state, near, "near", own));
+  table.lastChild.replaceChildren(seatPanel(state, near, near, own));
   byId("heading").textContent = `${state.heading} (${state.rules})`;
   return { stock, pile, hand, melds };
 }

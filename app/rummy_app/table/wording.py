@@ -1,0 +1,33 @@
+"""What the browser and the terminal put in the same words."""
+
+from collections.abc import Sequence
+
+from rummy_env import Event, View
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Each seat's name, numbered if another seat has the same."""
+    return [f"{name} #{seat}" if names.count(name) > 1 else name for seat, name in enumerate(names)]
+
+
+def kind_of(event: Event) -> str:
+    """The move's kind; or `call` for a Rummy call, or `pile_call`."""
+    if not event.is_call:
+        return event.move.kind
+    return "pile_call" if event.move.depth else "call"
+
+
+def question(view: View) -> str:
+    """What the seat is asked when it may pass; otherwise empty."""
+    legal = view.legal_moves()
+    if "pass" not in legal:
+        return ""
+    if view.phase == "draw":
+        take = "take a card that you can table, or" if len(legal) > 1 else "with nothing to take,"
+        return f"The stock is empty: {take} pass to end the deal"
+    if not view.rules.pile_call:
+        return f"{view.pile[-1]} fits a meld: call Rummy?"
+    reached = " or ".join(view.pile[-move.depth] for move in legal if move.depth)
+    if not reached:
+        return "You can call nothing in the pile: pass"
+    return f"You may call {reached}: take it with any cards above, table it and play on. Or pass"
