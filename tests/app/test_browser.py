@@ -153,7 +153,7 @@ def test_a_pile_call_that_wins_for_a_partnership(browser, tmp_path):
     with playing_from(browser, tmp_path, position, "pagat:partners=true,players=4") as page:
         expect(page.locator("#status")).to_contain_text("You may call 7♥")
         expect(page.locator("#pile .legal")).to_have_count(1)
-        expect(page.locator(".rival").nth(1)).to_contain_text("partner")
+        expect(page.locator(".rival").nth(1)).to_contain_text("Partner")
         page.keyboard.press("r")
         click(page, "hand", "7H", "7D", "7C")
         page.click("#meld")

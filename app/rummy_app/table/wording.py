@@ -20,7 +20,7 @@ def kind_of(event: Event) -> str:
 def question(view: View) -> str:
     """What the seat is asked when it may pass; otherwise empty."""
     legal = view.legal_moves()
-    if "pass" not in legal:
+    if not any(move.kind == "pass" for move in legal):
         return ""
     if view.phase == "draw":
         take = "take a card that you can table, or" if len(legal) > 1 else "with nothing to take,"

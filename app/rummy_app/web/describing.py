@@ -3,7 +3,7 @@
 from typing import Any
 
 from rummy_app.table.wording import distinct_names, kind_of, question
-from rummy_env import Event, Game, Move, View
+from rummy_env import Event, Game, Move, Rules, View
 from rummy_env.game.cards import Card, Meld
 from rummy_env.game.melding import lay_off_move
 from rummy_env.records.replay import why_it_ended
@@ -34,7 +34,8 @@ def describe(scene: Scene, game: Game) -> dict[str, Any]:
         }
         for seat, name in enumerate(scene.names or ())
     ]
-    melds = [{"cards": meld, "accepts": _held(_lay_offs_on(meld, view))} for meld in view.melds]
+    lay_offs = {meld: _lay_offs_on(meld, legal, rules) for meld in view.melds}
+    melds = [{"cards": meld, "accepts": _held(lay_offs[meld])} for meld in view.melds]
     calls = [move for move in legal if view.phase == "call" and move.kind != "pass"]
     shown = ("seat", "to_move", "phase", "winner", "winners", "owed", "barred", "pile")
     return {name: getattr(view, name) for name in (*shown, "stock_size")} | {
@@ -50,7 +51,7 @@ def describe(scene: Scene, game: Game) -> dict[str, Any]:
         "legal": list(map(str, legal)),
         "playable": _held([move for move in legal if move.kind in ("meld", "layoff")]),
         "owed_after": {str(move): _owed_after(move, game) for move in legal if move.depth},
-        "calls": [{"move": str(move), "cards": _called(move, view)} for move in calls],
+        "calls": [{"move": str(move), "cards": _called(move, view, lay_offs)} for move in calls],
         "log": [_entry(event) for event in log[-_LOG_LENGTH:]],
         "sheet": sheet,
     }
@@ -61,9 +62,9 @@ def _held(moves: list[Move]) -> list[Card]:
     return sorted({card.as_held for move in moves for card in move.cards})
 
 
-def _lay_offs_on(meld: Meld, view: View) -> list[Move]:
-    fitting = {lay_off_move(meld, m.cards[0], view.rules) for m in view.legal_moves() if m.place}
-    return [move for move in view.legal_moves() if move in fitting]
+def _lay_offs_on(meld: Meld, legal: list[Move], rules: Rules) -> list[Move]:
+    fitting = {lay_off_move(meld, move.cards[0], rules) for move in legal if move.place}
+    return [move for move in legal if move in fitting]
 
 
 def _owed_after(take: Move, game: Game) -> Card | None:
@@ -72,11 +73,11 @@ def _owed_after(take: Move, game: Game) -> Card | None:
     return trial.view(trial.to_move).owed
 
 
-def _called(call: Move, view: View) -> tuple[Card, ...]:
+def _called(call: Move, view: View, lay_offs: dict[Meld, list[Move]]) -> tuple[Card, ...]:
     """What a pile call takes, or the meld that a Rummy call makes."""
     if call.depth:
         return view.pile[-call.depth :]
-    meld = next((meld for meld in view.melds if call in _lay_offs_on(meld, view)), ())
+    meld = next((meld for meld, moves in lay_offs.items() if call in moves), ())
     return (*call.cards, *meld) if call.place == "low" else (*meld, *call.cards)
 
 

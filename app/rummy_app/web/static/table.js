@@ -16,7 +16,7 @@ function sideMarks(state, seat, near) {
   const { side } = state.seats[seat];
   if (state.sides[side].length < 2) return [];
   const isPartner = seat !== near && state.sides[side].includes(near);
-  const text = `Side ${"ABCD"[side]}${isPartner ? ", partner" : ""}`;
+  const text = isPartner ? "Partner" : `Side ${"ABCD"[side]}`;
   return [element("span", { className: `side side-${side}` }, text)];
 }
 
@@ -70,6 +70,7 @@ export function drawTable(state, near, { byRank = false, tag = "span" } = {}) {
   const pile = state.pile.map((card) => cardElement(card, tag));
   const hand = sorted(state.seats[near].hand, byRank).map((card) => cardElement(card, tag));
   const melds = state.melds.map(({ cards }) => meldElement(cards, tag));
+  for (const meld of melds) meld.ariaLabel = `meld of ${meld.ariaLabel}`;
   if (near === state.to_move) {
     hand.find((card) => card.dataset.card === state.owed)?.classList.add("owed");
   }
