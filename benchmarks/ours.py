@@ -1,5 +1,7 @@
 """The same for rummy500. Choosing the random actions is always inside the time."""
 
+import functools
+
 import gymnasium
 import numpy as np
 from numba import njit
@@ -12,29 +14,33 @@ from rummy_env.compiled import OVER, blank_games, count, lowest, pick, play, spl
 from rummy_env.stepper.threads import run_in_threads
 
 
-@njit(nogil=True)
-def _sample(masks, key, first_row, actions):
-    """A uniform legal action for each row of the masks, which are read eight entries at a time."""
-    words = masks.shape[1] // 8
-    packed = np.empty(masks.shape[1] // 64 + 1, np.int64)
-    for row in range(len(masks)):
-        packed[:] = 0
-        eights = masks[row, : 8 * words].view(np.int64)
-        for word in range(words):
-            packed[word >> 3] |= eights[word] << (word & 7)
-        for action in range(8 * words, masks.shape[1]):
-            packed[words >> 3] |= np.int64(masks[row, action]) << (8 * (action & 7) + (words & 7))
-        legal = 0
-        for bits in packed:
-            legal += count(bits)
-        skip, group = pick(split(key, first_row + row), legal), 0
-        while skip >= count(packed[group]):
-            skip -= count(packed[group])
-            group += 1
-        bits = packed[group]
-        for _ in range(skip):
-            bits &= bits - 1
-        actions[row] = 64 * group + 8 * (lowest(bits) & 7) + (lowest(bits) >> 3)
+@functools.cache
+def _sampler(width: int):
+    """A uniform legal action for each mask of this width, read eight entries at a time."""
+    words = width // 8
+
+    @njit(nogil=True)
+    def sample(masks, eights, key, first_row, actions):
+        packed = np.empty(width // 64 + 1, np.int64)
+        for row in range(len(masks)):
+            packed[:] = 0
+            for word in range(words):
+                packed[word >> 3] |= eights[row, word] << (word & 7)
+            for last in range(8 * words, width):
+                packed[words >> 3] |= np.int64(masks[row, last]) << (8 * (last & 7) + (words & 7))
+            legal = 0
+            for bits in packed:
+                legal += count(bits)
+            skip, group = pick(split(key, first_row + row), legal), 0
+            while skip >= count(packed[group]):
+                skip -= count(packed[group])
+                group += 1
+            bits = packed[group]
+            for _ in range(skip):
+                bits &= bits - 1
+            actions[row] = 64 * group + 8 * (lowest(bits) & 7) + (lowest(bits) >> 3)
+
+    return sample
 
 
 class RandomActions:
@@ -43,11 +49,13 @@ class RandomActions:
 
     def __call__(self, masks: np.ndarray) -> np.ndarray:
         self._calls += 1
-        run_in_threads(self._part, len(masks), self._threads, masks)
+        eights = masks[:, : masks.shape[1] // 8 * 8].view(np.int64)
+        run_in_threads(self._part, len(masks), self._threads, masks, eights)
         return self._actions
 
-    def _part(self, part: slice, masks: np.ndarray) -> None:
-        _sample(masks[part], self._calls << 32, part.start, self._actions[part])
+    def _part(self, part: slice, masks: np.ndarray, eights: np.ndarray) -> None:
+        sample = _sampler(masks.shape[1])
+        sample(masks[part], eights[part], self._calls << 32, part.start, self._actions[part])
 
 
 def batch(

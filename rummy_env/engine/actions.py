@@ -35,7 +35,7 @@ def action_of(kind: int, card: int) -> int:
 
 @inline
 def kind_and_card(action: int) -> tuple[int, int]:
-    kind = (action - (action >= NUM_ACTIONS)) // CARDS
+    kind = (action - (action >= NUM_ACTIONS) & 1023) // CARDS  # quicker if it cannot be negative
     return kind, action - action_of(kind, 0)
 
 

@@ -28,6 +28,11 @@ def bit(card: int) -> int:
 
 
 @inline
+def rank_of(card: int) -> int:
+    return (card & 63) % 13  # quicker if it cannot be negative
+
+
+@inline
 def above(cards: int) -> int:
     """Each card one rank up, the ace above the king. Like the next three, it drops jokers."""
     return (cards & (DECK ^ KINGS)) << 1 | (cards & KINGS) >> 12

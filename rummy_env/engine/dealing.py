@@ -1,10 +1,15 @@
 """Starting a match, dealing, and refilling the stock."""
 
-from rummy_env.engine.cards import CARDS, JOKER, bit, plus
+import numpy as np
+
+from rummy_env.engine.cards import CARDS, JOKER, MAX_JOKERS, bit, plus
 from rummy_env.engine.chance import DEALS, REFILLS, Key, shuffle, split
 from rummy_env.engine.jit import helper, inline
 from rummy_env.engine.legal import list_legal
 from rummy_env.engine.state import DRAWING, MAX_CARDS, MAX_MELDS, NOBODY, GameRecord
+
+# Worked out in `deal`, it would use AVX-512, after which some processors slow down for a while.
+_TWO_DECKS = (np.arange(MAX_CARDS) % CARDS).astype(np.int8)
 
 
 @helper
@@ -25,8 +30,10 @@ def deal(game: GameRecord) -> None:
     view, rules = game.seen, game.seen.rules
     _clear_table(game)
     view.stock_size = rules.decks * CARDS + rules.jokers
-    for place in range(view.stock_size):
-        game.stock[place] = place % CARDS if place < rules.decks * CARDS else JOKER
+    for place in range(MAX_CARDS):
+        game.stock[place] = _TWO_DECKS[place]
+    for joker in range(MAX_JOKERS):
+        game.stock[rules.decks * CARDS + joker] = JOKER
     shuffle(game.stock, view.stock_size, split(split(game.seed, DEALS), view.deals))
     for seat in range(rules.players):
         for _ in range(rules.hand_size):
@@ -40,10 +47,11 @@ def _clear_table(game: GameRecord) -> None:
     view = game.seen
     view.turns, view.discarder, view.owed, view.barred = 0, NOBODY, 0, 0
     view.table = view.table_twins = view.set_ends = view.high_ends = view.low_ends = 0
-    view.meld_count = view.named = view.shared_ends = view.idle_turns = 0
+    view.meld_count = view.shared_ends = view.idle_turns = 0
     for meld in range(MAX_MELDS):
         view.meld_kinds[meld] = view.meld_cards[meld] = view.meld_sizes[meld] = 0
-        view.meld_jokers[meld] = 0
+    for joker in range(MAX_JOKERS):
+        view.joker_spots[joker] = 0
     for place in range(MAX_CARDS):
         view.pile[place] = 0
     for seat in range(view.rules.players):

@@ -117,6 +117,11 @@ def step_one(
 
 @kernel
 def first_illegal(games: Array, rows: Array, actions: Array) -> int:
+    return _first_illegal(games, rows, actions)
+
+
+@inline
+def _first_illegal(games: Array, rows: Array, actions: Array) -> int:
     for place in range(len(rows)):
         if not is_legal(games[rows[place]].seen, actions[place]):
             return place
@@ -135,9 +140,14 @@ def step(
     waiting: Array,
     statuses: Array,
     rewards: Array,
-) -> bool:
-    """Play legal actions, add to `rewards` and note who is to move. Return if any is cramped."""
-    cramped = False
+) -> tuple[int, bool]:
+    """Play, add to `rewards` and note who is to move; or do nothing, if an action is illegal.
+
+    Return the place of the first illegal action, and whether any game is cramped.
+    """
+    illegal, cramped = _first_illegal(games, rows, actions), False
+    if illegal != ALL_LEGAL:
+        return illegal, cramped
     for place in range(len(rows)):
         prefetch(log, games[rows[min(place + 2, len(rows) - 1)]].marks.end)
         row = rows[place]
@@ -146,7 +156,7 @@ def step(
         statuses[row] = status = settle(game, episode, reward, rewards[row])
         waiting[row] = seating[row, game.seen.to_move] if status == RUNNING else HALTED
         cramped |= is_cramped(game)
-    return cramped
+    return illegal, cramped
 
 
 @kernel
@@ -213,8 +223,9 @@ def move_logs(games: Array, keeps_matches: bool, old: Array, new: Array) -> None
         marks = games[row].marks
         first, room = room_needed(games[row], keeps_matches)
         shift, free = free - first, free + room
-        for place in range(first, marks.end):
-            new[place + shift] = old[place]
+        kept, there = old[first : marks.end], new[first + shift :]
+        for place in range(len(kept)):
+            there[place] = kept[place]
         marks.start = max(marks.start, first) + shift
         marks.deal, marks.end, marks.limit = marks.deal + shift, marks.end + shift, free
 

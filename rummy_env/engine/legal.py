@@ -58,12 +58,11 @@ def clear_legal(view: ViewRecord) -> None:
 
 @inline
 def _list_draws(view: ViewRecord) -> None:
-    _allow(view, no_take(view))
-    turn = turn_of(view)
+    turn, rows = turn_of(view), _with((0, 0), no_take(view), True)
     for depth in range(1, min(view.pile_size, MAX_TAKE) + 1):
         turn = after_taking(turn, view, depth)
-        if can_finish(turn, view.rules):
-            _allow(view, depth)
+        rows = _with(rows, depth, can_finish(turn, view.rules))
+    view.legal[0], view.legal[1] = rows
 
 
 @inline
@@ -90,10 +89,9 @@ def _list_joker_plays(view: ViewRecord) -> None:
 
 @aside
 def _list_calls(view: ViewRecord) -> None:
-    _allow(view, PASS)
+    takes = _callable_depths(view) if view.rules.pile_call else (0, 0)
+    view.legal[0], view.legal[1] = _with(takes, PASS, True)
     if view.rules.pile_call:
-        shallow, deep = _callable_depths(view)
-        view.legal[0], view.legal[1] = shallow, view.legal[1] | deep
         return
     offered = card_at(view, 1)
     for row, ends in enumerate((view.set_ends, view.high_ends, view.low_ends)):
@@ -108,7 +106,7 @@ def _callable_depths(view: ViewRecord) -> tuple[int, int]:
     """The takes that reach a card which is playable with no help from a hand, as two rows."""
     rules = view.rules
     lay_offs = fitting(open_ends(turn_of(view))) if rules.take_for_lay_off else 0
-    on_it = shallow = deep = 0  # the cards that lie on it, and the two rows
+    on_it, rows = 0, (0, 0)  # the cards that lie on it
     for depth in range(1, min(view.pile_size, MAX_TAKE) + 1):
         card = bit(card_at(view, depth))
         if card & JOKERS:
@@ -117,16 +115,17 @@ def _callable_depths(view: ViewRecord) -> tuple[int, int]:
             melds = meld_makers(card, on_it, rules)
         else:
             melds = meld_makers(card, on_it, rules) & on_it
-        if melds or card & lay_offs:
-            shallow |= bit(depth) if depth < CARDS else 0
-            deep |= bit(depth - CARDS) if depth >= CARDS else 0
+        rows = _with(rows, depth, melds | card & lay_offs != 0)
         on_it |= card
-    return shallow, deep
+    return rows
 
 
 @inline
-def _allow(view: ViewRecord, action: int) -> None:
-    view.legal[action // CARDS] |= bit(action % CARDS)
+def _with(rows: tuple[int, int], action: int, is_allowed: bool) -> tuple[int, int]:
+    """The first two rows of the action table, with a draw, take or pass added if it is allowed."""
+    if action < CARDS:
+        return rows[0] | is_allowed << action, rows[1]
+    return rows[0], rows[1] | is_allowed << action - CARDS
 
 
 @inline

@@ -2,11 +2,21 @@
 
 from rummy_env.engine.actions import ON_HIGH, ON_LOW, ON_SET, RUN, SET, cards_of, named_by, shape_of
 from rummy_env.engine.bits import lowest
-from rummy_env.engine.cards import ACES, DECK, KINGS, QUEENS, above, below, bit, other_suits, plus
-from rummy_env.engine.jit import helper, inline
+from rummy_env.engine.cards import (
+    ACES,
+    DECK,
+    KINGS,
+    MAX_JOKERS,
+    QUEENS,
+    above,
+    below,
+    bit,
+    other_suits,
+    plus,
+    rank_of,
+)
+from rummy_env.engine.jit import aside, helper, inline
 from rummy_env.engine.state import RulesRecord, ViewRecord
-
-HIGH_ACE = 13  # as a spot in a run
 
 
 @inline
@@ -82,28 +92,35 @@ def ends_of(kind: int, card: int, size: int, rules: RulesRecord) -> tuple[int, i
     if kind == SET:
         return bit(card) if size == 3 else 0, 0, 0
     top = card + size - 1
-    if card % 13 + size > 13:
+    if rank_of(card) + size > 13:
         top -= 13  # a high ace
     return 0, beyond_high(bit(top), rules), beyond_low(bit(card))
 
 
-@helper
+@aside
 def survey_ends(view: ViewRecord) -> None:
     """Work out the open ends of the table from its melds."""
-    set_ends = high_ends = low_ends = shared = 0
+    view.set_ends = view.high_ends = view.low_ends = view.shared_ends = 0
     for meld in range(view.meld_count):
-        fourth, high, low = _ends_at(view, meld)
-        shared |= set_ends & fourth | high_ends & high | low_ends & low
-        set_ends, high_ends, low_ends = set_ends | fourth, high_ends | high, low_ends | low
-    view.set_ends, view.high_ends, view.low_ends = set_ends, high_ends, low_ends
-    view.shared_ends = shared
+        _open_ends(view, *_ends_at(view, meld))
+
+
+@inline
+def _open_ends(view: ViewRecord, fourth: int, high: int, low: int) -> None:
+    view.shared_ends |= view.set_ends & fourth | view.high_ends & high | view.low_ends & low
+    view.set_ends |= fourth
+    view.high_ends |= high
+    view.low_ends |= low
 
 
 @helper
 def meld_taking(view: ViewRecord, kind: int, card: int) -> int:
     """The oldest meld that takes this lay-off, which must fit."""
-    meld = 0
-    while not _ends_at(view, meld)[shape_of(kind) - ON_SET] & bit(card):
+    meld, shape = 0, shape_of(kind)
+    while True:
+        fourth, high, low = _ends_at(view, meld)
+        if (fourth if shape == ON_SET else high if shape == ON_HIGH else low) & bit(card):
+            break
         meld += 1
     return meld
 
@@ -117,23 +134,57 @@ def put_on_table(view: ViewRecord, kind: int, card: int) -> None:
         meld = view.meld_count
         view.meld_kinds[meld], view.meld_cards[meld], view.meld_sizes[meld] = shape, card, 3
         view.meld_count += 1
+        _open_ends(view, *_ends_at(view, meld))
     else:
         meld = meld_taking(view, kind, card)
-        view.meld_sizes[meld] += 1
-        if shape != ON_HIGH:  # a run has a new lowest card; a full set goes by its club
-            view.meld_cards[meld] = card if shape == ON_LOW else card % 13
+        _lay_off(view, meld, shape, card)
     if kind != shape:
-        named = named_by(kind, card)
-        is_high_ace = named & ACES & ~low_ace_of(shape, card) != 0
-        view.meld_jokers[meld] |= bit(spot_of(view.meld_kinds[meld], lowest(named), is_high_ace))
-        view.named |= named
-    survey_ends(view)
+        _note_joker(view, meld, kind, card)
 
 
 @inline
-def spot_of(meld_kind: int, card: int, is_high_ace: bool) -> int:
-    """Where a card stands in a meld, however that grows: by suit in a set, by rank in a run."""
-    return card // 13 if meld_kind == SET else HIGH_ACE if is_high_ace else card % 13
+def _lay_off(view: ViewRecord, meld: int, shape: int, card: int) -> None:
+    view.meld_sizes[meld] += 1
+    if shape == ON_SET:
+        view.meld_cards[meld] = rank_of(card)  # a full set goes by its club
+        view.set_ends ^= bit(card)
+    elif shape == ON_HIGH:
+        view.high_ends ^= bit(card)
+        _open_ends(view, 0, beyond_high(bit(card), view.rules), 0)
+    else:
+        view.meld_cards[meld] = card
+        view.low_ends ^= bit(card)
+        _open_ends(view, 0, 0, beyond_low(bit(card)))
+    if view.shared_ends & bit(card):  # another meld may still take it
+        survey_ends(view)
+
+
+@aside
+def _note_joker(view: ViewRecord, meld: int, kind: int, card: int) -> None:
+    """The spots are kept in falling order, so that equal tables have equal bytes."""
+    named = named_by(kind, card)
+    is_high_ace = (
+        view.meld_kinds[meld] == RUN and named & ~low_ace_of(shape_of(kind), card) & ACES > 0
+    )
+    spot = spot_of(meld, lowest(named), is_high_ace)
+    for joker in range(MAX_JOKERS):
+        other = view.joker_spots[joker]
+        view.joker_spots[joker], spot = max(spot, other), min(spot, other)
+
+
+@inline
+def spot_of(meld: int, card: int, is_high_ace: bool) -> int:
+    """A number above 0 for where a card stands on the table. Its low bits are the card."""
+    return (meld + 1) << 7 | is_high_ace << 6 | card
+
+
+@inline
+def named_cards(view: ViewRecord) -> int:
+    """The cards that the jokers on the table stand for."""
+    named = 0
+    for spot in view.joker_spots:
+        named |= bit(spot & 63) if spot else 0
+    return named
 
 
 @inline

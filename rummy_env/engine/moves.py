@@ -4,7 +4,7 @@ from rummy_env.engine.actions import DISCARD, DRAW, PASS, cards_of, kind_and_car
 from rummy_env.engine.bits import count
 from rummy_env.engine.cards import bit, minus, plus
 from rummy_env.engine.dealing import deal, give, pop_pile, pop_stock, refill_stock, show_to_mover
-from rummy_env.engine.jit import helper, inline
+from rummy_env.engine.jit import aside, inline
 from rummy_env.engine.legal import can_be_called
 from rummy_env.engine.melds import put_on_table
 from rummy_env.engine.scoring import match_winner, move_points, score_deal
@@ -127,7 +127,7 @@ def _pass(game: GameRecord) -> None:
         view.to_move = left_of(view, view.to_move)
 
 
-@helper
+@inline
 def _end_turn(game: GameRecord) -> None:
     """What follows a discard, once nobody is left to ask about it."""
     view, rules = game.seen, game.seen.rules
@@ -147,7 +147,7 @@ def _has_run_its_course(view: ViewRecord) -> bool:
     return view.turns >= view.rules.max_turns or 0 < view.rules.stalemate_turns <= view.idle_turns
 
 
-@helper
+@aside
 def _end_deal(game: GameRecord, ending: int) -> None:
     view, game.ending = game.seen, ending
     score_deal(game)

@@ -5,8 +5,9 @@ import numpy as np
 from rummy_env.engine.actions import ALL_ROWS, DISCARD, NUM_ACTIONS, ROWS, action_of
 from rummy_env.engine.bits import count, put_plane
 from rummy_env.engine.cards import JOKER, JOKERS
-from rummy_env.engine.jit import helper, inline
+from rummy_env.engine.jit import aside, helper, inline
 from rummy_env.engine.layout import IN_EXTENSION, IN_SEAT, IN_SHARED, MOST
+from rummy_env.engine.melds import named_cards
 from rummy_env.engine.seats import left_of, partner_of
 from rummy_env.engine.state import PHASES, Array, ViewRecord
 from rummy_env.engine.turn import card_at
@@ -22,9 +23,14 @@ def write_mask(view: ViewRecord, mask: Array) -> None:
     for row in range(ROWS):
         put_plane(mask, action_of(row, 0), (view.legal[row],))
     if len(mask) > NUM_ACTIONS:
-        mask[NUM_ACTIONS] = view.legal[DISCARD] >> JOKER
-        for row in range(ROWS, ALL_ROWS):
-            put_plane(mask, action_of(row, 0), (view.legal[row],))
+        _write_joker_mask(view, mask)
+
+
+@aside
+def _write_joker_mask(view: ViewRecord, mask: Array) -> None:
+    mask[NUM_ACTIONS] = view.legal[DISCARD] >> JOKER
+    for row in range(ROWS, ALL_ROWS):
+        put_plane(mask, action_of(row, 0), (view.legal[row],))
 
 
 @inline
@@ -33,13 +39,13 @@ def write_standard(view: ViewRecord, out: Array) -> None:
     put_plane(out, at.hand, (view.held, view.twins))
     put_plane(out, at.pile_depth, (0,))
     put_plane(out, at.twin_depth, (0,))
-    for depth in range(view.pile_size, 0, -1):
-        card = card_at(view, depth)
-        if card == JOKER:
-            continue
-        if view.rules.decks == 2:
-            out[at.twin_depth + card] = out[at.pile_depth + card]
-        out[at.pile_depth + card] = depth
+    has_twins, size = view.rules.decks == 2, view.pile_size  # `out` might overlap `view`, to LLVM
+    for place in range(size):
+        card = view.pile[place] & 63
+        if card != JOKER:
+            if has_twins:
+                out[at.twin_depth + card] = out[at.pile_depth + card]
+            out[at.pile_depth + card] = size - place
     put_plane(out, at.table, (view.table, view.table_twins))
     put_plane(out, at.set_ends, (view.set_ends,))
     put_plane(out, at.high_ends, (view.high_ends,))
@@ -93,7 +99,7 @@ def write_extension(view: ViewRecord, out: Array) -> None:
 @inline
 def _write_jokers(view: ViewRecord, out: Array) -> None:
     at = IN_EXTENSION
-    put_plane(out, at.named, (view.named,))
+    put_plane(out, at.named, (named_cards(view),))
     out[at.jokers_held] = count(view.held & JOKERS)
     out[at.jokers_tabled] = count(view.table & JOKERS)
     out[at.jokers_unseen] = count(unseen_cards(view)[0] & JOKERS)
@@ -119,4 +125,4 @@ def _put_number(out: Array, start: int, number: int) -> None:
         thousands, number = sign * (size // 1000), sign * (size % 1000)
     out[start] = thousands
     for place in range(3):
-        out[start + 1 + place] = _DIGITS[number + 999, place]
+        out[start + 1 + place] = _DIGITS[number + 999 & 2047, place]

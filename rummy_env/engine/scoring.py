@@ -44,10 +44,8 @@ def hand_points(held: int, twins: int, rules: RulesRecord) -> int:
 def move_points(kind: int, card: int, rules: RulesRecord) -> int:
     """What a meld or lay-off scores."""
     cards = cards_of(kind, card)
-    total = points(cards, rules)
-    if cards & low_ace_of(shape_of(kind), card):
-        total += rules.low_ace_points - rules.ace_points
-    return total
+    low_aces = count(cards & low_ace_of(shape_of(kind), card))
+    return points(cards, rules) + low_aces * (rules.low_ace_points - rules.ace_points)
 
 
 @helper

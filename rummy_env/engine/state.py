@@ -3,6 +3,7 @@
 Each class below is both the type that mypy checks and the source of a numpy dtype.
 """
 
+import functools
 from typing import Annotated, Any, Protocol, get_type_hints
 
 import numpy as np
@@ -84,7 +85,6 @@ class ViewRecord(Protocol):
     barred: Cards
     table: Cards
     table_twins: Cards
-    named: Cards  # by the jokers on the table
     set_ends: Cards  # what can be laid off on a set, above a run, and below a run
     high_ends: Cards
     low_ends: Cards
@@ -101,7 +101,7 @@ class ViewRecord(Protocol):
     meld_kinds: Annotated[Array, (np.int8, MAX_MELDS)]  # SET or RUN, oldest first
     meld_cards: Annotated[Array, (np.int8, MAX_MELDS)]  # as in the action table
     meld_sizes: Annotated[Array, (np.int8, MAX_MELDS)]
-    meld_jokers: Annotated[Array, (np.int16, MAX_MELDS)]  # a bit for each joker's `spot_of`
+    joker_spots: Annotated[Array, (np.int16, MAX_JOKERS)]  # of those tabled: see `spot_of`
 
 
 class LogMarks(Protocol):
@@ -135,6 +135,7 @@ class GameRecord(Protocol):
     prepaid: SeatPoints  # what the `dense` reward has paid so far in this deal
 
 
+@functools.cache  # numba recognises the very same dtype far sooner than an equal one
 def _dtype_of(record: type) -> np.dtype[np.void]:
     fields = [
         (name, hint.__metadata__[0] if hasattr(hint, "__metadata__") else _dtype_of(hint))
@@ -146,6 +147,11 @@ def _dtype_of(record: type) -> np.dtype[np.void]:
 RULES = _dtype_of(RulesRecord)
 VIEW = _dtype_of(ViewRecord)
 GAME = _dtype_of(GameRecord)
+
+
+def empty_records(count: int, dtype: np.dtype[np.void]) -> Array:
+    """Several times quicker than `np.empty`, which walks through the dtype's fields."""
+    return np.frombuffer(np.empty(count * dtype.itemsize, np.uint8).data, dtype)
 
 
 def records_from(data: bytes, dtype: np.dtype[np.void]) -> Array:

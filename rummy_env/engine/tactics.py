@@ -61,14 +61,30 @@ def next_tabling(turn: Turn, moves: TableMoves, rules: RulesRecord) -> tuple[int
     return richest_joker_move(turn, rules) if turn.held & JOKERS else (NO_ACTION, 0)
 
 
-@helper
+@inline
 def table_all(turn: Turn, rules: RulesRecord) -> tuple[Turn, int]:
-    """Table cards by `next_tabling` until none can be. Return what is left and the points."""
-    total = 0
+    """Table cards as `next_tabling` would until none can be. Return what is left and the points."""
+    turn, total = _table_naturals(turn, 0, rules)
+    return _table_jokers(turn, total, rules) if turn.held & JOKERS else (turn, total)
+
+
+@inline
+def _table_naturals(turn: Turn, total: int, rules: RulesRecord) -> tuple[Turn, int]:
     while True:
-        action, scored = next_tabling(turn, table_moves(turn, rules), rules)
-        if action == NO_ACTION:
+        moves = table_moves(turn, rules)
+        if not has_any(moves):
             return turn, total
+        action, scored = richest_move(moves, rules)
         kind, card = kind_and_card(action)
-        turn = after_tabling(turn, kind, card, rules)
-        total += scored
+        turn, total = after_tabling(turn, kind, card, rules), total + scored
+
+
+@aside
+def _table_jokers(turn: Turn, total: int, rules: RulesRecord) -> tuple[Turn, int]:
+    while turn.held & JOKERS:
+        action, scored = richest_joker_move(turn, rules)
+        if action == NO_ACTION:
+            break
+        kind, card = kind_and_card(action)
+        turn, total = _table_naturals(after_tabling(turn, kind, card, rules), total + scored, rules)
+    return turn, total

@@ -98,7 +98,7 @@ def fitting(ends: int) -> int:
 @inline
 def card_at(view: ViewRecord, depth: int) -> int:
     """The card of the pile that `take depth` reaches."""
-    return np.int64(view.pile[view.pile_size - depth])  # type: ignore[return-value]
+    return np.int64(view.pile[view.pile_size - depth & 127])  # type: ignore[return-value]
 
 
 @inline
@@ -255,9 +255,10 @@ def _can_table_joker(turn: Turn, rules: RulesRecord) -> bool:
 @inline
 def can_table(turn: Turn, rules: RulesRecord) -> bool:
     """Whether any meld or lay-off is open, with a joker or without."""
-    if has_any(table_moves(turn, rules)):
-        return True
-    return turn.held & JOKERS != 0 and _can_table_joker(turn, rules)
+    without_joker = has_any(table_moves(turn, rules))
+    if turn.held & JOKERS and not without_joker:
+        return _can_table_joker(turn, rules)
+    return without_joker
 
 
 @inline
@@ -287,7 +288,7 @@ def _bridges(shape: int, lay_offs: int, owed: int, spare: int, rules: RulesRecor
     return above(beyond_low(lay_offs) & bridged) if shape == ON_LOW else 0
 
 
-@helper
+@aside
 def _not_stranding(moves: TableMoves, turn: Turn, rules: RulesRecord) -> TableMoves:
     return TableMoves(
         _row_not_stranding(SET, moves.sets, turn, rules),

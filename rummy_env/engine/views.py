@@ -28,7 +28,7 @@ def pile_cards(view: ViewRecord) -> tuple[int, int]:
     return cards, twins
 
 
-@helper
+@inline
 def unseen_cards(view: ViewRecord) -> tuple[int, int]:
     """The cards and twins whose place the seat does not know."""
     cards, twins = DECK | jokers(view.rules.jokers), DECK if view.rules.decks == 2 else 0

@@ -147,12 +147,11 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> dict[str, Array]:
         """A seat's `observation` and `action_mask`. A waiting seat's mask is zero."""
         if self._game is not None and agent == self._mover:
-            # Copying out of scratch rows is quicker than allocating and slicing new ones.
-            observation, mask = self._scratch
-            self._game._array.encode(observation, mask, self._task.encoding)
+            observations, masks = self._scratch
+            self._game._array.encode(observations, masks, self._task.encoding)
             if self._task.dtype is not np.int8:
-                observation = self._task.cast(observation)
-            return {"observation": observation.flatten(), "action_mask": mask.flatten()}
+                observations = self._task.cast(observations)
+            return {"observation": observations[0].copy(), "action_mask": masks[0].copy()}
         if agent not in self.possible_agents:
             raise unknown("agent", agent, self.possible_agents)
         view = self.game.view(self.possible_agents.index(agent))

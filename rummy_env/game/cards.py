@@ -88,20 +88,24 @@ def boards_of(cards: Iterable[Card]) -> tuple[int, int]:
     return held, twins
 
 
-def meld_cards(kind: int, card: int, size: int, joker_spots: int = 0) -> Meld:
-    """The cards of a meld as the engine stores it: a set in suit order, a run from low to high."""
+def meld_cards(kind: int, card: int, size: int) -> Meld:
+    """The faces of a meld as the engine stores it: a set in suit order, a run from low to high."""
     if kind == SET:
-        faces = cards_in(faces_of(kind, card) | (size == 4) << card)
-    else:
-        faces = tuple(DECK[card - card % 13 + (card + step) % 13] for step in range(size))
-    if not joker_spots:
+        return cards_in(faces_of(kind, card) | (size == 4) << card)
+    return tuple(DECK[card - card % 13 + (card + step) % 13] for step in range(size))
+
+
+def spots_in(number: int, meld: Meld) -> list[int]:
+    """The engine's spot for each card of the meld with that number on the table."""
+    high_ace = len(meld) - 1 if meld[-2].rank == "K" != meld[-1].rank else None
+    return [spot_of(number, int(card.face), at == high_ace) for at, card in enumerate(meld)]
+
+
+def with_jokers(number: int, faces: Meld, joker_spots: list[int]) -> Meld:
+    if not any(joker_spots):
         return faces
-    spots = zip(faces, spots_in(kind, faces), strict=True)
-    return tuple(JOKER_AS[face] if joker_spots & bit(spot) else face for face, spot in spots)
-
-
-def spots_in(kind: int, meld: Meld) -> list[int]:
-    return [spot_of(kind, int(c.face), c.rank == "A" and at > 0) for at, c in enumerate(meld)]
+    spots = zip(faces, spots_in(number, faces), strict=True)
+    return tuple(JOKER_AS[face] if spot in joker_spots else face for face, spot in spots)
 
 
 def parse_cards(text: Any) -> list[Card]:

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from rummy_env.engine import kernels
-from rummy_env.engine.actions import MAX_ACTIONS
+from rummy_env.engine.actions import MAX_ACTIONS, NO_ACTION
 from rummy_env.engine.history import SCORE
 from rummy_env.engine.rewards import MATCH, WIN
 from rummy_env.engine.state import GAME, NOBODY, OVER, Array, records_from
@@ -147,8 +147,9 @@ class Game:
 
     def _step(self, move: Any, episode: int, reward: int, rewards: Array) -> tuple[int, int, bool]:
         """Play; return the episode's status, the seat to move, and whether anything scored."""
-        is_action = type(move) in _INTEGERS and 0 <= move < MAX_ACTIONS  # the usual case, quickly
-        array, action = self._array, int(move) if is_action else to_action(move, self.legal_moves)
+        array, action = self._array, int(move) if type(move) in _INTEGERS else NO_ACTION
+        if not 0 <= action < MAX_ACTIONS:
+            action = to_action(move, self.legal_moves)
         status, to_move, scored, is_cramped = kernels.step_one(
             array.records, array.log, action, episode, reward, rewards
         )

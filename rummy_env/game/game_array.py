@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rummy_env.engine import history, kernels
-from rummy_env.engine.state import ENDINGS, GAME, VIEW, Array, records_from
+from rummy_env.engine.state import ENDINGS, GAME, VIEW, Array, empty_records, records_from
 from rummy_env.game.history import values_of
 from rummy_env.game.observations import Encoding
 from rummy_env.game.rules import Rules, blank_games
@@ -82,7 +82,7 @@ class GameArray:
 
     def views(self, rows: Array, seat: int = kernels.TO_MOVE) -> tuple[Views, Array]:
         """The views of `seat` in some games, and a random key for each."""
-        records, keys = np.empty(len(rows), VIEW), np.empty(len(rows), np.uint64)
+        records, keys = empty_records(len(rows), VIEW), np.empty(len(rows), np.uint64)
         spans = np.empty((len(rows), 2), np.int64)
         kernels.copy_views(self.records, rows, seat, records, spans, keys)
         return Views(records, self.rules, (spans, self.log)), keys

@@ -57,7 +57,9 @@ def lay_off_moves(
 
 def meld_ways(table: Game | View, cards: str | Sequence[str]) -> Ways:
     """As `meld_moves`, for each way to name the jokers. There is at least one; else IllegalMove."""
-    return _ways(_trial(table), (), parse_cards(cards), _lay_meld)
+    if len(cards := parse_cards(cards)) < 3:
+        raise IllegalMove("a meld needs at least three cards")
+    return _ways(_trial(table), (), cards, _lay_meld)
 
 
 def lay_off_ways(table: Game | View, meld: str | Sequence[str], cards: str | Sequence[str]) -> Ways:
@@ -107,8 +109,6 @@ def _namings(there: Meld, cards: list[Card], rules: Rules) -> Iterator[list[Card
 
 
 def _lay_meld(game: Game, cards: list[Card]) -> tuple[Meld, list[Move]]:
-    if len(cards) < 3:
-        raise IllegalMove("a meld needs at least three cards")
     if len(cards) == 3:
         game.play(only := Move(f"meld {' '.join(cards)}"))
         return only.cards, [only]
@@ -116,10 +116,11 @@ def _lay_meld(game: Game, cards: list[Card]) -> tuple[Meld, list[Move]]:
     if arranged is None:
         raise IllegalMove(f"{' '.join(cards)} is neither one set nor one run")
     (kind, meld), owed = arranged, game.view(game.to_move).owed
-    in_a_row = (meld[start : start + 3] for start in range(len(meld) - 2))
+    threes = [meld[start : start + 3] for start in range(len(meld) - 2)]
+    threes += itertools.combinations(meld, 3) if kind == SET else ()
     # What is owed must be among the first three cards, and only one joker may be.
     first = min(
-        itertools.combinations(meld, 3) if kind == SET else in_a_row,
+        threes,
         key=lambda three: (
             sum(card.is_joker for card in three) > 1,
             owed not in (None, *(card.as_held for card in three)),

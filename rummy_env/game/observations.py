@@ -102,7 +102,7 @@ def observation_layout(players: int | RulesLike, observation: str = "standard") 
     (slice(0, 52, None), slice(0, 52, None))
     """
     given: Any = players
-    rules = Rules(players=given) if isinstance(given, Number) else Rules.load(given)
+    rules = Rules(players=given) if isinstance(players, Number) else Rules.load(given)
     return dict(Encoding.of(rules, observation).layout)
 
 

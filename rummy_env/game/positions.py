@@ -165,13 +165,13 @@ def _place_cards(games: Array, given: dict[str, Any], rules: Rules) -> list[list
     view["pile"][: len(pile)] = [int(card) for card in pile]
     view["stock_size"], view["pile_size"], view["meld_count"] = len(stock), len(pile), len(melds)
     view["table"], view["table_twins"] = boards_of(card for meld in melds for card in meld)
+    jokers: list[int] = []
     for place, written in enumerate(melds):
         kind, first, meld = identify_meld(written, rules)
         view["meld_kinds"][place], view["meld_cards"][place] = kind, first
         view["meld_sizes"][place] = len(meld)
-        for card, spot in zip(meld, spots_in(kind, meld), strict=True):
-            view["meld_jokers"][place] |= card.is_joker << spot
-            view["named"] |= card.is_joker << int(card.face)
+        jokers += [spot for c, spot in zip(meld, spots_in(place, meld), strict=True) if c.is_joker]
+    view["joker_spots"][: len(jokers)] = sorted(jokers, reverse=True)
     return hands
 
 

@@ -69,9 +69,9 @@ def _why_not_now(view: View, move: Move) -> str:
     empties_hand = len(move.cards) == len(view.hand)
     if view.rules.boathouse and empties_hand:
         return "going out must end with a discard: keep a card for it"
-    if view.owed in (card.as_held for card in move.cards):
+    if any(card.as_held == view.owed for card in move.cards):
         return f"{view.owed} is owed, and these rules ask for a new meld with it, not a lay-off"
-    if view.owed in (card.face for card in move.cards):
+    if any(card.face == view.owed for card in move.cards):
         return f"{view.owed} is owed, and a joker that names it does not pay for it"
     if view.owed and view.rules.boathouse and len(view.hand) == 2:
         return f"{view.owed} is owed, and after this no card would be left to discard"

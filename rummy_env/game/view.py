@@ -12,7 +12,7 @@ from rummy_env.engine.cards import bit
 from rummy_env.engine.scoring import points
 from rummy_env.engine.seats import partner_of
 from rummy_env.engine.state import NOBODY, PHASES, VIEW, Array, records_from
-from rummy_env.game.cards import DECK, Card, cards_in, meld_cards, parse_cards
+from rummy_env.game.cards import DECK, Card, cards_in, meld_cards, parse_cards, with_jokers
 from rummy_env.game.history import Event, read_deals
 from rummy_env.game.notation import MOVES, Moves
 from rummy_env.game.observations import Encoding
@@ -88,10 +88,10 @@ class View:
     @property
     def melds(self) -> tuple[Cards, ...]:
         """Oldest first; a set in suit order, a run from low to high."""
-        parts = (
-            self._field(name) for name in ("meld_kinds", "meld_cards", "meld_sizes", "meld_jokers")
-        )
-        return tuple(meld_cards(*meld) for meld in zip(*parts, strict=True) if meld[2])
+        parts = (self._field(name) for name in ("meld_kinds", "meld_cards", "meld_sizes"))
+        melds = (meld_cards(*meld) for meld in zip(*parts, strict=True) if meld[2])
+        spots = self._field("joker_spots")
+        return tuple(with_jokers(number, faces, spots) for number, faces in enumerate(melds))
 
     @property
     def tabled_by(self) -> tuple[tuple[int | None, ...], ...]:

@@ -114,20 +114,21 @@ class Stepper:
         place = kernels.first_illegal(self.games.records, rows, actions)
         return None if place == kernels.ALL_LEGAL else place
 
-    def _refuse_illegal(self, rows: Array, actions: Array) -> None:
-        if (place := self.first_illegal(rows, actions)) is not None:
-            view = self.games.views(rows[place : place + 1])[0][0]
-            raise refusal(view, actions[place], f"game {rows[place]}: " * (len(self.rows) > 1))
+    def _refusal(self, rows: Array, actions: Array, place: int) -> IllegalMove:
+        view = self.games.views(rows[place : place + 1])[0][0]
+        return refusal(view, actions[place], f"game {rows[place]}: " * (len(self.rows) > 1))
 
     def play(self, rows: Array, actions: Array) -> None:
         """Play in all of `rows` or, raising IllegalMove, in none."""
-        self._refuse_illegal(rows, actions)
         games, task = self.games, self.task
         while len(rows):
             results = self.seating, self.waiting, self.statuses, self.rewards
-            if kernels.step(
+            illegal, cramped = kernels.step(
                 rows, actions, games.records, games.log, task.episode, task.reward, *results
-            ):
+            )
+            if illegal != kernels.ALL_LEGAL:
+                raise self._refusal(rows, actions, illegal)
+            if cramped:
                 games.make_room(self._keeps_matches)
             if not self._skips_forced:
                 return
@@ -137,7 +138,8 @@ class Stepper:
 
     def play_and_observe(self, actions: Array, step: Step, threads: int) -> None:
         """`play` in every game, `restart` those that end, and `observe`. No agent is seated."""
-        self._refuse_illegal(self.rows, actions)
+        if (illegal := self.first_illegal(self.rows, actions)) is not None:
+            raise self._refusal(self.rows, actions, illegal)
         parts = run_in_threads(self._play_part, len(actions), threads, actions, step)
         ended, cramped = map(any, zip(*parts, strict=True))
         self.finished_rows = (step.terminated | step.truncated).nonzero()[0] if ended else _NO_ROWS

@@ -121,7 +121,7 @@ def test_a_failing_bot_does_not_end_the_match(tmp_path):
     ("cards", "owed", "moves"),
     [
         ("4H 5H 6H 7H 8H", "8H", ["meld 6H 7H 8H", "layoff 5H low", "layoff 4H low"]),
-        ("7S 7C 7D 7H", "7S", ["meld 7C 7D 7S", "layoff 7H set"]),
+        ("7S 7C 7D 7H", "7S", ["meld 7D 7H 7S", "layoff 7C set"]),
         ("AH KH QH JH", None, ["meld JH QH KH", "layoff AH high"]),
     ],
 )

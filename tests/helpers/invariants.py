@@ -56,7 +56,7 @@ def _check(games, rewards, moves_in_deal):
                 copies[card] += (game.held[seat] >> card & 1) + (game.twins[seat] >> card & 1)
             assert copies[card] == rules.decks, "cards are not conserved"
         jokers = count(view.table & JOKERS)
-        assert jokers == sum([count(spots) for spots in view.meld_jokers]), "a joker has no spot"
+        assert jokers == (view.joker_spots > 0).sum(), "a joker has no spot"
         for seat in range(rules.players):
             jokers += count(game.held[seat] & JOKERS)
             side = side_of(seat, rules)

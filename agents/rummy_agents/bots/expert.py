@@ -7,8 +7,8 @@ import numpy as np
 from rummy_agents.agent import SeededAgent
 from rummy_agents.bots.greedy import is_rummy_call, rummy_call
 from rummy_agents.bots.split import best_split
-from rummy_agents.bots.weights import STYLES, Weights
-from rummy_env import Views
+from rummy_agents.bots.weights import PARTNERS_STYLES, STYLES, Weights
+from rummy_env import Rules, Views
 from rummy_env.compiled import (
     ACES,
     CALLING,
@@ -45,6 +45,7 @@ from rummy_env.compiled import (
     no_take,
     nth_legal,
     open_ends,
+    partner_of,
     pile_cards,
     points,
     same_rank,
@@ -69,11 +70,15 @@ class Expert(SeededAgent):
 
     def __init__(self, seed: int | None = 0, style: str = "balanced") -> None:
         super().__init__(seed)
-        self.weights = STYLES[choice("style", style, tuple(STYLES))]
+        style = choice("style", style, tuple(STYLES))
+        self.weights, self.partners_weights = STYLES[style], PARTNERS_STYLES[style]
+
+    def weights_for(self, rules: Rules) -> tuple[float, ...]:
+        return tuple(self.partners_weights if rules.partners else self.weights)
 
     def _act(self, views: Views, keys: Array) -> Array:
         actions = np.empty(len(views), np.int64)
-        _choose_all(views.records, tuple(self.weights), actions)
+        _choose_all(views.records, self.weights_for(views.rules), actions)
         return actions
 
 
@@ -167,7 +172,7 @@ def _best_take(view: ViewRecord, outlook: Outlook, w: Weights) -> int:
             worth += w.take_blocking * count(open_ends(turn) & turn.held & ~view.held)
             worth += w.take_card * depth * outlook.hope - (w.take_shown if left.barred else 0.0)
             if left.size <= 1 and not _going_out_loses(view, tabled):
-                worth += w.going_out * outlook.rival_cards
+                worth += w.going_out * outlook.rival_cards - w.partner_risk * _partner_cards(view)
         if worth > most and is_legal(view, depth or no_take(view)):
             best, most = depth or no_take(view), worth
     return best
@@ -218,6 +223,12 @@ def _tables_now(
     is_lay_off = shape_of(kind_and_card(first)[0]) >= ON_SET
     needed = w.hold_rival_cards + (w.hold_lay_offs if is_lay_off else 0.0)
     return outlook.rival_cards <= needed or _turns_left(view) <= max(w.hold_turns, 1.0)
+
+
+@inline
+def _partner_cards(view: ViewRecord) -> int:
+    partner = partner_of(view.seat, view.rules)
+    return 0 if partner == view.seat else view.hand_sizes[partner]
 
 
 @inline

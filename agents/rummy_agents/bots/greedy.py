@@ -10,7 +10,6 @@ from rummy_env.compiled import (
     DECK,
     DISCARD,
     JOKER,
-    KINGS,
     NO_ACTION,
     PLAYING,
     Array,
@@ -18,9 +17,11 @@ from rummy_env.compiled import (
     ViewRecord,
     action_of,
     after_taking,
+    bit,
     deepest_take,
     hand_points,
     has_any,
+    highest,
     inline,
     is_legal,
     kernel,
@@ -31,6 +32,7 @@ from rummy_env.compiled import (
     no_take,
     nth_legal,
     richest_move,
+    same_rank,
     table_all,
     turn_of,
 )
@@ -79,14 +81,15 @@ def rummy_call(view: ViewRecord) -> int:
 def _best_take(view: ViewRecord) -> int:
     """The shallowest depth with the best gain, if that is positive."""
     turn = turn_of(view)
-    best, most = no_take(view), _twice_the_worth(turn, view)
-    for depth in range(1, deepest_take(view) + 1):
-        turn = after_taking(turn, view, depth)
-        if is_legal(view, depth):
+    best, most = 0, -(1 << 30)
+    for depth in range(deepest_take(view) + 1):
+        if depth:
+            turn = after_taking(turn, view, depth)
+        if not depth or is_legal(view, depth):
             worth = _twice_the_worth(turn, view)
             if worth > most:
                 best, most = depth, worth
-    return best
+    return best or no_take(view)
 
 
 @inline
@@ -109,9 +112,5 @@ def _highest(cards: int) -> int:
     """Aces first, then from kings down; the first suit among equals; a joker last."""
     if not cards & DECK:
         return JOKER
-    if cards & ACES:
-        return lowest(cards & ACES)
-    rank = KINGS
-    while rank > ACES and not cards & rank:
-        rank >>= 1
-    return lowest(cards & rank)
+    ranks = same_rank(cards)
+    return lowest(cards & (ACES if ranks & ACES else same_rank(bit(highest(ranks)))))

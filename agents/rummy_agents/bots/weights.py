@@ -55,23 +55,30 @@ class Weights(NamedTuple):
     hold_rival_cards: float = 6.0
     hold_turns: float = 2.0
     hold_lay_offs: float = 0.0  # lay-offs stay too, while every rival has this many cards more
+    partner_risk: float = 0.0  # the cost of going out, for each card that a partner holds
 
 
-TUNED_FILE = Path(__file__).with_name("weights.json")
-TUNED = Weights(**json.loads(TUNED_FILE.read_text(encoding="utf-8")))
+def tuned_file(partners: bool) -> Path:
+    return Path(__file__).with_name("weights-partners.json" if partners else "weights.json")
 
-STYLES = {
-    "balanced": TUNED,
-    "quick": TUNED._replace(
-        hold_rival_cards=100.0, short_hand=TUNED.short_hand + 3, take_card=TUNED.take_card - 2
-    ),
-    "hungry": TUNED._replace(take_card=TUNED.take_card + 15, risk=TUNED.risk - 0.3),
-    "cautious": TUNED._replace(
-        risk=TUNED.risk + 1,
-        shed_rate=0.5,
-        hold_rival_cards=TUNED.hold_rival_cards + 4,
-        chance_pile=2 * TUNED.chance_pile,
-        chance_known=2 * TUNED.chance_known,
-        gift_meld=2 * TUNED.gift_meld,
-    ),
-}
+
+def _styles(partners: bool) -> dict[str, Weights]:
+    tuned = Weights(**json.loads(tuned_file(partners).read_text(encoding="utf-8")))
+    return {
+        "balanced": tuned,
+        "quick": tuned._replace(
+            hold_rival_cards=100.0, short_hand=tuned.short_hand + 3, take_card=tuned.take_card - 2
+        ),
+        "hungry": tuned._replace(take_card=tuned.take_card + 15, risk=tuned.risk - 0.3),
+        "cautious": tuned._replace(
+            risk=tuned.risk + 1,
+            shed_rate=0.5,
+            hold_rival_cards=tuned.hold_rival_cards + 4,
+            chance_pile=2 * tuned.chance_pile,
+            chance_known=2 * tuned.chance_known,
+            gift_meld=2 * tuned.gift_meld,
+        ),
+    }
+
+
+STYLES, PARTNERS_STYLES = _styles(partners=False), _styles(partners=True)

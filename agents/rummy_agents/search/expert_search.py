@@ -72,7 +72,7 @@ class Search(Expert):
         actions = np.empty(len(views), np.int64)
         scratch = np.zeros(2, GAME), np.zeros((_CANDIDATES, 3), np.int64)
         budget = self.samples, self.caution
-        _choose_all(views.records, keys, tuple(self.weights), *budget, *scratch, actions)
+        _choose_all(views.records, keys, self.weights_for(views.rules), *budget, *scratch, actions)
         return actions
 
 

@@ -5,8 +5,9 @@ import numpy as np
 from rummy_agents.networks.neural import Neural
 from rummy_agents.search.match_value import match_values
 from rummy_env import Views
-from rummy_env.compiled import DISCARD, PASS, Array, kind_and_card
+from rummy_env.compiled import Array
 from rummy_env.game.game_array import GameArray
+from rummy_env.game.notation import MOVES
 from rummy_env.game.task import Task
 from rummy_env.stepper.stepper import CALLER, Stepper
 
@@ -15,6 +16,7 @@ REWARD, WIN_WEIGHT = "dense", 2
 _DOUBT = 0.15  # the probability from which a second move is worth trying
 _CAUTION = 1.5  # the standard errors by which it must lead
 _WORLDS_AT_ONCE = 1024
+_TABLES = np.array([move.kind in ("meld", "layoff") for move in MOVES])
 
 
 def look_ahead(network: Neural, views: Views, keys: Array, redeals: int) -> Array:
@@ -23,7 +25,7 @@ def look_ahead(network: Neural, views: Views, keys: Array, redeals: int) -> Arra
     probabilities[np.arange(len(views)), actions] = 0
     pairs = np.column_stack([actions, probabilities.argmax(axis=1)])
     # Two ways to table cards are mostly the same moves in another order.
-    both_table = ((pairs > PASS) & (kind_and_card(pairs)[0] != DISCARD)).all(axis=1)
+    both_table = _TABLES[pairs].all(axis=1)
     doubtful = np.flatnonzero((probabilities.max(axis=1) > _DOUBT) & ~both_table)
     at_once = max(_WORLDS_AT_ONCE // redeals, 1)
     for first in range(0, len(doubtful), at_once):

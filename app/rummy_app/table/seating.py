@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rummy_app.table.roster import default_agent
-from rummy_env import InputError, Rules
-from rummy_env.engine.state import MAX_PLAYERS
+from rummy_env import MAX_PLAYERS, InputError, Rules
 
 
 def seat_opponents(source: str, named: Sequence[str]) -> tuple[Rules, list[str]]:

@@ -12,7 +12,7 @@ import sys
 import time
 from typing import Any
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 _POLL_SECONDS = 0.25
 _START_AND_LEAVE = "import subprocess, sys; subprocess.Popen(sys.argv[1:])"
