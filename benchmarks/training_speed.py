@@ -16,7 +16,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 from rummy_env import NUM_ACTIONS
 from rummy_train import TrainConfig, train
 from rummy_train.config import EvaluationSettings, PpoSettings
-from rummy_train.learn.ppo import ppo_settings
+from rummy_train.learn.ppo import DEFAULTS
 from rummy_train.networks.architectures import build_network
 
 ROUNDS, STEPS = 3, 8 * 8192
@@ -58,9 +58,7 @@ def stock_rate() -> float:
     envs = DummyVecEnv(
         [lambda: gymnasium.make("rummy_env:Rummy500-v0", **settings)] * CONFIG.env.games
     )
-    model = MaskablePPO(
-        StockPolicy, envs, CONFIG.ppo.learning_rate, device="cpu", **ppo_settings(CONFIG)
-    )
+    model = MaskablePPO(StockPolicy, envs, device="cpu", seed=0, **DEFAULTS)
     model.learn(0)  # resets the games, which our figure leaves out too
     began = time.perf_counter()
     model.learn(STEPS, reset_num_timesteps=False)

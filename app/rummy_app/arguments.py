@@ -23,7 +23,17 @@ def build_parser() -> Parser:
     parser = Parser(prog="rummy", description="Train, compare and play Rummy 500 agents.")
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", parser_class=Parser)
-    for add in (_train, _match, _tournament, _benchmark, _exploit, _play, _replay, _convert):
+    for add in (
+        _train,
+        _compare,
+        _match,
+        _tournament,
+        _benchmark,
+        _exploit,
+        _play,
+        _replay,
+        _convert,
+    ):
         name, summary = add.__name__.lstrip("_"), add.__doc__ or ""
         command = commands.add_parser(
             name, help=summary, description=f"{summary[:1].upper()}{summary[1:]}."
@@ -69,7 +79,21 @@ def _training(command: Parser) -> None:
     command.add_argument("--minutes", type=float, metavar="M", help="the whole run's training time")
     command.add_argument("--seed", type=int, metavar="S")
     command.add_argument("--device", metavar="D", help="auto (default), cpu, cuda or cuda:1")
-    command.add_argument("--start-from", metavar="AGENT", help="begin with this network's weights")
+    command.add_argument(
+        "--start-from",
+        metavar="AGENT",
+        help="begin with this agent's weights if they fit; else imitate it, or a .jsonl of games",
+    )
+    command.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change any setting, as in ppo.entropy=0.01; may be repeated",
+    )
+    command.add_argument(
+        "--processes", type=int, metavar="N", help="to train in (default: one a core, or a GPU)"
+    )
 
 
 def _train(command: Parser) -> None:
@@ -81,6 +105,16 @@ def _train(command: Parser) -> None:
     command.add_argument(
         "--resume", action="store_true", help="continue the run in --out, or else the latest"
     )
+
+
+def _compare(command: Parser) -> None:
+    """compare training runs across their seeds"""
+    command.add_argument("runs", nargs="+", metavar="RUN", help="the folder of a finished run")
+    command.add_argument(
+        "--out", default="comparison.png", metavar="FILE", help="the plot (default: comparison.png)"
+    )
+    command.add_argument("--matches", type=int, metavar="N", help="between two runs (default: 200)")
+    command.add_argument("--json", action="store_true", help="print one JSON object, not tables")
 
 
 def _match(command: Parser) -> None:

@@ -19,6 +19,14 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 
 
 class _LinkedOnly(JITCodeLibrary):  # type: ignore[misc]
+    attributes: tuple[str, ...] = ()
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            for attribute in () if function.is_declaration else self.attributes:
+                function.attributes.add(attribute)
+        super().add_ir_module(module)
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -38,11 +46,8 @@ def link_into_kernels(
         cpu_target.options.parse_as_flags(flags, options | {"nopython": True})
         flags.no_compile = flags.no_cpython_wrapper = True
         library = _LinkedOnly(target.codegen(), function.__qualname__)
-        typing = cpu_target.typing_context
-        result = compile_extra(typing, target, function, arguments, None, flags, {}, library)
-        for attribute in attributes:
-            library.get_function(result.fndesc.llvm_func_name).add_function_attribute(attribute)
-        return result
+        library.attributes, typing = attributes, cpu_target.typing_context
+        return compile_extra(typing, target, function, arguments, None, flags, {}, library)
 
     class Typing(AbstractTemplate):  # type: ignore[misc]
         key = function

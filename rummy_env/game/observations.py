@@ -73,6 +73,12 @@ class Encoding:
         """Arrays for observations and masks."""
         return np.empty((rows, self.size), np.int8), np.empty((rows, self.actions), np.int8)
 
+    def fit(self, observations: Array, masks: Array) -> tuple[Array, Array]:
+        """Arrays for more players, or for fewer actions, in this shape."""
+        if lacking := self.actions - masks.shape[1]:
+            masks = np.pad(masks, ((0, 0), (0, lacking)))
+        return observations[:, : self.size], masks
+
     def add_extras(self, views: Array, observations: Array, spans: Array, log: Array) -> None:
         """Write what stands before and after the standard observation's own fields."""
         if self.extended:

@@ -176,15 +176,30 @@ class Rules:
         """Every option, in the form that `load` takes."""
         return dataclasses.asdict(self)
 
-    def __str__(self) -> str:
-        """The nearest preset, and how these rules differ from it."""
-        options, descriptions = self.to_dict(), []
+    def changed(self, **options: Any) -> "Rules":
+        """A copy with other options. Decks, jokers and hands of the usual size follow `players`.
+
+        >>> Rules.preset("pagat").changed(players=6).jokers
+        4
+        """
+        name, differences = self._nearest_preset()
+        own = {"players": self.players} | differences
+        return self.preset(name, **own | known_keys("option", options, OPTIONS))
+
+    def _nearest_preset(self) -> tuple[str, dict[str, Any]]:
+        options, differences = self.to_dict(), {}
         for name in PRESETS:
             usual = Rules.preset(name, players=self.players).to_dict()
-            changed = [f"{k}={str(v).lower()}" for k, v in options.items() if v != usual[k]]
-            descriptions.append([name, f"{self.players} players", *changed])
-        nearest = min(descriptions, key=len)
-        return ", ".join(nearest)
+            differences[name] = {
+                key: value for key, value in options.items() if value != usual[key]
+            }
+        return min(differences.items(), key=lambda found: len(found[1]))
+
+    def __str__(self) -> str:
+        """The nearest preset, and how these rules differ from it."""
+        name, differences = self._nearest_preset()
+        changed = (f"{key}={str(value).lower()}" for key, value in differences.items())
+        return ", ".join([name, f"{self.players} players", *changed])
 
 
 RulesLike = Rules | Mapping[str, Any] | PathLike

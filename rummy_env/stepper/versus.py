@@ -40,7 +40,6 @@ class Versus:
         seat: int | str = 0,
         on_illegal: str = "substitute",
         record: PathLike | None = None,
-        skips_forced: bool = False,
     ) -> None:
         self.task = task
         self.size = size
@@ -49,9 +48,8 @@ class Versus:
         self.seats = np.full(size, 0 if self._rotates else integer("seat", seat, 0, players - 1))
         self._raises = choice("on_illegal", on_illegal, ("substitute", "raise")) == "raise"
         self._warned = False
-        self.stepper = Stepper(task, size, record=record, skips_forced=skips_forced)
+        self.stepper = Stepper(task, size, record=record)
         self.rows = self.stepper.rows
-        self.payouts = np.zeros((size, players))  # what the last step paid each seat
         self.opponents: list[Adapter] = []
         self.set_opponents(opponents if isinstance(opponents, Sequence) else [opponents])
 
@@ -128,11 +126,11 @@ class Versus:
             actions, illegal[rows] = self._substitute(rows, actions)
         stepper.play(rows, actions)
         self._play_opponents()
-        self.payouts, statuses = stepper.take_rewards(), stepper.statuses
+        payouts, statuses = stepper.take_rewards(), stepper.statuses
         if stepper.records_games:
             names = [*(one.name for one in self.opponents), "learner"]  # the caller is agent -1
             stepper.record(stepper.games, stepper.ended_rows(), names)
-        rewards = self.payouts[self.rows, self.seats]
+        rewards = payouts[self.rows, self.seats]
         return Outcome(rewards, statuses == TERMINATED, statuses == TRUNCATED, illegal)
 
     def _play_opponents(self) -> None:

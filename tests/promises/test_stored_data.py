@@ -24,7 +24,7 @@ def test_agent_files(file):
     assert agent.choose(view) in view.legal_moves()
 
 
-@pytest.mark.parametrize(("version", "optimizer"), [(1, "adam"), (2, "soap")])
+@pytest.mark.parametrize(("version", "optimizer"), [(1, "adam"), (2, "soap"), (3, "soap")])
 def test_runs_resume(tmp_path, version, optimizer):
     run = shutil.copytree(DATA / f"run-v{version}", tmp_path / "run")
     assert train(out=run, resume=True, quiet=True, steps=1280).steps == 1280

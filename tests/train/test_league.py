@@ -6,63 +6,63 @@ import torch
 from gymnasium import spaces
 from stable_baselines3.common.buffers import RolloutBuffer
 
+import rummy_agents
 from playing import some_legal
 from rummy_env import NUM_ACTIONS, Rules
+from rummy_env.agent import Adapter
 from rummy_env.stepper.stepper import CALLER
-from rummy_train import TrainConfig
-from rummy_train.league.league import League, load_agents
-from rummy_train.learn.match_play import MatchPlayEnv
-from rummy_train.learn.mixed_env import MixedEnv
-from rummy_train.learn.ppo import LegalChoices
-from rummy_train.learn.seat_buffer import SeatBuffer
+from rummy_train import SelfPlayGames, TrainConfig
+from rummy_train.learn.policy import LegalChoices
+from rummy_train.learn.rollout import Decisions, Rollout
 
 
-def league_env(players, games, opponents):
-    rules = Rules(players=players, target=30, max_turns=4 * players, rummy_call=True)
-    settings = {"env": {"games": games}, "ppo": {"minibatch": 2}}
-    config = TrainConfig(rules=rules, opponents=opponents, **settings)
-    fixed = load_agents("opponents", [name for name in opponents if name != "self"], config)
-    return MatchPlayEnv(League(config, fixed, seed=0).games[0], weight=1, seed=0)
+def short_rules(players, **options):
+    return Rules(players=players, target=30, max_turns=4 * players, rummy_call=True, **options)
+
+
+def play_on(games, count):
+    questions = games.ask(games.size)
+    actions = np.array(some_legal(questions.masks, count), np.int64)
+    return questions, actions, *games.play(actions)
 
 
 def test_shares_hold_however_long_the_matches_last():
-    env = league_env(3, 20, {"greedy": 1, "self": 2, "random": 1})
-    env.reset()
-    first_seeds = env.versus.stepper.games.records["seed"].copy()
+    games = SelfPlayGames(short_rules(3), 21, {"greedy": 1, "self": 4, "random": 1})
+    stepper = games.tables[0].stepper
+    first_seeds = stepper.games.records["seed"].copy()
     for count in range(200):
-        env.step(np.array(some_legal(env.action_masks(), count)))
-        numbers, seats = np.unique(env.versus.stepper.seating, return_counts=True)
-        assert dict(zip(numbers, seats, strict=True)) == {CALLER: 20 + 20, 0: 10, 2: 10}
-    assert (env.versus.stepper.games.records["seed"] != first_seeds).any()
+        play_on(games, count)
+    numbers, seats = np.unique(stepper.seating, return_counts=True)
+    assert dict(zip(numbers, seats, strict=True)) == {CALLER: 21 + 28, 0: 7, 2: 7}
+    assert (stepper.games.records["seed"] != first_seeds).any()
 
 
-def roll_out(env, steps, rollouts, discounts):
-    """The advantages that one game's moves are given, by step; and each seat's trajectories."""
-    observations, started = env.reset(), np.ones(1)
-    buffer = SeatBuffer(steps, env.observation_space, env.action_space, env=env, **discounts)
-    values = torch.rand(steps * rollouts + 1, 1, generator=torch.Generator().manual_seed(0))
-    advantages, running, finished = {}, {}, []
+def test_the_learner_is_its_own_partner_and_plays_every_side():
+    seating = (
+        SelfPlayGames(short_rules(4, partners=True), 2, {"greedy": 1}).tables[0].stepper.seating
+    )
+    assert seating.tolist() == [[CALLER, 0] * 2, [0, CALLER] * 2]
+
+
+def roll_out(games, steps, rollouts, discounts):
+    """The advantage that each move of one game is given, by step; and each seat's trajectories."""
+    values = np.random.default_rng(0).random(steps * rollouts, np.float32)
+    rollout, advantages, running, finished = Rollout(1), [], {}, []
     for step in range(steps * rollouts):
-        seat, masks = int(env.seats()[0]), env.action_masks()
-        view = env.versus.stepper.game(0).view(seat)
-        assert np.array_equal(observations[0], view.observation("meld_aware"))
-        actions = np.array(some_legal(masks, step))
-        following, rewards, dones, _ = env.step(actions)
-        label = torch.tensor([step])  # travels with the move, in place of its log-probability
-        buffer.add(observations, actions, rewards, started, values[step], label, action_masks=masks)
-        running.setdefault(seat, []).append([step, values[step, 0].item(), 0.0])
+        questions, actions, payouts, dones = play_on(games, step)
+        label = np.full(len(actions), step)  # travels with the move, in place of its probability
+        rollout.add(Decisions(*questions, actions, label, values[label]), payouts, dones)
+        for seat in questions.seats:
+            running.setdefault(seat, []).append([step, values[step], 0.0])
         for paid, moves in running.items():
-            moves[-1][2] += env.payouts[0, paid]
+            moves[-1][2] += payouts[0, paid]
         if dones[0]:
-            finished += running.values()
-            running = {}
-        observations, started = following, dones
-        if buffer.full:
-            buffer.compute_returns_and_advantage(values[step + 1], started)
-            given = zip(buffer.log_probs[:, 0], buffer.advantages[:, 0], strict=True)
-            advantages |= {int(at): advantage for at, advantage in given if advantage}
-            buffer.reset()
-    return advantages, finished
+            finished, running = [*finished, *running.values()], {}
+        if (step + 1) % steps == 0:
+            made, found = rollout.settle(**discounts)
+            advantages += zip(made.log_probabilities, found, strict=True)
+    assert len(dict(advantages)) == len(advantages), "a move was learnt from twice"
+    return dict(advantages), finished
 
 
 def stock_advantages(values, rewards, discounts):
@@ -72,44 +72,87 @@ def stock_advantages(values, rewards, discounts):
     return stock.advantages[:, 0]
 
 
-@pytest.mark.parametrize("players", [2, 3, 8])
-def test_each_seat_s_advantages_are_those_of_its_own_trajectory(players):
-    env = league_env(players, 1, {"self": 3, "greedy": 1 if players > 2 else 0})
-    discounts = {"gamma": 0.9, "gae_lambda": 0.8}
-    advantages, finished = roll_out(env, 300, 1, discounts)
+@pytest.mark.parametrize(
+    ("players", "steps", "rollouts", "gae_lambda"),
+    # With a lambda of 0 it matters not where a rollout ends.
+    [(2, 300, 1, 0.8), (3, 300, 1, 0.8), (8, 600, 1, 0.8), (2, 7, 60, 0), (4, 1, 400, 0)],
+)
+def test_every_move_gets_the_advantage_of_its_seat_s_own_trajectory(
+    players, steps, rollouts, gae_lambda
+):
+    games = SelfPlayGames(short_rules(players), 1, {"self": 3, "greedy": int(players > 2)})
+    discounts = {"gamma": 0.9, "gae_lambda": gae_lambda}
+    advantages, finished = roll_out(games, steps, rollouts, discounts)
     assert len(finished) > 2 * players
     for moves in finished:
-        steps, values, rewards = zip(*moves, strict=True)
+        made, values, rewards = zip(*moves, strict=True)
         expected = stock_advantages(values, rewards, discounts)
-        np.testing.assert_allclose([advantages[step] for step in steps], expected, atol=1e-5)
+        np.testing.assert_allclose([advantages[step] for step in made], expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("players", [2, 4])
-def test_a_move_that_outlasts_its_rollout_is_judged_in_the_next(players):
-    discounts = {"gamma": 0.9, "gae_lambda": 0}  # so that it matters not where a rollout ends
-    advantages, finished = roll_out(league_env(players, 1, {"self": 1}), 7, 60, discounts)
-    carried = 0
-    for moves in finished:
-        steps, values, rewards = zip(*moves, strict=True)
-        expected = stock_advantages(values, rewards, discounts)
-        for step, following, wanted in zip(steps, (*steps[1:], 0), expected, strict=True):
-            if step in advantages:
-                assert advantages[step] == pytest.approx(wanted, abs=1e-5)
-                carried += following > (step // 7 + 1) * 7
-    assert carried > 20
+@pytest.mark.parametrize(
+    ("learner", "rival", "result"), [("expert", "random", 1), ("random", "expert", -1)]
+)
+def test_a_match_s_rewards_add_up_to_its_result(learner, rival, result):
+    games, teacher = (
+        SelfPlayGames(Rules(target=400), 2, {rival: 1}, reward="win"),
+        Adapter.of(rummy_agents.load(learner)),
+    )
+    seeds = games.tables[0].stepper.games.records["seed"]
+    first_seeds, paid, episodes = seeds.copy(), np.zeros(2), 0
+    while (running := seeds == first_seeds).any():
+        games.ask(2)
+        payouts, dones = games.play(games.consult(teacher))
+        paid += (
+            payouts.diagonal() * running
+        )  # the learner has seat 0 in one game, and 1 in the other
+        episodes += dones[0] & running[0]
+    assert episodes > 1 and paid == pytest.approx(
+        [2 * result] * 2, abs=1e-5
+    )  # `win`, and as much again
 
 
-def test_mixed_tables_pay_every_seat():
-    parts = [league_env(players, 2, {"self": 1}) for players in (2, 3)]
-    env, paid = MixedEnv(parts), np.zeros((4, 8))
-    env.reset()
+def test_mixed_tables_pay_every_seat_and_share_one_shape():
+    games, paid = (
+        SelfPlayGames([short_rules(2), short_rules(3, jokers=2)], 4, any_players=True),
+        np.zeros((4, 8)),
+    )
     for count in range(100):
-        movers = env.seats()
-        rewards = env.step(np.array(some_legal(env.action_masks(), count)))[1]
-        np.testing.assert_allclose(env.payouts[range(4), movers], rewards, atol=1e-6)
-        np.testing.assert_allclose(env.payouts.sum(1), 0, atol=1e-6)
-        paid += abs(env.payouts)
+        questions, _, payouts, _ = play_on(games, count)
+        np.testing.assert_allclose(payouts.sum(1), 0, atol=1e-6)
+        paid += abs(payouts)
     assert np.count_nonzero(paid, axis=1).tolist() == [2, 2, 3, 3]
+    assert questions.masks.shape == (4, 885) and not questions.masks[:2, NUM_ACTIONS:].any()
+
+
+def test_drawn_rules_all_get_a_table():
+    ranges = {"players": {"low": 2, "high": 6}, "partners": [True, False], "target": [100, 200]}
+    config = TrainConfig(rules="pagat", rule_ranges=ranges)
+    assert len(set(config.all_rules[1:])) == 14  # partners only with four or six
+    assert {(one.players, one.jokers) for one in config.all_rules} == {
+        (2, 2),
+        (3, 2),
+        (4, 2),
+        (5, 4),
+        (6, 4),
+    }
+    games, met = SelfPlayGames(config.all_rules, 16, any_players=True), set()
+    for _ in config.all_rules:
+        assert len(games.change_table()) == 2
+        met |= {table.stepper.task.rules for table in games.tables}
+    assert met == set(config.all_rules)
+
+
+def test_shaping_pays_the_mover_alone():
+    def fewer_cards(before, actions, after):
+        assert np.array_equal(before.seat, after.seat) and len(actions) == len(after)
+        return before.hand.sum(axis=1) - after.hand.sum(axis=1)
+
+    plain, shaped = (SelfPlayGames(size=2, shaping=one) for one in (None, fewer_cards))
+    for count, extra in ((0, -1), (0, None)):
+        difference = play_on(shaped, count)[2] - play_on(plain, count)[2]
+        assert difference[:, 0].all() and not difference[:, 1:].any()
+        assert extra is None or difference[:, 0].tolist() == [extra] * 2
 
 
 def test_legal_choices_are_a_masked_categorical():

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+import warnings
 from pathlib import Path
 
 import gymnasium
@@ -30,34 +31,16 @@ from rummy_agents.arena.statistics.scores import AgentScore
 from rummy_agents.champion import WEIGHTS
 from rummy_agents.search import lookahead
 from rummy_env import Game, InputError, Rules, Views
-from rummy_env.game.task import Task
 from rummy_env.inputs.files import CONFIGS
-from rummy_env.stepper.versus import Versus
-from rummy_train import TrainConfig, train
+from rummy_train import RummyVecEnv, TrainConfig, train
 from rummy_train.config import NetworkSettings
 from rummy_train.league.ladder import Ladder, is_significantly_ahead
-from rummy_train.learn.match_play import MatchPlayEnv
-from rummy_train.learn.vec_env import RummyVecEnv
 from rummy_train.networks.architectures import build_network
 from rummy_train.networks.export import load_weights
+from tiny_run import TINY
 
 ID = "rummy_env:Rummy500-v0"
 INT8 = onnx.TensorProto.INT8
-TINY = """
-steps = 1024
-threads = 1
-rules = { target = 100 }
-opponents = { self = 1, pool = 1, greedy = 1 }
-env = { games = 16, observation = "standard" }
-network = { kind = "mlp", width = 4, layers = 1 }
-ppo = { rollout_steps = 8, minibatch = 64 }
-[evaluation]
-baselines = ["random"]
-snapshots = 4
-pool_size = 2
-matches = 4
-final_matches = 4
-"""
 LEARNS = """
 steps = 40_000
 threads = 1
@@ -69,12 +52,6 @@ network = { width = 16 }
 ppo = { minibatch = 256, rollout_steps = 8, learning_rate = 0.006 }
 evaluation = { baselines = ["random"], snapshots = 1, matches = 4, final_matches = 100 }
 """
-
-
-@pytest.fixture
-def tiny(tmp_path):
-    (tmp_path / "tiny.toml").write_text(TINY)
-    return tmp_path / "tiny.toml"
 
 
 @pytest.fixture(scope="module")
@@ -93,8 +70,8 @@ def test_the_agent_file_computes_what_the_network_does(learnt):
         rummy_agents.load(learnt.folder),
         TrainConfig.load(learnt.folder / "config.toml"),
     )
-    network = build_network(config.network, 4, "meld_aware")
-    load_weights(network, agent)
+    network = build_network(config.network, agent.card.encoding)
+    assert load_weights(network, agent)
     views = Views.of([played(config.rules, seed, moves=seed * 3).view(0) for seed in range(20)])
     observations, masks = views.encode("meld_aware")
     for ours, theirs in zip(
@@ -109,14 +86,18 @@ def test_the_agent_file_computes_what_the_network_does(learnt):
     assert b"site-packages" not in agent.model and str(ROOT).encode() not in agent.model
 
 
+@pytest.mark.parametrize(("rules", "joker"), [("classic", ""), ("pagat", " JK")])
 @pytest.mark.parametrize("kind", ["cards", "neighbours"])
-def test_the_card_networks_treat_suits_alike(kind):
+def test_the_card_networks_treat_suits_alike(kind, rules, joker):
     torch.manual_seed(0)
-    network, outputs = build_network(NetworkSettings(kind), 2, "meld_aware"), []
+    network, outputs = (
+        build_network(NetworkSettings(kind), TrainConfig(rules=rules).model_card.encoding),
+        [],
+    )
     for suits in ("CDHS", "SHCD", "DCHS"):
-        hands = ["7{0} 7{1} 9{2} T{2}".format(*suits), "K{3} A{3} 9{0}".format(*suits)]
+        hands = ["7{0} 7{1} 9{2} T{2}".format(*suits) + joker, "K{3} A{3} 9{0}".format(*suits)]
         position = {"hands": hands, "known": ["", hands[1]], "pile": f"7{suits[3]} 8{suits[2]}"}
-        view = Game.from_position(position).view(0)
+        view = Game.from_position(position, rules).view(0)
         scores, value = network(torch.tensor(view.observation("meld_aware"))[None])
         outputs.append(torch.cat([scores[0].sort().values, value[0]]))
     torch.testing.assert_close(outputs[1:], [outputs[0]] * 2)
@@ -129,8 +110,8 @@ def test_the_card_networks_treat_suits_alike(kind):
 def test_stored_agent_files_compute_what_today_s_networks_do(path, precision):
     agent = rummy_agents.load(path)
     rules = agent.card.rules[-1]
-    network = build_network(NetworkSettings(**agent.card.network), rules.players, "meld_aware")
-    load_weights(network, agent)
+    network = build_network(NetworkSettings(**agent.card.network), agent.card.encoding)
+    assert load_weights(network, agent)
     games = [played(rules, seed, moves=seed * 3) for seed in range(20)]
     observations, masks = Views.of([g.view(g.to_move) for g in games]).encode("meld_aware")
     with torch.no_grad(), torch.autocast("cpu", enabled=precision == torch.bfloat16):
@@ -282,7 +263,7 @@ def test_a_best_response_is_judged_against_its_target_alone(learnt):
 
 def test_the_vec_env_agrees_with_gymnasium_and_reuses_no_buffer():
     rules = Rules(hand_size=4, max_deals=1)
-    ours = RummyVecEnv(Versus(Task(rules), 3, rummy_agents.load("random")), seed=5)
+    ours = RummyVecEnv("random", rules, 3, seed=5, reward="win", observation="standard", seat=0)
     theirs = gymnasium.make_vec(ID, 3, rules=rules, opponents="random")
     observations, cut_off = ours.reset(), 0
     theirs.reset(seed=5)
@@ -299,20 +280,11 @@ def test_the_vec_env_agrees_with_gymnasium_and_reuses_no_buffer():
     assert cut_off
 
 
-@pytest.mark.parametrize("seat", [0, 1])
-@pytest.mark.parametrize(
-    ("learner", "rival", "result"), [("expert", "random", 1), ("random", "expert", -1)]
-)
-def test_match_play_rewards_add_up_to_the_match_result(learner, rival, result, seat):
-    task, agent = Task(Rules(target=400), reward="win"), rummy_agents.load(learner, 0)
-    env = MatchPlayEnv(Versus(task, 1, rummy_agents.load(rival, 0), seat), 1, 0)
-    env.reset()
-    rewards, first_seed = [], env.versus.stepper.game(0).seed
-    while env.versus.stepper.game(0).seed == first_seed:
-        _, reward, done, _ = env.step(agent.act(env.versus.stepper.games.views(env.versus.rows)[0]))
-        rewards += [reward[0]] * int(done[0])
-    assert len(rewards) > 1
-    assert sum(rewards) == pytest.approx(2 * result)  # `win`, and as much again
+def test_stock_maskable_ppo_trains_on_the_vec_env():
+    games = RummyVecEnv(["greedy", rummy_agents.load("random")], "pagat:players=3", 4, seed=0)
+    model = MaskablePPO("MlpPolicy", games, n_steps=8, batch_size=32, n_epochs=1, seed=0)
+    with warnings.catch_warnings(action="error"):  # an illegal action would warn
+        assert model.learn(64).num_timesteps == 64
 
 
 @pytest.mark.filterwarnings("ignore:an illegal action")

@@ -1,6 +1,8 @@
 """A training run's settings. configs/train/default.toml shows and explains every one."""
 
 import dataclasses
+import functools
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -19,6 +21,8 @@ from rummy_env.inputs.validate import (
     setting,
     settings_from,
 )
+from rummy_train.own_code import beside, names_code, stored_name
+from rummy_train.rule_ranges import checked_ranges, draw_rules
 
 SELF, POOL = "self", "pool"
 MAX_AGENTS = 32
@@ -50,13 +54,38 @@ def _text(name: str, value: Any) -> str:
     return value.strip()
 
 
+def _agent(name: str, value: Any) -> Any:
+    """A name or an object."""
+    if hasattr(value, "act") or hasattr(value, "choose"):
+        return value
+    return _text(name, os.fspath(value) if isinstance(value, os.PathLike) else value)
+
+
+def _function(name: str, value: Any) -> Any:
+    if not (callable(value) or value == "" or names_code(value)):
+        raise InputError(f'{name} must name a function, as in "mine.py:bonus", not {quoted(value)}')
+    return value
+
+
+def _network(name: str, value: Any) -> "NetworkSettings | OwnNetwork":
+    if isinstance(value, OwnNetwork):
+        return value
+    others = dict(value) if isinstance(value, Mapping) else {"kind": value}
+    kind = next((others.pop(key) for key in list(others) if str(key).lower() == "kind"), None)
+    if callable(kind) or names_code(kind):
+        return OwnNetwork(kind, others)
+    return _section(name, value, NetworkSettings)
+
+
 def _names(name: str, value: Any) -> tuple[str, ...]:
     if not isinstance(value, list | tuple) or not 1 <= len(value) <= MAX_AGENTS:
         raise InputError(f"{name} must be a list of 1 to {MAX_AGENTS} agents, not {quoted(value)}")
     return tuple(dict.fromkeys(_text(name, one) for one in value))
 
 
-def _shares(name: str, value: Any) -> dict[str, float]:
+def _shares(name: str, value: Any) -> dict[Any, float]:
+    if isinstance(value, list | tuple):
+        value = dict.fromkeys(value, 1)
     if not isinstance(value, Mapping) or not 1 <= len(value) <= MAX_AGENTS:
         raise InputError(
             f"{name} must be a table of 1 to {MAX_AGENTS} agents and their shares, such as "
@@ -64,7 +93,8 @@ def _shares(name: str, value: Any) -> dict[str, float]:
         )
     shares = {}
     for agent, share in value.items():
-        agent = agent.lower() if agent.lower() in (SELF, POOL) else agent
+        agent = _agent(name, agent)
+        agent = agent.lower() if isinstance(agent, str) and agent.lower() in (SELF, POOL) else agent
         shares[agent] = real(f"{name}: the share of {quoted(agent)}", share, 0, 1e6)
     if not any(shares.values()):
         raise InputError(f"{name}: give at least one a share above 0")
@@ -84,6 +114,7 @@ class EnvSettings(Settings):
     reward: str = setting("dense", choice, choices=REWARDS)
     observation: str = setting("meld_aware", choice, choices=OBSERVATIONS)
     win_weight: float = setting(1.0, real, low=0, high=100)
+    shaping: Any = setting("", _function)
 
 
 @dataclass(frozen=True)
@@ -91,6 +122,14 @@ class NetworkSettings(Settings):
     kind: str = setting("cards", choice, choices=("cards", "neighbours", "mlp"))
     width: int = setting(48, integer, low=4, high=1024)
     layers: int = setting(2, integer, low=1, high=8)
+
+
+@dataclass(frozen=True)
+class OwnNetwork:
+    """A user's `torch.nn.Module`: its name, its class, or the module itself."""
+
+    kind: Any
+    arguments: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -125,12 +164,15 @@ class TrainConfig(Settings):
     device: str = setting("auto", _text)
     threads: int = setting(0, integer, low=0, high=256)
     precision: str = setting("auto", choice, choices=("auto", "float32", "bfloat16"))
-    start_from: str = setting("", _text)
+    start_from: Any = setting("", _agent)
+    imitation: float = setting(0.3, real, low=0.001, high=1)
     rules: Rules = setting(Rules(), _rules)
     more_rules: tuple[Rules, ...] = setting((), _more_rules)
-    opponents: dict[str, float] = setting(_LEAGUE, _shares)
+    rule_ranges: dict[str, Any] = setting({}, checked_ranges)
+    drawn_rules: int = setting(100, integer, low=1, high=1000)
+    opponents: dict[Any, float] = setting(_LEAGUE, _shares)
     env: EnvSettings = setting(EnvSettings(), partial(_section, kind=EnvSettings))
-    network: NetworkSettings = setting(NetworkSettings(), partial(_section, kind=NetworkSettings))
+    network: NetworkSettings | OwnNetwork = setting(NetworkSettings(), _network)
     ppo: PpoSettings = setting(PpoSettings(), partial(_section, kind=PpoSettings))
     evaluation: EvaluationSettings = setting(
         EvaluationSettings(), partial(_section, kind=EvaluationSettings)
@@ -146,21 +188,27 @@ class TrainConfig(Settings):
             )
         if self.env.win_weight and self.env.episode != "match":
             raise InputError('env.win_weight needs env.episode = "match": or set it to 0')
-        kind = self.network.kind
-        if kind != "mlp" and self.env.observation != "meld_aware":
-            raise InputError(f'network.kind "{kind}" needs env.observation = "meld_aware"')
-        if self.more_rules and (kind == "mlp" or self.env.games < len(self.all_rules)):
-            raise InputError("more_rules needs a per-card network, and a game for each rules")
+        if self._reads_any_table and self.env.observation != "meld_aware":
+            raise InputError(
+                f'network.kind "{self.network.kind}" needs env.observation = "meld_aware"'
+            )
+        if len({rules.players for rules in self.all_rules}) > 1 and not self._reads_any_table:
+            raise InputError('tables of different sizes need network.kind "cards" or "neighbours"')
 
     @property
+    def _reads_any_table(self) -> bool:
+        return self.network.kind in ("cards", "neighbours")
+
+    @functools.cached_property
     def all_rules(self) -> tuple[Rules, ...]:
-        return (self.rules, *self.more_rules)
+        drawn = draw_rules(self.rules, self.rule_ranges, self.drawn_rules, self.seed)
+        return (self.rules, *self.more_rules, *drawn)
 
     @property
     def model_card(self) -> ModelCard:
         """What the run's agent files say of themselves."""
-        network = dataclasses.asdict(self.network)
-        return ModelCard(self.all_rules, self.env.observation, self.network.kind != "mlp", network)
+        network = vars(self.network) if isinstance(self.network, NetworkSettings) else None
+        return ModelCard(self.all_rules, self.env.observation, self._reads_any_table, network)
 
     @classmethod
     def load(cls, name: PathLike = "default", **changes: Any) -> "TrainConfig":
@@ -168,7 +216,11 @@ class TrainConfig(Settings):
         path = find_config("train", name)
         with error_context(path):
             config = settings_from(cls, read_toml(path))
-        return config.changed(**changes)
+        files = {
+            "network": {"kind": beside(config.network.kind, path.parent)},
+            "env": {"shaping": beside(config.env.shaping, path.parent)},
+        }
+        return config.changed(**files).changed(**changes)
 
     def changed(self, **changes: Any) -> "TrainConfig":
         """A copy with the settings changed that are not None.
@@ -181,12 +233,48 @@ class TrainConfig(Settings):
             changes.setdefault("steps", 0)
         for name, change in changes.items():
             section = getattr(self, name)
-            if isinstance(section, Settings) and isinstance(change, Mapping):
+            if name == "network" and isinstance(change, Mapping):
+                changes[name] = _merged_network(section, change)
+            elif isinstance(section, Settings) and isinstance(change, Mapping):
                 with error_context(name):
                     changes[name] = dataclasses.replace(section, **_given(section, change))
         return dataclasses.replace(self, **changes)
 
+    def to_dict(self) -> dict[str, Any]:
+        """Every setting, as a run's `config.toml` has it. An object is only a name in brackets."""
+        plain = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        opponents: dict[str, float] = {}
+        for agent, share in self.opponents.items():
+            name = agent if isinstance(agent, str) else stored_name(agent)
+            opponents[f"{name[:-1]} {len(opponents) + 1}>" if name in opponents else name] = share
+        return plain | {
+            "start_from": self.start_from
+            if isinstance(self.start_from, str)
+            else stored_name(self.start_from),
+            "rules": self.rules.to_dict(),
+            "more_rules": [rules.to_dict() for rules in self.more_rules],
+            "opponents": opponents,
+            "env": vars(self.env) | {"shaping": stored_name(self.env.shaping)},
+            "network": _keys_of(self.network) | {"kind": stored_name(self.network.kind)},
+            "ppo": dict(vars(self.ppo)),
+            "evaluation": dict(vars(self.evaluation)),
+        }
+
 
 def _given(settings: Settings, changes: Mapping[str, Any]) -> dict[str, Any]:
-    known = known_keys("setting", changes, vars(settings))
+    known = known_keys("setting", changes, [field.name for field in dataclasses.fields(settings)])
     return {name: value for name, value in known.items() if value is not None}
+
+
+def _keys_of(network: NetworkSettings | OwnNetwork) -> dict[str, Any]:
+    if isinstance(network, OwnNetwork):
+        return {"kind": network.kind, **network.arguments}
+    return vars(network)
+
+
+def _merged_network(network: NetworkSettings | OwnNetwork, change: Mapping[str, Any]) -> Any:
+    """A user's network and ours share no keys, so going from one to the other keeps none."""
+    change = {key: value for key, value in change.items() if value is not None}
+    kind = change.get("kind", network.kind)
+    stays_alike = (callable(kind) or names_code(kind)) == isinstance(network, OwnNetwork)
+    return (_keys_of(network) if stays_alike else {}) | change

@@ -8,13 +8,17 @@ from rummy_env import Rules
 from rummy_env.agent import Adapter
 
 _BLOCKS_AT_ONCE = 256
+_ALL = slice(None)
 
 
-def head_to_head(agent: Any, rival: Any, rules: Rules, seed: int, matches: int) -> Scores:
-    """Play one agent, in place 0, against a table of the rival."""
+def head_to_head(
+    agent: Any, rival: Any, rules: Rules, seed: int, matches: int, part: slice = _ALL
+) -> Scores:
+    """Play one agent, in place 0, against a table of the rival: in all blocks, or a `part`."""
     players = [Adapter.of(agent).try_to_ask] + [Adapter.of(rival).try_to_ask] * (rules.sides - 1)
     blocks = range(-(-matches // rules.sides))
     scores = Scores(rules.sides, len(blocks))
-    for first in blocks[::_BLOCKS_AT_ONCE]:
+    blocks = blocks[part]
+    for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
         scores.add(play_blocks(players, rules, seed, blocks[first : first + _BLOCKS_AT_ONCE]))
     return scores

@@ -80,9 +80,7 @@ class Neural(SeededAgent):
         self._checked_rules.add(rules)
 
     def _run(self, observations: Array, masks: Array) -> list[Array]:
-        if lacking := self._encoding.actions - masks.shape[1]:
-            masks = np.pad(masks, ((0, 0), (0, lacking)))
-        given = zip(self._inputs, (observations[:, : self._encoding.size], masks), strict=False)
+        given = zip(self._inputs, self._encoding.fit(observations, masks), strict=False)
         return self._session.run(None, {n: np.ascontiguousarray(a, kind) for (n, kind), a in given})
 
     def _evaluate(self, views: Views) -> tuple[Array, Array, Array | None]:

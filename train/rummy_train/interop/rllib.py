@@ -13,7 +13,7 @@ import rummy_env
 from rummy_env.game.rules import RulesLike
 from rummy_env.inputs.files import PathLike, write_atomically
 from rummy_train.config import NetworkSettings, TrainConfig
-from rummy_train.networks.architectures import CardNetwork, masked
+from rummy_train.networks.architectures import CardNetwork
 from rummy_train.networks.export import Exporter
 
 
@@ -63,10 +63,9 @@ class MaskedCardModule(TorchRLModule, ValueFunctionAPI):  # type: ignore[misc]
     def _forward(self, batch: dict[str, Any], **_: Any) -> dict[str, torch.Tensor]:
         seen = batch[Columns.OBS]
         scores, values = self.network(seen["observation"])
-        return {
-            Columns.ACTION_DIST_INPUTS: masked(scores, seen["action_mask"]),
-            Columns.EMBEDDINGS: values,
-        }
+        # A finite score, so that the entropy of an illegal action is 0 and not NaN.
+        scores = torch.where(seen["action_mask"].bool(), scores, -1e8)
+        return {Columns.ACTION_DIST_INPUTS: scores, Columns.EMBEDDINGS: values}
 
     def compute_values(self, batch: dict[str, Any], embeddings: Any = None) -> torch.Tensor:
         values = self._forward(batch)[Columns.EMBEDDINGS] if embeddings is None else embeddings
@@ -76,4 +75,4 @@ class MaskedCardModule(TorchRLModule, ValueFunctionAPI):  # type: ignore[misc]
 def export_module(module: MaskedCardModule, out: PathLike, rules: RulesLike = "classic") -> None:
     """Write the module as an agent file."""
     config = TrainConfig().changed(rules=rules)
-    write_atomically(Path(out), Exporter(module.network, config).export())
+    write_atomically(Path(out), Exporter(module.network, config.model_card).export())

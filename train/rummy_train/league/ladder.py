@@ -12,8 +12,19 @@ from rummy_agents.arena.play.blocks import block_seed
 from rummy_agents.arena.statistics.ratings import Meeting, rate
 from rummy_agents.arena.statistics.scores import AgentScore, Scores
 from rummy_agents.networks.neural import Neural
+from rummy_env import Rules
 from rummy_env.compiled import Array
 from rummy_train.config import TrainConfig
+from rummy_train.learn import replicas
+
+
+def judge(agent: Any, rival: Any, rules: Rules, seed: int, matches: int) -> Scores:
+    """Each process plays a share of the matches, and all learn the whole result."""
+    share = slice(replicas.rank(), None, replicas.count())
+    scores, *others = replicas.gather(head_to_head(agent, rival, rules, seed, matches, share))
+    for other in others:
+        scores.merge(other)
+    return scores
 
 
 def is_significantly_ahead(score: AgentScore, players: int) -> bool:
@@ -55,9 +66,7 @@ class Ladder:
         for rival_name, rival in rivals.items():
             decides = bool(self.best) and rival_name == (target or self.best)
             matches = settings.final_matches if last and decides else settings.matches
-            meet = partial(
-                head_to_head, rival=rival, rules=config.rules, seed=seed, matches=matches
-            )
+            meet = partial(judge, rival=rival, rules=config.rules, seed=seed, matches=matches)
             score = self._record(name, steps, rival_name, meet(agent))
             if decides and target:
                 # Asking for significance here would understate how exploitable the target is.

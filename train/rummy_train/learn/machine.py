@@ -35,6 +35,9 @@ def pick_device(config: TrainConfig) -> torch.device:
 def _tested_device(name: str, optimizer: str) -> torch.device:
     try:
         device = torch.device(name.lower())
+        if device == torch.device("cuda") and "LOCAL_RANK" in os.environ:
+            device = torch.device("cuda", int(os.environ["LOCAL_RANK"]) % torch.cuda.device_count())
+            torch.cuda.set_device(device)
         matrix = torch.eye(2, device=device)
         (matrix @ matrix).cpu()
     except Exception as error:  # each back end has its own way to be missing
@@ -74,7 +77,8 @@ def has_bfloat16() -> bool:
 
 
 def prepare_process(threads: int) -> None:
-    torch.set_num_threads(threads or min(cpu_count(), _MOST_THREADS))
+    cores = cpu_count() // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    torch.set_num_threads(threads or max(min(cores, _MOST_THREADS), 1))
     libc = ctypes.CDLL(None) if sys.platform == "linux" else None
     if hasattr(libc, "mallopt"):
         # Otherwise glibc returns each tensor's pages to the system, and faults them in again.

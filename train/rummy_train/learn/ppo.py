@@ -1,135 +1,171 @@
-"""sb3-contrib's MaskablePPO, with a policy that skips its costly generalities."""
+"""Self-play PPO: the whole algorithm, from the games to the gradient."""
 
+import time
+from collections import defaultdict
 from typing import Any
 
+import numpy as np
 import torch
-from pytorch_optimizer import SOAP
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from stable_baselines3.common.type_aliases import Schedule
-from torch import Tensor
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.utils import explained_variance
+from torch import Tensor, nn
 
-from rummy_train.config import TrainConfig
-from rummy_train.learn.machine import has_bfloat16
-from rummy_train.learn.seat_buffer import SeatBuffer
-from rummy_train.learn.vec_env import MaskedVecEnv
-from rummy_train.networks.architectures import Network, build_network
+from rummy_env.compiled import Array
+from rummy_train.learn import replicas
+from rummy_train.learn.games import Questions, SelfPlayGames
+from rummy_train.learn.policy import LegalChoices, NetworkPolicy
+from rummy_train.learn.rollout import Decisions, Rollout
+from rummy_train.learn.vec_env import RummyVecEnv
 
-
-class LegalChoices:
-    """A softmax over each game's legal actions alone, which are about one in forty."""
-
-    def __init__(self, scores: Tensor, masks: Tensor) -> None:
-        self._size, self._actions = scores.shape
-        self._places = masks.flatten().nonzero()[:, 0]
-        self._games = self._places // self._actions
-        legal = scores.flatten().index_select(0, self._places).float()
-        legal = legal - self._highest(legal.detach())[self._games]
-        self._log_probabilities = legal - self._sum(legal.exp()).log().index_select(0, self._games)
-
-    def _sum(self, values: Tensor) -> Tensor:
-        return values.new_zeros(self._size).index_add(0, self._games, values)
-
-    def _highest(self, values: Tensor) -> Tensor:
-        blank = values.new_zeros(self._size)
-        return blank.scatter_reduce(0, self._games, values, "amax", include_self=False)
-
-    def choose(self, deterministic: bool) -> Tensor:
-        """The likeliest actions, after adding Gumbel noise if a sample is wanted."""
-        merit = self._log_probabilities
-        if not deterministic:
-            merit = merit - (-torch.rand_like(merit).log()).log()
-        is_best = merit == self._highest(merit)[self._games]
-        return self._highest(torch.where(is_best, self._places % self._actions, 0))
-
-    def log_probability(self, actions: Tensor) -> Tensor:
-        places = torch.arange(self._size, device=actions.device) * self._actions + actions
-        return self._log_probabilities.index_select(0, torch.searchsorted(self._places, places))
-
-    def entropy(self) -> Tensor:
-        return -self._sum(self._log_probabilities.exp() * self._log_probabilities)
+DEFAULTS: dict[str, Any] = {
+    **{"learning_rate": 3e-3, "n_steps": 32, "batch_size": 1024, "n_epochs": 1},
+    **{"gamma": 1.0, "gae_lambda": 0.85, "ent_coef": 0.05},
+}
 
 
-class NetworkPolicy(MaskableActorCriticPolicy):
-    """A policy around one network that gives scores and a value."""
+class SelfPlayPPO(MaskablePPO):
+    """MaskablePPO that learns from every seat that it holds in some `SelfPlayGames`.
 
-    def __init__(self, *spaces_and_schedule: Any, config: TrainConfig) -> None:
-        self._config = config
-        precision = config.precision
-        self._halved = precision == "bfloat16" or (precision == "auto" and has_bfloat16())
-        super().__init__(*spaces_and_schedule)
+    `network` takes `int8` observations, and gives a score for each action and a value. `optimizer`
+    and `precision` are as in a config, and the other keywords are MaskablePPO's. A rollout is
+    `n_steps` decisions for each game. Under `torch.distributed`, each process brings its own games,
+    and they average their gradients. What `save` writes opens with `MaskablePPO.load`.
+    """
 
-    def _build(self, lr_schedule: Schedule) -> None:
-        config = self._config
-        self.network: Network = build_network(config.network, config.model_card.encoding)
-        if config.ppo.optimizer == "adam":
-            self.optimizer = torch.optim.Adam(
-                self.parameters(), lr_schedule(1), eps=1e-5, fused=True
+    policy: NetworkPolicy
+    clip_range: Any
+
+    def __init__(
+        self,
+        network: nn.Module,
+        games: SelfPlayGames,
+        *,
+        optimizer: str = "soap",
+        precision: str = "auto",
+        **settings: Any,
+    ) -> None:
+        if unused := {"clip_range_vf", "target_kl", "rollout_buffer_class"} & set(settings):
+            raise TypeError(f"SelfPlayPPO has no {' or '.join(sorted(unused))}")
+        encoding = games.encoding
+        # SB3 and its callbacks read the spaces and the number of games here. It is not stepped.
+        env = RummyVecEnv(
+            "random",
+            games.rules[0],
+            games.size,
+            observation=encoding.observation,
+            dtype="int8",
+            extended=encoding.extended,
+        )
+        policy = {
+            "network": network,
+            "encoding": encoding,
+            "optimizer": optimizer,
+            "precision": precision,
+        }
+        super().__init__(NetworkPolicy, env, policy_kwargs=policy, **DEFAULTS | settings)
+        replicas.follow_leader(self.policy)
+        if self.seed is not None:
+            torch.manual_seed(self.seed + replicas.rank())
+        self.games, self._rollout = games, Rollout(games.size)
+        self.env_seconds = 0.0  # spent in the games, opponents included
+
+    def collect_rollouts(self, env: Any, callback: BaseCallback, *_: Any, **__: Any) -> bool:
+        """Play until the learner has made enough decisions, or a callback stops it."""
+        self.policy.set_training_mode(False)
+        callback.on_rollout_start()
+        self._rollout.forget(self.games.change_table())
+        wanted, goes_on = self.n_steps * self.games.size, True
+        while wanted and goes_on:
+            questions = self.games.ask(wanted)
+            actions, log_probabilities, values = self._answer(questions)
+            began = time.perf_counter()
+            payouts, dones = self.games.play(actions)
+            self.env_seconds += time.perf_counter() - began
+            self._rollout.add(
+                Decisions(*questions, actions, log_probabilities, values), payouts, dones
             )
-        else:
-            self.optimizer = SOAP(
-                self.parameters(),
-                lr_schedule(1),
-                betas=(0.9, 0.99),
-                weight_decay=0.05,
-                eps=1e-6,
-                precondition_frequency=40,  # this and the next keep its steps cheap
-                max_precondition_dim=128,
+
+            wanted -= len(actions)
+            self.num_timesteps += len(actions) * replicas.count()
+            rewards = payouts[questions.games, questions.seats]
+            callback.update_locals(locals() | {"infos": [{}] * len(dones)})
+            goes_on = callback.on_step()
+        if not replicas.all_agree(goes_on):
+            return False
+        self._decisions, self._advantages = self._rollout.settle(self.gamma, self.gae_lambda)
+        callback.on_rollout_end()
+        return True
+
+    @torch.no_grad()
+    def _answer(self, questions: Questions) -> tuple[Array, Array, Array]:
+        """The actions, their log-probabilities and the values."""
+        if not len(questions.games):
+            return questions.games, np.zeros(0, np.float32), np.zeros(0, np.float32)
+        choices, values = self.policy.assess(questions.observations, questions.masks)
+        actions = self._choose(choices)
+        answers: Any = actions, choices.log_probability(actions), values.flatten()
+        return tuple(one.cpu().numpy() for one in answers)
+
+    def _choose(self, choices: LegalChoices) -> Tensor:
+        return choices.choose(deterministic=False)
+
+    def train(self) -> None:
+        """Learn from the decisions that the last rollout settled."""
+        self.policy.set_training_mode(True)
+        self._update_learning_rate(self.policy.optimizer)
+        decisions, advantages = self._decisions, self._advantages
+        # Every process must take the same number of steps, however many decisions it has.
+        minibatches = -(-self.n_steps * self.games.size // (self.batch_size or 2**62))
+        figures = defaultdict[str, list[float]](list)
+        for _ in range(self.n_epochs):
+            for rows in torch.randperm(len(advantages)).tensor_split(minibatches):
+                self.policy.optimizer.zero_grad()
+                if len(rows) > 1:
+                    losses = self._losses(decisions.take(rows.numpy()), advantages[rows.numpy()])
+                    losses["loss"].backward()
+                    for name, figure in losses.items():
+                        figures[name].append(figure.item())
+                replicas.average_gradients(self.policy)
+                nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
+                self.policy.optimizer.step()
+            self._n_updates += 1
+        for name, found in figures.items():
+            self.logger.record(f"train/{name}", np.mean(found))
+        if figures:
+            returns = decisions.values + advantages
+            self.logger.record(
+                "train/explained_variance", explained_variance(decisions.values, returns)
             )
 
-    def _assess(self, observations: Any, masks: Any = None) -> tuple[LegalChoices, Tensor]:
-        with torch.autocast("cpu", torch.bfloat16, self._halved and observations.is_cpu):
-            scores, values = self.network(observations)
-        masks = torch.ones_like(scores) if masks is None else torch.as_tensor(masks)
-        return LegalChoices(scores, masks.to(scores.device)), values.float()
+    def _losses(self, made: Decisions, advantages: Any) -> dict[str, Tensor]:
+        """The `loss` of one minibatch, and the figures that are logged beside it."""
+        actions, before, old_values, advantages = (
+            torch.as_tensor(one, device=self.device)
+            for one in (made.actions, made.log_probabilities, made.values, advantages)
+        )
+        choices, values = self.policy.assess(made.observations, made.masks)
+        log_ratio = choices.log_probability(actions) - before
+        clip_range = self.clip_range(self._current_progress_remaining)
+        policy_loss = self._policy_loss(log_ratio, advantages, clip_range)
+        value_loss = nn.functional.mse_loss(values.flatten(), old_values + advantages)
+        entropy_loss = -choices.entropy().mean()
+        change = log_ratio.detach().expm1()
+        return {
+            "loss": policy_loss + self.vf_coef * value_loss + self.ent_coef * entropy_loss,
+            "policy_gradient_loss": policy_loss,
+            "value_loss": value_loss,
+            "entropy_loss": entropy_loss,
+            "approx_kl": (change - log_ratio.detach()).mean(),
+            "clip_fraction": (change.abs() > clip_range).float().mean(),
+        }
 
-    def forward(
-        self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        choices, values = self._assess(obs, action_masks)
-        actions = choices.choose(deterministic)
-        return actions, values, choices.log_probability(actions)
+    def _policy_loss(self, log_ratio: Tensor, advantages: Tensor, clip_range: float) -> Tensor:
+        if self.normalize_advantage:
+            advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+        ratio = log_ratio.exp()
+        clipped = ratio.clamp(1 - clip_range, 1 + clip_range)
+        return -torch.minimum(advantages * ratio, advantages * clipped).mean()
 
-    def evaluate_actions(
-        self, obs: Tensor, actions: Tensor, action_masks: Any = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        choices, values = self._assess(obs, action_masks)
-        return values, choices.log_probability(actions), choices.entropy()
-
-    def predict_values(self, obs: Any) -> Tensor:
-        return self._assess(obs)[1]
-
-    def _predict(
-        self, observation: Any, deterministic: bool = False, action_masks: Any = None
-    ) -> Tensor:
-        return self(observation, deterministic, action_masks)[0]
-
-
-def ppo_settings(config: TrainConfig) -> dict[str, Any]:
-    """The config in MaskablePPO's words."""
-    ppo = config.ppo
-    return {
-        "n_steps": ppo.rollout_steps,
-        "batch_size": ppo.minibatch,
-        "n_epochs": ppo.epochs,
-        "gamma": ppo.gamma,
-        "gae_lambda": ppo.gae_lambda,
-        "clip_range": ppo.clip_range,
-        "ent_coef": ppo.entropy,
-        "seed": config.seed,
-    }
-
-
-def build_model(
-    config: TrainConfig, env: MaskedVecEnv, schedule: Schedule, device: Any
-) -> MaskablePPO:
-    return MaskablePPO(
-        NetworkPolicy,
-        env,
-        schedule,
-        policy_kwargs={"config": config},
-        rollout_buffer_class=SeatBuffer,
-        rollout_buffer_kwargs={"env": env},
-        device=device,
-        **ppo_settings(config),
-    )
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "games", "_rollout", "_decisions", "_advantages"]

@@ -1,51 +1,82 @@
 """Stable-Baselines3's vector environment, straight on the batch engine."""
 
-import time
-from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
+from numpy.typing import DTypeLike
 from stable_baselines3.common.vec_env import VecEnv
 
-from rummy_env import MAX_PLAYERS
+import rummy_agents
 from rummy_env.compiled import Array
-from rummy_env.game.observations import Encoding, box_of
+from rummy_env.game.rules import RulesLike
+from rummy_env.game.task import Task, checked_size
 from rummy_env.stepper.versus import Versus
 
-Transition = tuple[Array, Array, Array, list[dict[str, Any]]]
 
+class RummyVecEnv(VecEnv):
+    """`size` games of one seat against `opponents`, with masks, for stock MaskablePPO.
 
-class MaskedVecEnv(VecEnv):
-    """What SB3 demands of a vector environment that has no single environments inside."""
+    The settings are those of the Gymnasium view, and `extended` is as for `Views.encode`.
+    """
 
     render_mode = None
 
-    def __init__(self, size: int, encoding: Encoding) -> None:
-        self.seconds = 0.0  # spent in steps, opponents included
-        self.payouts = np.zeros((size, MAX_PLAYERS))  # what the last step paid each seat
-        self._masks = np.zeros((size, encoding.actions), bool)
-        super().__init__(size, box_of(encoding.fields), spaces.Discrete(encoding.actions))
+    def __init__(
+        self,
+        opponents: Any = "greedy",
+        rules: RulesLike = "classic",
+        size: int = 64,
+        *,
+        seed: int | None = None,
+        episode: str = "match",
+        reward: str = "dense",
+        observation: str = "meld_aware",
+        dtype: DTypeLike = "float32",
+        seat: int | str = "rotate",
+        extended: bool | None = None,
+    ) -> None:
+        task = Task(rules, episode, reward, observation, dtype, extended)
+        self._versus = Versus(task, checked_size("size", size), _agents(opponents), seat)
+        self._next_seed = seed
+        self._masks = np.zeros((size, task.rules.num_actions), bool)
+        super().__init__(size, task.observation_space(), task.action_space())
 
-    @abstractmethod
-    def _step(self, actions: Array) -> Transition: ...
+    def set_opponents(self, opponents: Any) -> None:
+        """Change the opponents, from each game's next episode on."""
+        self._versus.set_opponents(_agents(opponents))
 
-    @abstractmethod
-    def seats(self) -> Array:
-        """The seat that each of the latest observations is for."""
+    def action_masks(self) -> Array:
+        """A row for each game."""
+        return self._masks
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        self._next_seed = seed
+        return [None if seed is None else seed + row for row in range(self.num_envs)]
+
+    def reset(self) -> Array:
+        self._versus.reset(self._next_seed)
+        self._next_seed = None
+        return self._observe()
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
 
-    def step_wait(self) -> Transition:
-        began = time.perf_counter()
-        transition = self._step(self._actions)
-        self.seconds += time.perf_counter() - began
-        return transition
+    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+        versus = self._versus
+        rewards, terminated, truncated, _ = versus.step(self._actions)
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        if len(rows := versus.stepper.ended_rows()):
+            for row, final in zip(rows, versus.final_observations(rows), strict=True):
+                infos[row] = {"terminal_observation": final, "TimeLimit.truncated": truncated[row]}
+            versus.restart(rows)
+        return self._observe(), rewards.astype(np.float32), terminated | truncated, infos
 
-    def action_masks(self) -> Array:
-        return self._masks
+    def _observe(self) -> Array:
+        """Every array is new, since SB3 stores one only after the next step."""
+        observations, masks = self._versus.observe()
+        self._masks = masks.view(bool)
+        return observations
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
         if method_name != "action_masks":
@@ -65,43 +96,8 @@ class MaskedVecEnv(VecEnv):
         """Nothing is held open."""
 
 
-class RummyVecEnv(MaskedVecEnv):
-    """The games of a `Versus`. Every array is new: SB3 stores one only after the next step."""
-
-    def __init__(self, versus: Versus, seed: int | None = None) -> None:
-        self.versus = versus
-        self._next_seed = seed
-        super().__init__(versus.size, versus.task.encoding)
-
-    def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        self._next_seed = seed
-        return [None if seed is None else seed + row for row in range(self.num_envs)]
-
-    def reset(self) -> Array:
-        self.versus.reset(self._next_seed)
-        self._next_seed = None
-        return self._observe()
-
-    def seats(self) -> Array:
-        return self.versus.seats.copy()
-
-    def _observe(self) -> Array:
-        observations, masks = self.versus.observe()
-        self._masks = masks.view(bool)
-        return observations
-
-    def _step(self, actions: Array) -> Transition:
-        payouts, terminated, truncated = self._play(actions)
-        self.payouts[:, : payouts.shape[1]] = payouts
-        rewards = payouts[self.versus.rows, self.versus.seats]
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        if len(rows := self.versus.stepper.ended_rows()):
-            for row, final in zip(rows, self.versus.final_observations(rows), strict=True):
-                infos[row] = {"terminal_observation": final, "TimeLimit.truncated": truncated[row]}
-            self.versus.restart(rows)
-        return self._observe(), rewards.astype(np.float32), terminated | truncated, infos
-
-    def _play(self, actions: Array) -> tuple[Array, Array, Array]:
-        """What each seat is paid, and which games have been terminated and truncated."""
-        outcome = self.versus.step(actions)
-        return self.versus.payouts, outcome.terminated, outcome.truncated
+def _agents(opponents: Any) -> list[Any]:
+    given = opponents if isinstance(opponents, list | tuple) else [opponents]
+    return [
+        rummy_agents.load(one, at) if isinstance(one, str) else one for at, one in enumerate(given)
+    ]

@@ -1,6 +1,7 @@
 """The networks: observations in, a score for each action and a value out."""
 
 import functools
+import inspect
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rummy_env import NUM_ACTIONS, Rules
+from rummy_env import NUM_ACTIONS, InputError, Rules
 from rummy_env.compiled import (
     ALL_ROWS,
     CARDS,
@@ -26,10 +27,12 @@ from rummy_env.compiled import (
     cards_of,
     shape_of,
 )
+from rummy_env.errors import describe_failure, quoted
 from rummy_env.game.observations import Encoding
-from rummy_train.config import NetworkSettings
+from rummy_train.config import NetworkSettings, OwnNetwork
+from rummy_train.own_code import load_code
 
-_PLAIN = Encoding.of(Rules(), "meld_aware")
+_DEFAULT, _PLAIN = NetworkSettings(), Encoding.of(Rules(), "meld_aware")
 _ACES_HIGH: Any = Rules()
 _JOKER_ROWS = ALL_ROWS - JOKER_SET
 # A usual size for each field that counts more than a few, to bring all inputs near 1.
@@ -114,7 +117,7 @@ class CardNetwork(nn.Module):
     meld_members: Tensor
     joker_members: Tensor
 
-    def __init__(self, settings: NetworkSettings, encoding: Encoding = _PLAIN) -> None:
+    def __init__(self, settings: NetworkSettings = _DEFAULT, encoding: Encoding = _PLAIN) -> None:
         super().__init__()
         self._layout = layout = encoding.layout
         self._has_jokers = has_jokers = encoding.actions > NUM_ACTIONS
@@ -147,10 +150,14 @@ class CardNetwork(nn.Module):
         self.other_scores = _linear(wide, 2 + (2 + _JOKER_ROWS) * has_jokers, 0.01)
         self.value = nn.Sequential(_linear(wide, wide), nn.ReLU(), _linear(wide, 1, 1))
 
-    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, observations: Tensor, more_context: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """A network that builds on this one can add to the context, which is twice `width` wide."""
         size, places = observations.shape[0], len(self.PLACES)
         scalars = observations.index_select(1, self.scalar_places).float() * self.scalar_scales
         context = self.situation(scalars).relu()
+        context = context if more_context is None else context + more_context.to(context.dtype)
 
         planes = torch.stack([observations[:, self._layout[p]] for p in self._planes]).flatten(1)
         # Older releases of ONNX Runtime do no arithmetic in int8.
@@ -241,15 +248,22 @@ def _padded(indices: Tensor) -> Tensor:
     return nn.functional.pad(indices, (0, -len(indices) % 512))
 
 
-def masked(scores: Tensor, masks: Tensor) -> Tensor:
-    """Illegal actions get a score that is finite, so that their entropy is 0 and not NaN."""
-    return torch.where(masks.bool(), scores, -1e8)
+BUILT_IN = {"mlp": Mlp, "cards": CardNetwork, "neighbours": NeighbourNetwork}
 
 
-Network = Mlp | CardNetwork
-
-
-def build_network(settings: NetworkSettings, encoding: Encoding) -> Network:
-    return {"mlp": Mlp, "cards": CardNetwork, "neighbours": NeighbourNetwork}[settings.kind](
-        settings, encoding
-    )
+def build_network(settings: NetworkSettings | OwnNetwork, encoding: Encoding) -> nn.Module:
+    if isinstance(settings, NetworkSettings):
+        return BUILT_IN[settings.kind](settings, encoding)
+    network = load_code(settings.kind)
+    if not isinstance(network, nn.Module):
+        source = getattr(inspect.getmodule(network), "__file__", None) or ""
+        try:
+            network = network(encoding.size, encoding.actions, **settings.arguments)
+        except Exception as error:
+            raise InputError(
+                "it is built as Net(inputs, actions, **others), from the section's other keys, "
+                f"but that raised {describe_failure(error, source)}"
+            ) from None
+    if not isinstance(network, nn.Module) or not list(network.parameters()):
+        raise InputError(f"it must be a torch.nn.Module with weights, not {quoted(network)}")
+    return network

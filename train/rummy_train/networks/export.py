@@ -5,6 +5,7 @@ import copy
 import io
 import logging
 import warnings
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,23 +14,38 @@ import torch
 from onnx import numpy_helper
 from torch import nn
 
-from rummy_agents.networks.model_card import ModelCard, labelled
+from rummy_agents.networks.model_card import ModelCard, labelled, open_session
 from rummy_agents.networks.neural import Neural
-from rummy_env import Batch, InputError
-from rummy_train.config import TrainConfig
-from rummy_train.networks.architectures import Network
+from rummy_env import Batch, InputError, Rules
+from rummy_env.compiled import Array
+from rummy_env.errors import describe_failure, printable
+from rummy_env.game.rules import RulesLike
+from rummy_env.inputs.files import PathLike, error_context, write_atomically
+
+
+def _examples(card: ModelCard, size: int) -> Array:
+    """Observations from a few turns into some games."""
+    games, encoding = Batch(card.rules[0], size, seed=0), card.encoding
+    step = games.reset()
+    for _ in range(2 * size):
+        step = games.step(step.action_mask.argmax(axis=1))
+    observations, _ = encoding.fit(*games.views().encode(card.observation, encoding.extended))
+    return np.ascontiguousarray(observations)
+
+
+def _frozen(network: nn.Module) -> nn.Module:
+    return copy.deepcopy(network).cpu().eval()
 
 
 def trace(network: nn.Module, card: ModelCard) -> Any:
     """The ONNX model of a module from observations to scores and a value."""
-    games = Batch(card.rules[0], 3, seed=0)
-    games.reset()
-    example = games.views().encode(card.observation, card.encoding.extended)[0]
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
+    for name in ("torch.onnx", "torch.export", "torch._dynamo", "torch.fx"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    hushed = contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO())
+    with warnings.catch_warnings(action="ignore"), hushed[0], hushed[1]:
         program = torch.onnx.export(
-            copy.deepcopy(network).cpu().eval(),
-            (torch.from_numpy(np.ascontiguousarray(example[:, : card.encoding.size])),),
+            _frozen(network),
+            (torch.from_numpy(_examples(card, 3)),),
             input_names=["observation"],
             output_names=["scores", "value"],
             dynamic_shapes=({0: torch.export.Dim("batch")},),
@@ -42,27 +58,86 @@ def trace(network: nn.Module, card: ModelCard) -> Any:
 
 
 class Exporter:
-    """Makes agent files of a network as it learns. Tracing takes seconds, so it is done once."""
+    """Makes agent files of a network as it learns. Tracing takes seconds, so it is done once.
 
-    def __init__(self, network: Network, config: TrainConfig) -> None:
-        self._network = network
-        self._card = config.model_card
-        self._model = trace(network, self._card)
+    A network that has the wrong shape, or cannot be exported, is refused at once.
+    """
+
+    def __init__(self, network: nn.Module, card: ModelCard, traced: Any = None) -> None:
+        self._network, self._card, self._examples = network, card, _examples(card, 5)
+        self.traced = self._trace() if traced is None else traced
+
+    def _trace(self) -> Any:
+        expected = self._outputs()
+        try:
+            model = trace(self._network, self._card)
+            Neural(data := labelled(model, self._card))
+        except Exception as error:  # the exporter wraps the cause in pages of advice
+            while error.__cause__ is not None:
+                error = error.__cause__  # type: ignore[assignment]
+            reason = printable(str(error).strip().partition("\n")[0])[:300]
+            raise InputError(
+                f"it cannot be exported to ONNX ({reason}). `forward` must not branch on values or "
+                "leave torch, and must use x.shape[0] for len(x)"
+            ) from None
+        if not self._gives(data, expected):
+            raise InputError("its ONNX model gives other scores: is it random even in eval mode?")
+        return model
+
+    def _outputs(self) -> list[Array]:
+        size, encoding = len(self._examples), self._card.encoding
+        needs = (
+            f"from [batch, {encoding.size}] int8 observations, `forward` must give scores [batch, "
+            f"{encoding.actions}] and values [batch, 1]"
+        )
+        try:
+            with torch.no_grad():
+                outputs = _frozen(self._network)(torch.from_numpy(self._examples.copy()))
+        except Exception as error:
+            raise InputError(f"{needs}, but it raised {describe_failure(error, '')}") from None
+        parts = outputs if isinstance(outputs, tuple | list) else [outputs]
+        shapes = [list(getattr(part, "shape", ())) for part in parts]
+        if shapes != [[size, encoding.actions], [size, 1]]:
+            raise InputError(
+                f"{needs}, but for a batch of {size} it gave {' and '.join(map(str, shapes))}"
+            )
+        return [part.numpy() for part in parts]
+
+    def _gives(self, model: bytes, expected: list[Array]) -> bool:
+        found = open_session(model).run(None, {"observation": self._examples})
+        return all(np.allclose(a, b, 0.01, 0.01) for a, b in zip(found, expected, strict=True))
 
     def export(self) -> bytes:
         """The agent file of the network as it is now."""
-        stored = {tensor.name: tensor for tensor in self._model.graph.initializer}
-        for name, weights in self._network.named_parameters():
-            stored[name].CopyFrom(numpy_helper.from_array(weights.detach().cpu().numpy(), name))
-        return labelled(self._model, self._card)
+        weights = self._network.state_dict()
+        for tensor in self.traced.graph.initializer:
+            if tensor.name in weights:
+                tensor.CopyFrom(
+                    numpy_helper.from_array(weights[tensor.name].cpu().numpy(), tensor.name)
+                )
+        model = labelled(self.traced, self._card)
+        if self._card.network is None and not self._gives(model, self._outputs()):
+            self.traced = self._trace()  # a user's network may keep state outside its weights
+            return labelled(self.traced, self._card)
+        return model
 
 
-def load_weights(network: Network, agent: Neural) -> None:
-    """Give `network` the weights in an agent file that `Exporter` made."""
-    stored = {
-        tensor.name: tensor for tensor in onnx.load_from_string(agent.model).graph.initializer
-    }
-    wanted = {name: tuple(weights.shape) for name, weights in network.named_parameters()}
-    if any(name not in stored or tuple(stored[name].dims) != wanted[name] for name in wanted):
-        raise InputError("its network does not fit these rules and this observation")
-    network.load_state_dict({n: torch.tensor(numpy_helper.to_array(stored[n])) for n in wanted})
+def export_agent(
+    network: nn.Module, out: PathLike, rules: RulesLike = "classic", observation: str = "meld_aware"
+) -> None:
+    """Write an agent file of a module from `int8` observations to scores and a value."""
+    with error_context("network"):
+        model = Exporter(network, ModelCard((Rules.load(rules),), observation)).export()
+    with error_context(out):
+        write_atomically(Path(out), model)
+
+
+def load_weights(network: nn.Module, agent: Neural) -> bool:
+    """Give `network` the weights in an agent file that `Exporter` made, if they fit."""
+    tensors = onnx.load_from_string(agent.model).graph.initializer
+    stored = {tensor.name: torch.tensor(numpy_helper.to_array(tensor)) for tensor in tensors}
+    own = network.state_dict()
+    fitting = {n: stored[n] for n in own if n in stored and stored[n].shape == own[n].shape}
+    if fits := all(name in fitting for name, _ in network.named_parameters()):
+        network.load_state_dict(fitting, strict=False)
+    return fits

@@ -36,6 +36,37 @@ def draw_charts(
         return {"learning-curve.png": _png(curves), "league.png": _png(league)}
 
 
+def draw_comparison(groups: dict[str, list[dict[str, list[tuple[float, float]]]]]) -> bytes:
+    """For each group, each run's curve against each baseline: thin, under their thick mean."""
+    baselines = list(dict.fromkeys(name for runs in groups.values() for name in runs[0]))[-4:]
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
+        figure = Figure(
+            figsize=(max(4.2 * len(baselines), 7), 4.2 + 0.25 * len(groups)), layout="constrained"
+        )
+        lines = {}
+        for axes, baseline in zip(
+            figure.subplots(1, len(baselines), squeeze=False)[0], baselines, strict=True
+        ):
+            for number, (name, runs) in enumerate(groups.items()):
+                curves = [
+                    np.array(run[baseline]).T * [[1e-6], [100]] for run in runs if baseline in run
+                ]
+                for steps, rates in curves:
+                    axes.plot(steps, rates, color=f"C{number}", alpha=0.3, linewidth=1)
+                if curves:
+                    shared = min(curves, key=lambda curve: curve[0, -1])[0]
+                    mean = np.mean([np.interp(shared, *curve) for curve in curves], axis=0)
+                    (lines[f"{number + 1}. {printable(name)[:100]}"],) = axes.plot(
+                        shared, mean, "o-", color=f"C{number}", markersize=4
+                    )
+            axes.set(
+                title=f"Matches won against {_label(baseline)} (%)", xlabel=_STEPS, ylim=(0, 102)
+            )
+            axes.set_xlim(left=0)
+        figure.legend(lines.values(), lines, loc="outside lower left", frameon=False)
+        return _png(figure)
+
+
 def _png(figure: Figure) -> bytes:
     figure.savefig(png := io.BytesIO(), format="png", dpi=110)
     return png.getvalue()

@@ -10,6 +10,7 @@ from rummy_env import InputError
 from rummy_env.agent import BotFailure
 from rummy_env.errors import printable
 from rummy_train.config import TrainConfig
+from rummy_train.errors import PeerLost
 
 # Torch and ONNX Runtime report it in general-purpose errors, which only their words tell apart.
 _NO_MEMORY = (
@@ -50,6 +51,8 @@ def explained_failures(folder: Path, config: TrainConfig) -> Iterator[None]:
         yield
     except WriteFailure as error:
         raise InputError(f"{error}: make room or let it be written, {resume}") from None
+    except PeerLost as error:
+        raise InputError(f"{error}: see to the cause, {resume}") from None
     except BotFailure as error:
         raise InputError(f"opponent {error}: mend it, {resume}") from None
     except Exception as error:

@@ -1,6 +1,5 @@
 """The files of a run. At every instant they hold a complete checkpoint to resume from."""
 
-import dataclasses
 import io
 import itertools
 import json
@@ -25,7 +24,7 @@ from rummy_env.inputs.files import (
 from rummy_train.config import TrainConfig
 from rummy_train.run.failures import WriteFailure, is_out_of_memory, writing
 
-FORMAT, VERSION = "rummy500-run", 2
+FORMAT, VERSION = "rummy500-run", 3
 RUNS = Path("runs")
 
 
@@ -155,7 +154,10 @@ def _write(path: Path, data: bytes) -> None:
 
 
 def _toml_of(config: TrainConfig) -> bytes:
-    text = tomli_w.dumps(dataclasses.asdict(config))
+    try:
+        text = tomli_w.dumps(config.to_dict())
+    except TypeError as error:
+        raise InputError(f"network: {error}: give the network itself instead") from None
     try:
         return text.encode()
     except UnicodeEncodeError as error:

@@ -3,8 +3,11 @@
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from numbers import Real
 from pathlib import Path
 from typing import Any
+
+from stable_baselines3.common.logger import KVWriter
 
 from rummy_agents.arena.reports.spreadsheet import csv_text
 from rummy_env.errors import printable
@@ -21,7 +24,7 @@ _EVALUATIONS = (
 )
 
 
-class Logs:
+class Logs(KVWriter):
     """On Windows a table or chart cannot be written while a viewer such as Excel has it open. That
     must not stop training, so a write that fails is tried again after each update."""
 
@@ -41,6 +44,21 @@ class Logs:
         self.progress.add(steps, (seconds, env_seconds, *figures.values()))
         self._due[_PROGRESS] = self.progress.write
         self._write_due()
+
+    def write(
+        self, key_values: dict[str, Any], key_excluded: dict[str, Any], step: int = 0
+    ) -> None:
+        """Whatever else is logged through SB3, by callbacks for one."""
+        figures = {
+            printable(key): float(value)
+            for key, value in key_values.items()
+            if isinstance(value, Real) and key.removeprefix("train/") not in PPO_COLUMNS
+        }
+        if figures:
+            self._board.add(step, figures)
+
+    def close(self) -> None:
+        """Nothing is held open."""
 
     def evaluation(self, ladder: Ladder, snapshot: str) -> None:
         figures = {

@@ -96,6 +96,20 @@ class Scores:
             elif match.winner == NOBODY:
                 self.truncated += 1
 
+    def merge(self, other: "Scores") -> None:
+        """Add the results of other blocks of the same line-up."""
+        for name in (
+            "wins",
+            "totals",
+            "deals",
+            "played",
+            "counts",
+            "forfeits",
+            "truncated",
+            "endings",
+        ):
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+
     @property
     def matches(self) -> int:
         return int(self.played.sum()) * self.players

@@ -1,0 +1,71 @@
+"""One network in several processes, on loopback only."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+import torch
+
+from paths import ROOT
+from rummy_train import train
+from tiny_run import TINY
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and a namespace")
+
+PATIENCE = 240  # seconds; only a failure waits for it
+NODE = """
+import os, torch
+import rummy_train
+from rummy_train.learn import replicas
+
+def keep(policy, follow_leader=replicas.follow_leader):
+    # This process's own state, before it takes the leader's.
+    torch.save([policy.state_dict(), policy.optimizer.state_dict()["state"]], "../replica.pt")
+    follow_leader(policy)
+
+replicas.follow_leader = keep
+os.makedirs(folder := f"node-{os.environ['RANK']}/disk"), os.chdir(folder)  # they share no files
+print(rummy_train.train("../../tiny.toml", "run", quiet=True, steps=512).steps)
+"""
+
+
+def test_a_killed_process_stops_the_run_and_it_resumes_with_another_number(tiny):
+    tiny.write_text(TINY.replace("1024", "200_000").replace("shots = 4", "shots = 100"))
+    command = [sys.executable, "-m", "rummy_app", "train", tiny, "--out", "run", "--processes", "2"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as leader:
+        while leader.poll() is None and not Path("run/checkpoints/state.pt").exists():
+            time.sleep(0.05)
+        (follower,) = psutil.Process(leader.pid).children()
+        follower.kill()
+        error = leader.communicate(timeout=PATIENCE)[1]
+    assert leader.returncode == 2 and "Traceback" not in error
+    assert "another process of this run has ended" in error and "--resume --out run" in error
+    steps = torch.load("run/checkpoints/state.pt")["steps"]
+    assert steps % 256 == 0  # each brings 128 decisions to an update
+    assert train(out="run", resume=True, quiet=True, steps=steps + 128).steps == steps + 128
+
+
+def test_two_launchers_as_two_nodes_keep_their_replicas_identical(tiny):
+    Path("node.py").write_text(NODE)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    launch = f"{sys.executable} -m torch.distributed.run --nnodes 2"
+    launch += f" --master-addr 127.0.0.1 --master-port {port}"
+    both = f"{launch} --node-rank 1 node.py & {launch} --node-rank 0 node.py && wait $!"
+    done = subprocess.run(
+        [ROOT / "tests/on_ray/isolated.sh", "bash", "-c", both],
+        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+    )
+    assert (done.returncode, done.stdout.split()) == (0, ["512", "512"]), done.stderr
+    assert Path("node-0/disk/run/best.onnx").exists() and not os.listdir("node-1/disk")  # noqa: PTH208
+    first, second = (torch.load(f"node-{rank}/replica.pt") for rank in range(2))
+    assert first[1], "the optimiser has no state"
+    torch.testing.assert_close(first, second, rtol=0, atol=0)

@@ -1,0 +1,108 @@
+"""Stable-Baselines3's policy around one network, without its costly generalities."""
+
+from typing import Any
+
+import torch
+from pytorch_optimizer import SOAP
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.type_aliases import Schedule
+from torch import Tensor, nn
+
+from rummy_env.game.observations import Encoding
+from rummy_train.learn.machine import has_bfloat16
+
+
+class LegalChoices:
+    """A softmax over each game's legal actions alone, which are about one in forty."""
+
+    def __init__(self, scores: Tensor, masks: Tensor) -> None:
+        self._size, self._actions = scores.shape
+        self._places = masks.flatten().nonzero()[:, 0]
+        self._games = self._places // self._actions
+        legal = scores.flatten().index_select(0, self._places).float()
+        legal = legal - self._highest(legal.detach())[self._games]
+        self._log_probabilities = legal - self._sum(legal.exp()).log().index_select(0, self._games)
+
+    def _sum(self, values: Tensor) -> Tensor:
+        return values.new_zeros(self._size).index_add(0, self._games, values)
+
+    def _highest(self, values: Tensor) -> Tensor:
+        blank = values.new_zeros(self._size)
+        return blank.scatter_reduce(0, self._games, values, "amax", include_self=False)
+
+    def choose(self, deterministic: bool) -> Tensor:
+        """The likeliest actions, after adding Gumbel noise if a sample is wanted."""
+        merit = self._log_probabilities
+        if not deterministic:
+            merit = merit - (-torch.rand_like(merit).log()).log()
+        is_best = merit == self._highest(merit)[self._games]
+        return self._highest(torch.where(is_best, self._places % self._actions, 0))
+
+    def log_probability(self, actions: Tensor) -> Tensor:
+        places = torch.arange(self._size, device=actions.device) * self._actions + actions
+        return self._log_probabilities.index_select(0, torch.searchsorted(self._places, places))
+
+    def entropy(self) -> Tensor:
+        return -self._sum(self._log_probabilities.exp() * self._log_probabilities)
+
+
+class NetworkPolicy(MaskableActorCriticPolicy):
+    def __init__(
+        self,
+        *spaces_and_schedule: Any,
+        network: nn.Module,
+        encoding: Encoding,
+        optimizer: str,
+        precision: str,
+    ) -> None:
+        self._parts = network, optimizer  # a module cannot be an attribute until ours is set up
+        self._encoding = encoding
+        self._halved = precision == "bfloat16" or (precision == "auto" and has_bfloat16())
+        super().__init__(*spaces_and_schedule)
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        self.network, optimizer = self._parts
+        if optimizer == "adam":
+            self.optimizer = torch.optim.Adam(
+                self.parameters(), lr_schedule(1), eps=1e-5, fused=True
+            )
+        else:
+            self.optimizer = SOAP(
+                self.parameters(),
+                lr_schedule(1),
+                betas=(0.9, 0.99),
+                weight_decay=0.05,
+                eps=1e-6,
+                precondition_frequency=40,  # this and the next keep its steps cheap
+                max_precondition_dim=128,
+            )
+
+    def assess(self, observations: Any, masks: Any = None) -> tuple[LegalChoices, Tensor]:
+        """The choices and the values, from arrays or tensors."""
+        observations = torch.as_tensor(observations, device=self.device)
+        with torch.autocast("cpu", torch.bfloat16, self._halved and observations.is_cpu):
+            scores, values = self.network(observations[:, : self._encoding.size].to(torch.int8))
+        masks = torch.ones_like(scores) if masks is None else torch.as_tensor(masks)
+        masks = masks.to(scores.device).reshape(len(scores), -1)
+        return LegalChoices(scores[:, : masks.shape[1]], masks), values.float()
+
+    def forward(
+        self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        choices, values = self.assess(obs, action_masks)
+        actions = choices.choose(deterministic)
+        return actions, values, choices.log_probability(actions)
+
+    def evaluate_actions(
+        self, obs: Tensor, actions: Tensor, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        choices, values = self.assess(obs, action_masks)
+        return values, choices.log_probability(actions), choices.entropy()
+
+    def predict_values(self, obs: Any) -> Tensor:
+        return self.assess(obs)[1]
+
+    def _predict(
+        self, observation: Any, deterministic: bool = False, action_masks: Any = None
+    ) -> Tensor:
+        return self(observation, deterministic, action_masks)[0]

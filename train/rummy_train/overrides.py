@@ -1,0 +1,45 @@
+"""`--set key=value`."""
+
+import contextlib
+import tomllib
+from collections.abc import Iterable
+from typing import Any
+
+from rummy_env import InputError, Rules
+from rummy_env.errors import quoted
+from rummy_env.inputs.files import error_context
+from rummy_train.config import TrainConfig
+
+
+def changes_from(assignments: Iterable[str], config: TrainConfig) -> dict[str, Any]:
+    """Keywords for `config.changed`. A dotted key changes one entry, even of `rules`."""
+    changes: dict[str, Any] = {}
+    entries: dict[str, dict[str, Any]] = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise InputError(
+                f"--set takes key=value, as in ppo.entropy=0.01, not {quoted(assignment)}"
+            )
+        name, dot, entry = key.strip().partition(".")
+        if dot:
+            entries.setdefault(name.lower().replace("-", "_"), {})[entry] = _value(text)
+        else:
+            changes[name.lower().replace("-", "_")] = _value(text)
+    for name, given in entries.items():
+        if name == "rules":
+            with error_context(name):
+                changes[name] = Rules.load(changes.get(name, config.rules)).changed(**given)
+        else:
+            whole = getattr(config, name) if name in ("opponents", "rule_ranges") else {}
+            earlier = changes.get(name, whole)
+            changes[name] = earlier | given if isinstance(earlier, dict) else given
+    return changes
+
+
+def _value(text: str) -> Any:
+    """As TOML would read it; text needs no quotes."""
+    for spelling in (text, text.lower()):
+        with contextlib.suppress(tomllib.TOMLDecodeError):
+            return tomllib.loads(f"value = {spelling}")["value"]
+    return text.strip()

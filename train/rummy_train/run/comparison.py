@@ -1,0 +1,206 @@
+"""Comparing runs. Those that differ only in their seed are a group, and the seed is the unit."""
+
+import csv
+import dataclasses
+import itertools
+import json
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import rummy_agents
+from rummy_agents.arena.head_to_head import head_to_head
+from rummy_agents.tables import Printable, Table
+from rummy_env import InputError
+from rummy_env.errors import printable
+from rummy_env.inputs.files import PathLike, error_context, parse_json, read_text, write_atomically
+from rummy_env.inputs.validate import integer
+from rummy_train.config import TrainConfig
+from rummy_train.run.folder import RunFolder
+
+MAX_RUNS = 200
+_NOT_THE_METHOD = ("seed", "device", "threads")
+_SEED = 1_000_003  # of the deals between groups, which no run has seen
+Curve = list[tuple[float, float]]  # decisions, and the win rate of the snapshot made then
+
+
+@dataclass(frozen=True)
+class Mean:
+    """A mean over seeds, with its 95% interval if there are several."""
+
+    mean: float
+    interval: tuple[float, float] | None
+
+    @classmethod
+    def of(cls, values: Sequence[float]) -> "Mean":
+        from scipy.special import stdtrit
+
+        mean, seeds = float(np.mean(values)), len(values)
+        if seeds < 2:
+            return cls(mean, None)
+        half = float(stdtrit(seeds - 1, 0.975) * np.std(values, ddof=1) / seeds**0.5)
+        return cls(mean, (max(mean - half, 0), min(mean + half, 1)))
+
+    def __str__(self) -> str:
+        spread = " ({:.1%} to {:.1%})".format(*self.interval) if self.interval else ""
+        return f"{self.mean:.1%}{spread}"
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str  # the settings in which it differs from the other groups
+    runs: list[str]
+    decisions: int  # in a run, on average
+    against: dict[str, Mean]  # the final win rate against each baseline
+
+
+@dataclass(frozen=True)
+class Comparison(Printable):
+    """What `compare` found. It prints as tables."""
+
+    groups: list[Group]
+    head_to_head: list[list[Mean | None]]  # the row's win rate against a table of the column
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `rummy compare --json` prints."""
+        return dataclasses.asdict(self)
+
+    def _parts(self) -> Iterator[str | Table]:
+        baselines = list(dict.fromkeys(name for group in self.groups for name in group.against))
+        names = [f"{place}. {group.name}" for place, group in enumerate(self.groups, start=1)]
+        yield "Matches won, with 95% intervals across seeds where there are several:"
+        rows = (
+            (
+                name,
+                str(len(g.runs)),
+                f"{g.decisions:,}",
+                *(str(g.against.get(b, "")) for b in baselines),
+            )
+            for name, g in zip(names, self.groups, strict=True)
+        )
+        yield Table(("group", "seeds", "decisions", *(f"against {b}" for b in baselines)), rows)
+        if any(any(row) for row in self.head_to_head):
+            rows = (
+                (name, *(str(one or "") for one in row))
+                for name, row in zip(names, self.head_to_head, strict=True)
+            )
+            yield Table(("wins against", *(str(n + 1) for n in range(len(names)))), rows)
+
+
+@dataclass(frozen=True)
+class _Run:
+    path: Path
+    config: TrainConfig
+    settings: dict[str, Any]  # by dotted key
+    result: dict[str, Any]
+    curves: dict[str, Curve]  # for each baseline
+
+
+def compare(
+    runs: Sequence[PathLike], out: PathLike | None = None, *, matches: int = 200
+) -> Comparison:
+    """Compare finished runs, given by their folders. With `out`, a PNG of the curves goes there.
+
+    Two groups under the same rules meet seed by seed, for `matches` at each meeting.
+    """
+    matches = integer("matches", matches, 1, 100_000)
+    if isinstance(runs, str | os.PathLike) or not 1 <= len(runs) <= MAX_RUNS:
+        raise InputError(f"give a list of 1 to {MAX_RUNS} runs' folders")
+    if out is not None and Path(out).suffix.lower() != ".png":
+        raise InputError(f"{printable(out)}: the name must end in .png")
+    alike: dict[str, list[_Run]] = {}
+    for run in map(_read, {Path(run).resolve(): run for run in runs}.values()):
+        alike.setdefault(json.dumps(run.settings, sort_keys=True, default=str), []).append(run)
+    groups = list(alike.values())
+    names = _names([group[0].settings for group in groups])
+    for name, group in zip(names, groups, strict=True):
+        if len({run.config.seed for run in group}) < len(group):
+            warnings.warn(
+                f"{printable(name)}: runs share a seed, so the intervals may be too narrow",
+                stacklevel=2,
+            )
+    if out is not None:
+        from rummy_train.run.charts import draw_comparison
+
+        curves = {
+            name: [run.curves for run in group] for name, group in zip(names, groups, strict=True)
+        }
+        with error_context(out):
+            write_atomically(Path(out), draw_comparison(curves))
+    meetings = [[_meet(one, other, matches) for other in groups] for one in groups]
+    return Comparison(list(map(_summary, names, groups)), meetings)
+
+
+def _read(path: PathLike) -> _Run:
+    if not Path(path, "result.json").is_file():
+        raise InputError(f"{printable(path)} is not a finished run: resume it, or leave it out")
+    folder = RunFolder.existing(path)
+    config, curves = folder.config(), dict[str, Curve]()
+    with error_context(folder.path):
+        try:
+            result = parse_json(read_text(folder.path / "result.json"))
+            rates = {name: float(one["win_rate"]) for name, one in result["against"].items()}
+            for row in csv.DictReader(read_text(folder.path / "evaluations.csv").splitlines()):
+                if row["opponent"] in rates:
+                    point = float(row["steps"]), float(row["win_rate"])
+                    curves.setdefault(row["opponent"], []).append(point)
+            summary = {"steps": int(result["steps"]), "rates": rates}
+        except (KeyError, TypeError, ValueError, AttributeError):
+            raise InputError(
+                "result.json or evaluations.csv is damaged: rummy train --resume writes them again"
+            ) from None
+    settings = dict(_dotted(config.to_dict() | {"rules": str(config.rules)}))
+    return _Run(
+        folder.path,
+        config,
+        {k: v for k, v in settings.items() if k not in _NOT_THE_METHOD},
+        summary,
+        curves,
+    )
+
+
+def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        yield from (
+            _dotted(value, f"{prefix}{key}.")
+            if isinstance(value, dict)
+            else [(prefix + key, value)]
+        )
+
+
+def _names(settings: list[dict[str, Any]]) -> list[str]:
+    keys = dict.fromkeys(itertools.chain(*settings))
+    differing = [
+        key for key in keys if any(one.get(key) != settings[0].get(key) for one in settings)
+    ]
+    named = ([f"{key}={_short(one[key])}" for key in differing if key in one] for one in settings)
+    return [", ".join(parts) or "same settings" for parts in named]
+
+
+def _short(value: Any) -> str:
+    return Path(value).name or "none" if isinstance(value, str) else str(value)
+
+
+def _summary(name: str, runs: list[_Run]) -> Group:
+    against = {
+        b: Mean.of([run.result["rates"][b] for run in runs]) for b in runs[0].result["rates"]
+    }
+    decisions = round(np.mean([run.result["steps"] for run in runs]))
+    return Group(name, [str(run.path) for run in runs], decisions, against)
+
+
+def _meet(ours: list[_Run], theirs: list[_Run], matches: int) -> Mean | None:
+    """No run plays twice, so that the meetings are independent."""
+    rules = ours[0].config.rules
+    if ours is theirs or rules != theirs[0].config.rules:
+        return None
+    rates = []
+    for seed, pair in enumerate(zip(ours, theirs, strict=False), _SEED):
+        one, other = (rummy_agents.load(run.path) for run in pair)
+        rates.append(head_to_head(one, other, rules, seed, matches).of_agent(0, "").win_rate)
+    return Mean.of(rates)
