@@ -1,5 +1,6 @@
 """Write reference.md from the docstrings of the public API: python docs/build_reference.py"""
 
+import functools
 import importlib
 import inspect
 from collections.abc import Iterator
@@ -31,7 +32,7 @@ def prose(value: Any) -> str:
 def members(kind: type) -> Iterator[str]:
     ours = [base for base in reversed(kind.__mro__) if base.__module__.startswith("rummy_")]
     for name, member in {n: m for base in ours for n, m in vars(base).items()}.items():
-        is_property = isinstance(member, property)
+        is_property = isinstance(member, property | functools.cached_property)
         if not name.startswith("_") and (is_property or inspect.isroutine(getattr(kind, name))):
             value = getattr(kind, name)
             summary = " ".join(prose(value).partition("```")[0].split())

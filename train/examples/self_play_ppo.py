@@ -34,12 +34,14 @@ def play(network: nn.Module, batch: Batch) -> list[Tensor]:
         log_probabilities, values = assess(network, observations, masks)
         actions = torch.multinomial(log_probabilities.exp(), 1)
         seats, step = step.to_move, batch.step(actions[:, 0].numpy())
-        made = observations, masks, actions, log_probabilities.gather(1, actions), values
-        rows.append((*made, seats, step.rewards, step.terminated | step.truncated))
-    *made, values, seats, rewards, dones = (np.stack(column) for column in zip(*rows, strict=True))
+        move = observations, masks, actions, log_probabilities.gather(1, actions), values
+        rows.append((*move, seats, step.rewards, step.terminated | step.truncated))
+    *made, estimates, seats, rewards, dones = (
+        np.stack(column) for column in zip(*rows, strict=True)
+    )
     # Each seat is paid for its own moves, also with what happens while the other moves.
-    advantages, settled = seat_advantages(seats, values, rewards, dones)
-    return [torch.from_numpy(one[settled]) for one in (*made, advantages, advantages + values)]
+    advantages, settled = seat_advantages(seats, estimates, rewards, dones)
+    return [torch.from_numpy(one[settled]) for one in (*made, advantages, advantages + estimates)]
 
 
 def learn(network: nn.Module, optimizer: torch.optim.Optimizer, moves: list[Tensor]) -> None:

@@ -201,6 +201,7 @@ class TrainConfig(Settings):
 
     @functools.cached_property
     def all_rules(self) -> tuple[Rules, ...]:
+        """`rules`, `more_rules`, and those that the seed draws from `rule_ranges`."""
         drawn = draw_rules(self.rules, self.rule_ranges, self.drawn_rules, self.seed)
         return (self.rules, *self.more_rules, *drawn)
 
