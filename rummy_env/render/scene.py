@@ -90,7 +90,8 @@ class Scene:
         view, mover = self.view, self.name(self.view.to_move)
         if view.phase == "over":
             names = " and ".join(map(self.name, view.winners))
-            return f"{names} win{'s' * (len(view.winners) == 1)}" if names else "Cut off: no winner"
+            is_one_other = len(view.winners) == 1 and names != "you"
+            return f"{names} win{'s' * is_one_other}" if names else "Cut off: no winner"
         if view.phase == "call" and view.rules.pile_call:
             return f"{mover} may call on the pile"
         if view.phase == "draw" and not view.stock_size:
@@ -98,7 +99,7 @@ class Scene:
         if view.phase == "call":
             return f"{mover} may call Rummy on {view.pile[-1]}"
         if view.owed:
-            return f"{mover} owes {view.owed}"
+            return f"{mover} owe{'s' * (mover != 'you')} {view.owed}"
         if view.barred:
             return f"{mover} to play, and may not discard {view.barred}"
         return f"{mover} to {view.phase}"
