@@ -39,9 +39,8 @@ def test_groups_intervals_and_the_plot(rummy, runs):
     ]
     expected = stats.t.interval(0.95, 2, 0.6, stats.sem([0.5, 0.6, 0.7]))
     assert found["groups"][0]["against"]["random"]["interval"] == pytest.approx(expected)
-    assert (
-        found["head_to_head"][0][0] is None and found["head_to_head"][0][1]["mean"] == 0.5
-    )  # twins
+    (itself, one), (other, _) = found["head_to_head"]
+    assert itself is None and one == other and 0 < one["mean"] <= 0.5  # twins, with matches cut off
     assert Image.open("comparison.png").format == "PNG"
     assert "60.0% (35.2% to 84.8%)" in rummy("compare", *runs, "--matches", 2)[1]
 

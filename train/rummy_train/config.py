@@ -165,11 +165,8 @@ class TrainConfig(Settings):
     threads: int = setting(0, integer, low=0, high=256)
     precision: str = setting("auto", choice, choices=("auto", "float32", "bfloat16"))
     start_from: Any = setting("", _agent)
-    imitation: float = setting(0.3, real, low=0.001, high=1)
     rules: Rules = setting(Rules(), _rules)
     more_rules: tuple[Rules, ...] = setting((), _more_rules)
-    rule_ranges: dict[str, Any] = setting({}, checked_ranges)
-    drawn_rules: int = setting(100, integer, low=1, high=1000)
     opponents: dict[Any, float] = setting(_LEAGUE, _shares)
     env: EnvSettings = setting(EnvSettings(), partial(_section, kind=EnvSettings))
     network: NetworkSettings | OwnNetwork = setting(NetworkSettings(), _network)
@@ -177,6 +174,9 @@ class TrainConfig(Settings):
     evaluation: EvaluationSettings = setting(
         EvaluationSettings(), partial(_section, kind=EvaluationSettings)
     )
+    imitation: float = setting(0.3, real, low=0.001, high=1)
+    rule_ranges: dict[str, Any] = setting({}, checked_ranges)
+    drawn_rules: int = setting(100, integer, low=1, high=1000)
 
     def __post_init__(self) -> None:
         super().__post_init__()
