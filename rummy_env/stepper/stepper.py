@@ -54,11 +54,17 @@ class Stepper:
         record: PathLike | None = None,
         keeps_matches: bool = False,
         skips_forced: bool = False,
+        patience: int = 0,
     ) -> None:
-        """With `skips_forced`, a move that leaves a seat one legal move is followed by that."""
+        """With `skips_forced`, a move that leaves a seat one legal move is followed by that.
+
+        With `patience`, that many idle turns end a deal under rules that have no stalemate. It is
+        for training, since a record of such a game would not replay.
+        """
         self.task = task
         self.rows = np.arange(size)
         self.games = GameArray(task.rules, blank_games(task.rules, size))
+        self.games.seen["rules"]["stalemate_turns"] = task.rules.stalemate_turns or patience
         self.seating = np.full((size, task.rules.players), CALLER)  # the agent in each seat
         self.waiting = np.full(size, HALTED)  # the agent to move
         self.statuses = np.zeros(size, np.int8)

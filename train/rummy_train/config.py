@@ -28,7 +28,7 @@ SELF, POOL = "self", "pool"
 MAX_AGENTS = 32
 MAX_MORE_RULES = 15
 MAX_ROLLOUT = 1 << 18
-_LEAGUE = {SELF: 5.0, POOL: 1.0, "greedy": 1.0, "expert": 1.0}
+_LEAGUE = {SELF: 5.0, POOL: 1.0, "greedy": 2.0, "expert": 3.0}
 _LEAGUE |= {"expert:style=quick": 0.5, "expert:style=hungry": 0.5}
 
 
@@ -115,6 +115,7 @@ class EnvSettings(Settings):
     observation: str = setting("meld_aware", choice, choices=OBSERVATIONS)
     win_weight: float = setting(1.0, real, low=0, high=100)
     shaping: Any = setting("", _function)
+    patience: int = setting(12, integer, low=0, high=10_000)
 
 
 @dataclass(frozen=True)
@@ -134,11 +135,11 @@ class OwnNetwork:
 
 @dataclass(frozen=True)
 class PpoSettings(Settings):
-    rollout_steps: int = setting(32, integer, low=1, high=4096)
+    rollout_steps: int = setting(16, integer, low=1, high=4096)
     minibatch: int = setting(1024, integer, low=2, high=MAX_ROLLOUT)
     epochs: int = setting(1, integer, low=1, high=100)
     optimizer: str = setting("soap", choice, choices=("soap", "adam"))
-    learning_rate: float = setting(6e-3, real, low=1e-8, high=1)
+    learning_rate: float = setting(8e-3, real, low=1e-8, high=1)
     gamma: float = setting(1.0, real, low=0, high=1)
     gae_lambda: float = setting(0.85, real, low=0, high=1)
     clip_range: float = setting(0.2, real, low=0.001, high=10)
@@ -148,7 +149,7 @@ class PpoSettings(Settings):
 @dataclass(frozen=True)
 class EvaluationSettings(Settings):
     baselines: tuple[str, ...] = setting(("random", "greedy", "expert"), _names)
-    snapshots: int = setting(6, integer, low=1, high=100)
+    snapshots: int = setting(4, integer, low=1, high=100)
     pool_size: int = setting(8, integer, low=2, high=64)
     matches: int = setting(100, integer, low=2, high=100_000)
     final_matches: int = setting(1000, integer, low=2, high=100_000)

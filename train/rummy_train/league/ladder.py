@@ -18,10 +18,14 @@ from rummy_train.config import TrainConfig
 from rummy_train.learn import replicas
 
 
-def judge(agent: Any, rival: Any, rules: Rules, seed: int, matches: int) -> Scores:
+def judge(
+    agent: Any, rival: Any, rules: Rules, seed: int, matches: int, patience: int = 0
+) -> Scores:
     """Each process plays a share of the matches, and all learn the whole result."""
     share = slice(replicas.rank(), None, replicas.count())
-    scores, *others = replicas.gather(head_to_head(agent, rival, rules, seed, matches, share))
+    scores, *others = replicas.gather(
+        head_to_head(agent, rival, rules, seed, matches, share, patience)
+    )
     for other in others:
         scores.merge(other)
     return scores
@@ -60,13 +64,21 @@ class Ladder:
         """Play a new snapshot, promote it if it has earned that, and add it to the pool."""
         agent, seed = Neural(models[name], name), block_seed(config.seed, -1 - len(self.steps))
         others = [past for past in self.pool if past != self.best]
-        past = [self.best] * bool(self.best) + others[len(others) // 2 :][:1]
+        past = [self.best] * bool(self.best) + others[len(others) // 2 :][: int(last)]
         rivals = {**baselines, **{one: Neural(models[one], one) for one in past}}
         settings, target, promoted = config.evaluation, _sole_opponent(config), not self.best
         for rival_name, rival in rivals.items():
             decides = bool(self.best) and rival_name == (target or self.best)
             matches = settings.final_matches if last and decides else settings.matches
-            meet = partial(judge, rival=rival, rules=config.rules, seed=seed, matches=matches)
+            patience = config.env.patience if rival_name in past else 0
+            meet = partial(
+                judge,
+                rival=rival,
+                rules=config.rules,
+                seed=seed,
+                matches=matches,
+                patience=patience,
+            )
             score = self._record(name, steps, rival_name, meet(agent))
             if decides and target:
                 # Asking for significance here would understate how exploitable the target is.

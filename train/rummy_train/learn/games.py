@@ -34,7 +34,7 @@ class SelfPlayGames:
 
     Its keys are agents, as names or objects, and `"self"` for the learner. With a list of `rules`,
     up to eight share the games, and the rest take turns. `any_players` cuts observations down to
-    the part that all tables share. docs/training.md explains `win_weight` and `shaping`.
+    the part that all tables share. docs/training.md explains the last three.
     """
 
     def __init__(
@@ -50,6 +50,7 @@ class SelfPlayGames:
         any_players: bool = False,
         win_weight: float = 1.0,
         shaping: Shaping | None = None,
+        patience: int = 12,
     ) -> None:
         given: Any = rules if isinstance(rules, list | tuple) else [rules]
         self.rules = list(map(Rules.load, given))
@@ -61,7 +62,7 @@ class SelfPlayGames:
         self.opponents = [_opponent(agent, seed) for seed, agent in enumerate(self._shares)]
         self._generator = np.random.default_rng(seed)
         self.reward, self._settings = reward, (episode, reward, observation)
-        self._rewards = win_weight, shaping
+        self._rewards = win_weight, shaping, patience
         self._upcoming = itertools.cycle(self.rules)
         tables = min(len(self.rules), TABLES_AT_ONCE, size)
         self._games = np.array_split(np.arange(size), tables)

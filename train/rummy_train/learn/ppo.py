@@ -19,7 +19,7 @@ from rummy_train.learn.rollout import Decisions, Rollout
 from rummy_train.learn.vec_env import RummyVecEnv
 
 DEFAULTS: dict[str, Any] = {
-    **{"learning_rate": 3e-3, "n_steps": 32, "batch_size": 1024, "n_epochs": 1},
+    **{"learning_rate": 3e-3, "n_steps": 16, "batch_size": 1024, "n_epochs": 1},
     **{"gamma": 1.0, "gae_lambda": 0.85, "ent_coef": 0.05},
 }
 

@@ -25,9 +25,15 @@ class Table:
     """
 
     def __init__(
-        self, task: Task, seating: Array, seed: int, win_weight: float, shaping: Shaping | None
+        self,
+        task: Task,
+        seating: Array,
+        seed: int,
+        win_weight: float,
+        shaping: Shaping | None,
+        patience: int,
     ) -> None:
-        self.stepper = stepper = Stepper(task, len(seating), skips_forced=True)
+        self.stepper = stepper = Stepper(task, len(seating), skips_forced=True, patience=patience)
         stepper.seating[:] = seating
         stepper.start(stepper.rows, first_seeds(seed, len(seating)))
         self._win_weight, self._shaping = win_weight, shaping

@@ -96,6 +96,8 @@ class RunFolder:
 
     def config(self) -> TrainConfig:
         config = TrainConfig.load(self._config)
+        if self._version < 3:  # it was trained without
+            config = config.changed(env={"patience": 0})
         if self._version == 1:  # it names no optimiser, and its checkpoint holds Adam's state
             return config.changed(ppo={"optimizer": "adam"})
         return config

@@ -8,7 +8,7 @@ from rummy_train.run.display import Display, Standing
 from rummy_train.run.folder import RunFolder
 from rummy_train.run.logs import Logs
 
-CHART_SECONDS = 60
+CHART_SECONDS = 180  # drawing takes seconds, for which every process waits
 
 
 class Scribe:

@@ -93,6 +93,7 @@ class Trainer(BaseCallback):
             observation=env.observation,
             any_players=config.model_card.any_players,
             win_weight=env.win_weight,
+            patience=env.patience,
             shaping=load_code(env.shaping) if env.shaping else None,
         )
         self.ppo = self._learner(SelfPlayPPO)

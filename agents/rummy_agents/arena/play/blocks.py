@@ -55,7 +55,7 @@ def seating_order(players: int, block: int) -> list[int]:
 
 
 def play_blocks(
-    players: Sequence[Player], rules: Rules, seed: int, blocks: Sequence[int]
+    players: Sequence[Player], rules: Rules, seed: int, blocks: Sequence[int], patience: int = 0
 ) -> list[Played]:
     """Play all the matches of some blocks side by side."""
     matches = [(block, rotation) for block in blocks for rotation in range(rules.sides)]
@@ -63,7 +63,7 @@ def play_blocks(
     by_side = np.array([np.roll(seating_order(rules.sides, b), r) for b, r in matches])
     sides = np.array(list(map(rules.side_of, range(rules.players))))
     seating = by_side[:, sides]
-    stepper = Stepper(Task(rules), len(matches), keeps_matches=True)
+    stepper = Stepper(Task(rules), len(matches), keeps_matches=True, patience=patience)
     stepper.seating[:] = seating
     stepper.start(stepper.rows, np.array(seeds, np.uint64))
     seconds, forfeits = _play_out(stepper, players)
