@@ -8,6 +8,7 @@ from gymnasium import spaces
 from numpy.typing import DTypeLike
 from pettingzoo import AECEnv
 
+from rummy_env.engine import kernels
 from rummy_env.engine.rewards import RUNNING, TERMINATED
 from rummy_env.engine.state import Array
 from rummy_env.errors import unknown
@@ -67,6 +68,7 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
         }
         self.state_space = self._task.state_space()
         self._scratch = self._task.encoding.empty(1)
+        self._is_plain = self._task.dtype == np.int8 and not self._task.encoding.standard_at
         self._game: Game | None = None
         self._mover: str | None = None  # None before the first reset and once the episode ends
 
@@ -148,8 +150,10 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
         """A seat's `observation` and `action_mask`. A waiting seat's mask is zero."""
         if self._game is not None and agent == self._mover:
             observations, masks = self._scratch
-            self._game._array.encode(observations, masks, self._task.encoding)
-            if self._task.dtype is not np.int8:
+            if self._is_plain:  # the usual case, in which each further call would show
+                kernels.observe(self._game._array.seen, observations, masks, 0)
+            else:
+                self._game._array.encode(observations, masks, self._task.encoding)
                 observations = self._task.cast(observations)
             return {"observation": observations[0].copy(), "action_mask": masks[0].copy()}
         if agent not in self.possible_agents:
