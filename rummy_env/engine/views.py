@@ -32,7 +32,8 @@ def pile_cards(view: ViewRecord) -> tuple[int, int]:
 def unseen_cards(view: ViewRecord) -> tuple[int, int]:
     """The cards and twins whose place the seat does not know."""
     cards, twins = DECK | jokers(view.rules.jokers), DECK if view.rules.decks == 2 else 0
-    for seen in (view.held, view.twins, view.table, view.table_twins, *pile_cards(view)):
+    pile, pile_twins = pile_cards(view)
+    for seen in (view.held, view.twins, view.table, view.table_twins, pile, pile_twins):
         cards, twins = minus(cards, twins, seen)
     for seat in range(view.rules.players):
         if seat != view.seat:

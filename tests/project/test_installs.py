@@ -12,11 +12,11 @@ from paths import ROOT
 
 PROBE = """
 from rummy_env.engine.jit import kernel
-from rummy_env.engine.scoring import ACE_POINTS
+from rummy_env.engine.scoring import JOKER_POINTS
 
 @kernel
 def ace():
-    return ACE_POINTS
+    return JOKER_POINTS
 
 print(ace(), sum(ace.stats.cache_hits.values()))
 """
@@ -48,7 +48,7 @@ def test_an_edit_to_the_engine_never_runs_stale_code(copy):
     assert (first.stdout, second.stdout) == ("15 0\n", "15 1\n")
     assert "compiling" in first.stderr and not second.stderr
     scoring = copy / "rummy_env/engine/scoring.py"
-    scoring.write_text(scoring.read_text().replace("ACE_POINTS = 15", "ACE_POINTS = 11"))
+    scoring.write_text(scoring.read_text().replace("JOKER_POINTS = 15", "JOKER_POINTS = 11"))
     assert run(sys.executable, "probe.py", cwd=copy).stdout == "11 0\n"
 
 

@@ -146,8 +146,8 @@ class CardNetwork(nn.Module):
         )
         # Take it, take its twin, and six kinds of play; beside a joker, a set, run or lay-off.
         self.card_scores = _linear(width, 8 + 3 * has_jokers, 0.01)
-        # Draw and pass; for a joker, take it, discard it, and each row of the action table.
-        self.other_scores = _linear(wide, 2 + (2 + _JOKER_ROWS) * has_jokers, 0.01)
+        # Draw and pass; for a joker, take it, discard it, any set, and each other row with one.
+        self.other_scores = _linear(wide, 2 + _JOKER_ROWS * has_jokers, 0.01)
         self.value = nn.Sequential(_linear(wide, wide), nn.ReLU(), _linear(wide, 1, 1))
 
     def forward(
@@ -197,7 +197,8 @@ class CardNetwork(nn.Module):
             depths.append(observations[:, self._layout["joker_depths"]])
             reached.append(others[:, 2:3].expand(-1, depths[-1].shape[1]))
             parts = [by_card[:, 8 + at] @ self.joker_members[at] for at in range(3)]
-            by_row = torch.cat(parts, 1).reshape(-1, _JOKER_ROWS, CARDS) + others[:, 4:, None]
+            for_rows = torch.cat([others[:, 4:5].expand(-1, 2), others[:, 4:]], 1)
+            by_row = torch.cat(parts, 1).reshape(-1, _JOKER_ROWS, CARDS) + for_rows[:, :, None]
             with_jokers = [others[:, 3:4], by_row.flatten(1)]
         takes = by_card.new_zeros(by_card.shape[0], MAX_CARDS + 1)
         takes = takes.scatter(1, torch.cat(depths, 1).long(), torch.cat(reached, 1))
