@@ -15,10 +15,10 @@ from rummy_env.engine.jit import kernel
 from rummy_env.engine.scoring import JOKER_POINTS
 
 @kernel
-def ace():
+def joker():
     return JOKER_POINTS
 
-print(ace(), sum(ace.stats.cache_hits.values()))
+print(joker(), sum(joker.stats.cache_hits.values()))
 """
 
 
