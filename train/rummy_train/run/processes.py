@@ -102,7 +102,7 @@ def _environment(rank: int, count: int) -> dict[str, str]:
 @contextmanager
 def _follower(rank: int, count: int, meeting: str) -> Iterator["subprocess.Popen[bytes]"]:
     # Not a multiprocessing.Process, which would run the caller's script again.
-    command = [sys.executable, "-c", _FOLLOW.format(parent=os.getpid(), meeting=meeting)]
+    command = [sys.executable, "-P", "-c", _FOLLOW.format(parent=os.getpid(), meeting=meeting)]
     environment = os.environ | _environment(rank, count) | {"PYTHONPATH": os.pathsep.join(sys.path)}
     pipes: Any = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, env=environment, **pipes, **OWN_GROUP) as child:
