@@ -4,12 +4,12 @@ import shutil
 import socket
 
 import pytest
-from test_tournament import without_times
 
 from paths import DATA
 from rummy_agents.arena import ray_runner, stored_records, tournament
 from rummy_agents.arena.play.store import Store
 from rummy_train.interop.private_ray import private_ray_environment
+from standings import without_times
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -18,16 +18,10 @@ from rummy_agents.arena import stored_records, suite, tournament
 from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.jobs import Job
 from rummy_env import InputError, read_records
+from standings import without_times
 
 AGENTS = ["random", "greedy", "expert"]
 FIRST = "class Bot:\n    def choose(self, view): return view.legal_moves()[INDEX]\n"
-
-
-def without_times(result):
-    result = result if isinstance(result, dict) else json.loads(json.dumps(result.to_dict()))
-    for agent in result["agents"]:
-        del agent["style"]["ms_per_move"]
-    return result
 
 
 @pytest.fixture
