@@ -6,7 +6,8 @@ import socket
 import pytest
 
 from paths import DATA
-from rummy_agents.arena import ray_runner, stored_records, tournament
+from rummy_agents.arena import stored_records, tournament
+from rummy_agents.arena.play import ray_runner
 from rummy_agents.arena.play.store import Store
 from rummy_train.interop.private_ray import private_ray_environment
 from standings import without_times
