@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from rummy_app.arguments import warn_if_given
+from rummy_app.arguments.common import warn_if_given
 from rummy_app.table.roster import Roster
 from rummy_app.table.saved_match import SavedMatch
 from rummy_app.table.seating import seat_opponents

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from rummy_agents.arena import stored_records
-from rummy_app.arguments import warn_if_given
+from rummy_app.arguments.common import warn_if_given
 from rummy_env import InputError, Record, read_records, write_records
 from rummy_env.errors import printable
 from rummy_env.inputs.validate import integer
