@@ -18,6 +18,7 @@ from rummy_env.game.refusals import refusal
 from rummy_env.game.rules import blank_games
 from rummy_env.game.task import Task
 from rummy_env.game.true_state import encode_states
+from rummy_env.game.views import Views
 from rummy_env.inputs.files import PathLike
 from rummy_env.records.record import Record
 from rummy_env.records.record_files import RecordWriter
@@ -65,6 +66,7 @@ class Stepper:
         self.rows = np.arange(size)
         self.games = GameArray(task.rules, blank_games(task.rules, size))
         self.games.seen["rules"]["stalemate_turns"] = task.rules.stalemate_turns or patience
+        self._has_patience = bool(patience) and not task.rules.stalemate_turns
         self.seating = np.full((size, task.rules.players), CALLER)  # the agent in each seat
         self.waiting = np.full(size, HALTED)  # the agent to move
         self.statuses = np.zeros(size, np.int8)
@@ -184,9 +186,16 @@ class Stepper:
         while (turn := kernels.next_turn(self.waiting, rows))[0] > CALLER:
             yield turn[0], rows[: turn[1]]
 
+    def views(self, rows: Array, seat: int = kernels.TO_MOVE) -> tuple[Views, Array]:
+        """As `GameArray.views`, without a sign of `patience`, which no real game would show."""
+        views, keys = self.games.views(rows, seat)
+        if self._has_patience:
+            views.records["idle_turns"] = views.records["rules"]["stalemate_turns"] = 0
+        return views, keys
+
     def play_agent(self, agent: Adapter, rows: Array) -> None:
         """Let an agent make one move in each of `rows`."""
-        actions = agent.ask(*self.games.views(rows))
+        actions = agent.ask(*self.views(rows))
         try:
             self.play(rows, actions)
         except IllegalMove as error:

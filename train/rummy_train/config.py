@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from rummy_agents.networks.model_card import ModelCard
+from rummy_agents.networks.payoff import Payoff
 from rummy_env import EPISODES, OBSERVATIONS, REWARDS, InputError, Rules
 from rummy_env.errors import quoted
 from rummy_env.inputs.files import PathLike, error_context, find_config, read_toml
@@ -25,6 +26,7 @@ from rummy_train.own_code import beside, names_code, stored_name
 from rummy_train.rule_ranges import checked_ranges, draw_rules
 
 SELF, POOL = "self", "pool"
+CARD_NETWORKS = ("cards", "neighbours", "tempo")  # which read tables of any size
 MAX_AGENTS = 32
 MAX_MORE_RULES = 15
 MAX_ROLLOUT = 1 << 18
@@ -120,7 +122,7 @@ class EnvSettings(Settings):
 
 @dataclass(frozen=True)
 class NetworkSettings(Settings):
-    kind: str = setting("cards", choice, choices=("cards", "neighbours", "mlp"))
+    kind: str = setting("cards", choice, choices=(*CARD_NETWORKS, "mlp"))
     width: int = setting(48, integer, low=4, high=1024)
     layers: int = setting(2, integer, low=1, high=8)
 
@@ -144,6 +146,7 @@ class PpoSettings(Settings):
     gae_lambda: float = setting(0.85, real, low=0, high=1)
     clip_range: float = setting(0.2, real, low=0.001, high=10)
     entropy: float = setting(0.05, real, low=0, high=10)
+    look_ahead: float = setting(0.0, real, low=0, high=1)
 
 
 @dataclass(frozen=True)
@@ -194,11 +197,11 @@ class TrainConfig(Settings):
                 f'network.kind "{self.network.kind}" needs env.observation = "meld_aware"'
             )
         if len({rules.players for rules in self.all_rules}) > 1 and not self._reads_any_table:
-            raise InputError('tables of different sizes need network.kind "cards" or "neighbours"')
+            raise InputError('tables of different sizes need a network.kind such as "cards"')
 
     @property
     def _reads_any_table(self) -> bool:
-        return self.network.kind in ("cards", "neighbours")
+        return self.network.kind in CARD_NETWORKS
 
     @functools.cached_property
     def all_rules(self) -> tuple[Rules, ...]:
@@ -210,7 +213,9 @@ class TrainConfig(Settings):
     def model_card(self) -> ModelCard:
         """What the run's agent files say of themselves."""
         network = vars(self.network) if isinstance(self.network, NetworkSettings) else None
-        return ModelCard(self.all_rules, self.env.observation, self._reads_any_table, network)
+        env = self.env
+        payoff = Payoff.of_training(env.episode, env.reward, env.win_weight)
+        return ModelCard(self.all_rules, env.observation, self._reads_any_table, network, payoff)
 
     @classmethod
     def load(cls, name: PathLike = "default", **changes: Any) -> "TrainConfig":
@@ -280,3 +285,13 @@ def _merged_network(network: NetworkSettings | OwnNetwork, change: Mapping[str, 
     kind = change.get("kind", network.kind)
     stays_alike = (callable(kind) or names_code(kind)) == isinstance(network, OwnNetwork)
     return (_keys_of(network) if stays_alike else {}) | change
+
+
+def grows_into(parent: ModelCard, child: ModelCard) -> bool:
+    """Whether the child is a card network with all the parent's weights, and perhaps more."""
+    if not (parent.any_players and child.any_players and child.network):
+        return False
+    kinds = {child.network["kind"], {"tempo": "neighbours"}.get(child.network["kind"])}
+    before, after = parent.encoding, child.encoding
+    reads_as_much = before.extended <= after.extended and before.actions <= after.actions
+    return reads_as_much and any(parent.network == child.network | {"kind": k} for k in kinds)

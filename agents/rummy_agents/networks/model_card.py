@@ -4,9 +4,10 @@ import json
 import os
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from rummy_agents.networks.payoff import Payoff
 from rummy_env import ENCODING_VERSION, OBSERVATIONS, InputError, Rules
 from rummy_env.errors import printable, quoted
 from rummy_env.game.observations import Encoding
@@ -15,7 +16,7 @@ from rummy_env.inputs.files import (
     check_format,
     parse_json,
 )
-from rummy_env.inputs.validate import boolean, choice
+from rummy_env.inputs.validate import boolean, choice, settings_from
 
 FORMAT, VERSION = "rummy500-agent", 1
 METADATA_KEY = "rummy500"
@@ -30,6 +31,7 @@ class ModelCard:
     observation: str
     any_players: bool = False  # it reads only the start of an observation, which all tables share
     network: dict[str, Any] | None = None  # enough for `rummy train` to carry on from it
+    payoff: Payoff = field(default_factory=Payoff)
 
     @property
     def encoding(self) -> Encoding:
@@ -38,7 +40,8 @@ class ModelCard:
 
     def to_json(self) -> str:
         header = {"format": FORMAT, "version": VERSION, "encoding": ENCODING_VERSION}
-        return json.dumps(header | vars(self) | {"rules": list(map(stored_options, self.rules))})
+        plain = {"rules": list(map(stored_options, self.rules)), "payoff": vars(self.payoff)}
+        return json.dumps(header | vars(self) | plain)
 
     @classmethod
     def from_json(cls, text: str | None) -> "ModelCard":
@@ -61,6 +64,7 @@ class ModelCard:
             choice("observation", stored.get("observation"), OBSERVATIONS),
             boolean("any_players", stored.get("any_players")),
             stored.get("network"),
+            settings_from(Payoff, stored.get("payoff", {})),
         )
 
 

@@ -8,6 +8,8 @@ import numpy as np
 
 import rummy_agents
 from rummy_agents.networks.model_card import encoding_for
+from rummy_agents.networks.payoff import Payoff
+from rummy_agents.search.rounds import Judge, value_after_a_round
 from rummy_env import MAX_PLAYERS, InputError, Rules, Views
 from rummy_env.agent import Adapter
 from rummy_env.compiled import Array
@@ -62,6 +64,7 @@ class SelfPlayGames:
         self.opponents = [_opponent(agent, seed) for seed, agent in enumerate(self._shares)]
         self._generator = np.random.default_rng(seed)
         self.reward, self._settings = reward, (episode, reward, observation)
+        self._payoff = Payoff.of_training(episode, reward, win_weight)
         self._rewards = win_weight, shaping, patience
         self._upcoming = itertools.cycle(self.rules)
         tables = min(len(self.rules), TABLES_AT_ONCE, size)
@@ -105,20 +108,33 @@ class SelfPlayGames:
 
     def ask(self, most: int) -> Questions:
         """The games that wait for the learner: there may be none, and are never over `most`."""
-        self._asked, parts, encoding = [], [], self.encoding
+        self._asked, parts = [], []
         for table, games in zip(self.tables, self._games, strict=True):
             rows = table.learner_rows()[:most]
-            views, keys = table.stepper.games.views(rows)
+            views, keys = table.stepper.views(rows)
             self._asked.append((rows, views, keys))
-            parts.append(
-                (
-                    games[rows],
-                    views.seat,
-                    *encoding.fit(*views.encode(encoding.observation, encoding.extended)),
-                )
-            )
+            parts.append((games[rows], views.seat, *self.encode(views)))
             most -= len(rows)
         return Questions(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def encode(self, views: Views) -> tuple[Array, Array]:
+        """The observations and masks, as the learner reads them."""
+        return self.encoding.fit(*views.encode(self.encoding.observation, self.encoding.extended))
+
+    def try_moves(self, questions: Array, actions: Array, judge: Judge) -> Array:
+        """What each action is worth a round later, in a copy of its question's game.
+
+        `questions` counts among the last ones asked. Copies of a game share its hidden cards, so
+        most of the luck drops out of the difference between two moves.
+        """
+        values, first = np.zeros(len(actions)), 0
+        for table, (rows, _, _) in zip(self.tables, self._asked, strict=True):
+            here = (first <= questions) & (questions < first + len(rows))
+            if here.any():
+                copies = table.copies(rows[questions[here] - first])
+                values[here] = value_after_a_round(copies, actions[here], judge, self._payoff)
+            first += len(rows)
+        return values
 
     def consult(self, agent: Adapter) -> Array:
         """What another agent would answer to the last questions."""

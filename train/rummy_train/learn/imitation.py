@@ -18,7 +18,7 @@ from rummy_env.stepper.stepper import Stepper
 from rummy_train.learn import replicas
 from rummy_train.learn.policy import LegalChoices
 from rummy_train.learn.ppo import SelfPlayPPO
-from rummy_train.learn.rollout import Decisions, Rollout
+from rummy_train.learn.rollout import Decisions, Rollout, no_trials
 
 
 class AgentImitation(SelfPlayPPO):
@@ -64,7 +64,7 @@ class RecordImitation(AgentImitation):
 
     def _replayed(self, records: list[Record]) -> tuple[Decisions, Array]:
         """The decisions in games under the same rules, and what each deal then paid the mover."""
-        encoding, rules = self.games.encoding, records[0].rules
+        rules = records[0].rules
         stepper = Stepper(Task(rules, reward=self.games.reward), len(records))
         stepper.start_as(stepper.rows, GameArray.joined([one.start()._array for one in records]))
         rollout, lengths = Rollout(len(records)), np.array([len(one.moves) for one in records])
@@ -75,12 +75,12 @@ class RecordImitation(AgentImitation):
                 stepper.games.views(rows)[0],
                 moves[(lengths.cumsum() - lengths)[rows] + played],
             )
-            observations, masks = encoding.fit(
-                *views.encode(encoding.observation, encoding.extended)
-            )
+            observations, masks = self.games.encode(views)
             stepper.play(rows, actions)
             blank = np.zeros(len(rows), np.float32)
-            made = Decisions(rows, views.seat, observations, masks, actions, blank, blank)
+            made = Decisions(
+                rows, views.seat, observations, masks, actions, blank, blank, *no_trials(len(rows))
+            )
             dones = stepper.games.records["deal_ended"] | (lengths == played + 1)
             rollout.add(made.take(masks.sum(axis=1) > 1), stepper.take_rewards(), dones)
         return rollout.settle(self.gamma, gae_lambda=1)

@@ -42,6 +42,12 @@ class LegalChoices:
         places = torch.arange(self._size, device=actions.device) * self._actions + actions
         return self._log_probabilities.index_select(0, torch.searchsorted(self._places, places))
 
+    def probabilities(self) -> Tensor:
+        """`[games, actions]`, with 0 for the illegal ones."""
+        spread = self._log_probabilities.new_zeros(self._size * self._actions)
+        spread = spread.index_copy(0, self._places, self._log_probabilities.exp())
+        return spread.reshape(self._size, self._actions)
+
     def entropy(self) -> Tensor:
         return -self._sum(self._log_probabilities.exp() * self._log_probabilities)
 

@@ -11,11 +11,11 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import explained_variance
 from torch import Tensor, nn
 
-from rummy_env.compiled import Array
 from rummy_train.learn import replicas
 from rummy_train.learn.games import Questions, SelfPlayGames
+from rummy_train.learn.look_ahead import MOST_TRIALS, compare_moves
 from rummy_train.learn.policy import LegalChoices, NetworkPolicy
-from rummy_train.learn.rollout import Decisions, Rollout
+from rummy_train.learn.rollout import Decisions, Rollout, no_trials
 from rummy_train.learn.vec_env import RummyVecEnv
 
 DEFAULTS: dict[str, Any] = {
@@ -27,8 +27,8 @@ DEFAULTS: dict[str, Any] = {
 class SelfPlayPPO(MaskablePPO):
     """MaskablePPO that learns from every seat that it holds in some `SelfPlayGames`.
 
-    `network` takes `int8` observations, and gives a score for each action and a value. `optimizer`
-    and `precision` are as in a config, and the other keywords are MaskablePPO's. A rollout is
+    `network` takes `int8` observations, and gives a score for each action and a value. `optimizer`,
+    `precision` and `look_ahead` are as in a config; the rest are MaskablePPO's. A rollout is
     `n_steps` decisions for each game. Under `torch.distributed`, each process brings its own games,
     and they average their gradients. What `save` writes opens with `MaskablePPO.load`.
     """
@@ -43,6 +43,7 @@ class SelfPlayPPO(MaskablePPO):
         *,
         optimizer: str = "soap",
         precision: str = "auto",
+        look_ahead: float = 0.0,
         **settings: Any,
     ) -> None:
         if unused := {"clip_range_vf", "target_kl", "rollout_buffer_class"} & set(settings):
@@ -68,6 +69,7 @@ class SelfPlayPPO(MaskablePPO):
         if self.seed is not None:
             torch.manual_seed(self.seed + replicas.rank())
         self.games, self._rollout = games, Rollout(games.size)
+        self.look_ahead = look_ahead
         self.env_seconds = 0.0  # spent in the games, opponents included
 
     def collect_rollouts(self, env: Any, callback: BaseCallback, *_: Any, **__: Any) -> bool:
@@ -78,13 +80,12 @@ class SelfPlayPPO(MaskablePPO):
         wanted, goes_on = self.n_steps * self.games.size, True
         while wanted and goes_on:
             questions = self.games.ask(wanted)
-            actions, log_probabilities, values = self._answer(questions)
+            made = self._decide(questions)
+            actions, values = made.actions, made.values
             began = time.perf_counter()
             payouts, dones = self.games.play(actions)
             self.env_seconds += time.perf_counter() - began
-            self._rollout.add(
-                Decisions(*questions, actions, log_probabilities, values), payouts, dones
-            )
+            self._rollout.add(made, payouts, dones)
 
             wanted -= len(actions)
             self.num_timesteps += len(actions) * replicas.count()
@@ -98,14 +99,16 @@ class SelfPlayPPO(MaskablePPO):
         return True
 
     @torch.no_grad()
-    def _answer(self, questions: Questions) -> tuple[Array, Array, Array]:
-        """The actions, their log-probabilities and the values."""
+    def _decide(self, questions: Questions) -> Decisions:
+        trials = no_trials(len(questions.games), MOST_TRIALS if self.look_ahead else 0)
         if not len(questions.games):
-            return questions.games, np.zeros(0, np.float32), np.zeros(0, np.float32)
+            return Decisions(*questions, questions.games, *np.zeros((2, 0), np.float32), *trials)
         choices, values = self.policy.assess(questions.observations, questions.masks)
         actions = self._choose(choices)
-        answers: Any = actions, choices.log_probability(actions), values.flatten()
-        return tuple(one.cpu().numpy() for one in answers)
+        if self.look_ahead:
+            trials = compare_moves(self.games, self.policy, choices.probabilities().cpu().numpy())
+        answers = actions, choices.log_probability(actions), values.flatten()
+        return Decisions._make([*questions, *(one.cpu().numpy() for one in answers), *trials])
 
     def _choose(self, choices: LegalChoices) -> Tensor:
         return choices.choose(deterministic=False)
@@ -148,6 +151,10 @@ class SelfPlayPPO(MaskablePPO):
         log_ratio = choices.log_probability(actions) - before
         clip_range = self.clip_range(self._current_progress_remaining)
         policy_loss = self._policy_loss(log_ratio, advantages, clip_range)
+        if self.look_ahead:
+            policy_loss = policy_loss.lerp(
+                self._trial_loss(made, choices, advantages), self.look_ahead
+            )
         value_loss = nn.functional.mse_loss(values.flatten(), old_values + advantages)
         entropy_loss = -choices.entropy().mean()
         change = log_ratio.detach().expm1()
@@ -166,6 +173,14 @@ class SelfPlayPPO(MaskablePPO):
         ratio = log_ratio.exp()
         clipped = ratio.clamp(1 - clip_range, 1 + clip_range)
         return -torch.minimum(advantages * ratio, advantages * clipped).mean()
+
+    def _trial_loss(self, made: Decisions, choices: LegalChoices, advantages: Tensor) -> Tensor:
+        """Less the gain to be expected of the moves tried, on the scale of the policy's loss."""
+        tried, gains = (
+            torch.as_tensor(one, device=self.device) for one in (made.tried, made.gains)
+        )
+        expected = (choices.probabilities().gather(1, tried) * gains).sum(dim=1).mean()
+        return -expected / (advantages.std() + 1e-8 if self.normalize_advantage else 1)
 
     def _excluded_save_params(self) -> list[str]:
         return [*super()._excluded_save_params(), "games", "_rollout", "_decisions", "_advantages"]

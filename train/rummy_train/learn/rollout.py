@@ -19,9 +19,15 @@ class Decisions(NamedTuple):
     actions: Array
     log_probabilities: Array
     values: Array
+    tried: Array  # [rows, trials]: actions that a look-ahead compared, if there was one
+    gains: Array  # by how much each beat their mean; 0 in spare places
 
     def take(self, rows: Array) -> "Decisions":
         return Decisions(*(column[rows] for column in self))
+
+
+def no_trials(rows: int, width: int = 0) -> tuple[Array, Array]:
+    return np.zeros((rows, width), np.int64), np.zeros((rows, width), np.float32)
 
 
 class Rollout:

@@ -8,6 +8,7 @@ from rummy_agents.search.match_value import match_values
 from rummy_env import InputError, Views
 from rummy_env.agent import Adapter
 from rummy_env.compiled import Array
+from rummy_env.game.game_array import GameArray
 from rummy_env.game.task import Task, first_seeds
 from rummy_env.stepper.stepper import CALLER, Stepper
 
@@ -57,11 +58,11 @@ class Table:
 
     def _play_shaped(self, shaping: Shaping, rows: Array, actions: Array) -> None:
         stepper = self.stepper
-        before, _ = stepper.games.views(rows)
+        before, _ = stepper.views(rows)
         stepper.play(rows, actions)
         for seat in np.unique(before.seat):
             own = before.seat == seat
-            after, _ = stepper.games.views(rows[own], seat)
+            after, _ = stepper.views(rows[own], seat)
             extra = np.asarray(shaping(before[own], actions[own], after), np.float64)
             if extra.shape != (len(after),) or not np.isfinite(extra).all():
                 raise InputError(
@@ -84,6 +85,12 @@ class Table:
             stepper.restart(over)
         self._deals, self._chances = seen["deals"].copy(), match_values(seen, rules)
         return rewards, dones
+
+    def copies(self, rows: Array) -> GameArray:
+        """Some games as they stand, under their rules alone: without `patience`."""
+        games = self.stepper.games.take(rows)
+        games.seen[:] = self.stepper.views(rows)[0].records
+        return games
 
     def learner_rows(self) -> Array:
         return self.stepper.rows_awaiting(CALLER)

@@ -1,5 +1,5 @@
 """The networks that are trained, and their export as agent files."""
 
-from rummy_train.networks.architectures import CardNetwork
+from rummy_train.networks.cards import CardNetwork
 
 __all__ = ["CardNetwork"]

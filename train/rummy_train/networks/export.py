@@ -21,6 +21,9 @@ from rummy_env.compiled import Array
 from rummy_env.errors import describe_failure, printable
 from rummy_env.game.rules import RulesLike
 from rummy_env.inputs.files import PathLike, error_context, write_atomically
+from rummy_train.config import NetworkSettings, grows_into
+from rummy_train.networks.architectures import build_network
+from rummy_train.networks.cards import CardNetwork
 
 
 def _examples(card: ModelCard, size: int) -> Array:
@@ -35,6 +38,18 @@ def _examples(card: ModelCard, size: int) -> Array:
 
 def _frozen(network: nn.Module) -> nn.Module:
     return copy.deepcopy(network).cpu().eval()
+
+
+def _index_add(target: Any, dim: int, index: Any, source: Any, alpha: float = 1) -> Any:
+    """Adds whole rows. The exporter's own way spells out an index for each entry, and is slow."""
+    from onnxscript import opset18 as op
+
+    order = list(range(len(target.shape)))
+    order[0], order[dim] = order[dim], order[0]
+    source = source if alpha == 1 else op.Mul(source, op.CastLike(alpha, source))
+    target, source = (op.Transpose(one, perm=order) for one in (target, source))
+    places = op.Reshape(op.Cast(index, to=onnx.TensorProto.INT64), [-1, 1])
+    return op.Transpose(op.ScatterND(target, places, source, reduction="add"), perm=order)
 
 
 def trace(network: nn.Module, card: ModelCard) -> Any:
@@ -52,6 +67,7 @@ def trace(network: nn.Module, card: ModelCard) -> Any:
             external_data=False,
             optimize=False,  # it would fold weights together; ONNX Runtime optimises on loading
             verbose=False,
+            custom_translation_table={torch.ops.aten.index_add.default: _index_add},
         )
     assert program is not None
     return program.model_proto
@@ -132,8 +148,22 @@ def export_agent(
         write_atomically(Path(out), model)
 
 
-def load_weights(network: nn.Module, agent: Neural) -> bool:
-    """Give `network` the weights in an agent file that `Exporter` made, if they fit."""
+def load_weights(network: nn.Module, card: ModelCard, agent: Neural) -> bool:
+    """Give `network` the weights in an agent file that `Exporter` made, if they fit.
+
+    They also fit a card network that adds to the file's: jokers, say, or the parts of `tempo`.
+    """
+    if isinstance(network, CardNetwork) and grows_into(agent.card, card):
+        parent: Any = build_network(
+            NetworkSettings(**agent.card.network or {}), agent.card.encoding
+        )
+        if fits := _copy_weights(parent, agent):
+            network.inherit(parent)
+        return fits
+    return agent.card.encoding == card.encoding and _copy_weights(network, agent)
+
+
+def _copy_weights(network: nn.Module, agent: Neural) -> bool:
     tensors = onnx.load_from_string(agent.model).graph.initializer
     stored = {tensor.name: torch.tensor(numpy_helper.to_array(tensor)) for tensor in tensors}
     own = network.state_dict()

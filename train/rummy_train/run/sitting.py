@@ -51,9 +51,7 @@ def lead(
         network = build_network(config.network, config.model_card.encoding)
         traced = Exporter(network, config.model_card).traced
     is_new = not (isinstance(place, RunFolder) and place.has_checkpoint())
-    fits = (
-        start and start.card.encoding == config.model_card.encoding and load_weights(network, start)
-    )
+    fits = start and load_weights(network, config.model_card, start)
     if imitates := bool(is_new and config.start_from and not fits):
         load_teacher(config)
 

@@ -14,7 +14,7 @@ from rummy_env.agent import Adapter
 from rummy_env.errors import printable
 from rummy_env.inputs.files import error_context
 from rummy_env.inputs.validate import settings_from
-from rummy_train.config import NetworkSettings, TrainConfig
+from rummy_train.config import NetworkSettings, TrainConfig, grows_into
 from rummy_train.league.league import load_agents
 from rummy_train.own_code import refuse_stand_in
 
@@ -43,7 +43,8 @@ def shaped_like(start: Neural | None, config: TrainConfig) -> TrainConfig:
         with contextlib.suppress(InputError):
             network = settings_from(NetworkSettings, start.card.network)
             alike = config.changed(network=network, env={"observation": start.card.observation})
-            if alike.model_card.encoding == start.card.encoding:
+            card = alike.model_card
+            if card.encoding == start.card.encoding or grows_into(start.card, card):
                 return alike
     return config
 

@@ -107,6 +107,7 @@ class Trainer(BaseCallback):
             self.games,
             optimizer=ppo.optimizer,
             precision=self.config.precision,
+            look_ahead=ppo.look_ahead if kind is SelfPlayPPO else 0,
             learning_rate=ppo.learning_rate,
             n_steps=ppo.rollout_steps,
             batch_size=ppo.minibatch,

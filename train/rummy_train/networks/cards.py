@@ -1,0 +1,245 @@
+"""Networks that read each card with the same small layers."""
+
+import functools
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from rummy_env import NUM_ACTIONS, Rules
+from rummy_env.compiled import (
+    ALL_ROWS,
+    CARDS,
+    JOKER_SET,
+    MAX_CARDS,
+    ON_HIGH,
+    ON_SET,
+    PASS,
+    RUN,
+    SET,
+    SUITS,
+    beyond_high,
+    beyond_low,
+    bit,
+    cards_of,
+    shape_of,
+)
+from rummy_env.game.observations import Encoding
+from rummy_train.config import NetworkSettings
+from rummy_train.networks.layers import input_scales, linear
+
+_DEFAULT, _PLAIN = NetworkSettings(), Encoding.of(Rules(), "meld_aware")
+_ACES_HIGH: Any = Rules()
+_JOKER_ROWS = ALL_ROWS - JOKER_SET
+
+
+def _members(*groups: Iterable[int]) -> Tensor:
+    """For each group of rows of the action table, which held cards speak for which action."""
+
+    def speakers(kind: int, name: int) -> int:
+        if kind < JOKER_SET or shape_of(kind) <= ON_SET:
+            return cards_of(kind, name)
+        is_high = shape_of(kind) == ON_HIGH  # the card that the joker would be a bridge to
+        return beyond_high(bit(name), _ACES_HIGH) if is_high else beyond_low(bit(name))
+
+    boards = [[speakers(int(k), name) for k in kinds for name in range(CARDS)] for kinds in groups]
+    return (torch.tensor(boards)[:, None] >> torch.arange(CARDS)[:, None] & 1).float()
+
+
+class CardNetwork(nn.Module):
+    """The same small layers for every card, with a context that is pooled from all of them.
+
+    Each action's score is read off the cards that it moves. Only cards in certain places get a row,
+    which saves more than half the work. It reads the part of the observation that is the same for
+    any number of players.
+    """
+
+    PLACES: tuple[str, ...] = ("in_pile", "hand")  # a card in several counts in the last
+    MORE_CARD_INPUTS = 0
+    RESIDUAL = False
+
+    card_inputs: Tensor
+    scalar_scales: Tensor
+    scalar_places: Tensor
+    meld_members: Tensor
+    joker_members: Tensor
+
+    def __init__(self, settings: NetworkSettings = _DEFAULT, encoding: Encoding = _PLAIN) -> None:
+        super().__init__()
+        self._layout = layout = encoding.layout
+        self._has_jokers = has_jokers = encoding.actions > NUM_ACTIONS
+        self._planes = [name for name, at in layout.items() if at.stop - at.start == CARDS]
+        self._blocks = _runs_of(layout[name] for name in self._planes)
+        self._scalars = [name for name in layout if name not in self._planes]
+        scalars = [place for name in self._scalars for place in np.r_[layout[name]]]
+        scales = input_scales(layout)
+        self.inputs = len(scales)
+        # From what `_describe` gives to a card's inputs. It is cheaper to apply to the weights.
+        card_scales = scales[[layout[name].start for name in self._planes]]
+        self.register_buffer("card_inputs", card_scales.diag(), False)
+        self.register_buffer("scalar_places", torch.tensor(scalars), False)
+        self.register_buffer("scalar_scales", scales[scalars], False)
+        self.register_buffer("meld_members", _members([SET], [RUN]), False)
+        if has_jokers:
+            rows = np.split(np.arange(JOKER_SET, ALL_ROWS), 3)
+            self.register_buffer("joker_members", _members(*rows), False)
+
+        width, wide = settings.width, 2 * settings.width
+        card_inputs, pooled = len(self._planes) + self.MORE_CARD_INPUTS, len(self.PLACES) * width
+        self.situation = linear(len(scalars), wide)
+        self.card_layers = nn.ModuleList(
+            linear(width if layer else card_inputs, width, 1, False)
+            for layer in range(settings.layers)
+        )
+        self.context_to_cards = nn.ModuleList(linear(wide, width, 0.5) for _ in self.card_layers)
+        self.cards_to_context = nn.ModuleList(
+            linear(wide + pooled, wide, 1) for _ in self.card_layers
+        )
+        # Take it, take its twin, and six kinds of play; beside a joker, a set, run or lay-off.
+        self.card_scores = linear(width, 8 + 3 * has_jokers, 0.01)
+        # Draw and pass; for a joker, take it, discard it, any set, and each other row with one.
+        self.other_scores = linear(wide, 2 + _JOKER_ROWS * has_jokers, 0.01)
+        self.value = nn.Sequential(linear(wide, wide), nn.ReLU(), linear(wide, 1, 1))
+
+    def forward(
+        self, observations: Tensor, more_context: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """A network that builds on this one can add to the context, which is twice `width` wide."""
+        size, places = observations.shape[0], len(self.PLACES)
+        scalars = observations.index_select(1, self.scalar_places).float() * self.scalar_scales
+        context = self.situation(scalars).relu()
+        context = context if more_context is None else context + more_context.to(context.dtype)
+
+        blocks = [observations[:, at] for at in self._blocks]
+        planes = torch.cat(blocks, 1).reshape(size, -1, CARDS).transpose(1, 2).flatten(0, 1)
+        # Older releases of ONNX Runtime do no arithmetic in int8.
+        there = [self._field(observations, name).int().clamp(max=1) for name in self.PLACES]
+        place = functools.reduce(torch.maximum, (n * one for n, one in enumerate(there, 1)))
+        rows = place.flatten().nonzero()[:, 0]
+        groups = places * (rows // CARDS) + place.flatten().index_select(0, rows).long()
+        padded_rows, groups = _padded(rows), _padded(groups)  # group 0 takes the padding
+        games = padded_rows // CARDS
+        cards = self._describe(observations, planes, padded_rows).to(context.dtype)
+
+        for layer, spread, pool in zip(
+            self.card_layers, self.context_to_cards, self.cards_to_context, strict=True
+        ):
+            is_first = layer is self.card_layers[0]
+            weights = (layer.weight @ self.card_inputs if is_first else layer.weight).T
+            change = spread(context).index_select(0, games).addmm_(cards, weights.to(cards.dtype))
+            cards = cards + change.relu_() if self.RESIDUAL and not is_first else change.relu_()
+            sums = cards.new_zeros(1 + places * size, cards.shape[1]).index_add_(0, groups, cards)
+            pooled = sums[1:].reshape(size, -1) / 10
+            context = context + pool(torch.cat([context, pooled], 1)).relu()
+
+        by_row = self.card_scores(cards)[: rows.shape[0]]
+        by_card = by_row.new_zeros(size * CARDS, by_row.shape[1]).index_add_(0, rows, by_row)
+        by_card = by_card.reshape(size, CARDS, -1).transpose(1, 2)
+        scores = self._action_scores(observations, by_card, self.other_scores(context))
+        return scores, self.value(context)
+
+    def _field(self, observations: Tensor, name: str) -> Tensor:
+        return observations[:, self._layout[name]]
+
+    def _describe(self, observations: Tensor, planes: Tensor, rows: Tensor) -> Tensor:
+        """What the observations say of the cards in `rows`."""
+        return planes.index_select(0, rows)
+
+    def inherit(self, parent: "CardNetwork") -> None:
+        """Play as `parent` does, which may have fewer inputs and actions."""
+        weights = {name: one.clone() for name, one in self.state_dict().items()}
+        columns = {
+            "situation.weight": _places(parent._scalar_names(), self._scalar_names()),
+            "card_layers.0.weight": _places(parent._card_names(), self._card_names()),
+        }
+        for name, inherited in parent.state_dict().items():
+            if name in columns:
+                weights[name].zero_()[:, columns[name]] = inherited
+            else:
+                weights[name][: len(inherited)] = inherited
+        self.load_state_dict(weights)
+
+    def _scalar_names(self) -> list[Any]:
+        return [
+            (name, at) for name in self._scalars for at in range(len(np.r_[self._layout[name]]))
+        ]
+
+    def _card_names(self) -> list[Any]:
+        return [*self._planes, *range(self.MORE_CARD_INPUTS)]
+
+    def _action_scores(self, observations: Tensor, by_card: Tensor, others: Tensor) -> Tensor:
+        at_depth, sets, runs, single_cards = by_card[:, :8].split([2, 1, 1, 4], dim=1)
+        depths = [self._field(observations, name) for name in ("pile_depth", "twin_depth")]
+        reached, with_jokers = [at_depth.flatten(1)], []
+        if self._has_jokers:
+            depths.append(self._field(observations, "joker_depths"))
+            reached.append(others[:, 2:3].expand(-1, depths[-1].shape[1]))
+            parts = [by_card[:, 8 + at] @ self.joker_members[at] for at in range(3)]
+            for_rows = torch.cat([others[:, 4:5].expand(-1, 2), others[:, 4:]], 1)
+            by_row = torch.cat(parts, 1).reshape(-1, _JOKER_ROWS, CARDS) + for_rows[:, :, None]
+            with_jokers = [others[:, 3:4], by_row.flatten(1)]
+        takes = by_card.new_zeros(by_card.shape[0], MAX_CARDS + 1)
+        takes = takes.scatter(1, torch.cat(depths, 1).long(), torch.cat(reached, 1))
+        takes = takes[:, 1:PASS]  # depth 0 is not in the pile
+        melds = [sets[:, 0] @ self.meld_members[0], runs[:, 0] @ self.meld_members[1]]
+        plays = [*melds, single_cards.flatten(1), *with_jokers]
+        return torch.cat([others[:, :1], takes, others[:, 1:2], *plays], 1)
+
+
+class NeighbourNetwork(CardNetwork):
+    """Also reads the cards that rivals are known to hold, and where each card's neighbours are.
+
+    So it can tell how near a rival is to going out, which says how long melds may be held back.
+    """
+
+    PLACES = ("with_rivals", "in_pile", "hand")
+    _WHERE = (*PLACES, "unseen")
+    _IN_SUIT = (-2, -1, 1, 2)
+    MORE_CARD_INPUTS = len(_WHERE) * (len(_IN_SUIT) + 1)
+    RESIDUAL = True
+
+    neighbours: Tensor
+
+    def __init__(self, settings: NetworkSettings, encoding: Encoding = _PLAIN) -> None:
+        super().__init__(settings, encoding)
+        deck = torch.arange(CARDS).reshape(len(SUITS), -1)
+        in_suit = [deck.roll(-distance, 1) for distance in self._IN_SUIT]
+        in_rank = [deck.roll(distance, 0) for distance in range(1, len(SUITS))]
+        self.register_buffer(
+            "neighbours", (torch.stack(in_suit + in_rank) - deck).flatten(1).T, False
+        )
+        # The other suits are added up, so that none is special.
+        places, same_suit = torch.eye(len(self._WHERE)), torch.eye(len(in_suit))
+        by_distance = torch.einsum("pq,de->pdeq", places, same_suit).flatten(2).flatten(0, 1)
+        self.card_inputs = torch.block_diag(
+            self.card_inputs, by_distance, places.repeat(1, len(in_rank))
+        )
+
+    def _describe(self, observations: Tensor, planes: Tensor, rows: Tensor) -> Tensor:
+        where = torch.stack([self._field(observations, name) for name in self._WHERE], 1)
+        near = rows[:, None] + self.neighbours.index_select(0, rows % CARDS)
+        found = where.transpose(1, 2).flatten(0, 1).index_select(0, near.flatten())
+        own = super()._describe(observations, planes, rows)
+        return torch.cat([own, found.reshape(-1, len(self._WHERE) * near.shape[1])], 1)
+
+
+def _runs_of(spans: Iterable[slice]) -> list[slice]:
+    """The spans, with those that touch joined."""
+    runs: list[slice] = []
+    for span in spans:
+        touches = runs and runs[-1].stop == span.start
+        runs.append(slice(runs.pop().start if touches else span.start, span.stop))
+    return runs
+
+
+def _places(some: list[Any], among: list[Any]) -> list[int]:
+    return [among.index(one) for one in some]
+
+
+def _padded(indices: Tensor) -> Tensor:
+    """In bfloat16 the CPU compiles a routine for each new shape, so let few lengths occur."""
+    if not torch.is_autocast_enabled("cpu"):
+        return indices
+    return nn.functional.pad(indices, (0, -len(indices) % 512))

@@ -1,0 +1,62 @@
+"""The champions' network, which also knows who runs out of time first."""
+
+import torch
+from torch import Tensor, nn
+
+from rummy_env.game.observations import Encoding
+from rummy_train.config import NetworkSettings
+from rummy_train.networks.cards import NeighbourNetwork
+
+_COUNTED = ("stock_size", "cards_left", "fewest_rival_cards", "hand_size_0", "turns_left")
+_MOST_COUNTED = 15
+_USUAL_MAX_TURNS, _MOST_TURNS_SHOWN = 200, 127
+_TWO_DECKS, _REFILL = 0, 5  # places among the observation's options
+# Turns by which nearly every deal that has not stalled is over, and how many more a long stock adds.
+_PATIENCE, _LONG_STOCK = 40, 60
+_IMPATIENCE = 0.5  # taken off a score for each further turn
+
+
+class TempoNetwork(NeighbourNetwork):
+    """Small counts decide how a deal ends, and exactly so: a stock of 2 is no average of 1 and 3.
+    So each count has weights of its own, as has who will draw last and who will move last.
+
+    When both sides wait for the other to table, the wait is won by whoever moves last before the
+    turn cap. Any other seat may as well give way, so it comes to shun taking a top card for nothing.
+    """
+
+    starts: Tensor
+
+    def __init__(self, settings: NetworkSettings, encoding: Encoding) -> None:
+        super().__init__(settings, encoding)
+        counts = len(_COUNTED) + 2
+        self.register_buffer("starts", torch.arange(counts) * (_MOST_COUNTED + 1), False)
+        self.counts = nn.Embedding(counts * (_MOST_COUNTED + 1), 2 * settings.width)
+        nn.init.zeros_(self.counts.weight)
+
+    def forward(
+        self, observations: Tensor, more_context: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        def field(name: str) -> Tensor:
+            return self._field(observations, name).int()
+
+        thousands, hundreds, tens, units = field("turns").split(1, dim=1)
+        turns = 1000 * thousands + 100 * hundreds + 10 * tens + units
+        left, players = field("turns_left"), field("players")
+        left = torch.where(left < _MOST_TURNS_SHOWN, left, (_USUAL_MAX_TURNS - turns).abs())
+        # In the last round, how many seats follow this one.
+        later_turns = (left - 1 + players) % players
+        later_draws = (field("stock_size") - 1 + players) % players
+        counts = torch.cat([*map(field, _COUNTED), later_turns, later_draws], 1)
+        context = self.counts(counts.clamp(max=_MOST_COUNTED) + self.starts).sum(1)
+        context = context if more_context is None else context + more_context
+        scores, values = super().forward(observations, context)
+
+        from_top = ((field("pile_depth") == 1) * field("take_points")).sum(1, keepdim=True)
+        gives_way = (later_turns > 0) & (from_top <= field("table_points"))
+        if self._has_jokers:
+            gives_way &= field("joker_depths")[:, :1] != 1
+        options = field("options")
+        is_long = torch.maximum(options[:, _TWO_DECKS, None], options[:, _REFILL, None])
+        overdue = (turns - _PATIENCE - _LONG_STOCK * is_long).clamp(min=0)
+        draw, take_top, others = scores.tensor_split([1, 2], dim=1)
+        return torch.cat([draw, take_top - _IMPATIENCE * gives_way * overdue, others], 1), values
