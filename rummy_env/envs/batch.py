@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import DTypeLike
 
-from rummy_env.agent import Adapter
+from rummy_env.agent import Adapter, check_to_move
 from rummy_env.engine import kernels
 from rummy_env.engine.state import OVER, Array
 from rummy_env.envs.settings import BatchSettings
@@ -76,11 +76,14 @@ class Batch:
         views: Sequence[View] | View,
         samples: int = 64,
         seed: int | Sequence[int] | None = 0,
+        hidden: Array | None = None,
         **settings: Unpack[BatchSettings],
     ) -> Self:
         """Row `i * samples + k` is the `k`th re-deal of the cards that view `i` cannot see.
 
         A list of seeds has one for each view: equal views with equal seeds get equal re-deals.
+        `hidden` lets a belief choose who gets what, for views of the seat to move: it counts unseen
+        cards as `[rows, players, cards]`. Hands that it leaves short are filled at random.
 
         >>> view = Game(seed=0).view(0)
         >>> Batch.from_views([view], samples=3).game(2).view(0) == view
@@ -88,7 +91,8 @@ class Batch:
         """
         views = Views.of([views] if isinstance(views, View) else views)
         samples = integer("samples", samples, 1, MAX_GAMES // checked_size("views", len(views)))
-        games = GameArray.sampled(views, sample_seeds(seed, len(views), samples))
+        hidden = None if hidden is None else _checked_hidden(hidden, views, samples)
+        games = GameArray.sampled(views, sample_seeds(seed, len(views), samples), hidden)
         return cls._begun_as(games, settings)
 
     @classmethod
@@ -197,3 +201,17 @@ class Batch:
 
     def __repr__(self) -> str:
         return f"<Batch of {self.size:,} games ({self.rules})>"
+
+
+def _checked_hidden(hidden: Any, views: Views, samples: int) -> Array:
+    check_to_move(views)  # another mover might be dealt a hand with no legal move
+    hidden, unseen = np.asarray(hidden), views.unseen.repeat(samples, axis=0)
+    shape = len(unseen), views.rules.players, unseen.shape[1]
+    if hidden.shape != shape or hidden.dtype.kind not in "biu" or hidden.min() < 0:
+        raise InputError(f"hidden must be counts of cards, as integers in the shape {shape}")
+    hidden = hidden.clip(max=unseen.max() + 1).astype(np.int64)
+    if (hidden.sum(axis=1) > unseen).any():
+        raise InputError("hidden gives out a card that is not unseen: keep within views.unseen")
+    if (hidden.sum(axis=2) > views.hidden_sizes.repeat(samples, axis=0)).any():
+        raise InputError("hidden gives a seat too many cards: keep within views.hidden_sizes")
+    return hidden

@@ -8,7 +8,7 @@ import numpy as np
 from rummy_env.engine import history, kernels
 from rummy_env.engine.state import ENDINGS, GAME, VIEW, Array, empty_records, records_from
 from rummy_env.game.history import values_of
-from rummy_env.game.observations import Encoding
+from rummy_env.game.observations import Encoding, card_boards
 from rummy_env.game.rules import Rules, blank_games
 from rummy_env.game.views import Views
 
@@ -25,11 +25,22 @@ class GameArray:
         self.log = log
 
     @classmethod
-    def sampled(cls, views: Views, seeds: Array) -> "GameArray":
-        """For each view and each seed in its row, a game with the unseen cards dealt afresh."""
+    def sampled(cls, views: Views, seeds: Array, hidden: Array | None = None) -> "GameArray":
+        """For each view and each seed in its row, a game with the unseen cards dealt afresh.
+
+        `hidden` counts cards that must go to certain hands, as `[games, players, cards]`.
+        """
         records = blank_games(views.rules, seeds.size)
         records["seed"] = seeds.ravel()
-        kernels.sample_games(views.records, records)
+        if hidden is None:
+            kernels.sample_games(views.records, records)
+        else:  # deal as if those cards were known, and then forget them
+            rows, seats = np.arange(len(views)).repeat(seeds.shape[1]), slice(views.rules.players)
+            told, boards = views.records.take(rows), card_boards(views.known[rows] + hidden)
+            told["known"][:, seats], told["known_twins"][:, seats] = boards
+            kernels.sample_games(told, records)
+            for name in ("known", "known_twins"):
+                records["seen"][name] = views.records[name][rows]
         spans = views._spans.repeat(seeds.shape[1], axis=0)
         records["marks"]["deal"], records["marks"]["end"] = spans.T
         return cls(views.rules, records, views._log)

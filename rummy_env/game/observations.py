@@ -124,3 +124,10 @@ def card_counts(rules: Rules, *boards: Array) -> Array:
     bits = np.unpackbits(as_bytes, -1, CARDS + MAX_JOKERS, "little").sum(axis=0, dtype=np.int8)
     bits[..., CARDS] = bits[..., CARDS:].sum(axis=-1)
     return np.ascontiguousarray(bits[..., : CARDS + bool(rules.jokers)])
+
+
+def card_boards(counts: Array) -> tuple[Array, Array]:
+    """The cards and the twins, as bitboards: the reverse of `card_counts`."""
+    bits, cards = 1 << np.arange(CARDS), counts[..., :CARDS]
+    jokers = (1 << counts[..., CARDS:].sum(axis=-1, dtype=np.int64)) - 1
+    return (cards > 0) @ bits | jokers << CARDS, (cards > 1) @ bits

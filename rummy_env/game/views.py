@@ -106,6 +106,12 @@ class Views(Sequence[View]):
         return self._per_seat("hand_sizes")
 
     @property
+    def hidden_sizes(self) -> Array:
+        """`[views, seats]`: how many of each seat's cards the viewer does not know."""
+        is_other = np.arange(self.rules.players) != self.seat[:, None]
+        return (self.hand_sizes - self.known.sum(axis=2)) * is_other
+
+    @property
     def melded(self) -> Array:
         """`[views, seats]`: the points on the table in this deal."""
         return self._per_seat("melded")
