@@ -26,14 +26,22 @@ def _arranged(cards: Sequence[Card], rules: Rules) -> tuple[int, Meld] | None:
     return None
 
 
-def lay_off_move(meld: Meld, card: Card, rules: Rules) -> Move | None:
-    """The move that puts `card` on this meld, if it fits."""
-    kind, grown = _arranged([*meld, card], rules) or (None, ())
-    if kind == SET:
-        return Move(f"layoff {card} set")
-    if meld in (grown[:-1], grown[1:]):
-        return Move(f"layoff {card} {'high' if grown[:-1] == meld else 'low'}")
-    return None
+def _lay_offs(meld: Meld, card: Card, rules: Rules) -> Iterator[Move]:
+    """The moves that put `card` on this meld: two for an ace on a run from 2 to K."""
+    for place, written in (("high", (*meld, card)), ("low", (card, *meld))):
+        with contextlib.suppress(InputError):
+            kind, _, grown = identify_meld(list(written), rules)
+            if kind == SET or grown == written:
+                yield Move(f"layoff {card} {'set' if kind == SET else place}")
+
+
+def meld_reached(view: View, lay_off: Move) -> int:
+    """The place in `view.melds` of the meld that a legal lay-off adds to."""
+    trial = _trial(view)
+    trial.play(lay_off)
+    place = trial.played_deals[-1].history[-1].meld
+    assert place is not None
+    return place
 
 
 def meld_moves(table: Game | View, cards: str | Sequence[str]) -> list[Move]:
@@ -63,13 +71,18 @@ def meld_ways(table: Game | View, cards: str | Sequence[str]) -> Ways:
 
 
 def lay_off_ways(table: Game | View, meld: str | Sequence[str], cards: str | Sequence[str]) -> Ways:
-    """As `lay_off_moves`, for each way to name the jokers."""
-    there = tuple(parse_cards(meld))
-    return _ways(_trial(table), there, parse_cards(cards), partial(_lay_off, meld=there))
+    """As `lay_off_moves`, for each way to name the jokers and each end that an ace fits."""
+    game, there, cards = _trial(table), tuple(parse_cards(meld)), parse_cards(cards)
+    high, low = (
+        _ways(game, there, cards, partial(_lay_off, meld=there, aces=end))
+        for end in ("high", "low")
+    )
+    return high | low
 
 
 def _only(ways: Ways) -> list[Move]:
-    if len(ways) > 1:
+    """An ace that fits at both ends is no question here: it goes high."""
+    if len({tuple(sorted(meld)) for meld in ways}) > 1:
         choices = " or ".join(" ".join(meld) for meld in ways)
         raise IllegalMove(f"say which card each joker stands for: {choices}")
     return next(iter(ways.values()))
@@ -133,13 +146,16 @@ def _lay_meld(game: Game, cards: list[Card]) -> tuple[Meld, list[Move]]:
     return meld, [move, *_lay_off(game, rest, move.cards)[1]]
 
 
-def _lay_off(game: Game, cards: list[Card], meld: Meld) -> tuple[Meld, list[Move]]:
+def _lay_off(
+    game: Game, cards: list[Card], meld: Meld, aces: str = "high"
+) -> tuple[Meld, list[Move]]:
     moves, cards = [], list(cards)
     while cards:
-        fitting = [move for card in cards if (move := lay_off_move(meld, card, game.rules))]
+        fitting = [move for card in cards for move in _lay_offs(meld, card, game.rules)]
         if not fitting:
             raise IllegalMove(f"{cards[0]} does not fit on {' '.join(meld)}")
-        move = max(fitting, key=game.legal_moves().__contains__)
+        legal = game.legal_moves()
+        move = max(fitting, key=lambda m: (m in legal, m.cards[0].rank != "A" or m.place == aces))
         game.play(move)
         moves.append(move)
         (card,) = move.cards

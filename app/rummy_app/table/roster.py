@@ -2,20 +2,26 @@
 
 import secrets
 import threading
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from rummy_agents.agent import Agent
 from rummy_agents.arena.matches import SECONDS_PER_MOVE
 from rummy_agents.arena.play.blocks import Player
 from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.bots.weights import STYLES
-from rummy_agents.loading.names import BUILT_IN
 from rummy_env import InputError, Move, Rules, View, Views
 from rummy_env.errors import printable, unknown
 from rummy_env.game.refusals import refusal
 
+# The opponents and advisers on offer, in the order of the page's lists.
+OFFERED = (
+    *("champion", "search", "expert", "greedy", "random"),
+    *(f"expert:style={style}" for style in STYLES if style != "balanced"),
+)
 _LIKELY_MOVES = 4
 
 
@@ -25,11 +31,10 @@ def default_agent(rules: Rules) -> str:
 
 class Roster:
     def __init__(self, named: Sequence[str] = ()) -> None:
-        styles = [f"expert:style={style}" for style in STYLES if style != "balanced"]
-        names = [*named, *reversed(BUILT_IN), *styles]
-        self._entrants = {name: Entrant.of(name) for name in names}
+        self._entrants = {name: Entrant.of(name) for name in (*named, *OFFERED)}
         self._players: dict[str, Player] = {}
-        self._networks: dict[str, Any] = {}
+        self._agents: dict[str, Agent] = {}
+        self._cautions: dict[tuple[str, Rules], str] = {}
         self._lock = threading.Lock()  # a user's bot answers one question at a time
 
     @property
@@ -48,9 +53,19 @@ class Roster:
             raise unknown("agent", name, self._entrants)
         return self._entrants[name]
 
-    def check(self, name: str, rules: Rules) -> None:
+    def check(self, name: str, rules: Rules) -> str:
+        """InputError if the agent cannot play under these rules; else any caution for the page."""
         with self._lock:
-            self._entrant(name).check(rules, SECONDS_PER_MOVE)
+            if (name, rules) not in self._cautions:
+                with warnings.catch_warnings(record=True) as caught:
+                    warnings.simplefilter("always", UserWarning)
+                    self._entrant(name).check(rules, SECONDS_PER_MOVE)
+                for warning in caught:
+                    warnings.warn(warning.message, stacklevel=2)
+                is_stranger = any("trained under other rules" in str(w.message) for w in caught)
+                caution = f"{name} was not trained for these rules, so its advice may be poor."
+                self._cautions[name, rules] = caution if is_stranger else ""
+            return self._cautions[name, rules]
 
     def move(self, name: str, view: View) -> Move:
         """The agent's move; InputError if it fails to give a legal one."""
@@ -65,16 +80,23 @@ class Roster:
 
     def advice(self, name: str, view: View) -> dict[str, Any]:
         """What the agent would play; for a network, also its likeliest moves and its value."""
-        move = str(self.move(name, view))
-        advice: dict[str, Any] = {"agent": name, "move": move, "likely": [], "value": None}
-        entrant = self._entrant(name)
-        if entrant.recipe is None or entrant.kind not in ("onnx", "champion"):
+        caution, move = self.check(name, view.rules), str(self.move(name, view))
+        advice = {"agent": name, "caution": caution, "move": move, "likely": [], "value": None}
+        if (network := self._network(name)) is None:
             return advice
-        if name not in self._networks:
-            self._networks[name] = entrant.recipe.build()
-        (chances,), values = self._networks[name].assess(Views.of([view]))
+        (chances,), values = network.assess(Views.of([view]))
         likely = sorted(view.legal_moves(), key=lambda move: -chances[move])[:_LIKELY_MOVES]
         return advice | {
             "likely": [{"move": str(move), "chance": float(chances[move])} for move in likely],
             "value": None if values is None else float(values[0]),
         }
+
+    def _network(self, name: str) -> Agent | None:
+        """The agent, if it has probabilities of its own to show."""
+        recipe = self._entrant(name).recipe
+        if recipe is None or recipe.kind == "python":
+            return None
+        if name not in self._agents:
+            self._agents[name] = recipe.build()
+        agent = self._agents[name]
+        return None if type(agent).assess is Agent.assess else agent

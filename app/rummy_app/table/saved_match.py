@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rummy_app.table.roster import Roster
-from rummy_env import Game, IllegalMove, InputError, Move, Record, Rules, View
-from rummy_env.inputs.files import error_context, write_atomically
+from rummy_env import Game, IllegalMove, InputError, Move, Record, View
+from rummy_env.errors import printable
+from rummy_env.inputs.files import write_atomically
 
 SEAT = 0
 YOU = "you"
@@ -16,19 +17,24 @@ NAME_PATTERN = r"\d{8}-\d{6}-[0-9a-f]{12}"
 
 class SavedMatch:
     def __init__(self, record: Record, roster: Roster, path: Path) -> None:
-        for name in set(record.agents[1:]):
-            roster.check(name, record.rules)
         self.names, self.path = record.agents, path
         self.notice = ""  # about the last bot's move, if it went wrong
         self._roster = roster
         self.game = record.game()
+        if not self.game.over:
+            for name in set(record.agents[1:]):
+                roster.check(name, record.rules)
 
     @classmethod
     def new(
-        cls, rules: Rules, opponents: Sequence[str], roster: Roster, folder: Path, seed: int | None
+        cls, game: Game, opponents: Sequence[str], roster: Roster, folder: Path
     ) -> "SavedMatch":
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(6)}.jsonl"
-        return cls(Record.of(Game(rules, seed), [YOU, *opponents]), roster, folder / name)
+        return cls(Record.of(game, [YOU, *opponents]), roster, folder / name)
+
+    @property
+    def record(self) -> Record:
+        return Record.of(self.game, self.names)
 
     @property
     def view(self) -> View:
@@ -43,11 +49,9 @@ class SavedMatch:
             raise IllegalMove("the match is over" if self.game.over else "it is not your turn")
 
     def play(self, moves: Sequence[Move | str]) -> None:
-        """Play the person's moves, all but the first of which have been tried on a copy."""
+        """Play the person's moves."""
         self.require_turn()
-        for move in moves:
-            self.game.play(move)
-        self._save()
+        self.save(moves)
 
     def play_bot(self) -> None:
         """Play one move for the bot whose turn it is. If it fails, `greedy` moves for it."""
@@ -58,10 +62,19 @@ class SavedMatch:
             move = self._roster.move("greedy", view)
             # The reason could name a hidden card.
             self.notice = "A bot failed, so greedy moved for it. `rummy match` shows the reason."
-        self.game.play(move)
-        self._save()
+        self.save([move])
 
-    def _save(self) -> None:
-        with error_context(self.path):
+    def save(self, moves: Sequence[Move | str] = ()) -> None:
+        """Save the match with these moves added. They count only once they are in the file."""
+        game = self.game.copy()
+        for move in moves:
+            game.play(move)
+        try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(self.path, Record.of(self.game, self.names).to_json().encode() + b"\n")
+            write_atomically(self.path, Record.of(game, self.names).to_json().encode() + b"\n")
+        except OSError as error:
+            raise InputError(
+                f"the match cannot be saved in {printable(self.path.parent)} ({error.strerror}), "
+                "so nothing was played: mend that, then try again"
+            ) from None
+        self.game = game

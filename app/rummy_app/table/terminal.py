@@ -3,13 +3,13 @@
 import contextlib
 import sys
 
+from rummy_app.table.deal_end import DealEnd
 from rummy_app.table.roster import Roster, default_agent
 from rummy_app.table.saved_match import SEAT, SavedMatch
 from rummy_app.table.wording import distinct_names, kind_of, question
 from rummy_env import InputError
 from rummy_env.errors import printable
 from rummy_env.game.cards import parse_cards
-from rummy_env.game.history import Deal
 from rummy_env.game.melding import meld_moves
 from rummy_env.records.replay import why_it_ended
 from rummy_env.render import Scene, render
@@ -54,25 +54,28 @@ def _print_help(saved: SavedMatch) -> None:
 def _tell(saved: SavedMatch, scene: Scene, told: int) -> None:
     """The bots' moves and any deal's end since move `told`, and then the table."""
     count = 0
-    for deal in saved.game.played_deals:
+    for number, deal in enumerate(saved.game.played_deals, start=1):
         for event in deal.history[max(told - count, 0) :]:
             if event.seat != SEAT:
                 print(scene.name(event.seat), _VERBS[kind_of(event)], *event.cards)
         count += len(deal.history)
         if deal.scores and count > told:
-            _tell_ending(deal, scene)
+            _tell_ending(DealEnd.of(saved.record, number), scene)
     print("\n" + render(scene, "ansi" if sys.stdout.isatty() else "text") + "\n")
     if asked := question(saved.view):
         print(f"{asked}\nMoves: {_listed_moves(saved)}")
 
 
-def _tell_ending(deal: Deal, scene: Scene) -> None:
-    rules = scene.view.rules
+def _tell_ending(end: DealEnd, scene: Scene) -> None:
+    rules, deal = scene.view.rules, end.deal
     scores = (
         f"{' and '.join(map(scene.name, rules.seats_of(side)))} {deal.scores[side]:+}"
         for side in range(rules.sides)
     )
-    print(f"\n{why_it_ended(deal, scene.name)}\nThe deal is over: {', '.join(scores)}")
+    print(f"\n{why_it_ended(deal, scene.name)}")
+    for seat, hand in enumerate(end.table.hands):
+        print(f"  {scene.name(seat)}: {end.sum_of(seat)}", f"({' '.join(hand)})" if hand else "")
+    print(*end.notes(scene.name), f"The deal is over: {', '.join(scores)}", sep="\n")
 
 
 def _listed_moves(saved: SavedMatch) -> str:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from rummy_env import Event, View
+from rummy_env import Event, Move, View
+from rummy_env.game.melding import meld_reached
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:
@@ -15,6 +16,25 @@ def kind_of(event: Event) -> str:
     if not event.is_call:
         return event.move.kind
     return "pile_call" if event.move.depth else "call"
+
+
+def in_words(move: Move, view: View) -> str:
+    """A legal move as a player would say it."""
+    cards, is_call = " ".join(move.cards), view.phase == "call"
+    if move.depth:
+        above = {1: "", 2: " and the card above it"}.get(
+            move.depth, f" and the {move.depth - 1} cards above it"
+        )
+        return f"{'call' if is_call else 'take'} {view.pile[-move.depth]}{above or ' from the pile'}"
+    if move.place:
+        meld = view.melds[meld_reached(view, move)]
+        if is_call:
+            return f"call Rummy on {cards}"
+        where = {"set": "on", "high": "above", "low": "below"}[move.place]
+        return f"lay off {cards} {where} {' '.join(meld)}"
+    if move.kind == "pass":
+        return "pass" if is_call else "pass and end the deal"
+    return f"{move.kind} {cards}" if cards else "draw from the stock"
 
 
 def question(view: View) -> str:

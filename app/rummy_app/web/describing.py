@@ -2,21 +2,24 @@
 
 from typing import Any
 
-from rummy_app.table.wording import distinct_names, kind_of, question
-from rummy_env import Event, Game, Move, Rules, View
+from rummy_app.table.deal_end import DealEnd
+from rummy_app.table.rulebook import explain
+from rummy_app.table.wording import distinct_names, in_words, kind_of, question
+from rummy_env import Event, Game, Move, Record, View
 from rummy_env.game.cards import Card, Meld
-from rummy_env.game.melding import lay_off_move
+from rummy_env.game.melding import meld_reached
 from rummy_env.records.replay import why_it_ended
 from rummy_env.render import Scene
 
 _LOG_LENGTH = 40
+_AS_THEY_ARE = ("seat", "to_move", "phase", "owed", "barred", "pile", "stock_size")
 
 
 def describe(scene: Scene, game: Game) -> dict[str, Any]:
-    """Of the game, only what is public is used."""
+    """The cards come from the scene. Of the game, only what is public is used."""
     view = scene.view
     assert isinstance(view, View)
-    rules, legal, labels = view.rules, view.legal_moves(), distinct_names(scene.names or ())
+    rules, legal, labels = game.rules, view.legal_moves(), distinct_names(scene.names or ())
     log, sheet = list[Event](), []
     for deal in game.played_deals:
         log += deal.history
@@ -30,20 +33,26 @@ def describe(scene: Scene, game: Game) -> dict[str, Any]:
             "side": rules.side_of(seat),
             "hand": scene.hand(seat),
             "melded": view.melded[seat],
-            "total": view.totals[seat],
+            "total": game.totals[seat],
         }
         for seat, name in enumerate(scene.names or ())
     ]
-    lay_offs = {meld: _lay_offs_on(meld, legal, rules) for meld in view.melds}
-    melds = [{"cards": meld, "accepts": _held(lay_offs[meld])} for meld in view.melds]
+    lay_offs = {move: view.melds[meld_reached(view, move)] for move in legal if move.place}
+    melds = [
+        {"cards": meld, "accepts": _held([move for move in lay_offs if lay_offs[move] == meld])}
+        for meld in view.melds
+    ]
     calls = [move for move in legal if view.phase == "call" and move.kind != "pass"]
-    shown = ("seat", "to_move", "phase", "winner", "winners", "owed", "barred", "pile")
-    return {name: getattr(view, name) for name in (*shown, "stock_size")} | {
+    return {name: getattr(view, name) for name in _AS_THEY_ARE} | {
+        "over": game.over,
+        "winner": game.winner,
+        "winners": game.winners,
         "turn": len(log),
         "heading": scene.heading,
         "idleness": scene.idleness,
         "question": question(view),
         "rules": str(rules),
+        "rulebook": explain(rules),
         "free_top_card": rules.free_top_card,
         "sides": [rules.seats_of(side) for side in range(rules.sides)],
         "seats": seats,
@@ -57,14 +66,37 @@ def describe(scene: Scene, game: Game) -> dict[str, Any]:
     }
 
 
+def describe_end(record: Record, deal: int) -> dict[str, Any]:
+    """The table as a deal's last move left it, with every hand shown and each score explained."""
+    end, labels = DealEnd.of(record, deal), distinct_names(record.agents)
+    return describe(Scene(end.table.view(0), end.table.hands, record.agents), end.match) | {
+        "sums": [end.sum_of(seat) for seat in range(record.rules.players)],
+        "notes": list(end.notes(labels.__getitem__)),
+    }
+
+
+def describe_move(move: Move | str, view: View) -> dict[str, Any]:
+    """A legal move in `words`, with the parts of the table that it uses."""
+    move = Move(move)
+    is_rummy_call = view.phase == "call" and bool(move.place)
+    return {
+        "move": str(move),
+        "words": in_words(move, view),
+        "kind": move.kind,
+        "from_pile": 1 if is_rummy_call else move.depth,
+        "from_hand": [] if is_rummy_call else [card.as_held for card in move.cards],
+        "onto": meld_reached(view, move) if move.place else None,
+    }
+
+
+def describe_advice(advice: dict[str, Any], view: View) -> dict[str, Any]:
+    likely = [one | describe_move(one["move"], view) for one in advice["likely"]]
+    return advice | describe_move(advice["move"], view) | {"likely": likely}
+
+
 def _held(moves: list[Move]) -> list[Card]:
     """The cards of these moves as a hand shows them, where a joker names nothing."""
     return sorted({card.as_held for move in moves for card in move.cards})
-
-
-def _lay_offs_on(meld: Meld, legal: list[Move], rules: Rules) -> list[Move]:
-    fitting = {lay_off_move(meld, move.cards[0], rules) for move in legal if move.place}
-    return [move for move in legal if move in fitting]
 
 
 def _owed_after(take: Move, game: Game) -> Card | None:
@@ -73,13 +105,13 @@ def _owed_after(take: Move, game: Game) -> Card | None:
     return trial.view(trial.to_move).owed
 
 
-def _called(call: Move, view: View, lay_offs: dict[Meld, list[Move]]) -> tuple[Card, ...]:
+def _called(call: Move, view: View, lay_offs: dict[Move, Meld]) -> tuple[Card, ...]:
     """What a pile call takes, or the meld that a Rummy call makes."""
     if call.depth:
         return view.pile[-call.depth :]
-    meld = next((meld for meld, moves in lay_offs.items() if call in moves), ())
+    meld = lay_offs[call]
     return (*call.cards, *meld) if call.place == "low" else (*meld, *call.cards)
 
 
 def _entry(event: Event) -> dict[str, Any]:
-    return {"seat": event.seat, "kind": kind_of(event), "cards": event.cards}
+    return {"seat": event.seat, "kind": kind_of(event), "cards": event.cards, "meld": event.meld}

@@ -1,6 +1,5 @@
 """The routes of `rummy play`. The server holds each match; the page gets only its seat's view."""
 
-import re
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
@@ -8,92 +7,68 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from rummy_app.table.roster import Roster
-from rummy_app.table.saved_match import NAME_PATTERN, SEAT, SavedMatch
-from rummy_app.table.seating import possible_tables, table_rules
-from rummy_app.web.describing import describe
+from rummy_app.table.saved_match import SavedMatch
+from rummy_app.table.shelf import FinishedMatches, Shelf
+from rummy_app.table.wording import distinct_names
+from rummy_app.web.describing import describe, describe_advice, describe_end
+from rummy_app.web.gestures import Gesture, SeveralWays, Turn, moves_of
+from rummy_app.web.house import ChosenRules, House
 from rummy_app.web.names import PageResponse, original_name
-from rummy_env import IllegalMove, InputError, Move, Rules, read_records
-from rummy_env.errors import unknown
-from rummy_env.game.cards import parse_cards
-from rummy_env.game.melding import Ways, lay_off_ways, meld_ways
-from rummy_env.inputs.validate import integer
+from rummy_app.web.replaying import replay_routes
+from rummy_env import Game, InputError, Record
+from rummy_env.errors import printable
+from rummy_env.inputs.validate import checked_seed
 from rummy_env.render import Scene
 
 MAX_OPEN = 32  # beyond this, the match idle longest is closed; it reopens from its record
 
 
-class NewMatch(BaseModel):
-    rules: str
+class NewMatch(ChosenRules):
     opponents: Annotated[list[str], Field(min_length=1, max_length=7)]
-    partners: bool = False
-
-
-class Turn(BaseModel):
-    turn: int  # the number of moves that the page has seen
-
-
-class Gesture(Turn):
-    """A `move` in notation; or `cards`, laid as a new meld or `onto` the meld of that number."""
-
-    move: str | None = None
-    cards: list[str] = []
-    onto: int | None = None
-    way: int | None = None  # which of the `ways` to name the jokers, once the page has asked
-
-
-class SeveralWays(IllegalMove):
-    def __init__(self, ways: Ways) -> None:
-        super().__init__("say which card each joker stands for")
-        self.melds = list(ways)
+    position: dict[str, Any] | None = None  # to play on from
 
 
 class Lobby:
     def __init__(
         self, roster: Roster, rules: str, opponents: Sequence[str], folder: Path, seed: int | None
     ) -> None:
-        self._roster, self._folder, self._seed = roster, folder, seed
-        self._rules = list(dict.fromkeys([rules, "classic", "family", "pagat", "house"]))
-        self._tables = [list(map(self._table, possible_tables(one))) for one in self._rules]
+        self._roster, self._shelf, self._seed = roster, Shelf(folder), seed
+        self._house = House(roster, rules)
         self._opponents = list(opponents)
         self._open: OrderedDict[str, SavedMatch] = OrderedDict()
         self._lock = threading.Lock()
 
     def routes(self) -> APIRouter:
-        router = APIRouter()
+        router = replay_routes(FinishedMatches(self._shelf.folder), self._roster, None)
         router.get("/options")(self.options)
+        router.post("/rules")(self._house.describe)
+        router.get("/matches")(self.saved)
         router.post("/matches")(self.create)
         router.get("/matches/{name}")(self.show)
+        router.get("/matches/{name}/deals/{deal}")(self.deal_end)
         router.post("/matches/{name}/move")(self.move)
         router.post("/matches/{name}/advance")(self.advance)
         router.get("/matches/{name}/hint")(self.hint)
         return router
 
     def options(self) -> Any:
-        return {
-            "rules": self._rules,
-            "agents": self._roster.names,
-            "opponents": self._opponents,
-            "tables": self._tables,  # for each of the rules
-        }
+        return self._house.offer() | {"agents": self._roster.names, "opponents": self._opponents}
 
-    def _table(self, rules: Rules) -> dict[str, Any]:
-        return {
-            "players": rules.players,
-            "partners": rules.partners,
-            "partner": rules.seats_of(rules.side_of(SEAT))[-1] if rules.partners else None,
-            "offer": self._roster.offer(rules),
-        }
+    def saved(self) -> Any:
+        return {"matches": [_summary(name, record) for name, record in self._shelf.items()]}
 
     def create(self, wanted: NewMatch) -> Any:
-        source = original_name(wanted.rules, self._rules)
-        if source not in self._rules:  # never a file that a page names
-            raise unknown("rules", source, self._rules)
         opponents = [original_name(name, self._roster.names) for name in wanted.opponents]
-        rules = table_rules(source, len(opponents) + 1, wanted.partners)
-        match = SavedMatch.new(rules, opponents, self._roster, self._folder, self._seed)
+        rules, seed = self._house.rules_of(wanted, len(opponents) + 1), checked_seed(self._seed)
+        if wanted.position is None:
+            game = Game(rules, seed)
+        else:
+            game = Game.from_position(wanted.position, rules, seed)
+        match = SavedMatch.new(game, opponents, self._roster, self._shelf.folder)
+        match.save()
         with self._lock:
             return self._state(self._keep(match))
 
@@ -101,9 +76,17 @@ class Lobby:
         with self._lock:
             return self._state(self._find(name))
 
+    def deal_end(self, name: str, deal: int) -> Any:
+        with self._lock:
+            return describe_end(self._find(name).record, deal)
+
     def move(self, name: str, gesture: Gesture) -> Any:
+        def play(match: SavedMatch) -> None:
+            match.require_turn()
+            match.play(moves_of(gesture, match.game))
+
         try:
-            return self._change(name, gesture.turn, lambda s: s.play(_moves(s, gesture)))
+            return self._change(name, gesture.turn, play)
         except SeveralWays as several:
             return PageResponse({"error": str(several), "ways": several.melds}, 422)
 
@@ -112,11 +95,12 @@ class Lobby:
         return self._change(name, seen.turn, lambda s: s.play_bot() if s.awaits_bot else None)
 
     def hint(self, name: str, agent: str) -> Any:
-        agent = original_name(agent, self._roster.names)
         with self._lock:
             match = self._find(name)
             match.require_turn()
-            return self._roster.advice(agent, match.view) | {"turn": len(match.game.moves)}
+            view, turn = match.view, len(match.game.moves)
+        advice = self._roster.advice(original_name(agent, self._roster.names), view)
+        return describe_advice(advice, view) | {"turn": turn}
 
     def _change(self, name: str, turn: int, change: Callable[[SavedMatch], None]) -> Any:
         with self._lock:
@@ -137,13 +121,12 @@ class Lobby:
     def _find(self, name: str) -> SavedMatch:
         if name in self._open:
             return self._keep(self._open[name])
-        path = self._folder / f"{name}.jsonl"
-        saved = (
-            re.fullmatch(NAME_PATTERN, name) and path.is_file() and next(read_records(path), None)
-        )
-        if not saved:
+        if (record := self._shelf.get(name)) is None:
             raise InputError("there is no such match: start a new one")
-        return self._keep(SavedMatch(saved, self._roster, path))
+        absent = [one for one in dict.fromkeys(record.agents[1:]) if one not in self._roster.names]
+        if absent and not record.game().over:
+            raise InputError(f"to go on with this match, run rummy play {printable(' '.join(absent))}")
+        return self._keep(SavedMatch(record, self._roster, self._shelf.path_of(name)))
 
     def _keep(self, match: SavedMatch) -> SavedMatch:
         self._open[match.path.stem] = match
@@ -153,16 +136,14 @@ class Lobby:
         return match
 
 
-def _moves(match: SavedMatch, gesture: Gesture) -> Sequence[Move | str]:
-    match.require_turn()
-    if gesture.move is not None:
-        return [gesture.move]
-    cards, melds = parse_cards(gesture.cards), match.view.melds
-    if gesture.onto is None:
-        ways = meld_ways(match.game, cards)
-    else:
-        meld = melds[integer("onto", gesture.onto, 0, len(melds) - 1)]
-        ways = lay_off_ways(match.game, meld, cards)
-    if gesture.way is None and len(ways) > 1:
-        raise SeveralWays(ways)
-    return list(ways.values())[integer("way", gesture.way or 0, 0, len(ways) - 1)]
+def _summary(name: str, record: Record) -> dict[str, Any]:
+    game = record.game()
+    return {
+        "name": name,
+        "opponents": distinct_names(record.agents)[1:],
+        "rules": str(record.rules),
+        "totals": game.totals[: record.rules.sides],
+        "deals": len(game.deal_scores),
+        "over": game.over,
+        "winners": game.winners,
+    }

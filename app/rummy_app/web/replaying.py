@@ -1,15 +1,16 @@
-"""The routes of `rummy replay --web`."""
+"""The routes of the replay page, for `rummy replay --web` and the finished matches of a table."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from fastapi import APIRouter
 
+from rummy_app.table.deal_end import game_after
 from rummy_app.table.roster import Roster
-from rummy_app.web.describing import describe
+from rummy_app.table.wording import distinct_names
+from rummy_app.web.describing import describe, describe_advice, describe_end, describe_move
 from rummy_app.web.names import original_name
-from rummy_env import Game, InputError, Record
+from rummy_env import Game, InputError, Record, View
 from rummy_env.inputs.validate import integer
 from rummy_env.records.replay import scene_of
 
@@ -17,15 +18,22 @@ MAX_GAMES = 200
 
 
 def replay_routes(
-    records: Mapping[int, Record], roster: Roster, first_seat: int | None
+    records: Mapping[int, Record] | Mapping[str, Record],
+    roster: Roster,
+    first_seat: int | None,
+    first_deal: int | None = None,
 ) -> APIRouter:
+    """`records` go by their numbers in a file, or by their names as saved matches."""
     router = APIRouter()
 
-    def game_at(number: int, step: int) -> Game:
-        if number not in records:
-            raise InputError(f"game {number} is not among those that were opened")
-        moves = records[number].moves
-        return replace(records[number], moves=moves[: integer("step", step, 0, len(moves))]).game()
+    def record_of(number: str) -> Record:
+        key: Any = int(number) if number.isdecimal() and len(number) < 20 else number
+        if (record := records.get(key)) is None:
+            raise InputError("there is no such game here, or it is still being played")
+        return record
+
+    def game_at(record: Record, step: int) -> Game:
+        return game_after(record, integer("step", step, 0, len(record.moves)))
 
     @router.get("/games")
     def games() -> Any:
@@ -38,20 +46,54 @@ def replay_routes(
             }
             for n, r in records.items()
         ]
-        return {"games": listed, "agents": roster.names, "seat": first_seat}
+        return {"games": listed, "agents": roster.names, "seat": first_seat, "deal": first_deal}
+
+    @router.get("/games/{number}")
+    def course(number: str) -> Any:
+        return _course(record_of(number))
+
+    @router.get("/games/{number}/deals/{deal}")
+    def deal_end(number: str, deal: int) -> Any:
+        return describe_end(record_of(number), deal)
 
     @router.get("/games/{number}/{step}")
-    def moment(number: int, step: int, seat: int | None = None) -> Any:
-        game, record = game_at(number, step), records[number]
-        played = str(record.moves[step]) if step < len(record.moves) else None
-        state = describe(scene_of(game, seat, record), game)
-        return state | {"played": played, "legal": []}
+    def moment(number: str, step: int, seat: int | None = None) -> Any:
+        game = game_at(record := record_of(number), step)
+        state = describe(scene_of(game, seat, record), game) | {"legal": [], "played": None}
+        if step == len(record.moves):
+            return state
+        played = describe_move(record.moves[step], game.view(game.to_move))
+        return state | {"played": played["move"], "coming": played}
 
     @router.get("/games/{number}/{step}/advice")
-    def advice(number: int, step: int, agent: str) -> Any:
-        game = game_at(number, step)
+    def advice(number: str, step: int, agent: str) -> Any:
+        game = game_at(record_of(number), step)
         if game.over:
             raise InputError("the match is over")
-        return roster.advice(original_name(agent, roster.names), game.view(game.to_move))
+        view = game.view(game.to_move)
+        return describe_advice(roster.advice(original_name(agent, roster.names), view), view)
 
     return router
+
+
+def _course(record: Record) -> dict[str, Any]:
+    """The steps at which deals end, and after each step every side's total and tabled points."""
+    game, rules, labels = record.start(), record.rules, distinct_names(record.agents)
+    sides = [rules.seats_of(side) for side in range(rules.sides)]
+    views = [game.view(0)]
+    for move in record.moves:
+        game.play(move)
+        views.append(game.view(0))
+
+    def points(view: View, seats: tuple[int, ...]) -> int:
+        tabled = 0 if view.phase == "over" else sum(view.melded[seat] for seat in seats)
+        return view.totals[seats[0]] + tabled
+
+    return {
+        "labels": labels,
+        "sides": sides,
+        "over": game.over,
+        "target": rules.target,
+        "ends": [at for at in range(1, len(views)) if views[at].deals > views[at - 1].deals],
+        "points": [[points(view, seats) for view in views] for seats in sides],
+    }

@@ -4,6 +4,7 @@ import mimetypes
 import socket
 import threading
 import webbrowser
+from collections.abc import Callable
 from pathlib import Path
 
 import uvicorn
@@ -19,6 +20,7 @@ from rummy_env.inputs.validate import integer
 
 DEFAULT_PORT = 8500
 _STATIC = Path(__file__).with_name("static")
+_LINKED = {"play.html": {"/review": "replay.html", "/advice": "position.html"}}
 _TYPES = {
     ".js": "text/javascript",
     ".css": "text/css",
@@ -35,7 +37,8 @@ def build_app(routes: APIRouter, page: str, port: int) -> FastAPI:
     app.add_middleware(Guard, port=port)
     app.include_router(routes, prefix="/api")
     app.mount("/static", StaticFiles(directory=_STATIC))
-    app.get("/")(lambda: FileResponse(_STATIC / page))
+    for path, file in {"/": page, **_LINKED.get(page, {})}.items():
+        app.get(path)(_page(file))
 
     @app.exception_handler(InputError)
     def refuse(request: Request, error: InputError) -> PageResponse:
@@ -47,6 +50,10 @@ def build_app(routes: APIRouter, page: str, port: int) -> FastAPI:
         return PageResponse({"error": f"{first['loc'][-1]!r}: {first['msg']}"}, 422)
 
     return app
+
+
+def _page(file: str) -> Callable[[], FileResponse]:
+    return lambda: FileResponse(_STATIC / file)
 
 
 def serve(routes: APIRouter, page: str, port: int | None, open_browser: bool) -> None:

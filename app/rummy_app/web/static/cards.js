@@ -36,6 +36,14 @@ export function sorted(cards, byRank) {
   return [...cards].sort((one, other) => key(one) - key(other));
 }
 
+/** A meld's cards in their order, whatever order they were given in. */
+export function sortedMeld(cards) {
+  const ranks = cards.map((card) => card.at(-2));
+  const isAceHigh = ranks.includes("K") && !ranks.includes("2");
+  const key = ([rank, suit]) => 4 * (isAceHigh && rank === "A" ? 13 : RANKS.indexOf(rank)) + SUIT_ORDER.indexOf(suit);
+  return [...cards].sort((one, other) => key(one.slice(-2)) - key(other.slice(-2)));
+}
+
 export function cardElement(card, tag = "span") {
   if (!card) return element(tag, { className: "card back" }, element("span", { className: "face" }));
   const [face, isJoker] = [card.slice(-2), card.startsWith(JOKER)];

@@ -2,7 +2,6 @@
 
 import { byId } from "./dom.js";
 
-const BUTTONS = { d: "draw", m: "meld", x: "discard", r: "call", p: "pass", s: "sort", h: "hint" };
 const ROWS = ["#stock, #pile button", "#melds button", "#hand button"];
 const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
@@ -26,15 +25,24 @@ function moveFocus([down, right]) {
   cards.at((place + right) % cards.length).focus();
 }
 
-export function listenToKeys() {
+export const arrowsAmongCards = Object.fromEntries(
+  Object.entries(ARROWS).map(([key, way]) => [key, () => moveFocus(way)]),
+);
+
+/** A key's action that presses the button, if it is showing. */
+export const press = (id) => (event) => !event.repeat && byId(id).offsetParent && byId(id).click();
+
+/** Each key does its action wherever the focus is, but a list keeps the keys that choose in it. */
+export function listenToKeys(actions) {
   document.addEventListener("keydown", (event) => {
-    const isBusy = document.querySelector("dialog[open]") || event.target.matches("select");
-    if (isBusy || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.key in ARROWS) {
-      event.preventDefault();
-      moveFocus(ARROWS[event.key]);
-    } else if (!event.repeat) {
-      byId(BUTTONS[event.key.toLowerCase()])?.click();
-    }
+    const { key, target } = event;
+    if (event.repeat && key === "Enter") return event.preventDefault(); // one press, one move
+    const isInList = target.matches("select") && ["ArrowUp", "ArrowDown"].includes(key);
+    const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
+    const action = actions[key] ?? actions[key?.toLowerCase()];
+    if (!action || isInList || isShortcut || document.querySelector("dialog[open]")) return;
+    event.preventDefault();
+    if (target.matches("select")) target.blur();
+    action(event);
   });
 }

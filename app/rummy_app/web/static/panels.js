@@ -1,7 +1,7 @@
 // The score sheet, the log of moves, and an agent's advice.
 
 import { withSymbols } from "./cards.js";
-import { byId, element } from "./dom.js";
+import { byId, element, signed, tableRow } from "./dom.js";
 import { nameOf } from "./table.js";
 
 const VERBS = {
@@ -14,66 +14,58 @@ const VERBS = {
   call: "called Rummy on",
   pile_call: "called on the pile and took",
 };
-const signed = (number) => (number > 0 ? `+${number}` : String(number));
 
-export function told(state, { seat, kind, cards }) {
+export function lastMove(state, { seat, kind, cards } = state.log.at(-1) ?? {}) {
+  if (!kind) return "The cards are dealt";
   return `${nameOf(state, seat)} ${VERBS[kind]} ${withSymbols(cards.join(" "))}`.trim();
 }
 
-/** The deal that ended with the move of this number, if one did. */
-export const dealEndedBy = (state, turn) => state.sheet.find(({ ended }) => ended === turn);
-
-/** A row for each side, with its total and then each deal from `firstDeal` on, latest first. */
-export function scoreSheet(state, firstDeal = 0) {
-  const deals = [...state.sheet.entries()].slice(firstDeal).reverse();
-  const row = (tag, name, cells) =>
-    element(
-      "tr",
-      {},
-      element("th", { title: name }, name),
-      ...cells.map((cell) => element(tag, {}, cell)),
-    );
-  return element(
-    "table",
-    {},
-    row("th", "", ["Total", ...deals.map(([deal]) => `Deal ${deal + 1}`)]),
-    ...state.sides.map((seats) => {
-      const scores = deals.map(([, deal]) => signed(deal.scores[seats[0]]));
-      const names = seats.map((seat) => nameOf(state, seat)).join(" &\n");
-      return row("td", names, [state.seats[seats[0]].total, ...scores]);
-    }),
-  );
+/** A column for each side and a row for each deal, whose name leads to how it ended. */
+function scoreSheet(state, onDeal) {
+  const names = state.sides.map((seats) => seats.map((seat) => nameOf(state, seat)).join(" & "));
+  const deals = state.sheet.map(({ scores }, place) => {
+    const link = { className: "link", title: "Show how it ended", onclick: () => onDeal(place + 1) };
+    const name = element("button", link, element("span", { className: "noun" }, "Deal "), place + 1);
+    return tableRow("td", name, state.sides.map(([seat]) => signed(scores[seat])));
+  });
+  const totals = tableRow("td", element("span", { className: "noun" }, "Total"), state.sides.map(([seat]) => state.seats[seat].total));
+  totals.className = "totals";
+  const heading = tableRow("th", "", names.map((name) => element("span", { title: name }, name)));
+  return element("table", { className: names.length > 3 ? "crowded" : "" }, heading, ...deals, totals);
 }
 
-export function drawPanels(state) {
-  byId("sheet").replaceChildren(scoreSheet(state));
+export function drawPanels(state, onDeal) {
+  byId("sheet").replaceChildren(scoreSheet(state, onDeal));
   const lines = state.log.flatMap((entry, place) => {
-    const line = element("li", {}, told(state, entry));
-    const deal = dealEndedBy(state, state.turn - state.log.length + place + 1);
+    const line = element("li", {}, lastMove(state, entry));
+    const deal = state.sheet.find(({ ended }) => ended === state.turn - state.log.length + place + 1);
     return deal ? [line, element("li", { className: "ending" }, deal.why)] : [line];
   });
   byId("log").replaceChildren(...lines.reverse());
 }
 
-export function drawAdvice(advice) {
-  if (!advice || advice.error) {
-    byId("advice").replaceChildren(...(advice ? [element("p", {}, advice.error)] : []));
-    return;
-  }
-  const chances = advice.likely.map(({ move, chance }) =>
+export const cautions = (text) => (text ? [element("p", { className: "caution" }, text)] : []);
+
+/** A move in words, with the rest of its turn. */
+export const lineOf = ({ words, then = [] }) => withSymbols([words, ...then].join(", then "));
+
+export function drawAdvice(advice, { withValue = false } = {}) {
+  if (!advice || advice.error) return byId("advice").replaceChildren(...cautions(advice?.error));
+  const chances = advice.likely.map((move) =>
     element(
       "label",
       { className: "chance" },
-      withSymbols(move),
-      element("progress", { value: chance }),
-      element("span", {}, `${Math.round(100 * chance)}%`),
+      lineOf(move),
+      element("progress", { value: move.chance }),
+      element("span", {}, `${Math.round(100 * move.chance)}%`),
     ),
   );
-  const value = advice.value === null ? "" : `Value estimate ${signed(advice.value.toFixed(2))}`;
+  const hasValue = withValue && advice.value !== null;
   byId("advice").replaceChildren(
-    element("h2", {}, `${advice.agent} would play`),
-    element("p", { className: "choice" }, withSymbols(advice.move)),
+    element("h2", {}, `${advice.agent} would`),
+    element("p", { className: "choice" }, lineOf(advice)),
     ...chances,
-    element("small", {}, value),
+    element("small", {}, hasValue ? `Value estimate ${signed(advice.value, 2)}, in training reward` : ""),
+    ...cautions(advice.caution),
   );
 }

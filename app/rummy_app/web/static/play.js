@@ -1,193 +1,179 @@
-// Playing a match. The server knows the rules: this only offers moves and shows the answers.
+// The page of `rummy play`: the saved matches, or the match that the address names.
 
-import { withSymbols } from "./cards.js";
 import { choose } from "./chooser.js";
-import { ask, byId, offerAgents } from "./dom.js";
-import { keepingFocus, listenToKeys } from "./keys.js";
-import { drawAdvice, drawPanels, scoreSheet, told } from "./panels.js";
+import { ask, byId, capitalised, offerAgents } from "./dom.js";
+import { drawEnding, showSummary } from "./ending.js";
+import { clearSelection, offerMoves } from "./gestures.js";
+import { drawSaved, reviewOf } from "./home.js";
+import { arrowsAmongCards, keepingFocus, listenToKeys, press } from "./keys.js";
+import { drawAdvice, drawPanels, lineOf } from "./panels.js";
+import { showRules } from "./rulebook.js";
 import { prepareSetup } from "./setup.js";
-import { drawTable, outcome, say } from "./table.js";
+import { among, drawTable, markMove, refuse, say } from "./table.js";
 
 const BOT_PACE_MS = Number(new URLSearchParams(location.search).get("pace") ?? 750);
+const RETRY_MS = 3000;
+const KEYS = { d: "draw", m: "meld", x: "discard", r: "call", p: "pass", s: "sort", h: "hint" };
 
-let state, parts, botTimer;
+let state, parts, advice, botTimer;
+let isAtEnding = false;
+let places = []; // of the melds, where they do not lie by age
+let hasMovedOnThisClick = false;
 let byRank = localStorage.getItem("byRank") === "true";
 
-const selection = () => parts.hand.filter((card) => card.ariaPressed === "true");
-const selectedCards = () => selection().map((card) => card.dataset.card);
-const isLegal = (move) => state.legal.includes(move);
-const refuse = (reason) => say(withSymbols(reason[0].toUpperCase() + reason.slice(1)), true);
+function showPart(isAtTable) {
+  byId("home").hidden = isAtTable;
+  for (const part of document.querySelectorAll("main, aside, #to-home")) part.hidden = !isAtTable;
+}
 
-function prompt() {
-  if (state.phase === "over") return outcome(state);
-  if (state.to_move !== state.seat) return state.notice || told(state, state.log.at(-1));
-  if (state.question) return withSymbols(state.question);
-  if (state.phase === "draw") return "Your turn: draw from the stock, or take from the pile";
-  if (state.owed) return withSymbols(`You owe ${state.owed}: it goes on the table first`);
-  return "Select cards to meld, or to lay off by clicking a meld; then discard";
+async function followAddress() {
+  const address = location.hash;
+  clearTimeout(botTimer);
+  [state, places] = [null, []];
+  const match = address && (await ask(`matches/${encodeURIComponent(address.slice(1))}`));
+  const saved = match.name ? {} : await ask("matches");
+  if (address !== location.hash) return;
+  if (match.name) return show(match);
+  const error = saved.error ?? match.error;
+  byId("home-error").textContent = error ? capitalised(error) : "";
+  byId("heading").textContent = "";
+  drawSaved(saved.matches ?? []);
+  showPart(false);
+  return saved.matches;
 }
 
 function show(next) {
-  const before = state?.name === next.name ? state : null;
-  state = next;
-  history.replaceState(null, "", `#${state.name}`);
+  const before = state;
+  [state, advice] = [next, null];
   if (!before) offerAgents(byId("adviser"), state.advisers, byId("adviser").value);
-  draw();
-  drawAdvice(null);
-  if (before?.legal.length && before.phase !== "play") markNewCards(before);
-  if (before && state.sheet.length > before.sheet.length) showSummary();
-  else paceBots();
-}
-
-function markNewCards(before) {
-  const old = [...before.seats[state.seat].hand];
-  for (const card of parts.hand) {
-    const place = old.indexOf(card.dataset.card);
-    if (place < 0) card.classList.add("new");
-    else old.splice(place, 1);
+  if (before?.sheet.length !== state.sheet.length) clearSelection();
+  if (state.over || state.sheet.at(-1)?.ended === state.turn) {
+    return showEnding(state.sheet.length, places.splice(0));
+  }
+  showTable();
+  if (before?.legal.length && before.phase !== "play") {
+    const [hand, old] = [parts.hands[state.seat], before.seats[state.seat].hand];
+    const kept = among(hand, old);
+    for (const card of hand) card.classList.toggle("new", !kept.includes(card));
   }
 }
 
+function showTable() {
+  isAtEnding = false;
+  showPart(true);
+  showSummary(false);
+  byId("controls").hidden = false;
+  byId("onward").hidden = true;
+  draw();
+  paceBots(BOT_PACE_MS);
+}
+
 function draw() {
-  keepingFocus(() => (parts = drawTable(state, state.seat, { byRank, tag: "button" })));
-  drawPanels(state);
-  say(prompt());
-  parts.stock.classList.toggle("legal", isLegal("draw"));
-  parts.stock.onclick = () => play({ move: "draw" });
-  parts.pile.forEach((card, place) => offerTake(card, state.pile.length - place));
-  parts.hand.forEach(offerCard);
-  parts.melds.forEach((meld, onto) => (meld.onclick = () => layOff(onto)));
-  offerButtons();
-  followSelection();
+  keepingFocus(() => (parts = drawTable(state, state.seat, { byRank, places, tag: "button" })));
+  drawPanels(state, showEnding);
+  offerMoves(state, parts, play);
+  drawAdvice(advice);
+  markMove(parts, state.seat, advice, "better");
+  document.querySelector(".rival.to-move")?.classList.add("thinking");
 }
 
-function offerButtons() {
-  byId("meld").hidden = byId("discard").hidden = state.legal.length > 0 && state.phase !== "play";
-  byId("draw").hidden = !isLegal("draw");
-  byId("call").hidden = !state.calls.length;
-  byId("call").firstChild.data = state.calls[0]?.move.startsWith("take") ? "Call " : "Rummy! ";
-  byId("pass").hidden = !isLegal("pass");
-  byId("pass").firstChild.data = state.phase === "draw" ? "Pass and end the deal " : "Pass ";
-  for (const id of ["meld", "discard", "hint"]) byId(id).disabled = !state.legal.length;
+/** The bots wait while an ending is looked at. */
+async function showEnding(deal, meldPlaces = []) {
+  const { name } = state;
+  isAtEnding = true;
+  clearTimeout(botTimer);
+  const end = await ask(`matches/${name}/deals/${deal}`);
+  if (state?.name !== name) return;
+  if (end.error) {
+    showTable();
+    return refuse(end.error);
+  }
+  showPart(true);
+  drawEnding(end, state.seat, { byRank, places: meldPlaces });
+  drawPanels(state, showEnding);
+  drawAdvice(null);
+  byId("controls").hidden = true;
+  byId("onward").hidden = false;
+  byId("continue").hidden = end.over;
+  byId("continue").textContent = end.turn === state.turn ? "Next deal" : "Back to the match";
+  byId("review").hidden = byId("again").hidden = !end.over;
+  byId("review").href = reviewOf(name);
+  byId(end.over ? "review" : "continue").focus();
 }
 
-function offerTake(card, depth) {
-  const [taken, move] = [parts.pile.slice(-depth), `take ${depth}`];
-  const duty = state.owed_after[move] ? `, and owe ${state.owed_after[move]}` : "";
-  const mayTake = isLegal("draw") || Object.keys(state.owed_after).length > 0;
-  const preview = () => {
-    if (!mayTake) return;
-    parts.pile.forEach((one) => one.classList.toggle("taken", taken.includes(one)));
-    const cards = state.pile.slice(-depth).join(" ");
-    say(withSymbols(isLegal(move) ? `Take ${depth}: ${cards}${duty}` : `You cannot take ${cards}`));
-  };
-  let wasPreviewed = true; // a finger cannot hover, so its first tap only previews
-  card.classList.toggle("legal", isLegal(move));
-  card.onpointerdown = ({ pointerType }) => {
-    wasPreviewed = pointerType !== "touch" || document.querySelector("#pile .taken") === card;
-  };
-  card.onmouseenter = card.onfocus = preview;
-  card.onmouseleave = card.onblur = () => {
-    parts.pile.forEach((one) => one.classList.remove("taken"));
-    if (card.isConnected) say(prompt());
-  };
-  card.onclick = () => (wasPreviewed ? play({ move }) : preview());
-}
-
-function offerCard(card) {
-  card.classList.toggle("legal", state.phase === "play" && state.playable.includes(card.dataset.card));
-  card.ariaPressed = false;
-  card.onclick = () => {
-    card.ariaPressed = card.ariaPressed !== "true";
-    followSelection();
-  };
-}
-
-function followSelection() {
-  const cards = selectedCards();
-  state.melds.forEach(({ accepts }, place) => {
-    const fits = accepts.some((card) => !cards.length || cards.includes(card));
-    parts.melds[place].classList.toggle("legal", fits);
-  });
-  byId("meld").classList.toggle("primary", cards.length >= 3);
-  byId("discard").classList.toggle("primary", cards.length === 1 && isLegal(`discard ${cards[0]}`));
-}
-
-function layOff(onto) {
-  const { accepts } = state.melds[onto];
-  const cards = selectedCards().length || accepts.length !== 1 ? selectedCards() : accepts;
-  if (cards.length) play({ cards, onto });
-  else refuse("first select the cards to lay off");
-}
-
-function discard() {
-  const cards = selectedCards();
-  if (cards.length === 1) play({ move: `discard ${cards[0]}` });
-  else refuse("select one card to discard");
-}
-
-function call() {
-  const { calls } = state;
-  const make = (place) => play({ move: calls[place].move });
-  if (calls.length > 1) choose("Which call?", calls.map(({ cards }) => cards), make);
-  else if (calls.length) make(0);
-}
-
+/** Returns the server's refusal, if there was one. */
 async function send(route, body) {
   const { name, turn } = state;
   const answer = await ask(`matches/${name}/${route}`, { turn, ...body });
-  if (state.name !== name || state.turn !== turn) return; // overtaken, as by a double click
-  if (answer.ways) choose("What does the joker stand for?", answer.ways, (way) => play({ ...body, way }));
-  else if (answer.error && !answer.state) refuse(answer.error);
-  else show(answer.state ?? answer);
+  if (state?.name !== name || state.turn !== turn) return; // overtaken
+  if (answer.ways) {
+    const question = body.cards.includes("JK") ? "What does the joker stand for?" : "Which end does the ace go on?";
+    return choose(question, answer.ways, (way) => play({ ...body, way }));
+  }
+  if (answer.error && !answer.state) {
+    refuse(answer.error);
+    return answer.error;
+  }
+  if (!answer.error && (body.cards || body.move?.startsWith("discard"))) clearSelection();
+  if (!answer.error && "onto" in body) swapMelds(body.onto, answer.log.at(-1).meld);
+  show(answer.state ?? answer);
 }
 
-const play = (gesture) => send("move", gesture);
+/** Of two equal melds the engine lengthens the older, so that one moves to where the click was. */
+function swapMelds(clicked, lengthened) {
+  const swapped = { [clicked]: lengthened, [lengthened]: clicked };
+  places = state.melds.map((_, place) => places[place] ?? place).map((meld) => swapped[meld] ?? meld);
+}
 
-function paceBots() {
+function play(gesture) {
+  hasMovedOnThisClick = true;
+  send("move", gesture);
+}
+
+function paceBots(delay) {
   clearTimeout(botTimer);
-  if (state.phase === "over" || state.to_move === state.seat) return;
-  botTimer = setTimeout(() => send("advance", {}), BOT_PACE_MS);
-}
-
-function showSummary() {
-  const title = `Deal ${state.sheet.length} is over`;
-  byId("summary-title").textContent = state.phase === "over" ? `${title}. ${outcome(state)}` : title;
-  byId("summary-why").textContent = state.sheet.at(-1).why;
-  byId("summary-scores").replaceChildren(scoreSheet(state, state.sheet.length - 1));
-  byId("summary").showModal();
+  if (!state || isAtEnding || state.over || state.to_move === state.seat) return;
+  botTimer = setTimeout(async () => (await send("advance", {})) && paceBots(RETRY_MS), delay);
 }
 
 async function hint() {
-  const agent = encodeURIComponent(byId("adviser").value);
-  const advice = await ask(`matches/${state.name}/hint?agent=${agent}`);
-  if (advice.error) return refuse(advice.error);
-  if (advice.turn !== state.turn) return;
-  drawAdvice(advice);
-  say(`${advice.agent} would play ${withSymbols(advice.move)}`);
+  const [asked, agent] = [state, byId("adviser").value];
+  say(`${agent} is thinking…`);
+  const answer = await ask(`matches/${state.name}/hint?agent=${encodeURIComponent(agent)}`);
+  if (state !== asked || isAtEnding) return;
+  if (answer.error) return refuse(answer.error);
+  advice = answer;
+  draw();
+  say(`${advice.agent} would ${lineOf(advice)}. ${advice.caution}`);
 }
 
-function sort() {
+byId("hint").onclick = hint;
+byId("sort").onclick = () => {
   byRank = !byRank;
   localStorage.setItem("byRank", byRank);
   draw();
-}
-
-const actions = {
-  draw: () => play({ move: "draw" }),
-  meld: () => play({ cards: selectedCards() }),
-  pass: () => play({ move: "pass" }),
-  call,
-  discard,
-  sort,
-  hint,
 };
-for (const [id, act] of Object.entries(actions)) byId(id).onclick = () => state && act();
-byId("summary").onclose = paceBots;
-listenToKeys();
+byId("continue").onclick = () => {
+  hasMovedOnThisClick = true;
+  if (state.over) showEnding(state.sheet.length);
+  else showTable();
+};
+// The second click of a double click would land on a table that the first has changed.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2) hasMovedOnThisClick = false;
+    if (!hasMovedOnThisClick) return;
+    event.stopPropagation();
+    event.preventDefault();
+  },
+  { capture: true },
+);
+listenToKeys({ ...arrowsAmongCards, ...Object.fromEntries(Object.entries(KEYS).map(([key, id]) => [key, press(id)])) });
 
-const options = await ask("options");
-prepareSetup(options, show);
-const saved = location.hash && (await ask(`matches/${encodeURIComponent(location.hash.slice(1))}`));
-if (saved?.name) show(saved);
-else byId("setup").showModal();
+const form = await prepareSetup(await ask("options"), ({ name }) => (location.hash = name));
+byId("explain").onclick = () => (state ? showRules(state.rules, state.rulebook) : form.explain());
+window.onhashchange = followAddress;
+window.onpageshow = ({ persisted }) => persisted && followAddress();
+const saved = await followAddress();
+if (!location.hash && saved?.length === 0) byId("setup").showModal();

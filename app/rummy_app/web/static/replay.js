@@ -1,79 +1,197 @@
-// Stepping and scrubbing through records.
+// Stepping and scrubbing through records, and through their reviews.
 
-import { withSymbols } from "./cards.js";
-import { ask, byId, fillOptions, offerAgents } from "./dom.js";
-import { dealEndedBy, drawAdvice, drawPanels, told } from "./panels.js";
-import { drawTable, nameOf, outcome, say } from "./table.js";
+import { ask, byId, element, fillOptions, offerAgents } from "./dom.js";
+import { drawEnding, showSummary } from "./ending.js";
+import { dealStarts, drawGraph, markPlace } from "./graph.js";
+import { begunAt } from "./home.js";
+import { listenToKeys, press } from "./keys.js";
+import { drawAdvice, drawPanels, lastMove, lineOf } from "./panels.js";
+import { costOf, drawReview, fetchReview } from "./review.js";
+import { showRules } from "./rulebook.js";
+import { drawTable, markMove, nameOf, refuse, say } from "./table.js";
 
 const PACE_MS = 800;
 const options = await ask("games");
 const slider = byId("step");
-let timer;
-let isLoading = false;
 
-const wanted = () => ["game", "step", "seat", "adviser"].map((id) => byId(id).value);
+let course, state, timer;
+let review = null; // once it is asked for: its `agent`, and then what was found
+let prefersEnding = true; // the step that ends a deal also begins the next
+let [isLoading, isStale] = [false, false];
+
+const [game, step, seat] = [() => byId("game").value, () => slider.valueAsNumber, () => byId("seat").value];
+const endsDeal = () => course.ends.includes(step());
+const isLastStep = () => step() === Number(slider.max);
+const isAtEnding = () => endsDeal() && (prefersEnding || (course.over && isLastStep()));
+const isShown = (decision) => seat() === "" || Number(seat()) === decision.seat;
+const mistakes = () => review?.decisions?.filter((one) => one.is_mistake && isShown(one)) ?? [];
 
 /** Show the chosen moment. While the slider is dragged, only one request is out at a time. */
 async function update() {
+  isStale = true;
   if (isLoading) return;
   isLoading = true;
-  const asked = wanted();
-  await show(...asked);
+  while (isStale && course) {
+    isStale = false;
+    writeAddress();
+    await show();
+  }
   isLoading = false;
-  if (String(asked) !== String(wanted())) update();
 }
 
-async function show(game, step, seat, agent) {
-  const state = await ask(`games/${game}/${step}${seat && `?seat=${seat}`}`);
-  if (state.error) return say(state.error, true);
-  history.replaceState(null, "", `#${game}/${step}`);
-  drawTable(state, Number(seat));
-  drawPanels(state);
-  const last = state.log.length ? told(state, state.log.at(-1)) : "The cards are dealt";
-  const ended = dealEndedBy(state, state.turn);
-  say(ended ? `${last}. Deal ${state.sheet.length} is over. ${ended.why}` : last);
-  byId("count").value = `${step} of ${slider.max}`;
-  const end = state.phase === "over" ? outcome(state) : "The record ends";
-  const played = state.played && `${nameOf(state, state.to_move)}: ${withSymbols(state.played)}`;
-  byId("played").textContent = played ?? end;
-  // Advice for another seat would give its cards away.
-  const mayAdvise = state.phase !== "over" && state.seat === state.to_move;
-  const path = `games/${game}/${step}/advice?agent=${encodeURIComponent(agent)}`;
-  drawAdvice(mayAdvise ? await ask(path) : null);
+async function show() {
+  const [at, isEnding, starts] = [step(), isAtEnding(), dealStarts(course)];
+  const deal = isEnding ? course.ends.indexOf(at) + 1 : starts.findLastIndex((start) => start <= at) + 1;
+  const [path, near] = [`games/${game()}`, seat()];
+  const answer = await ask(isEnding ? `${path}/deals/${deal}` : `${path}/${at}${near && `?seat=${near}`}`);
+  if (!course) return;
+  showSummary(false);
+  if (answer.error) return refuse(answer.error);
+  state = answer;
+  drawPanels(state, (ended) => goTo(course.ends[ended - 1], true));
+  markPlace(isEnding ? null : at, deal);
+  byId("count").value = `${at} of ${slider.max}`;
+  byId("earlier").disabled = !nearestMistake(-1);
+  byId("later").disabled = !nearestMistake(1);
+  byId("verdict").hidden = isEnding;
+  if (isEnding) {
+    drawAdvice(null);
+    return drawEnding(state, Number(near));
+  }
+  say(starts.includes(at) ? `Deal ${deal} is dealt` : lastMove(state));
+  await judge(drawTable(state, Number(near)), `${path}/${at}`);
 }
 
-function openGame(step = 0, seat = "") {
-  const { names, moves, advisers } = options.games[byId("game").selectedIndex];
-  offerAgents(byId("adviser"), advisers, byId("adviser").value || options.agents[0]);
-  const labels = ["all hands", ...names.map((name, place) => `seat ${place}: ${name}`)];
-  fillOptions(byId("seat"), labels, ["", ...names.keys()]).value = seat < names.length ? seat : "";
-  Object.assign(slider, { max: moves, value: step });
+/** Set the coming move beside the review's verdict, or else beside the adviser's choice. */
+async function judge(parts, path) {
+  const { coming, to_move: mover } = state;
+  // An opinion on another seat's move would give its cards away.
+  const mayJudge = state.seat === mover && !state.over;
+  const decision = mayJudge && review?.decisions?.find((one) => one.step === state.turn);
+  const cost = decision ? [element("span", { className: "cost" }, costOf(decision))] : [];
+  byId("played").replaceChildren(coming ? `${nameOf(state, mover)}: ${lineOf(coming)}` : "The record ends", ...cost);
+  byId("verdict").classList.toggle("mistake", Boolean(decision?.is_mistake));
+  const opine = (text, better) => {
+    byId("opinion").textContent = text;
+    markMove(parts, mover, better, "better");
+    markMove(parts, mover, better?.move === coming?.move ? null : coming, "played");
+  };
+  if (decision?.cost) opine(`${decision.is_mistake ? "Better" : "Perhaps better"}: ${lineOf(decision.best)}`, decision.best);
+  else byId("opinion").textContent = "";
+
+  const agent = encodeURIComponent(byId("adviser").value);
+  const advice = mayJudge && !isStale ? await ask(`${path}/advice?agent=${agent}`) : null;
+  drawAdvice(advice, { withValue: !review });
+  if (!advice?.move || decision) return;
+  const words = advice.move === coming?.move ? "agrees" : `would ${lineOf(advice)}`;
+  opine(`${advice.agent} ${words}${advice.caution && " (not trained for these rules)"}`, advice);
+}
+
+function goTo(target, toEnding = false) {
+  [slider.value, prefersEnding] = [target, toEnding];
   update();
 }
 
-function stepBy(moves) {
-  slider.valueAsNumber += moves;
-  if (timer && slider.value === slider.max) toggleRunning();
-  update();
+function stepBy(way) {
+  const hasOtherHalf = endsDeal() && !(course.over && isLastStep()) && prefersEnding === way > 0;
+  if (hasOtherHalf) goTo(step(), way < 0);
+  else if (way < 0 || !isLastStep()) goTo(step() + way, way > 0);
+  if (timer && isLastStep()) toggleRunning();
+}
+
+function nearestMistake(way) {
+  const here = step() - (isAtEnding() ? 0.5 : 0);
+  return way > 0 ? mistakes().find((one) => one.step > here) : mistakes().findLast((one) => one.step < here);
+}
+
+function jumpByDeal(way) {
+  const [starts, here] = [dealStarts(course), step() - (isAtEnding() ? 0.5 : 0)];
+  const start = way > 0 ? starts.find((one) => one > here) : starts.findLast((one) => one < here);
+  if (start !== undefined) goTo(start);
 }
 
 function toggleRunning() {
-  timer = timer ? clearInterval(timer) : setInterval(() => stepBy(1), PACE_MS);
+  timer = timer ? clearInterval(timer) : setInterval(() => course && stepBy(1), PACE_MS);
   byId("run").textContent = timer ? "Pause" : "Play";
 }
 
-byId("back").onclick = () => stepBy(-1);
-byId("next").onclick = () => stepBy(1);
-byId("run").onclick = toggleRunning;
-byId("game").onchange = () => openGame();
-slider.oninput = byId("seat").onchange = byId("adviser").onchange = update;
-document.addEventListener("keydown", ({ key, target }) => {
-  const moves = { ArrowLeft: -1, ArrowRight: 1 }[key];
-  if (moves && !target.matches("input, select")) stepBy(moves);
+function redraw() {
+  if (!course) return;
+  const isDone = Boolean(review?.decisions);
+  byId("find").hidden = Boolean(review) && !review.error;
+  byId("finding").hidden = !byId("find").hidden || isDone;
+  byId("earlier").hidden = byId("later").hidden = !isDone;
+  drawGraph(course, mistakes(), goTo);
+  drawReview(isDone || review?.error ? review : null, mistakes(), course.labels, goTo);
+  update();
+}
+
+async function startReview() {
+  const asked = (review = { agent: byId("judge").value });
+  redraw();
+  Object.assign(asked, await fetchReview(game(), asked.agent, () => review === asked));
+  if (review === asked) redraw();
+}
+
+/** Such as `#3/120?seat=0&review=champion`. */
+function writeAddress() {
+  const extras = new URLSearchParams({ seat: seat() || "all" });
+  if (endsDeal() && !isAtEnding()) extras.set("dealt", 1);
+  if (review) extras.set("review", review.agent);
+  history.replaceState(null, "", `#${game()}/${step()}?${extras}`);
+}
+
+async function followAddress() {
+  const address = location.hash;
+  const [place, query] = address.slice(1).split("?");
+  const [[number, at], extras] = [place.split("/"), new URLSearchParams(query)];
+  const listed = options.games.find((one) => String(one.number) === number) ?? (!number && options.games[0]);
+  [course, review] = [null, null];
+  byId("game").value = listed?.number ?? "";
+  const found = listed ? await ask(`games/${listed.number}`) : { error: "there is no such game here, or it is still being played" };
+  if (address !== location.hash) return;
+  document.body.classList.toggle("lost", "error" in found);
+  if (found.error) return refuse(found.error);
+  course = found;
+  const labels = ["all hands", ...listed.names.map((name, chair) => `seat ${chair}: ${name}`)];
+  fillOptions(byId("seat"), labels, ["", ...listed.names.keys()], extras.get("seat") ?? options.seat);
+  offerAgents(byId("adviser"), listed.advisers, byId("adviser").value || options.adviser);
+  offerAgents(byId("judge"), listed.advisers, extras.get("review") || byId("judge").value, "judges");
+  slider.max = listed.moves;
+  slider.value = number ? Number(at) || 0 : dealStarts(course)[(options.deal ?? 1) - 1];
+  prefersEnding = Boolean(number) && !extras.has("dealt");
+  if (extras.has("review")) startReview();
+  else redraw();
+}
+
+const ACTIONS = {
+  back: () => stepBy(-1),
+  next: () => stepBy(1),
+  run: toggleRunning,
+  find: startReview,
+  earlier: () => goTo(nearestMistake(-1)?.step ?? step()),
+  later: () => goTo(nearestMistake(1)?.step ?? step()),
+  explain: () => showRules(state.rules, state.rulebook),
+};
+for (const [id, act] of Object.entries(ACTIONS)) byId(id).onclick = () => course && act();
+slider.oninput = () => goTo(step(), true);
+byId("game").onchange = () => (location.hash = `${game()}/0?seat=${seat() || "all"}`);
+byId("seat").onchange = redraw;
+byId("adviser").onchange = update;
+byId("judge").onchange = () => review && startReview();
+listenToKeys({
+  ArrowLeft: () => course && stepBy(-1),
+  ArrowRight: () => course && stepBy(1),
+  "[": () => course && jumpByDeal(-1),
+  "]": () => course && jumpByDeal(1),
+  m: press("find"),
+  n: press("later"),
+  p: press("earlier"),
 });
 
-const numbers = options.games.map(({ number }) => number);
-const titles = options.games.map(({ number, names }) => `Game ${number}: ${names.join(", ")}`);
-const [game, step] = location.hash.slice(1).split("/").map(Number);
-fillOptions(byId("game"), titles, numbers).selectedIndex = Math.max(numbers.indexOf(game), 0);
-openGame(step || 0, options.seat ?? "");
+const isAtTable = location.pathname !== "/";
+const titleOf = ({ number, names }) => `${isAtTable ? begunAt(number) : `Game ${number}`}: ${names.join(", ")}`;
+byId("to-home").hidden = !isAtTable;
+fillOptions(byId("game"), options.games.map(titleOf), options.games.map(({ number }) => number));
+window.onhashchange = followAddress;
+followAddress();

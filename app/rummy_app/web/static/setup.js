@@ -1,45 +1,34 @@
 // The dialog that starts a match.
 
-import { ask, byId, element, fillOptions, offerAgents } from "./dom.js";
+import { ask, byId, capitalised, element, offerAgents } from "./dom.js";
+import { RulesForm } from "./rules-form.js";
 
-const sizeOf = ({ players, partners }) => (partners ? `${players}, in partnerships` : `${players}`);
+const seated = () => [...byId("opponents").querySelectorAll("select")].map((one) => one.value);
 
-export function prepareSetup(options, onStart) {
-  const chosen = () => [...byId("opponents").querySelectorAll("select")].map((one) => one.value);
-  const tables = () => options.tables[byId("rules").selectedIndex];
-  const table = () => tables()[byId("players").selectedIndex];
+function listOpponents({ players, partner, offer }, names) {
+  const rows = Array.from({ length: players - 1 }, (_, place) => {
+    const select = offerAgents(element("select"), offer, names[place] ?? names.at(-1));
+    return element("label", {}, place + 1 === partner ? "Your partner" : `Opponent ${place + 1}`, select);
+  });
+  byId("opponents").replaceChildren(...rows);
+}
 
-  function listOpponents(names) {
-    const { players, partner, offer } = table();
-    const rows = Array.from({ length: players - 1 }, (_, place) => {
-      const select = offerAgents(element("select"), offer, names[place] ?? names.at(-1));
-      return element("label", {}, place + 1 === partner ? "Your partner" : `Opponent ${place + 1}`, select);
-    });
-    byId("opponents").replaceChildren(...rows);
-  }
-
-  function listTables(names, size) {
-    const sizes = tables().map(sizeOf);
-    const asLarge = tables().findIndex(({ players }) => players === names.length + 1);
-    const place = sizes.includes(size) ? sizes.indexOf(size) : Math.max(asLarge, 0);
-    fillOptions(byId("players"), sizes).selectedIndex = place;
-    listOpponents(names);
-  }
-
-  fillOptions(byId("rules"), options.rules);
-  listTables(options.opponents);
-  byId("rules").onchange = () => listTables(chosen(), byId("players").value);
-  byId("players").onchange = () => listOpponents(chosen());
-  byId("new").onclick = () => byId("setup").showModal();
+/** Returns the dialog's form of rules. */
+export async function prepareSetup(options, onStart) {
+  const form = new RulesForm(options, (table) => listOpponents(table, seated().length ? seated() : options.opponents));
+  await form.set({ players: options.opponents.length + 1 });
+  for (const id of ["new", "begin", "again"]) byId(id).onclick = () => byId("setup").showModal();
+  byId("cancel").onclick = () => byId("setup").close();
   byId("setup").onsubmit = async (event) => {
     event.preventDefault();
     byId("start").disabled = true;
-    const wanted = { rules: byId("rules").value, opponents: chosen(), partners: table().partners };
-    const state = await ask("matches", wanted);
+    await form.settled();
+    const state = await ask("matches", { ...form.wanted, opponents: seated() });
     byId("start").disabled = false;
-    byId("setup-error").textContent = state.error ?? "";
+    byId("setup-error").textContent = state.error ? capitalised(state.error) : "";
     if (state.error) return;
     byId("setup").close();
     onStart(state);
   };
+  return form;
 }

@@ -1,15 +1,16 @@
 // Drawing the table, for playing and for replays.
 
-import { cardElement, fan, meldElement, sorted } from "./cards.js";
-import { byId, element } from "./dom.js";
+import { cardElement, fan, meldElement, sorted, withSymbols } from "./cards.js";
+import { byId, capitalised, counted, element } from "./dom.js";
 
 export const nameOf = (state, seat) => state.seats[seat].label;
 
-export function outcome(state) {
-  const names = state.winners.map((seat) => nameOf(state, seat));
-  if (!names.length) return "Cut off: nobody wins";
-  return `${names.length > 1 ? "Winners" : "Winner"}: ${names.join(" and ")}`;
+export function say(text, isRefusal = false) {
+  byId("status").textContent = withSymbols(text);
+  byId("status").classList.toggle("refusal", isRefusal);
 }
+
+export const refuse = (reason) => say(capitalised(reason), true);
 
 /** In partnerships, a mark that the two seats of a side share. */
 function sideMarks(state, seat, near) {
@@ -22,75 +23,87 @@ function sideMarks(state, seat, near) {
 
 function nameplate(state, seat, near) {
   const { hand, melded, total } = state.seats[seat];
-  const name = nameOf(state, seat);
+  const [name, sum] = [nameOf(state, seat), state.sums?.[seat]];
+  const standing = `${counted(hand.length, "card")} · ${counted(melded, "point")} tabled`;
   return element(
     "div",
     { className: "nameplate" },
     element("b", { title: name }, name),
     element("span", { className: "total", title: "Total" }, total),
     ...sideMarks(state, seat, near),
-    element("small", {}, `${hand.length} held, ${melded} melded`),
+    element("small", { className: sum ? "sum" : "" }, sum ?? standing),
   );
 }
 
 function seatPanel(state, seat, near, cards) {
+  const spread = fan(seat === near ? "hand" : "small", cards);
+  if (seat === near) spread.id = "hand";
   const className = `seat ${seat === near ? "near" : "rival"}`;
-  const panel = element("section", { className }, nameplate(state, seat, near), cards);
+  const panel = element("section", { className }, nameplate(state, seat, near), spread);
   const marked = state.phase === "over" ? state.winners : [state.to_move];
   panel.classList.toggle("to-move", marked.includes(seat));
   return panel;
 }
 
-function rivals(state, near) {
-  const count = state.seats.length;
-  const panels = Array.from({ length: count - 1 }, (_, step) => {
-    const seat = (near + 1 + step) % count;
-    const cards = sorted(state.seats[seat].hand, false).map((card) => cardElement(card));
-    return seatPanel(state, seat, near, fan("small", cards));
-  });
-  return element("div", { id: "rivals" }, ...panels);
-}
-
-function labelled(label, className, content) {
+export function labelled(label, className, content) {
   return element("section", { className }, element("h2", {}, label), content);
 }
 
-// Announcements are heard only from an element that stays on the page.
-const status = element("p", { id: "status", role: "status" });
-
-export function say(text, isRefusal = false) {
-  status.textContent = text;
-  status.classList.toggle("refusal", isRefusal);
-}
-
-/** Draw the table with seat `near` at the bottom, and return the parts that can be used. */
-export function drawTable(state, near, { byRank = false, tag = "span" } = {}) {
+/**
+ * Draw the table with seat `near` at the bottom, and return the parts that can be used.
+ * `places` lists the melds in the order in which they lie, if not by age.
+ */
+export function drawTable(state, near, { byRank = false, tag = "span", places = [] } = {}) {
   const stock = Object.assign(cardElement(null, tag), { id: "stock", ariaLabel: "stock" });
   stock.classList.toggle("empty", state.stock_size === 0);
   const pile = state.pile.map((card) => cardElement(card, tag));
-  const hand = sorted(state.seats[near].hand, byRank).map((card) => cardElement(card, tag));
+  const hands = state.seats.map(({ hand }, seat) =>
+    sorted(hand, byRank && seat === near).map((card) => cardElement(card, seat === near ? tag : "span")),
+  );
   const melds = state.melds.map(({ cards }) => meldElement(cards, tag));
   for (const meld of melds) meld.ariaLabel = `meld of ${meld.ariaLabel}`;
-  if (near === state.to_move) {
-    hand.find((card) => card.dataset.card === state.owed)?.classList.add("owed");
+  for (const duty of state.phase === "play" ? ["owed", "barred"] : []) {
+    if (state[duty]) among(hands[state.to_move], [state[duty]])[0]?.classList.add(duty);
   }
 
+  const others = state.seats.slice(1).map((_, step) => (near + 1 + step) % state.seats.length);
   const pileLabel = [`Pile ${pile.length}`, state.idleness].filter(Boolean).join(" · ");
-
-  const table = byId("table");
-  if (!status.isConnected) table.replaceChildren(element("div"), status, element("div"));
-  table.firstChild.replaceChildren(
-    rivals(state, near),
+  const laidOut = melds.map((_, place) => melds[places[place] ?? place]);
+  const discards = labelled(pileLabel, "discards", Object.assign(fan("pile", pile), { id: "pile" }));
+  discards.style.setProperty("--count", pile.length);
+  byId("felt").replaceChildren(
+    element("div", { id: "rivals" }, ...others.map((seat) => seatPanel(state, seat, near, hands[seat]))),
     element(
       "div",
       { className: "centre" },
       labelled(`Stock ${state.stock_size}`, "stock", stock),
-      labelled(pileLabel, "discards", Object.assign(fan("pile", pile), { id: "pile" })),
+      discards,
+      labelled(melds.length ? "Melds" : "No melds yet", "tabled", element("div", { id: "melds" }, ...laidOut)),
     ),
-    labelled(melds.length ? "Melds" : "No melds yet", "", element("div", { id: "melds" }, ...melds)),
   );
-  const own = Object.assign(fan("hand", hand), { id: "hand" });
-  table.lastChild.replaceChildren(seatPanel(state, near, near, own));
-  byId("heading").textContent = `${state.heading} (${state.rules})`;
-  return { stock, pile, hand, melds };
+  byId("near").replaceChildren(seatPanel(state, near, near, hands[near]));
+  byId("heading").replaceChildren(state.heading, element("span", { className: "wide" }, ` (${state.rules})`));
+  return { stock, pile, hands, melds };
+}
+
+/** An element for each of the cards that is among them. Twins get one each. */
+export function among(elements, cards) {
+  const left = [...elements];
+  return cards.flatMap((card) => {
+    const place = left.findIndex((one) => one.dataset.card === card);
+    return place < 0 ? [] : left.splice(place, 1);
+  });
+}
+
+/** Give a class to just those parts of the table that a seat's move uses; or, with no move, to none. */
+export function markMove(parts, seat, move, className) {
+  for (const part of document.querySelectorAll(`:is(.card, .meld).${className}`)) part.classList.remove(className);
+  if (!move) return;
+  const used = [
+    move.kind === "draw" && parts.stock,
+    ...parts.pile.slice(parts.pile.length - move.from_pile),
+    ...among(parts.hands[seat], move.from_hand),
+    parts.melds[move.onto],
+  ];
+  for (const part of used) if (part) part.classList.add(className);
 }

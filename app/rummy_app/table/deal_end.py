@@ -1,0 +1,71 @@
+"""How a deal ended: the cards as they lay, and how each score came about."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from rummy_env import Game, InputError, Record
+from rummy_env.game.history import Deal
+
+
+def game_after(record: Record, moves: int) -> Game:
+    return replace(record, moves=record.moves[:moves]).game()
+
+
+def _signed(points: int) -> str:
+    return f"{points:+}".replace("-", "−") if points else "0"
+
+
+@dataclass(frozen=True)
+class DealEnd:
+    match: Game  # after the deal, and so usually dealt again
+    table: Game  # the deal alone, with its cards left lying and every seat scored by itself
+
+    @classmethod
+    def of(cls, record: Record, number: int) -> "DealEnd":
+        """The end of a deal, counting from 1 within the record."""
+        finished = [deal for deal in record.game().played_deals if deal.scores]
+        if not 1 <= number <= len(finished):
+            raise InputError(f"deal {number} has not ended")
+        last = sum(len(deal.history) for deal in finished[:number]) - 1
+        match = game_after(record, last)
+        # The engine deals again at once, unless the match is over. So the last move is also played
+        # in a match of one deal, whose scores neither partners nor `opening_points` change.
+        alone = replace(record.rules, max_deals=1, partners=False, opening_points=0)
+        table = Game.from_position(match.position(), alone)
+        for game in (match, table):
+            game.play(record.moves[last])
+        return cls(match, table)
+
+    @property
+    def deal(self) -> Deal:
+        return self.match.played_deals[-1]
+
+    def sum_of(self, seat: int) -> str:
+        """Such as `82 tabled − 15 in hand = +67`."""
+        tabled, score = self.table.view(seat).melded[seat], self.table.deal_scores[0][seat]
+        if score > tabled:
+            return f"{tabled} tabled + {score - tabled} for going out = {_signed(score)}"
+        deduction = f" − {tabled - score} in hand" if self._hands_count else ""
+        return f"{tabled} tabled{deduction} = {_signed(score)}"
+
+    @property
+    def _hands_count(self) -> bool:
+        return tuple(self.table.deal_scores[0]) != self.table.view(0).melded
+
+    def notes(self, name_of: Callable[[int], str]) -> Iterator[str]:
+        """Whatever else it takes to get from those sums to the score sheet."""
+        rules, own, counted = self.match.rules, self.table.deal_scores[0], self.deal.scores
+        if not self._hands_count:
+            yield "The cards left in hand do not count."
+        for side in range(rules.sides):
+            seats = rules.seats_of(side)
+            names, made = " and ".join(map(name_of, seats)), sum(own[seat] for seat in seats)
+            if made != counted[side]:
+                yield (
+                    f"For {names}, {_signed(made)} counts as 0: scoring starts with a deal of "
+                    f"{rules.opening_points} points or more."
+                )
+            elif rules.partners:
+                yield f"Together, {names} score {_signed(made)}."
+        if not self.match.over and max(self.match.totals) >= rules.target:
+            yield "The lead is tied, so the match goes on."

@@ -1,0 +1,86 @@
+// The cards of a real table as they are being set out, and what the server is told of them.
+
+export const JOKER = "JK";
+
+const asHeld = (card) => card.slice(0, 2);
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+/** Seat 0 is the one who asks. Its `cards` are its hand; another's are those that it was seen to take. */
+export class Layout {
+  seats = [];
+  pile = [];
+  melds = [];
+  phase = "draw";
+  duty = ""; // such as `owed 7H` or `barred 7H`
+  discarder = 0;
+
+  /** From `toJSON`, as the address holds it. Anything else is left out. */
+  static from(stored) {
+    const cards = (text) => String(text ?? "").match(/(JK=)?[2-9TJQKA][CDHS]|JK/g) ?? [];
+    const list = (value) => (Array.isArray(value) ? value : []);
+    const number = (value, most) => Math.min(Math.max(Math.trunc(value) || 0, -most), most);
+    return Object.assign(new Layout(), {
+      seats: list(stored.hands).map((hand, seat) => ({
+        cards: cards(seat ? stored.known?.[seat] : hand),
+        size: Math.abs(number(hand, 104)),
+        total: number(stored.totals?.[seat], 1e8),
+        melded: number(stored.melded?.[seat], 1e4),
+      })),
+      pile: cards(stored.pile),
+      melds: list(stored.melds).map(cards),
+      phase: stored.phase ?? "draw",
+      duty: ["owed", "barred"].filter((key) => stored[key]).map((key) => `${key} ${stored[key]}`)[0] ?? "",
+      discarder: stored.discarder ?? 0,
+    });
+  }
+
+  /** A position, in the form that `rummy advise` takes. */
+  toJSON() {
+    const [duty, card] = this.duty.split(" ");
+    return {
+      hands: this.seats.map(({ cards, size }, seat) => (seat ? size : cards.join(" "))),
+      known: this.seats.map(({ cards }, seat) => (seat ? cards.join(" ") : "")),
+      pile: this.pile.join(" "),
+      melds: this.melds.filter((meld) => meld.length).map((meld) => meld.join(" ")),
+      totals: this.seats.map(({ total }) => total),
+      melded: this.seats.map(({ melded }) => melded),
+      phase: this.phase,
+      ...(this.phase === "play" && card && { [duty]: card }),
+      ...(this.phase === "call" && { discarder: this.discarder }),
+    };
+  }
+
+  seat({ players, hand_size: size }) {
+    this.seats = Array.from({ length: players }, (_, seat) => this.seats[seat] ?? { cards: [], size, total: 0, melded: 0 });
+  }
+
+  get hand() {
+    return this.seats[0].cards;
+  }
+
+  /** Every list that cards can be put in. */
+  get places() {
+    return [...this.seats.map(({ cards }) => cards), this.pile, ...this.melds];
+  }
+
+  copiesLeft(card, { decks, jokers }) {
+    return (card === JOKER ? jokers : decks) - this.places.flat().filter((one) => asHeld(one) === card).length;
+  }
+
+  stockSize({ decks, jokers }) {
+    const hidden = sum(this.seats.slice(1).map(({ cards, size }) => size - cards.length));
+    return 52 * decks + jokers - this.places.flat().length - hidden;
+  }
+
+  /** Add a card to a place. If the pack has no more of it, it is moved there, or taken away if it is there. */
+  put(card, place, rules) {
+    const holds = (cards) => cards.some((one) => asHeld(one) === asHeld(card));
+    if (this.copiesLeft(asHeld(card), rules) <= 0) {
+      const source = holds(place) ? place : this.places.find(holds);
+      source.splice(source.findIndex((one) => asHeld(one) === asHeld(card)), 1);
+      if (source === place) return;
+    }
+    place.push(card);
+    for (const seat of this.seats) seat.size = Math.max(seat.size, seat.cards.length);
+  }
+}

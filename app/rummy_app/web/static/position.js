@@ -1,0 +1,180 @@
+// The advice page: set out the cards of a real table, ask what to play, and play on from there.
+
+import { withSymbols } from "./cards.js";
+import { ask, byId, capitalised, element, fillOptions, offerAgents, signed, tableRow } from "./dom.js";
+import { drawEditor, seatName } from "./editor.js";
+import { JOKER, Layout } from "./layout.js";
+import { cautions, lineOf } from "./panels.js";
+import { RulesForm } from "./rules-form.js";
+import { markMove, refuse, say } from "./table.js";
+
+const PHASES = { draw: "I am to draw", play: "I have drawn", call: "I may call" };
+const HELP = "Click a place on the table, then its cards below. Click a card again to take it away.";
+
+const options = await ask("options");
+const form = new RulesForm(options, followRules);
+let layout, open, parts;
+let isNamingJoker = false;
+let version = 0; // of the layout, to tell whether an answer is still about it
+
+function followRules({ offer, name, options: rules }) {
+  layout.seat(rules);
+  offerAgents(byId("adviser"), offer, byId("adviser").value, "judges");
+  offerAgents(byId("opponent"), offer, byId("opponent").value || options.opponents[0]);
+  byId("heading").replaceChildren("What should I play?", element("span", { className: "wide" }, ` (${name})`));
+  drawScores();
+  redraw();
+}
+
+function prompt() {
+  if (isNamingJoker) return "Now click the card that the joker stands for";
+  if (open === layout.hand) return "Click the cards of your hand; then choose the pile or a meld";
+  if (open === layout.pile) return "Click the cards of the pile, from the oldest to the top one";
+  if (layout.melds.includes(open)) return "Click the cards of one meld; + Meld starts the next";
+  return "Click any cards that you saw this player take from the pile, and still hold";
+}
+
+function putCard(card) {
+  const isMeld = layout.melds.includes(open);
+  if (isMeld && card === JOKER) isNamingJoker = !isNamingJoker;
+  else {
+    layout.put(isNamingJoker ? `${JOKER}=${card}` : card, open, form.table.options);
+    isNamingJoker = false;
+  }
+  redraw();
+}
+
+function openPlace(list) {
+  [open, isNamingJoker] = [list, false];
+  redraw();
+}
+
+function redraw() {
+  version += 1;
+  const unmade = layout.melds.includes(open) && !open.length ? open : [];
+  layout.melds = [...layout.melds.filter((meld) => meld.length), unmade];
+  if (!layout.places.includes(open)) open = layout.hand;
+  const focused = document.activeElement.id;
+  parts = drawEditor(layout, form.table, open, { onOpen: openPlace, onCard: putCard, onChange: redraw });
+  byId(focused)?.focus({ preventScroll: true });
+  drawTurn();
+  say(prompt());
+  byId("advice").replaceChildren(element("p", { className: "help" }, HELP));
+  history.replaceState(null, "", `#${encodeURIComponent(JSON.stringify({ ...form.chosen, position: layout }))}`);
+}
+
+/** The lists that say how far the turn has come. The layout follows what they can show. */
+function drawTurn() {
+  const { rummy_call, pile_call, free_top_card } = form.table.options;
+  const phases = Object.keys(PHASES).filter((phase) => phase !== "call" || rummy_call || pile_call);
+  layout.phase = fillOptions(byId("phase"), phases.map((phase) => PHASES[phase]), phases, layout.phase).value;
+
+  const held = [...new Set(layout.hand)];
+  const duties = [
+    ["", "and am free to play"],
+    ...held.map((card) => [`owed ${card}`, `and owe ${withSymbols(card)}`]),
+    ...(free_top_card ? held : []).map((card) => [`barred ${card}`, `the top card, ${withSymbols(card)}`]),
+  ];
+  layout.duty = fillOptions(byId("duty"), duties.map(([, label]) => label), duties.map(([duty]) => duty), layout.duty).value;
+  byId("duty").hidden = layout.phase !== "play";
+
+  const others = [...layout.seats.keys()].slice(1).reverse();
+  const labels = others.map((seat) => `after ${seatName(seat, form.table).toLowerCase()}`);
+  layout.discarder = Number(fillOptions(byId("discarder"), labels, others, layout.discarder).value);
+  byId("discarder").hidden = layout.phase !== "call" || others.length < 2;
+}
+
+function drawScores() {
+  const { players, partner } = form.table;
+  const input = (seat, key, label) => {
+    const ariaLabel = `${seatName(seat, form.table)}: ${label}`;
+    const made = element("input", { type: "number", id: `${key}-${seat}`, value: layout.seats[seat][key], ariaLabel });
+    made.onchange = () => {
+      const sharing = partner && key === "total" ? [seat, (seat + partner) % players] : [seat];
+      for (const one of sharing) byId(`${key}-${one}`).value = layout.seats[one][key] = Math.trunc(made.value);
+      redraw();
+    };
+    return made;
+  };
+  const rows = layout.seats.map((_, seat) =>
+    tableRow("td", seatName(seat, form.table), [input(seat, "total", "total"), input(seat, "melded", "tabled")]),
+  );
+  byId("scores").replaceChildren(tableRow("th", "", ["earlier deals", "tabled now"]), ...rows);
+}
+
+function drawMoves({ moves, adviser, samples, caution }) {
+  const rows = moves.map((move, place) => {
+    const behind = place ? `${move.cost.toFixed(1)} ± ${move.cost_error.toFixed(1)} behind the best` : "";
+    const then = move.then.length ? `then ${withSymbols(move.then.join(", "))}` : "";
+    return element(
+      "button",
+      { className: "option", onclick: () => pick(place) },
+      element("b", {}, capitalised(withSymbols(move.words))),
+      element("span", { className: "value" }, signed(move.value, 1), element("small", {}, ` ± ${move.error.toFixed(1)}`)),
+      ...[then, behind].filter(Boolean).map((text) => element("small", {}, text)),
+    );
+  });
+  function pick(chosen) {
+    rows.forEach((row, place) => (row.ariaPressed = place === chosen));
+    markMove(parts, 0, moves[chosen], "better");
+    say(`${chosen ? "Or" : "Best"}: ${lineOf(moves[chosen])} (${signed(moves[chosen].value, 1)} points). ${caution}`);
+  }
+  const method = `Points are the lead to expect in this deal, by ${adviser} in ${samples} re-deals of the cards that you cannot see. ± is a standard error.`;
+  byId("advice").replaceChildren(element("h2", {}, "The best moves"), ...rows, element("small", {}, method), ...cautions(caution));
+  pick(0);
+}
+
+/** Send the layout while its button waits. Returns the answer, unless it is a refusal or too late. */
+async function submit(button, route, more) {
+  if (!layout.hand.length) return refuse("first click the cards of your hand");
+  const asked = version;
+  button.disabled = true;
+  const answer = await ask(route, { ...form.chosen, position: layout, ...more });
+  button.disabled = false;
+  if (asked === version) return answer.error ? refuse(answer.error) : answer;
+}
+
+byId("advise").onclick = async ({ currentTarget }) => {
+  const agent = byId("adviser").value;
+  say(`${agent} is playing out the moves…`);
+  const advice = await submit(currentTarget, "advice", { agent });
+  if (advice) drawMoves(advice);
+};
+byId("play-on").onclick = async ({ currentTarget }) => {
+  const opponents = layout.seats.slice(1).map(() => byId("opponent").value);
+  const match = await submit(currentTarget, "matches", { opponents });
+  if (match) location.assign(`/${location.search}#${match.name}`);
+};
+for (const id of ["phase", "duty", "discarder"]) {
+  byId(id).onchange = () => {
+    layout[id] = byId(id).value;
+    redraw();
+  };
+}
+byId("adviser").onchange = redraw;
+byId("change").onclick = () => byId("setup").showModal();
+byId("setup").onclose = () => byId("setup-error").textContent && form.set(form.chosen);
+byId("clear").onclick = () => {
+  history.pushState(null, ""); // so that Back undoes it
+  layout = new Layout();
+  followRules(form.table);
+};
+
+function storedInAddress() {
+  try {
+    return JSON.parse(decodeURIComponent(location.hash.slice(1))) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+async function followAddress() {
+  const { position, ...rules } = storedInAddress();
+  const usual = { players: options.opponents.length + 1 };
+  layout = Layout.from(position ?? {});
+  await form.set({ ...usual, ...rules });
+  if (byId("setup-error").textContent) await form.set(usual);
+}
+
+window.onhashchange = followAddress;
+followAddress();

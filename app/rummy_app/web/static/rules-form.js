@@ -1,0 +1,94 @@
+// The part of a dialog that chooses the rules, the size of the table and each option.
+
+import { ask, byId, capitalised, element, fillOptions } from "./dom.js";
+import { showRules } from "./rulebook.js";
+
+const sizeOf = ({ players, partners }) => (partners ? `${players}, in partnerships` : `${players}`);
+
+function inputFor({ name, low, high, choices }) {
+  if (choices) return fillOptions(element("select", { name }), choices);
+  if (low === undefined) return element("input", { name, type: "checkbox" });
+  return element("input", { name, type: "number", min: low, max: high, required: true });
+}
+
+const valueOf = (input) => ({ checkbox: input.checked, number: Number(input.value) })[input.type] ?? input.value;
+
+export class RulesForm {
+  /** The latest rules that the server accepted, as they were `chosen` and as it describes the `table`. */
+  chosen;
+  table;
+  #options = {};
+  #size;
+  #asked;
+
+  /** `onChange` is called whenever there are such new rules. */
+  constructor(offer, onChange) {
+    Object.assign(this, { offer, onChange });
+    this.inputs = offer.fields.map(inputFor);
+    const read = element("button", { type: "button", className: "link" }, "Read these rules");
+    const rows = offer.fields.map(({ name, label }, place) =>
+      element("label", {}, element("span", {}, label, element("code", {}, name)), this.inputs[place]),
+    );
+    byId("table-choice").append(
+      element("label", {}, "Rules", fillOptions(element("select", { id: "rules" }), offer.rules)),
+      element("label", {}, "Players", element("select", { id: "players" })),
+    );
+    byId("option-choice").append(read, element("details", {}, element("summary", {}, "Change the options"), ...rows));
+
+    read.onclick = () => this.explain();
+    byId("players").onchange = () => this.#check();
+    byId("rules").onchange = () => this.set({ ...this.wanted, options: {} });
+    for (const input of this.inputs) {
+      input.onchange = () => {
+        this.#options[input.name] = valueOf(input);
+        this.#check();
+      };
+    }
+  }
+
+  /** What the form says now, which the server may refuse. */
+  get wanted() {
+    const { players, partners } = this.#size;
+    return { rules: byId("rules").value, players, partners, options: { ...this.#options } };
+  }
+
+  get #tables() {
+    return this.offer.tables[byId("rules").selectedIndex];
+  }
+
+  /** Fill in the form, with the nearest table that the rules allow. */
+  set({ rules, players, partners = false, options = {} }) {
+    fillOptions(byId("rules"), this.offer.rules, this.offer.rules, rules);
+    const asLarge = this.#tables.filter((table) => table.players === players);
+    const table = asLarge.find((one) => one.partners === partners) ?? asLarge[0] ?? this.#tables[0];
+    const sizes = this.#tables.map(sizeOf);
+    fillOptions(byId("players"), sizes, sizes, sizeOf(table));
+    this.#options = { ...options };
+    return this.#check();
+  }
+
+  explain() {
+    if (this.table) showRules(this.table.name, this.table.rulebook);
+  }
+
+  /** Wait until the server has answered about the form as it stands. */
+  async settled() {
+    await this.#asked;
+  }
+
+  async #check() {
+    this.#size = this.#tables[byId("players").selectedIndex];
+    const wanted = this.wanted;
+    const asked = (this.#asked = ask("rules", wanted));
+    const table = await asked;
+    if (asked !== this.#asked) return;
+    byId("setup-error").textContent = table.error ? capitalised(table.error) : "";
+    if (table.error) return;
+    Object.assign(this, { chosen: wanted, table });
+    for (const input of this.inputs) {
+      const isBeingTyped = input.type === "number" && input === document.activeElement;
+      if (!isBeingTyped) input[input.type === "checkbox" ? "checked" : "value"] = table.options[input.name];
+    }
+    this.onChange(table);
+  }
+}
