@@ -1,0 +1,20 @@
+"""What to play in a position, and what each decision of a match cost. All figures are points."""
+
+from rummy_agents.review.advice import Advice, Option, advise
+from rummy_agents.review.positions import position_of, view_of
+from rummy_agents.review.results import Decision, Loss, Review, Reviews
+from rummy_agents.review.reviewing import review, review_games
+
+__all__ = [
+    "Advice",
+    "Decision",
+    "Loss",
+    "Option",
+    "Review",
+    "Reviews",
+    "advise",
+    "position_of",
+    "review",
+    "review_games",
+    "view_of",
+]

@@ -1,0 +1,62 @@
+"""An agent as advice and reviews use it: for its likely moves, and to play them out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rummy_agents.agent import SeededAgent
+from rummy_agents.rollouts import as_agent, roll_out
+from rummy_agents.valuation import expected_leads, win_weight_of
+from rummy_env import Game, Move, View, Views
+from rummy_env.compiled import Array
+from rummy_env.inputs.validate import checked_seed
+
+
+class Adviser:
+    def __init__(self, agent: Any, seed: int | None) -> None:
+        self.seed = checked_seed(seed)
+        self.agent = as_agent(agent, self.seed)
+        self.name = self.agent.name
+        self.is_thread_safe = isinstance(self.agent.bot, SeededAgent)  # a user's bot may not be
+
+    def first_look(
+        self, views: Views, most: int, least_chance: float = 0.0
+    ) -> tuple[list[list[Move]], Array | None]:
+        """The moves worth trying in each view, likeliest first; and the leads, if it can tell.
+
+        A network narrows the moves down. Other agents cannot, and are quick enough to try them all.
+        """
+        chances, values = self.agent.assess(views)
+        moves = []
+        for view, chance in zip(views, chances, strict=True):
+            first, *others = sorted(view.legal_moves(), key=lambda move: -chance[move])
+            if values is not None:
+                others = [move for move in others[: most - 1] if chance[move] >= least_chance]
+            moves.append([first, *others])
+        if values is None or (win_weight := win_weight_of(self.agent)) is None:
+            return moves, None
+        return moves, expected_leads(views.records, values, views.rules, win_weight)
+
+    def try_moves(
+        self,
+        views: Views,
+        moves: Sequence[Sequence[Move]],
+        samples: int,
+        rounds: int,
+        streams: Sequence[Sequence[int]],
+    ) -> list[Array]:
+        """As `roll_out`. Each view's stream of numbers names its re-deals under the seed."""
+        sequences = (np.random.SeedSequence(self.seed, spawn_key=stream) for stream in streams)
+        seeds = [int(sequence.generate_state(1, np.uint64)[0]) for sequence in sequences]
+        return roll_out(views, moves, self.agent, samples, seeds, rounds)
+
+    def rest_of_turn(self, view: View, move: Move) -> tuple[Move, ...]:
+        """How it would go on after `move`. After a draw, that depends on the card."""
+        if move.kind == "draw":
+            return ()
+        game = Game.from_view(view, self.seed)
+        game.play(move)
+        while (now := game.view(view.seat)).phase == "play":
+            game.play(self.agent.assess(Views.of([now])).probabilities[0].argmax())
+        return tuple(game.moves[1:])

@@ -1,0 +1,192 @@
+"""What a review finds: each decision's cost, each player's loss, and the mistakes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from rummy_agents.review.positions import position_of
+from rummy_agents.tables import Printable, Table
+from rummy_env import Move, Record, View
+
+KINDS = ("draw", "take", "meld", "layoff", "discard", "pass")
+MISTAKE_POINTS, MISTAKE_ERRORS = 5, 2
+WORST = 5
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A move that was not forced: `record.moves[index]`, or move `number` of its `deal`, from 1.
+
+    `seat` saw `view`, and `played`. The `best` move found, and `then` the rest of its turn, would
+    have gained `cost`, with a standard `error`. If none was better, `best` is `played`. Before the
+    move the seat could expect to lead by `value` in this deal, and so by `lead` in the match.
+    """
+
+    index: int
+    deal: int
+    number: int
+    seat: int
+    played: Move
+    best: Move
+    then: tuple[Move, ...]
+    cost: float
+    error: float
+    value: float
+    lead: float
+    view: View = field(repr=False)
+
+    @property
+    def is_mistake(self) -> bool:
+        """Whether the cost is 5 points or more, even with two standard errors taken off."""
+        return self.cost - MISTAKE_ERRORS * self.error >= MISTAKE_POINTS
+
+    def to_dict(self) -> dict[str, Any]:
+        """The decision as plain JSON, without its view."""
+        plain = {name: value for name, value in vars(self).items() if name != "view"}
+        moves = {"played": str(self.played), "best": str(self.best), "then": [*map(str, self.then)]}
+        return plain | moves | {"is_mistake": self.is_mistake}
+
+
+@dataclass(frozen=True)
+class Loss:
+    """The `points` that `agent` lost in its `decisions`, and how many were `mistakes`.
+
+    `by_kind` has the same for each kind of move that it played.
+    """
+
+    agent: str
+    decisions: int
+    points: float
+    mistakes: int
+    by_kind: dict[str, "Loss"]
+
+    @classmethod
+    def _of(cls, agent: str, decisions: Sequence[Decision], kinds: Sequence[str] = KINDS) -> "Loss":
+        groups = {kind: [one for one in decisions if one.played.kind == kind] for kind in kinds}
+        return cls(
+            agent,
+            len(decisions),
+            sum((one.cost for one in decisions), 0.0),
+            sum(one.is_mistake for one in decisions),
+            {kind: cls._of(agent, group, ()) for kind, group in groups.items() if group},
+        )
+
+    @property
+    def loss_per_decision(self) -> float:
+        """The points lost in a decision, on average."""
+        return self.points / self.decisions if self.decisions else 0.0
+
+    def _figures(self) -> dict[str, Any]:
+        names = ("decisions", "points", "loss_per_decision", "mistakes")
+        return {name: getattr(self, name) for name in names}
+
+    def to_dict(self) -> dict[str, Any]:
+        """The loss as plain JSON."""
+        by_kind = {kind: loss._figures() for kind, loss in self.by_kind.items()}
+        return {"agent": self.agent, **self._figures(), "by_kind": by_kind}
+
+
+@dataclass(frozen=True)
+class Review(Printable):
+    """The `decisions` of a `record` in the order of play, as `adviser` prices them.
+
+    `seats` has the `Loss` of each seat that was reviewed, by its number.
+    """
+
+    record: Record
+    adviser: str
+    decisions: tuple[Decision, ...] = field(repr=False)
+    seats: dict[int, Loss] = field(repr=False)
+
+    @property
+    def mistakes(self) -> list[Decision]:
+        """The worst first."""
+        return sorted((one for one in self.decisions if one.is_mistake), key=lambda one: -one.cost)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The review as plain JSON. Each mistake has its `position`, which `advise` takes."""
+        return {
+            "adviser": self.adviser,
+            "seats": [{"seat": seat} | loss.to_dict() for seat, loss in self.seats.items()],
+            "mistakes": [m.to_dict() | {"position": position_of(m.view)} for m in self.mistakes],
+            "decisions": [decision.to_dict() for decision in self.decisions],
+        }
+
+    def _parts(self) -> Iterator[str | Table]:
+        return Reviews({1: self})._parts()
+
+
+@dataclass(frozen=True)
+class Reviews(Printable):
+    """The `Review` of each of some `games`, by its number. It prints the `worst` mistakes."""
+
+    games: dict[int, Review]
+    worst: int = WORST
+
+    @property
+    def agents(self) -> list[Loss]:
+        """The loss under each name in the records, over all games and seats; the least first."""
+        made = defaultdict(list)
+        for game in self.games.values():
+            for seat, loss in game.seats.items():
+                made[loss.agent] += [one for one in game.decisions if one.seat == seat]
+        losses = (Loss._of(agent, decisions) for agent, decisions in made.items())
+        return sorted(losses, key=lambda loss: loss.loss_per_decision)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `rummy review --json` prints."""
+        return {
+            "games": [{"game": number} | game.to_dict() for number, game in self.games.items()],
+            "agents": [loss.to_dict() for loss in self.agents],
+        }
+
+    def _parts(self) -> Iterator[str | Table]:
+        if not self.games:
+            yield "No games were reviewed."
+            return
+        first, *others = self.games.values()
+        yield (
+            f"Points lost a decision in {len(self.games):,} game{'s' * bool(others)}, "
+            f"by {first.adviser}'s judgement:"
+        )
+        if others:
+            yield _loss_table("agent", [(loss.agent, loss) for loss in self.agents])
+        else:
+            yield _loss_table(
+                "seat", [(f"{s}  {one.agent}", one) for s, one in first.seats.items()]
+            )
+        found = [(number, one) for number, game in self.games.items() for one in game.mistakes]
+        shown = sorted(found, key=lambda pair: -pair[1].cost)[: self.worst]
+        if not found:
+            yield "No mistakes were found."
+        elif shown:
+            yield f"The worst {len(shown)} of {len(found):,} mistakes:"
+        for number, mistake in shown:
+            place = f"Game {number}, deal" if others else "Deal"
+            yield from _describe(mistake, place, self.games[number].record.agents)
+
+
+def _loss_table(heading: str, losses: Sequence[tuple[str, Loss]]) -> Table:
+    kinds = [kind for kind in KINDS if any(kind in loss.by_kind for _, loss in losses)]
+
+    def row(name: str, loss: Loss) -> list[str]:
+        parts = (loss, *map(loss.by_kind.get, kinds))
+        means = (f"{part.loss_per_decision:.2f}" if part else "" for part in parts)
+        return [name, f"{loss.decisions:,}", f"{loss.mistakes:,}", *means]
+
+    return Table((heading, "decisions", "mistakes", "all", *kinds), [row(*one) for one in losses])
+
+
+def _describe(mistake: Decision, place: str, names: Sequence[str]) -> Iterable[str]:
+    from rummy_env.render.scene import Scene
+    from rummy_env.render.text import draw_text
+
+    yield ""
+    yield (
+        f"{place} {mistake.deal}, move {mistake.number}, {names[mistake.seat]} in seat "
+        f"{mistake.seat}: {mistake.played} cost {mistake.cost:.0f} ± {mistake.error:.0f} points"
+    )
+    yield f"Better: {', '.join(map(str, (mistake.best, *mistake.then)))}"
+    table = draw_text(Scene(mistake.view, names=names), colour=False).splitlines()
+    yield from (f"  {line}" for line in table[1:] if line)
