@@ -1,198 +1,220 @@
-"""The page, clicked through in Chromium."""
+"""The table and the replay, clicked through in Chromium."""
 
-import os
-import shutil
-import subprocess
-import sys
-from contextlib import contextmanager
-
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from playing import played
-from rummy_env import Game, Record, Rules, read_records, write_records
+from rummy_env import Game, Record, Rules, write_records
 
-SAVED = "20260101-120000-0123456789ab"
 POSITION = {
     "hands": ["4H 5H 7H 8H JS 2C 3D", "KC KD 9D 2S 4D"],
     "pile": "QD 6H 9C 2D",
     "melds": ["8S 9S TS"],
     "stock": "5C 3C 2H",
 }
-FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+SELECTED = "#hand [aria-pressed=true]"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        stop = pytest.fail if os.environ.get("RUMMY_REQUIRE_BROWSER") else pytest.skip
-        stop("the browser tests need Chromium on the PATH")
-    expect.set_options(timeout=120_000)  # a first run compiles
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+def test_a_deal_played_by_clicking(visitor):
+    page = visitor.play_from(POSITION)
+    status, hand = page.locator("#status"), page.locator("#hand .card")
+    expect(page.locator("#pile .legal")).to_have_count(2)
+    visitor.click("pile", "QD")
+    expect(status).to_contain_text("would be owed, and it cannot be melded")
+    page.locator("#pile [data-card='6H']").hover(position={"x": 10, "y": 20})
+    expect(page.locator("#pile .taken")).to_have_count(3)
+    visitor.click("pile", "6H")
+    expect(hand).to_have_count(10)
 
+    visitor.click("hand", "4H", "5H", "6H", "7H", "8H")
+    page.click("#meld")
+    expect(page.locator(".meld").nth(1).locator(".card")).to_have_count(5)
+    page.reload()
+    expect(hand).to_have_count(5)
+    visitor.click("hand", "JS")
+    page.click(".meld.legal")
+    expect(page.locator(".near")).to_contain_text("4 cards · 40 points tabled")
+    page.click("#hint")
+    expect(page.locator("#advice .chance")).to_have_count(4)
 
-@contextmanager
-def opened(browser, folder, *arguments, at="", **context):
-    """The page of a `rummy` command. It must neither fail nor fetch anything from elsewhere."""
-    command = [sys.executable, "-m", "rummy_app", *arguments, "--no-browser", "--port", "0"]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address = server.stdout.readline().split()[4]
-            page, errors, requests = browser.new_page(**context), [], []
-            page.on("pageerror", errors.append)
-            page.on("request", lambda request: requests.append(request.url))
-            page.goto(f"{address}/?pace=10{at}")
-            yield page
-            assert not errors and all(url.startswith(address) for url in requests)
-        finally:
-            server.kill()
-
-
-def playing_from(browser, folder, position, rules="classic", **context):
-    game = Game.from_position(position, rules)
-    names = ["you"] + ["greedy"] * (game.rules.players - 1)
-    write_records(folder / f"games/{SAVED}.jsonl", [Record.of(game, names)])
-    return opened(browser, folder, "play", "greedy", at=f"#{SAVED}", **context)
-
-
-def click(page, place, *cards):
-    for card in cards:
-        page.locator(f"#{place} [data-card='{card}']").click(position={"x": 10, "y": 20})
-
-
-def test_a_deal_played_by_clicking(browser, tmp_path):
-    with playing_from(browser, tmp_path, POSITION) as page:
-        status, hand = page.locator("#status"), page.locator("#hand .card")
-        expect(page.locator("#pile .legal")).to_have_count(2)
-        click(page, "pile", "QD")
-        expect(status).to_contain_text("would be owed, and it cannot be melded")
-        page.locator("#pile [data-card='6H']").hover(position={"x": 10, "y": 20})
-        expect(page.locator("#pile .taken")).to_have_count(3)
-        click(page, "pile", "6H")
-        expect(hand).to_have_count(10)
-
-        click(page, "hand", "4H", "5H", "6H", "7H", "8H")
-        page.click("#meld")
-        expect(page.locator(".meld").nth(1).locator(".card")).to_have_count(5)
-        page.reload()
-        expect(hand).to_have_count(5)
-        click(page, "hand", "JS")
-        page.click(".meld.legal")
-        expect(page.locator(".near")).to_contain_text("4 held, 40 melded")
-        page.click("#hint")
-        expect(page.locator("#advice .chance")).to_have_count(4)
-
-        page.select_option("#adviser", "greedy")
-        while not page.locator("#summary[open]").count():
-            follow_the_hint(page)
-            page.wait_for_selector("#summary[open], #hint:enabled")
-        game = next(read_records(tmp_path / f"games/{SAVED}.jsonl")).game()
-        expect(page.locator("#summary td").first).to_have_text(str(game.totals[0]))
-        page.click("#continue")
-        expect(status).to_contain_text("Your turn")
-        expect(page.locator("#heading")).to_contain_text("Deal 2")
+    page.select_option("#adviser", "greedy")
+    while not page.locator("#summary").is_visible():
+        follow_the_hint(page)
+        page.wait_for_selector("#summary:visible, #hint:enabled:visible")
+    expect(page.locator(".totals td").first).to_have_text(str(visitor.record.game().totals[0]))
+    page.click("#continue")
+    expect(status).to_contain_text("Your turn")
+    expect(page.locator("#heading")).to_contain_text("Deal 2")
 
 
 def follow_the_hint(page):
+    """By clicking just what it marks."""
+    table = page.query_selector("#rivals")
     with page.expect_response("**/hint?*") as hint:
         page.click("#hint")
-    kind, *words = hint.value.json()["move"].split()
-    table = page.query_selector("#rivals")
-    if kind == "take":
-        page.locator("#pile .card").nth(-int(words[0])).click(position={"x": 10, "y": 20})
-    else:
-        click(page, "hand", *words[: 3 if kind == "meld" else 1])
-        page.click({"draw": "#stock", "layoff": ".meld.legal"}.get(kind, f"#{kind}"))
     table.wait_for_element_state("hidden")  # it has been redrawn
+    table, kind = page.query_selector("#rivals"), hint.value.json()["kind"]
+    for card in page.locator("#hand .better").all():
+        card.click(position={"x": 10, "y": 20})
+    if kind in ("meld", "discard"):
+        page.click(f"#{kind}")
+    else:
+        page.locator("#felt .better").first.click(position={"x": 10, "y": 20})
+    table.wait_for_element_state("hidden")
 
 
-def test_the_keyboard_and_a_rummy_call(browser, tmp_path):
+def test_the_keyboard_and_a_rummy_call(visitor):
     position = POSITION | {"pile": "7S", "phase": "call", "discarder": 1}
-    with playing_from(browser, tmp_path, position, Rules(rummy_call=True)) as page:
-        for keys, shown in (
-            ([], "call Rummy?"),
-            (["r"], "Your turn"),
-            (["d"], "then discard"),
-            (["s", "ArrowRight", "ArrowRight", "Space", "x"], "Your turn"),
-        ):
-            for key in keys:
-                page.keyboard.press(key)
-            expect(page.locator("#status")).to_contain_text(shown)
-    moves = next(read_records(tmp_path / f"games/{SAVED}.jsonl")).moves
-    assert list(map(str, moves[:3])) == ["layoff 7S low", "draw", "discard 3D"]
+    page = visitor.play_from(position, Rules(rummy_call=True))
+    page.focus("#adviser")
+    for keys, shown in (
+        ([], "call Rummy?"),
+        (["h"], "champion was not trained for these rules"),
+        (["r"], "Your turn"),
+        (["d"], "then discard"),
+        (["s", "ArrowRight", "ArrowRight", "Space", "x"], "Your turn"),
+    ):
+        for key in keys:
+            page.keyboard.press(key)
+        expect(page.locator("#status")).to_contain_text(shown)
+    assert list(map(str, visitor.record.moves[:3])) == ["layoff 7S low", "draw", "discard 3D"]
 
 
-def test_a_joker_is_one_gesture_with_a_choice_only_where_there_is_one(browser, tmp_path):
+def test_a_joker_is_one_gesture_with_a_choice_only_where_there_is_one(visitor):
     position = {"hands": ["4H 6H JK 9C KC", 5], "pile": "JK 2D", "phase": "draw"}
-    with playing_from(browser, tmp_path, position, "pagat") as page:
-        chooser, meld = page.locator("#chooser"), page.locator("#melds .meld")
-        expect(page.locator("#adviser")).to_have_value("expert")
-        click(page, "pile", "JK")
-        expect(page.locator("#status")).to_contain_text("You owe Joker")
-        click(page, "hand", "4H", "6H")
-        page.click("#hand .owed")
-        page.click("#meld")
-        expect(meld.get_by_label("joker as 5 of hearts")).to_be_visible()
-        click(page, "hand", "JK")
-        meld.click()
-        expect(chooser.locator(".meld")).to_have_count(2)
-        page.keyboard.press("Escape")
-        expect(chooser).to_be_hidden()
-        meld.click()
-        expect(chooser).to_be_visible()
-        page.keyboard.press("ArrowRight")
-        page.keyboard.press("Enter")
-        expect(meld.locator(".card").last).to_have_attribute("data-card", "JK=7H")
+    page = visitor.play_from(position, "pagat")
+    chooser, meld = page.locator("#chooser"), page.locator("#melds .meld")
+    expect(page.locator("#adviser")).to_have_value("expert")
+    visitor.click("pile", "JK")
+    expect(page.locator("#status")).to_contain_text("You owe Joker")
+    visitor.click("hand", "4H", "6H")
+    page.click("#hand .owed")
+    page.click("#meld")
+    expect(meld.get_by_label("joker as 5 of hearts")).to_be_visible()
+    visitor.click("hand", "JK")
+    meld.click()
+    expect(chooser.locator(".meld")).to_have_count(2)
+    page.keyboard.press("Escape")
+    expect(chooser).to_be_hidden()
+    meld.click()
+    expect(chooser).to_be_visible()
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Enter")
+    expect(meld.locator(".card").last).to_have_attribute("data-card", "JK=7H")
 
 
-def test_a_pile_call_that_wins_for_a_partnership(browser, tmp_path):
+def test_a_pile_call_that_wins_for_a_partnership(visitor):
     position = {"hands": ["2C", "KC", "4D", "9S"], "pile": "3S 7H 7D 7C", "totals": [490, 0] * 2}
     position |= {"phase": "call", "discarder": 3}
-    with playing_from(browser, tmp_path, position, "pagat:partners=true,players=4") as page:
-        expect(page.locator("#status")).to_contain_text("You may call 7♥")
-        expect(page.locator("#pile .legal")).to_have_count(1)
-        expect(page.locator(".rival").nth(1)).to_contain_text("Partner")
-        page.keyboard.press("r")
-        click(page, "hand", "7H", "7D", "7C")
-        page.click("#meld")
-        expect(page.locator("#hand .card")).to_have_count(1)
-        click(page, "hand", "2C")
-        page.click("#discard")
-        expect(page.locator("#summary-title")).to_contain_text("Winners: you and greedy #2")
-        expect(page.locator("#summary-why")).to_have_text("you went out.")
-        expect(page.locator("#summary tr")).to_have_count(3)
+    page = visitor.play_from(position, "pagat:partners=true,players=4")
+    expect(page.locator("#status")).to_contain_text("You may call 7♥")
+    expect(page.locator("#pile .legal")).to_have_count(1)
+    expect(page.locator(".rival").nth(1)).to_contain_text("Partner")
+    page.keyboard.press("r")
+    visitor.click("hand", "7H", "7D", "7C")
+    page.click("#meld")
+    expect(page.locator("#hand .card")).to_have_count(1)
+    visitor.click("hand", "2C")
+    page.click("#discard")
+    expect(page.locator("#summary-title")).to_contain_text("Winners: you and greedy #2")
+    expect(page.locator("#summary-why")).to_have_text("you went out.")
+    expect(page.locator("#summary-notes")).to_contain_text("you and greedy #2 score +17")
+    expect(page.locator(".totals td")).to_have_count(2)
 
 
-def test_a_new_match_of_eight_on_a_phone(browser, tmp_path):
-    phone = {"viewport": {"width": 375, "height": 740}, "has_touch": True}
-    with opened(browser, tmp_path, "play", "greedy", **phone) as page:
-        page.select_option("#players", "8")
-        page.tap("#start")
-        expect(page.locator(".rival")).to_have_count(7)
-        page.tap("#pile .card")
-        expect(page.locator("#status")).to_contain_text("Take 1")
-        page.tap("#pile .card")
-        expect(page.locator("#hand .card")).to_have_count(8)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+def test_a_click_plays_just_what_was_meant_and_a_selection_lasts(visitor):
+    position = {"hands": ["7H 8H 2C KS", 5], "melds": ["4H 5H 6H"] * 2, "pile": "QD"}
+    page = visitor.play_from(position, Rules(decks=2))
+    visitor.click("hand", "7H")
+    page.click("#sort")
+    visitor.click("pile", "QD")
+    expect(page.locator("#status")).to_contain_text("but not Q♦")
+    assert (visitor.cards(SELECTED), visitor.cards(".barred")) == (["7H"], ["QD"])
+
+    clicked = page.locator(".meld").nth(1)
+    clicked.hover(position={"x": 15, "y": 20})
+    for count in (1, 2):  # a double click, with the server's answer between its halves
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        expect(clicked.locator(".card")).to_have_count(4)
+    visitor.click("hand", "2C")
+    page.click("#discard")
+    visitor.click("hand", "KS")
+    expect(page.locator("#status")).to_contain_text("Your turn")
+    assert visitor.cards(SELECTED) == ["KS"]
+    assert list(map(str, visitor.record.moves[:3])) == ["take 1", "layoff 7H high", "discard 2C"]
 
 
-def test_stepping_through_a_replay(browser, tmp_path):
-    record = Record.of(played(Rules(), 1, moves=60), ["<img src=x onerror=alert(1)>", "b\udcf6b"])
-    write_records(tmp_path / "games.jsonl", [record])
-    with opened(browser, tmp_path, "replay", "games.jsonl", "--web") as page:
-        expect(page.locator("#played")).to_contain_text(
-            f"<img src=x onerror=alert(1)>: {record.moves[0]}"
-        )
+def test_a_first_visit_options_and_the_way_back(visitor):
+    page = visitor.open()
+    expect(page.locator("#setup")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.click("#begin")
+    page.click("#cancel")
+    page.click("#new")
+    page.click("#setup summary")
+    page.fill("[name=target]", "77")
+    page.check("[name=rummy_call]")
+    page.check("[name=pile_call]")
+    expect(page.locator("#setup-error")).to_contain_text("cannot both be on")
+    page.uncheck("[name=pile_call]")
+    page.click("#start")
+    expect(page.locator("#heading")).to_contain_text("target=77, rummy_call=true")
+    page.click("#explain")
+    expect(page.locator("#rulebook")).to_contain_text("may call Rummy")
+    page.keyboard.press("Escape")
+
+    page.evaluate("name => location.hash = name", visitor.save(Game.from_position(POSITION)))
+    expect(page.locator("#hand .card")).to_have_count(7)
+    page.go_back()
+    expect(page.locator("#hand .card")).to_have_count(13)
+    page.go_back()
+    expect(page.locator("#saved .about")).to_have_count(2)
+
+
+def test_a_new_match_of_eight_on_a_phone(visitor):
+    page = visitor.open(size=(375, 667), has_touch=True)
+    page.select_option("#players", "8")
+    page.tap("#start")
+    expect(page.locator(".rival")).to_have_count(7)
+    page.tap("#pile .card")
+    expect(page.locator("#status")).to_contain_text("Take 1")
+    page.tap("#pile .card")
+    expect(page.locator("#hand .card")).to_have_count(8)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    expect(page.locator("#discard")).to_be_in_viewport(ratio=1)
+
+
+def test_a_late_deal_fits_a_low_window(visitor):
+    page = visitor.open(f"#{visitor.save(game := played(Rules(target=9000), 1, moves=400))}")
+    expect(page.locator("#sheet .link")).to_have_count(len(game.deal_scores))
+    for part in ("#sort", "#melds", "#sheet table"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_stepping_through_a_replay(replay_visitor, tmp_path):
+    game = played(Rules(max_turns=20), 1, moves=100)
+    record = Record.of(game, ["<img src=x onerror=alert(1)>", "b\udcf6b"])
+    write_records(tmp_path / "games/one.jsonl", [record])
+    with replay_visitor("games", "--deal", "2") as visitor:
+        page, start = visitor.open(size=(375, 667)), len(game.played_deals[0].history)
+        expect(page.locator("#count")).to_have_text(f"{start} of 100")
+        expect(page.locator("#opinion")).to_contain_text("champion")
+        expect(page.locator("#verdict")).to_be_in_viewport(ratio=1)
+        page.click("#back")
+        expect(page.locator("#summary-title")).to_have_text("Deal 1 is over")
+
+        page.get_by_label("Deal 1").click()
+        expect(page.locator("#played")).to_contain_text("<img src=x onerror=alert(1)>: ")
         expect(page.locator("#advice")).to_contain_text("Value estimate")
         expect(page.locator(".rival .back")).to_have_count(0)
         page.select_option("#seat", "0")
         expect(page.locator(".rival .back")).to_have_count(13)
+        page.reload()
+        expect(page.locator(".rival .back")).to_have_count(13)
         page.click("#next")
         page.keyboard.press("ArrowRight")
-        expect(page.locator("#count")).to_have_text("2 of 60")
-        page.fill("#step", "60")
-        expect(page.locator("#hand .card")).to_have_count(record.game().view(0).hand_sizes[0])
+        expect(page.locator("#count")).to_have_text("2 of 100")
+        page.fill("#step", "100")
+        expect(page.locator("#hand .card")).to_have_count(game.view(0).hand_sizes[0])
         expect(page.locator("#played")).to_have_text("The record ends")
         assert not page.locator("img").count()

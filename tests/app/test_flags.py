@@ -27,7 +27,7 @@ def served(tmp_path, monkeypatch):
         ("replay games.jsonl --agent greedy --port 0 --no-browser", "--agent --port --no-browser"),
         ("replay games.jsonl --save out.jsonl --seat 0 --deal 1", "--deal --seat"),
         ("replay games.jsonl --save out.jsonl --gif out.gif --seat 0 --deal 1", ""),
-        ("replay games.jsonl --web --agent greedy --port 0 --seat 0 --deal 1", "--deal"),
+        ("replay games.jsonl --web --agent greedy --port 0 --seat 0 --deal 1", ""),
         ("play greedy --terminal --port 0 --no-browser", "--port --no-browser"),
         ("play greedy --port 0 --no-browser", ""),
     ],

@@ -18,7 +18,9 @@ from rummy_env.game.melding import lay_off_moves, meld_moves
 
 def start_server(folder, named=()):
     lobby = playing.Lobby(Roster(named), "classic", ["greedy"], folder, seed=1)
-    return TestClient(build_app(lobby.routes(), "play.html", 8500), "http://127.0.0.1:8500")
+    client = TestClient(build_app(lobby.routes(), "play.html", 8500), "http://127.0.0.1:8500")
+    client.lobby = lobby
+    return client
 
 
 @pytest.fixture
@@ -104,9 +106,10 @@ def test_open_matches_are_limited_and_nothing_is_lost(client, tmp_path, monkeypa
     monkeypatch.setattr(playing, "MAX_OPEN", 2)
     begun = send(client, new_match(client).json(), move="draw").json()
     untouched = [new_match(client).json() for _ in range(3)]
-    assert client.get(f"/api/matches/{untouched[0]['name']}").status_code == 422
+    assert begun["name"] not in client.lobby._open
     for server in (client, start_server(tmp_path)):
-        assert server.get(f"/api/matches/{begun['name']}").json() == begun
+        for match in (begun, untouched[0]):
+            assert server.get(f"/api/matches/{match['name']}").json() == match
 
 
 def test_a_failing_bot_does_not_end_the_match(tmp_path):

@@ -29,14 +29,18 @@ def _play(command: Parser) -> None:
 
 def _replay(command: Parser) -> None:
     """check a file of records and show its games"""
-    command.add_argument("file", metavar="FILE", help="records, or a tournament's folder")
+    command.add_argument(
+        "file", metavar="FILE", help="records, a folder of them, or a tournament's folder"
+    )
     command.add_argument("--save", metavar="OUT", help="add the games to this file of records")
     command.add_argument("--game", type=int, metavar="N", help="only this game, counting from 1")
     command.add_argument(
         "--forfeits", action="store_true", help="only a tournament's forfeits, each up to its fault"
     )
     command.add_argument("--seat", type=int, metavar="S", help="show only what this seat saw")
-    command.add_argument("--deal", type=int, metavar="N", help="only this deal, counting from 1")
+    command.add_argument(
+        "--deal", type=int, metavar="N", help="only this deal, counting from 1; --web opens at it"
+    )
     command.add_argument("--gif", metavar="OUT", help="write one game as an animated GIF")
     command.add_argument("--web", action="store_true", help="step through them in the browser")
     command.add_argument(

@@ -8,11 +8,12 @@ from functools import partial
 from pathlib import Path
 
 from rummy_agents.arena import stored_records
+from rummy_agents.arena.play.store import FILE as STORE
 from rummy_app.arguments.common import warn_if_given
 from rummy_env import InputError, Record, read_records, write_records
 from rummy_env.errors import printable
 from rummy_env.inputs.validate import integer
-from rummy_env.records.replay import transcript, write_gif
+from rummy_env.records.replay import moments, transcript, write_gif
 
 
 def run(arguments: Namespace) -> None:
@@ -37,10 +38,8 @@ def run(arguments: Namespace) -> None:
 def _warn_of_idle_flags(arguments: Namespace) -> None:
     if not arguments.web:
         warn_if_given(arguments, "agent", "port", "no_browser", needs="--web")
-    if not arguments.gif and (arguments.save or arguments.web):
-        warn_if_given(arguments, "deal", needs="--gif or the printed game")
-        if not arguments.web:
-            warn_if_given(arguments, "seat", needs="--gif, --web or the printed game")
+    if arguments.save and not (arguments.gif or arguments.web):
+        warn_if_given(arguments, "deal", "seat", needs="--gif, --web or the printed game")
 
 
 def _serve(games: Iterator[tuple[int, Record]], arguments: Namespace) -> None:
@@ -51,12 +50,11 @@ def _serve(games: Iterator[tuple[int, Record]], arguments: Namespace) -> None:
     records = dict(itertools.islice(games, MAX_GAMES))
     if next(games, None):
         print(f"Showing the first {MAX_GAMES} games; --game N opens any other.")
-    roster, rules = Roster(arguments.agent), next(iter(records.values())).rules
-    adviser = arguments.agent[0] if arguments.agent else default_agent(rules)
-    roster.check(adviser, rules)  # errors and compiling come before the page
-    if arguments.seat is not None:
-        integer("seat", arguments.seat, 0, rules.players - 1)
-    routes = replay_routes(records, roster, arguments.seat)
+    roster, first = Roster(arguments.agent), next(iter(records.values()))
+    adviser = arguments.agent[0] if arguments.agent else default_agent(first.rules)
+    roster.check(adviser, first.rules)  # errors and compiling come before the page
+    next(moments(first, arguments.seat, arguments.deal))  # refuses a seat or deal that it lacks
+    routes = replay_routes(records, roster, arguments.seat, arguments.deal)
     serve(routes, "replay.html", arguments.port, not arguments.no_browser)
 
 
@@ -66,10 +64,14 @@ def _chosen_games(
     games: Iterator[tuple[int, Record]]
     if number is not None:
         integer("--game", number, 1, 10**9)
-    if Path(path).is_dir():
+    if (Path(path) / STORE).is_file():
         games = stored_records(path, number, only_forfeits=only_forfeits)
     elif only_forfeits:
         raise InputError("--forfeits needs a tournament's folder")
+    elif Path(path).is_dir():  # as `rummy play` fills it
+        files = sorted(Path(path).glob("*.jsonl"))
+        games = enumerate(itertools.chain.from_iterable(map(read_records, files)), start=1)
+        games = itertools.islice(games, (number or 1) - 1, number)
     elif number is None:
         games = enumerate(read_records(path), start=1)
     else:

@@ -57,15 +57,18 @@ class DealEnd:
         rules, own, counted = self.match.rules, self.table.deal_scores[0], self.deal.scores
         if not self._hands_count:
             yield "The cards left in hand do not count."
+        uncounted = []
         for side in range(rules.sides):
             seats = rules.seats_of(side)
             names, made = " and ".join(map(name_of, seats)), sum(own[seat] for seat in seats)
             if made != counted[side]:
-                yield (
-                    f"For {names}, {_signed(made)} counts as 0: scoring starts with a deal of "
-                    f"{rules.opening_points} points or more."
-                )
+                uncounted.append(f"{_signed(made)} for {names}")
             elif rules.partners:
                 yield f"Together, {names} score {_signed(made)}."
+        if uncounted:
+            yield (
+                f"Not counted: {', '.join(uncounted)}. Scoring starts with a deal of "
+                f"{rules.opening_points} points or more."
+            )
         if not self.match.over and max(self.match.totals) >= rules.target:
             yield "The lead is tied, so the match goes on."

@@ -22,6 +22,8 @@ OFFERED = (
     *("champion", "search", "expert", "greedy", "random"),
     *(f"expert:style={style}" for style in STYLES if style != "balanced"),
 )
+# A judge plays thousands of deals out inside the server: these are too slow, unsafe or aimless.
+_NO_JUDGES = ("search", "python", "random")
 _LIKELY_MOVES = 4
 
 
@@ -42,11 +44,12 @@ class Roster:
         return list(self._entrants)
 
     def offer(self, rules: Rules) -> dict[str, Any]:
-        """The `agents` to list under these rules, and the `default` among them."""
+        """The `agents` to list under these rules, the `judges` among them, and the `default`."""
         default = default_agent(rules)
         unable = None if default == "champion" else "champion"
         agents = [name for name, entrant in self._entrants.items() if entrant.kind != unable]
-        return {"agents": agents, "default": default}
+        judges = [name for name in agents if self._entrants[name].kind not in _NO_JUDGES]
+        return {"agents": agents, "judges": judges, "default": default}
 
     def _entrant(self, name: str) -> Entrant:
         if name not in self._entrants:  # never a file that a page names
@@ -66,6 +69,13 @@ class Roster:
                 caution = f"{name} was not trained for these rules, so its advice may be poor."
                 self._cautions[name, rules] = caution if is_stranger else ""
             return self._cautions[name, rules]
+
+    def judge(self, name: str, rules: Rules) -> tuple[Agent, str]:
+        """A fresh agent to price moves with, and any caution about it."""
+        recipe = self._entrant(name).recipe
+        if recipe is None or recipe.kind in _NO_JUDGES:
+            raise unknown("judge", name, self.offer(rules)["judges"])
+        return recipe.build(), self.check(name, rules)
 
     def move(self, name: str, view: View) -> Move:
         """The agent's move; InputError if it fails to give a legal one."""

@@ -25,7 +25,9 @@ def in_words(move: Move, view: View) -> str:
         above = {1: "", 2: " and the card above it"}.get(
             move.depth, f" and the {move.depth - 1} cards above it"
         )
-        return f"{'call' if is_call else 'take'} {view.pile[-move.depth]}{above or ' from the pile'}"
+        return (
+            f"{'call' if is_call else 'take'} {view.pile[-move.depth]}{above or ' from the pile'}"
+        )
     if move.place:
         meld = view.melds[meld_reached(view, move)]
         if is_call:

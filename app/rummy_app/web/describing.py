@@ -1,5 +1,7 @@
 """A scene as JSON for the page. It can show no more than the scene holds."""
 
+import itertools
+from collections.abc import Sequence
 from typing import Any
 
 from rummy_app.table.deal_end import DealEnd
@@ -87,6 +89,15 @@ def describe_move(move: Move | str, view: View) -> dict[str, Any]:
         "from_hand": [] if is_rummy_call else [card.as_held for card in move.cards],
         "onto": meld_reached(view, move) if move.place else None,
     }
+
+
+def describe_line(move: Move, then: Sequence[Move], view: View) -> dict[str, Any]:
+    """As `describe_move`, and `then` the rest of the turn in words."""
+    trial, words = Game.from_view(view, seed=0), []
+    for earlier, later in itertools.pairwise((move, *then)):
+        trial.play(earlier)
+        words.append(in_words(later, trial.view(view.seat)))
+    return describe_move(move, view) | {"then": words}
 
 
 def describe_advice(advice: dict[str, Any], view: View) -> dict[str, Any]:

@@ -55,4 +55,6 @@ def _check_landing(trial: Game, lay_offs: Sequence[Move], meant: int) -> None:
 
 
 def _goes_elsewhere(lay_off: Move, older: Meld) -> str:
-    return f"{lay_off.cards[0]} also fits {' '.join(older)}, and the older meld gets it: lay it there"
+    return (
+        f"{lay_off.cards[0]} also fits {' '.join(older)}, and the older meld gets it: lay it there"
+    )

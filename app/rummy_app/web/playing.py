@@ -9,13 +9,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter
 from pydantic import Field
 
+from rummy_agents.review import advise, view_of
 from rummy_app.table.roster import Roster
 from rummy_app.table.saved_match import SavedMatch
 from rummy_app.table.shelf import FinishedMatches, Shelf
-from rummy_app.table.wording import distinct_names
-from rummy_app.web.describing import describe, describe_advice, describe_end
+from rummy_app.web.describing import describe, describe_advice, describe_end, describe_line
 from rummy_app.web.gestures import Gesture, SeveralWays, Turn, moves_of
-from rummy_app.web.house import ChosenRules, House
+from rummy_app.web.house import ChosenRules, ChosenTable, House
 from rummy_app.web.names import PageResponse, original_name
 from rummy_app.web.replaying import replay_routes
 from rummy_env import Game, InputError, Record
@@ -29,6 +29,11 @@ MAX_OPEN = 32  # beyond this, the match idle longest is closed; it reopens from 
 class NewMatch(ChosenRules):
     opponents: Annotated[list[str], Field(min_length=1, max_length=7)]
     position: dict[str, Any] | None = None  # to play on from
+
+
+class Question(ChosenTable):
+    position: dict[str, Any]
+    agent: str
 
 
 class Lobby:
@@ -45,6 +50,7 @@ class Lobby:
         router = replay_routes(FinishedMatches(self._shelf.folder), self._roster, None)
         router.get("/options")(self.options)
         router.post("/rules")(self._house.describe)
+        router.post("/advice")(self.advise)
         router.get("/matches")(self.saved)
         router.post("/matches")(self.create)
         router.get("/matches/{name}")(self.show)
@@ -57,6 +63,14 @@ class Lobby:
     def options(self) -> Any:
         return self._house.offer() | {"agents": self._roster.names, "opponents": self._opponents}
 
+    def advise(self, asked: Question) -> Any:
+        rules = self._house.rules_of(asked, asked.players)
+        view = view_of(asked.position, rules)
+        judge, caution = self._roster.judge(original_name(asked.agent, self._roster.names), rules)
+        advice = advise(view, judge)
+        moves = [one.to_dict() | describe_line(one.move, one.then, view) for one in advice.moves]
+        return advice.to_dict() | {"moves": moves, "caution": caution}
+
     def saved(self) -> Any:
         return {"matches": [_summary(name, record) for name, record in self._shelf.items()]}
 
@@ -66,7 +80,7 @@ class Lobby:
         if wanted.position is None:
             game = Game(rules, seed)
         else:
-            game = Game.from_position(wanted.position, rules, seed)
+            game = Game.from_view(view_of(wanted.position, rules), seed)
         match = SavedMatch.new(game, opponents, self._roster, self._shelf.folder)
         match.save()
         with self._lock:
@@ -125,7 +139,9 @@ class Lobby:
             raise InputError("there is no such match: start a new one")
         absent = [one for one in dict.fromkeys(record.agents[1:]) if one not in self._roster.names]
         if absent and not record.game().over:
-            raise InputError(f"to go on with this match, run rummy play {printable(' '.join(absent))}")
+            raise InputError(
+                f"to go on with this match, run rummy play {printable(' '.join(absent))}"
+            )
         return self._keep(SavedMatch(record, self._roster, self._shelf.path_of(name)))
 
     def _keep(self, match: SavedMatch) -> SavedMatch:
@@ -140,7 +156,7 @@ def _summary(name: str, record: Record) -> dict[str, Any]:
     game = record.game()
     return {
         "name": name,
-        "opponents": distinct_names(record.agents)[1:],
+        "opponents": record.agents[1:],
         "rules": str(record.rules),
         "totals": game.totals[: record.rules.sides],
         "deals": len(game.deal_scores),

@@ -3,18 +3,24 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
+from pydantic import BaseModel
 
 from rummy_app.table.deal_end import game_after
 from rummy_app.table.roster import Roster
 from rummy_app.table.wording import distinct_names
 from rummy_app.web.describing import describe, describe_advice, describe_end, describe_move
 from rummy_app.web.names import original_name
+from rummy_app.web.reviewing import Reviewer
 from rummy_env import Game, InputError, Record, View
 from rummy_env.inputs.validate import integer
 from rummy_env.records.replay import scene_of
 
 MAX_GAMES = 200
+
+
+class Judge(BaseModel):
+    agent: str
 
 
 def replay_routes(
@@ -24,7 +30,7 @@ def replay_routes(
     first_deal: int | None = None,
 ) -> APIRouter:
     """`records` go by their numbers in a file, or by their names as saved matches."""
-    router = APIRouter()
+    router, reviewer = APIRouter(), Reviewer(roster)
 
     def record_of(number: str) -> Record:
         key: Any = int(number) if number.isdecimal() and len(number) < 20 else number
@@ -51,6 +57,11 @@ def replay_routes(
     @router.get("/games/{number}")
     def course(number: str) -> Any:
         return _course(record_of(number))
+
+    @router.post("/games/{number}/review")
+    def review(number: str, judge: Judge, request: Request) -> Any:
+        agent = original_name(judge.agent, roster.names)
+        return reviewer.poll(record_of(number), agent, request.app.state.closing)
 
     @router.get("/games/{number}/deals/{deal}")
     def deal_end(number: str, deal: int) -> Any:

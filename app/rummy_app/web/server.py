@@ -34,6 +34,7 @@ def build_app(routes: APIRouter, page: str, port: int) -> FastAPI:
         mimetypes.add_type(media_type, suffix)
     # Its pages of docs would fetch scripts from outside.
     app = FastAPI(openapi_url=None, default_response_class=PageResponse)
+    app.state.closing = threading.Event()  # tells work that runs aside to stop
     app.add_middleware(Guard, port=port)
     app.include_router(routes, prefix="/api")
     app.mount("/static", StaticFiles(directory=_STATIC))
@@ -67,8 +68,11 @@ def serve(routes: APIRouter, page: str, port: int | None, open_browser: bool) ->
         if open_browser:
             # A text browser would not return until it is closed.
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        config = uvicorn.Config(build_app(routes, page, port), log_level="warning", ws="none")
-        uvicorn.Server(config).run([listener])
+        app = build_app(routes, page, port)
+        try:
+            uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])
+        finally:
+            app.state.closing.set()
 
 
 def _listen(port: int | None) -> socket.socket:

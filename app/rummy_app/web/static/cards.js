@@ -40,12 +40,14 @@ export function sorted(cards, byRank) {
 export function sortedMeld(cards) {
   const ranks = cards.map((card) => card.at(-2));
   const isAceHigh = ranks.includes("K") && !ranks.includes("2");
-  const key = ([rank, suit]) => 4 * (isAceHigh && rank === "A" ? 13 : RANKS.indexOf(rank)) + SUIT_ORDER.indexOf(suit);
+  const key = ([rank, suit]) =>
+    4 * (isAceHigh && rank === "A" ? 13 : RANKS.indexOf(rank)) + SUIT_ORDER.indexOf(suit);
   return [...cards].sort((one, other) => key(one.slice(-2)) - key(other.slice(-2)));
 }
 
 export function cardElement(card, tag = "span") {
-  if (!card) return element(tag, { className: "card back" }, element("span", { className: "face" }));
+  if (!card)
+    return element(tag, { className: "card back" }, element("span", { className: "face" }));
   const [face, isJoker] = [card.slice(-2), card.startsWith(JOKER)];
   const [rank, symbol] = card === JOKER ? [JOKER, STAR] : [rankText(face), SYMBOLS[face[1]]];
   const corner = element("span", { className: "corner" }, rank, element("br"), symbol);

@@ -9,7 +9,12 @@ export function element(tag, properties = {}, ...children) {
 }
 
 export function tableRow(tag, heading, cells) {
-  return element("tr", {}, element("th", {}, heading), ...cells.map((cell) => element(tag, {}, cell)));
+  return element(
+    "tr",
+    {},
+    element("th", {}, heading),
+    ...cells.map((cell) => element(tag, {}, cell)),
+  );
 }
 
 /** List the options, with `wanted` chosen if it is one of their values. */
@@ -21,7 +26,12 @@ export function fillOptions(select, labels, values = labels, wanted = undefined)
 
 /** List the agents on offer, or those under another `key` of the offer. */
 export function offerAgents(select, offer, wanted, key = "agents") {
-  return fillOptions(select, offer[key], offer[key], offer[key].includes(wanted) ? wanted : offer.default);
+  return fillOptions(
+    select,
+    offer[key],
+    offer[key],
+    offer[key].includes(wanted) ? wanted : offer.default,
+  );
 }
 
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;

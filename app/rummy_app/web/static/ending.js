@@ -24,9 +24,9 @@ export function drawEnding(end, near, layout) {
     element(
       "p",
       {},
-      element("span", { id: "summary-move" }, `Last move: ${lastMove(end)}.`),
-      " ",
       element("span", { id: "summary-why" }, end.sheet.at(-1).why),
+      " ",
+      element("span", { id: "summary-move" }, `Last move: ${lastMove(end)}.`),
     ),
     ...(end.notes.length ? [element("p", { id: "summary-notes" }, end.notes.join(" "))] : []),
   );

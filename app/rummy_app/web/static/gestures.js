@@ -70,7 +70,10 @@ function offerTake(card, depth) {
 }
 
 function offerCard(card, isSelected) {
-  card.classList.toggle("legal", state.phase === "play" && state.playable.includes(card.dataset.card));
+  card.classList.toggle(
+    "legal",
+    state.phase === "play" && state.playable.includes(card.dataset.card),
+  );
   card.ariaPressed = isSelected;
   card.onclick = () => {
     card.ariaPressed = card.ariaPressed !== "true";
@@ -79,13 +82,18 @@ function offerCard(card, isSelected) {
 }
 
 function followSelection() {
-  selection = hand().filter((card) => card.ariaPressed === "true").map((card) => card.dataset.card);
+  selection = hand()
+    .filter((card) => card.ariaPressed === "true")
+    .map((card) => card.dataset.card);
   state.melds.forEach(({ accepts }, place) => {
     const fits = accepts.some((card) => !selection.length || selection.includes(card));
     parts.melds[place].classList.toggle("legal", fits);
   });
   byId("meld").classList.toggle("primary", selection.length >= 3);
-  byId("discard").classList.toggle("primary", selection.length === 1 && isLegal(`discard ${selection[0]}`));
+  byId("discard").classList.toggle(
+    "primary",
+    selection.length === 1 && isLegal(`discard ${selection[0]}`),
+  );
 }
 
 const draw = () => play({ move: "draw" });
@@ -108,7 +116,12 @@ function discard() {
 function call() {
   const { calls } = state;
   const make = (place) => play({ move: calls[place].move });
-  if (calls.length > 1) choose("Which call?", calls.map(({ cards }) => cards), make);
+  if (calls.length > 1)
+    choose(
+      "Which call?",
+      calls.map(({ cards }) => cards),
+      make,
+    );
   else if (calls.length) make(0);
 }
 

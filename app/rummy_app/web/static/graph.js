@@ -11,7 +11,8 @@ function svg(tag, attributes, ...children) {
 }
 
 function styled(made, properties) {
-  for (const [name, value] of Object.entries(properties)) made.style.setProperty(`--${name}`, value);
+  for (const [name, value] of Object.entries(properties))
+    made.style.setProperty(`--${name}`, value);
   return made;
 }
 
@@ -28,12 +29,20 @@ export function drawGraph(course, mistakes, goTo) {
   const y = (value) => (100 * (high - value)) / (high - low);
 
   const lines = points.map((values, side) =>
-    svg("path", { class: `side-${side}`, d: `M${values.map((value, step) => `${x(step)},${y(value)}`).join("L")}` }),
+    svg("path", {
+      class: `side-${side}`,
+      d: `M${values.map((value, step) => `${x(step)},${y(value)}`).join("L")}`,
+    }),
   );
   byId("graph").replaceChildren(
     svg(
       "svg",
-      { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": "Points after each move" },
+      {
+        viewBox: "0 0 100 100",
+        preserveAspectRatio: "none",
+        role: "img",
+        "aria-label": "Points after each move",
+      },
       svg("path", { d: `M0,${y(0)}H100${ends.map((step) => `M${x(step)},0V100`).join("")}` }),
       svg("path", { class: "target", d: `M0,${y(target)}H100` }),
       ...lines,
@@ -46,23 +55,38 @@ export function drawGraph(course, mistakes, goTo) {
   const dots = mistakes.map(({ step, seat, cost, played }) => {
     const side = sides.findIndex((seats) => seats.includes(seat));
     const title = `${labels[seat]}: ${lineOf(played)} cost ${Math.round(cost)} points`;
-    const dot = element("button", { className: `side-${side}`, title, ariaLabel: title, tabIndex: -1, onclick: () => goTo(step) });
+    const dot = element("button", {
+      className: `side-${side}`,
+      title,
+      ariaLabel: title,
+      tabIndex: -1,
+      onclick: () => goTo(step),
+    });
     dot.dataset.step = step;
-    const size = `${Math.min(6 + 2 * Math.sqrt(cost), 22)}px`;
+    const size = `${Math.min(5 + 1.3 * Math.sqrt(cost), 18)}px`;
     return styled(dot, { x: `${x(step)}%`, y: `${y(points[side][step])}%`, size });
   });
-  byId("marks").replaceChildren(element("div", { id: "legend" }, `Points, to ${target}:`, ...names), ...dots);
+  byId("marks").replaceChildren(
+    element("div", { id: "legend" }, `Points, to ${target}:`, ...names),
+    ...dots,
+  );
 
   const starts = dealStarts(course);
   const deals = starts.map((start, place) => {
     const jump = { ariaLabel: `Deal ${place + 1}`, onclick: () => goTo(start) };
-    const button = element("button", jump, element("span", { className: "wide" }, "Deal "), place + 1);
+    const button = element(
+      "button",
+      jump,
+      element("span", { className: "wide" }, "Deal "),
+      place + 1,
+    );
     return styled(button, { moves: Math.max((starts[place + 1] ?? last) - start, 1) });
   });
   byId("deals").replaceChildren(...deals);
 }
 
 export function markPlace(step, deal) {
-  for (const one of document.querySelectorAll("[data-step]")) one.ariaCurrent = Number(one.dataset.step) === step;
+  for (const one of document.querySelectorAll("[data-step]"))
+    one.ariaCurrent = Number(one.dataset.step) === step;
   [...byId("deals").children].forEach((button, place) => (button.ariaCurrent = place + 1 === deal));
 }

@@ -29,7 +29,9 @@ export class Layout {
       pile: cards(stored.pile),
       melds: list(stored.melds).map(cards),
       phase: stored.phase ?? "draw",
-      duty: ["owed", "barred"].filter((key) => stored[key]).map((key) => `${key} ${stored[key]}`)[0] ?? "",
+      duty:
+        ["owed", "barred"].filter((key) => stored[key]).map((key) => `${key} ${stored[key]}`)[0] ??
+        "",
       discarder: stored.discarder ?? 0,
     });
   }
@@ -51,7 +53,10 @@ export class Layout {
   }
 
   seat({ players, hand_size: size }) {
-    this.seats = Array.from({ length: players }, (_, seat) => this.seats[seat] ?? { cards: [], size, total: 0, melded: 0 });
+    this.seats = Array.from(
+      { length: players },
+      (_, seat) => this.seats[seat] ?? { cards: [], size, total: 0, melded: 0 },
+    );
   }
 
   get hand() {
@@ -64,7 +69,10 @@ export class Layout {
   }
 
   copiesLeft(card, { decks, jokers }) {
-    return (card === JOKER ? jokers : decks) - this.places.flat().filter((one) => asHeld(one) === card).length;
+    return (
+      (card === JOKER ? jokers : decks) -
+      this.places.flat().filter((one) => asHeld(one) === card).length
+    );
   }
 
   stockSize({ decks, jokers }) {
@@ -77,7 +85,10 @@ export class Layout {
     const holds = (cards) => cards.some((one) => asHeld(one) === asHeld(card));
     if (this.copiesLeft(asHeld(card), rules) <= 0) {
       const source = holds(place) ? place : this.places.find(holds);
-      source.splice(source.findIndex((one) => asHeld(one) === asHeld(card)), 1);
+      source.splice(
+        source.findIndex((one) => asHeld(one) === asHeld(card)),
+        1,
+      );
       if (source === place) return;
     }
     place.push(card);

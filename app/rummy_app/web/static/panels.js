@@ -24,21 +24,50 @@ export function lastMove(state, { seat, kind, cards } = state.log.at(-1) ?? {}) 
 function scoreSheet(state, onDeal) {
   const names = state.sides.map((seats) => seats.map((seat) => nameOf(state, seat)).join(" & "));
   const deals = state.sheet.map(({ scores }, place) => {
-    const link = { className: "link", title: "Show how it ended", onclick: () => onDeal(place + 1) };
-    const name = element("button", link, element("span", { className: "noun" }, "Deal "), place + 1);
-    return tableRow("td", name, state.sides.map(([seat]) => signed(scores[seat])));
+    const link = {
+      className: "link",
+      title: "Show how it ended",
+      onclick: () => onDeal(place + 1),
+    };
+    const name = element(
+      "button",
+      link,
+      element("span", { className: "noun" }, "Deal "),
+      place + 1,
+    );
+    return tableRow(
+      "td",
+      name,
+      state.sides.map(([seat]) => signed(scores[seat])),
+    );
   });
-  const totals = tableRow("td", element("span", { className: "noun" }, "Total"), state.sides.map(([seat]) => state.seats[seat].total));
+  const totals = tableRow(
+    "td",
+    element("span", { className: "noun" }, "Total"),
+    state.sides.map(([seat]) => state.seats[seat].total),
+  );
   totals.className = "totals";
-  const heading = tableRow("th", "", names.map((name) => element("span", { title: name }, name)));
-  return element("table", { className: names.length > 3 ? "crowded" : "" }, heading, ...deals, totals);
+  const heading = tableRow(
+    "th",
+    "",
+    names.map((name) => element("span", { title: name }, name)),
+  );
+  return element(
+    "table",
+    { className: names.length > 3 ? "crowded" : "" },
+    heading,
+    ...deals,
+    totals,
+  );
 }
 
 export function drawPanels(state, onDeal) {
   byId("sheet").replaceChildren(scoreSheet(state, onDeal));
   const lines = state.log.flatMap((entry, place) => {
     const line = element("li", {}, lastMove(state, entry));
-    const deal = state.sheet.find(({ ended }) => ended === state.turn - state.log.length + place + 1);
+    const deal = state.sheet.find(
+      ({ ended }) => ended === state.turn - state.log.length + place + 1,
+    );
     return deal ? [line, element("li", { className: "ending" }, deal.why)] : [line];
   });
   byId("log").replaceChildren(...lines.reverse());
@@ -65,7 +94,11 @@ export function drawAdvice(advice, { withValue = false } = {}) {
     element("h2", {}, `${advice.agent} would`),
     element("p", { className: "choice" }, lineOf(advice)),
     ...chances,
-    element("small", {}, hasValue ? `Value estimate ${signed(advice.value, 2)}, in training reward` : ""),
+    element(
+      "small",
+      {},
+      hasValue ? `Value estimate ${signed(advice.value, 2)}, in training reward` : "",
+    ),
     ...cautions(advice.caution),
   );
 }

@@ -14,6 +14,12 @@ import { among, drawTable, markMove, refuse, say } from "./table.js";
 const BOT_PACE_MS = Number(new URLSearchParams(location.search).get("pace") ?? 750);
 const RETRY_MS = 3000;
 const KEYS = { d: "draw", m: "meld", x: "discard", r: "call", p: "pass", s: "sort", h: "hint" };
+const HOW = [
+  "Click the stock to draw, or a card of the pile to take it with those above.",
+  "Select cards of your hand; then press Meld or Discard, or click a meld to lay them off.",
+  "Gold marks what can be taken or tabled, and blue the move of a hint.",
+  "An opponent's cards lie face up if everyone saw them taken.",
+];
 
 let state, parts, advice, botTimer;
 let isAtEnding = false;
@@ -21,15 +27,17 @@ let places = []; // of the melds, where they do not lie by age
 let hasMovedOnThisClick = false;
 let byRank = localStorage.getItem("byRank") === "true";
 
-function showPart(isAtTable) {
-  byId("home").hidden = isAtTable;
-  for (const part of document.querySelectorAll("main, aside, #to-home")) part.hidden = !isAtTable;
+function showPart(name) {
+  byId("home").hidden = name !== "home";
+  for (const part of document.querySelectorAll("main, aside, #to-home"))
+    part.hidden = name !== "table";
 }
 
 async function followAddress() {
   const address = location.hash;
   clearTimeout(botTimer);
   [state, places] = [null, []];
+  showPart(null);
   const match = address && (await ask(`matches/${encodeURIComponent(address.slice(1))}`));
   const saved = match.name ? {} : await ask("matches");
   if (address !== location.hash) return;
@@ -38,7 +46,7 @@ async function followAddress() {
   byId("home-error").textContent = error ? capitalised(error) : "";
   byId("heading").textContent = "";
   drawSaved(saved.matches ?? []);
-  showPart(false);
+  showPart("home");
   return saved.matches;
 }
 
@@ -60,7 +68,7 @@ function show(next) {
 
 function showTable() {
   isAtEnding = false;
-  showPart(true);
+  showPart("table");
   showSummary(false);
   byId("controls").hidden = false;
   byId("onward").hidden = true;
@@ -69,6 +77,7 @@ function showTable() {
 }
 
 function draw() {
+  if (isAtEnding) return;
   keepingFocus(() => (parts = drawTable(state, state.seat, { byRank, places, tag: "button" })));
   drawPanels(state, showEnding);
   offerMoves(state, parts, play);
@@ -88,7 +97,7 @@ async function showEnding(deal, meldPlaces = []) {
     showTable();
     return refuse(end.error);
   }
-  showPart(true);
+  showPart("table");
   drawEnding(end, state.seat, { byRank, places: meldPlaces });
   drawPanels(state, showEnding);
   drawAdvice(null);
@@ -107,7 +116,9 @@ async function send(route, body) {
   const answer = await ask(`matches/${name}/${route}`, { turn, ...body });
   if (state?.name !== name || state.turn !== turn) return; // overtaken
   if (answer.ways) {
-    const question = body.cards.includes("JK") ? "What does the joker stand for?" : "Which end does the ace go on?";
+    const question = body.cards.includes("JK")
+      ? "What does the joker stand for?"
+      : "Which end does the ace go on?";
     return choose(question, answer.ways, (way) => play({ ...body, way }));
   }
   if (answer.error && !answer.state) {
@@ -122,12 +133,14 @@ async function send(route, body) {
 /** Of two equal melds the engine lengthens the older, so that one moves to where the click was. */
 function swapMelds(clicked, lengthened) {
   const swapped = { [clicked]: lengthened, [lengthened]: clicked };
-  places = state.melds.map((_, place) => places[place] ?? place).map((meld) => swapped[meld] ?? meld);
+  places = state.melds
+    .map((_, place) => places[place] ?? place)
+    .map((meld) => swapped[meld] ?? meld);
 }
 
 function play(gesture) {
   hasMovedOnThisClick = true;
-  send("move", gesture);
+  if (!isAtEnding) send("move", gesture);
 }
 
 function paceBots(delay) {
@@ -169,10 +182,14 @@ document.addEventListener(
   },
   { capture: true },
 );
-listenToKeys({ ...arrowsAmongCards, ...Object.fromEntries(Object.entries(KEYS).map(([key, id]) => [key, press(id)])) });
+listenToKeys({
+  ...arrowsAmongCards,
+  ...Object.fromEntries(Object.entries(KEYS).map(([key, id]) => [key, press(id)])),
+});
 
 const form = await prepareSetup(await ask("options"), ({ name }) => (location.hash = name));
-byId("explain").onclick = () => (state ? showRules(state.rules, state.rulebook) : form.explain());
+byId("explain").onclick = () =>
+  state ? showRules(state.rules, { ...state.rulebook, "On this page": HOW }) : form.explain();
 window.onhashchange = followAddress;
 window.onpageshow = ({ persisted }) => persisted && followAddress();
 const saved = await followAddress();

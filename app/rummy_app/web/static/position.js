@@ -1,7 +1,16 @@
 // The advice page: set out the cards of a real table, ask what to play, and play on from there.
 
 import { withSymbols } from "./cards.js";
-import { ask, byId, capitalised, element, fillOptions, offerAgents, signed, tableRow } from "./dom.js";
+import {
+  ask,
+  byId,
+  capitalised,
+  element,
+  fillOptions,
+  offerAgents,
+  signed,
+  tableRow,
+} from "./dom.js";
 import { drawEditor, seatName } from "./editor.js";
 import { JOKER, Layout } from "./layout.js";
 import { cautions, lineOf } from "./panels.js";
@@ -9,7 +18,8 @@ import { RulesForm } from "./rules-form.js";
 import { markMove, refuse, say } from "./table.js";
 
 const PHASES = { draw: "I am to draw", play: "I have drawn", call: "I may call" };
-const HELP = "Click a place on the table, then its cards below. Click a card again to take it away.";
+const HELP =
+  "Click a place on the table, then its cards below. Click a card again to take it away.";
 
 const options = await ask("options");
 const form = new RulesForm(options, followRules);
@@ -21,7 +31,10 @@ function followRules({ offer, name, options: rules }) {
   layout.seat(rules);
   offerAgents(byId("adviser"), offer, byId("adviser").value, "judges");
   offerAgents(byId("opponent"), offer, byId("opponent").value || options.opponents[0]);
-  byId("heading").replaceChildren("What should I play?", element("span", { className: "wide" }, ` (${name})`));
+  byId("heading").replaceChildren(
+    "What should I play?",
+    element("span", { className: "wide" }, ` (${name})`),
+  );
   drawScores();
   redraw();
 }
@@ -55,27 +68,48 @@ function redraw() {
   layout.melds = [...layout.melds.filter((meld) => meld.length), unmade];
   if (!layout.places.includes(open)) open = layout.hand;
   const focused = document.activeElement.id;
-  parts = drawEditor(layout, form.table, open, { onOpen: openPlace, onCard: putCard, onChange: redraw });
+  parts = drawEditor(layout, form.table, open, {
+    onOpen: openPlace,
+    onCard: putCard,
+    onChange: redraw,
+  });
   byId(focused)?.focus({ preventScroll: true });
   drawTurn();
   say(prompt());
   byId("advice").replaceChildren(element("p", { className: "help" }, HELP));
-  history.replaceState(null, "", `#${encodeURIComponent(JSON.stringify({ ...form.chosen, position: layout }))}`);
+  history.replaceState(
+    null,
+    "",
+    `#${encodeURIComponent(JSON.stringify({ ...form.chosen, position: layout }))}`,
+  );
 }
 
 /** The lists that say how far the turn has come. The layout follows what they can show. */
 function drawTurn() {
   const { rummy_call, pile_call, free_top_card } = form.table.options;
   const phases = Object.keys(PHASES).filter((phase) => phase !== "call" || rummy_call || pile_call);
-  layout.phase = fillOptions(byId("phase"), phases.map((phase) => PHASES[phase]), phases, layout.phase).value;
+  layout.phase = fillOptions(
+    byId("phase"),
+    phases.map((phase) => PHASES[phase]),
+    phases,
+    layout.phase,
+  ).value;
 
   const held = [...new Set(layout.hand)];
   const duties = [
     ["", "and am free to play"],
     ...held.map((card) => [`owed ${card}`, `and owe ${withSymbols(card)}`]),
-    ...(free_top_card ? held : []).map((card) => [`barred ${card}`, `the top card, ${withSymbols(card)}`]),
+    ...(free_top_card ? held : []).map((card) => [
+      `barred ${card}`,
+      `the top card, ${withSymbols(card)}`,
+    ]),
   ];
-  layout.duty = fillOptions(byId("duty"), duties.map(([, label]) => label), duties.map(([duty]) => duty), layout.duty).value;
+  layout.duty = fillOptions(
+    byId("duty"),
+    duties.map(([, label]) => label),
+    duties.map(([duty]) => duty),
+    layout.duty,
+  ).value;
   byId("duty").hidden = layout.phase !== "play";
 
   const others = [...layout.seats.keys()].slice(1).reverse();
@@ -88,39 +122,62 @@ function drawScores() {
   const { players, partner } = form.table;
   const input = (seat, key, label) => {
     const ariaLabel = `${seatName(seat, form.table)}: ${label}`;
-    const made = element("input", { type: "number", id: `${key}-${seat}`, value: layout.seats[seat][key], ariaLabel });
+    const made = element("input", {
+      type: "number",
+      id: `${key}-${seat}`,
+      value: layout.seats[seat][key],
+      ariaLabel,
+    });
     made.onchange = () => {
       const sharing = partner && key === "total" ? [seat, (seat + partner) % players] : [seat];
-      for (const one of sharing) byId(`${key}-${one}`).value = layout.seats[one][key] = Math.trunc(made.value);
+      for (const one of sharing)
+        byId(`${key}-${one}`).value = layout.seats[one][key] = Math.trunc(made.value);
       redraw();
     };
     return made;
   };
   const rows = layout.seats.map((_, seat) =>
-    tableRow("td", seatName(seat, form.table), [input(seat, "total", "total"), input(seat, "melded", "tabled")]),
+    tableRow("td", seatName(seat, form.table), [
+      input(seat, "total", "total"),
+      input(seat, "melded", "tabled"),
+    ]),
   );
   byId("scores").replaceChildren(tableRow("th", "", ["earlier deals", "tabled now"]), ...rows);
 }
 
 function drawMoves({ moves, adviser, samples, caution }) {
   const rows = moves.map((move, place) => {
-    const behind = place ? `${move.cost.toFixed(1)} ± ${move.cost_error.toFixed(1)} behind the best` : "";
+    const behind = place
+      ? `${move.cost.toFixed(1)} ± ${move.cost_error.toFixed(1)} behind the best`
+      : "";
     const then = move.then.length ? `then ${withSymbols(move.then.join(", "))}` : "";
     return element(
       "button",
       { className: "option", onclick: () => pick(place) },
       element("b", {}, capitalised(withSymbols(move.words))),
-      element("span", { className: "value" }, signed(move.value, 1), element("small", {}, ` ± ${move.error.toFixed(1)}`)),
+      element(
+        "span",
+        { className: "value" },
+        signed(move.value, 1),
+        element("small", {}, ` ± ${move.error.toFixed(1)}`),
+      ),
       ...[then, behind].filter(Boolean).map((text) => element("small", {}, text)),
     );
   });
   function pick(chosen) {
     rows.forEach((row, place) => (row.ariaPressed = place === chosen));
     markMove(parts, 0, moves[chosen], "better");
-    say(`${chosen ? "Or" : "Best"}: ${lineOf(moves[chosen])} (${signed(moves[chosen].value, 1)} points). ${caution}`);
+    say(
+      `${chosen ? "Or" : "Best"}: ${lineOf(moves[chosen])} (${signed(moves[chosen].value, 1)} points). ${caution}`,
+    );
   }
   const method = `Points are the lead to expect in this deal, by ${adviser} in ${samples} re-deals of the cards that you cannot see. ± is a standard error.`;
-  byId("advice").replaceChildren(element("h2", {}, "The best moves"), ...rows, element("small", {}, method), ...cautions(caution));
+  byId("advice").replaceChildren(
+    element("h2", {}, "The best moves"),
+    ...rows,
+    element("small", {}, method),
+    ...cautions(caution),
+  );
   pick(0);
 }
 

@@ -19,7 +19,11 @@ let review = null; // once it is asked for: its `agent`, and then what was found
 let prefersEnding = true; // the step that ends a deal also begins the next
 let [isLoading, isStale] = [false, false];
 
-const [game, step, seat] = [() => byId("game").value, () => slider.valueAsNumber, () => byId("seat").value];
+const [game, step, seat] = [
+  () => byId("game").value,
+  () => slider.valueAsNumber,
+  () => byId("seat").value,
+];
 const endsDeal = () => course.ends.includes(step());
 const isLastStep = () => step() === Number(slider.max);
 const isAtEnding = () => endsDeal() && (prefersEnding || (course.over && isLastStep()));
@@ -41,9 +45,13 @@ async function update() {
 
 async function show() {
   const [at, isEnding, starts] = [step(), isAtEnding(), dealStarts(course)];
-  const deal = isEnding ? course.ends.indexOf(at) + 1 : starts.findLastIndex((start) => start <= at) + 1;
+  const deal = isEnding
+    ? course.ends.indexOf(at) + 1
+    : starts.findLastIndex((start) => start <= at) + 1;
   const [path, near] = [`games/${game()}`, seat()];
-  const answer = await ask(isEnding ? `${path}/deals/${deal}` : `${path}/${at}${near && `?seat=${near}`}`);
+  const answer = await ask(
+    isEnding ? `${path}/deals/${deal}` : `${path}/${at}${near && `?seat=${near}`}`,
+  );
   if (!course) return;
   showSummary(false);
   if (answer.error) return refuse(answer.error);
@@ -69,14 +77,21 @@ async function judge(parts, path) {
   const mayJudge = state.seat === mover && !state.over;
   const decision = mayJudge && review?.decisions?.find((one) => one.step === state.turn);
   const cost = decision ? [element("span", { className: "cost" }, costOf(decision))] : [];
-  byId("played").replaceChildren(coming ? `${nameOf(state, mover)}: ${lineOf(coming)}` : "The record ends", ...cost);
+  byId("played").replaceChildren(
+    coming ? `${nameOf(state, mover)}: ${lineOf(coming)} ` : "The record ends",
+    ...cost,
+  );
   byId("verdict").classList.toggle("mistake", Boolean(decision?.is_mistake));
   const opine = (text, better) => {
     byId("opinion").textContent = text;
     markMove(parts, mover, better, "better");
     markMove(parts, mover, better?.move === coming?.move ? null : coming, "played");
   };
-  if (decision?.cost) opine(`${decision.is_mistake ? "Better" : "Perhaps better"}: ${lineOf(decision.best)}`, decision.best);
+  if (decision?.cost)
+    opine(
+      `${decision.is_mistake ? "Better" : "Perhaps better"}: ${lineOf(decision.best)}`,
+      decision.best,
+    );
   else byId("opinion").textContent = "";
 
   const agent = encodeURIComponent(byId("adviser").value);
@@ -101,7 +116,9 @@ function stepBy(way) {
 
 function nearestMistake(way) {
   const here = step() - (isAtEnding() ? 0.5 : 0);
-  return way > 0 ? mistakes().find((one) => one.step > here) : mistakes().findLast((one) => one.step < here);
+  return way > 0
+    ? mistakes().find((one) => one.step > here)
+    : mistakes().findLast((one) => one.step < here);
 }
 
 function jumpByDeal(way) {
@@ -145,18 +162,31 @@ async function followAddress() {
   const address = location.hash;
   const [place, query] = address.slice(1).split("?");
   const [[number, at], extras] = [place.split("/"), new URLSearchParams(query)];
-  const listed = options.games.find((one) => String(one.number) === number) ?? (!number && options.games[0]);
+  const listed =
+    options.games.find((one) => String(one.number) === number) ?? (!number && options.games[0]);
   [course, review] = [null, null];
   byId("game").value = listed?.number ?? "";
-  const found = listed ? await ask(`games/${listed.number}`) : { error: "there is no such game here, or it is still being played" };
+  const found = listed
+    ? await ask(`games/${listed.number}`)
+    : { error: "there is no such game here, or it is still being played" };
   if (address !== location.hash) return;
   document.body.classList.toggle("lost", "error" in found);
   if (found.error) return refuse(found.error);
   course = found;
   const labels = ["all hands", ...listed.names.map((name, chair) => `seat ${chair}: ${name}`)];
-  fillOptions(byId("seat"), labels, ["", ...listed.names.keys()], extras.get("seat") ?? options.seat);
-  offerAgents(byId("adviser"), listed.advisers, byId("adviser").value || options.adviser);
-  offerAgents(byId("judge"), listed.advisers, extras.get("review") || byId("judge").value, "judges");
+  fillOptions(
+    byId("seat"),
+    labels,
+    ["", ...listed.names.keys()],
+    extras.get("seat") ?? options.seat,
+  );
+  offerAgents(byId("adviser"), listed.advisers, byId("adviser").value || options.agents[0]);
+  offerAgents(
+    byId("judge"),
+    listed.advisers,
+    extras.get("review") || byId("judge").value,
+    "judges",
+  );
   slider.max = listed.moves;
   slider.value = number ? Number(at) || 0 : dealStarts(course)[(options.deal ?? 1) - 1];
   prefersEnding = Boolean(number) && !extras.has("dealt");
@@ -190,8 +220,13 @@ listenToKeys({
 });
 
 const isAtTable = location.pathname !== "/";
-const titleOf = ({ number, names }) => `${isAtTable ? begunAt(number) : `Game ${number}`}: ${names.join(", ")}`;
+const titleOf = ({ number, names }) =>
+  `${isAtTable ? begunAt(number) : `Game ${number}`}: ${names.join(", ")}`;
 byId("to-home").hidden = !isAtTable;
-fillOptions(byId("game"), options.games.map(titleOf), options.games.map(({ number }) => number));
+fillOptions(
+  byId("game"),
+  options.games.map(titleOf),
+  options.games.map(({ number }) => number),
+);
 window.onhashchange = followAddress;
 followAddress();

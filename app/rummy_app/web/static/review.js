@@ -4,7 +4,14 @@ import { ask, byId, element, signed, tableRow } from "./dom.js";
 import { cautions, lineOf } from "./panels.js";
 
 const POLL_MS = 500;
-const KINDS = { draw: "draws", take: "takes", meld: "melds", layoff: "lay-offs", discard: "discards", pass: "passes" };
+const KINDS = {
+  draw: "draws",
+  take: "takes",
+  meld: "melds",
+  layoff: "lay-offs",
+  discard: "discards",
+  pass: "passes",
+};
 
 /** The finished review, or an `error`; or nothing, once it is no longer wanted. */
 export async function fetchReview(game, agent, isWanted) {
@@ -32,9 +39,18 @@ function lossTable({ seats }, labels) {
   return element(
     "table",
     { className: seats.length > 3 ? "crowded" : "" },
-    tableRow("th", "", seats.map(({ seat }) => element("span", { title: labels[seat] }, labels[seat]))),
-    Object.assign(row("all moves", (loss) => loss.loss_per_decision.toFixed(1)), { className: "totals" }),
-    ...kinds.map((kind) => row(KINDS[kind], (loss) => loss.by_kind[kind]?.loss_per_decision.toFixed(1) ?? "")),
+    tableRow(
+      "th",
+      "",
+      seats.map(({ seat }) => element("span", { title: labels[seat] }, labels[seat])),
+    ),
+    Object.assign(
+      row("all moves", (loss) => loss.loss_per_decision.toFixed(1)),
+      { className: "totals" },
+    ),
+    ...kinds.map((kind) =>
+      row(KINDS[kind], (loss) => loss.by_kind[kind]?.loss_per_decision.toFixed(1) ?? ""),
+    ),
   );
 }
 
@@ -43,14 +59,23 @@ export function drawReview(review, mistakes, labels, goTo) {
   const worstFirst = [...mistakes].sort((one, other) => other.cost - one.cost);
   const rows = worstFirst.map(({ step, deal, seat, cost, played }) => {
     const parts = [element("b", {}, signed(-cost)), element("span", {}, lineOf(played))];
-    const button = element("button", { onclick: () => goTo(step) }, ...parts, element("small", {}, `${labels[seat]}, deal ${deal}`));
+    const button = element(
+      "button",
+      { onclick: () => goTo(step) },
+      ...parts,
+      element("small", {}, `${labels[seat]}, deal ${deal}`),
+    );
     button.dataset.step = step;
     return element("li", {}, button);
   });
   byId("losses").replaceChildren(
     element("h2", {}, "Points lost a decision"),
     lossTable(review, labels),
-    element("h2", {}, rows.length ? `Mistakes: ${rows.length}, the worst first` : "No mistakes were found"),
+    element(
+      "h2",
+      {},
+      rows.length ? `Mistakes: ${rows.length}, the worst first` : "No mistakes were found",
+    ),
     element("ol", { id: "mistakes" }, ...rows),
     ...cautions(review.caution),
   );

@@ -2,7 +2,9 @@
 
 import { element } from "./dom.js";
 
-const dialog = document.body.appendChild(element("dialog", { id: "rulebook", ariaLabel: "The rules" }));
+const dialog = document.body.appendChild(
+  element("dialog", { id: "rulebook", ariaLabel: "The rules" }),
+);
 
 /** `rulebook` has sentences under headings. */
 export function showRules(name, rulebook) {

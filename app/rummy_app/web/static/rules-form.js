@@ -11,7 +11,8 @@ function inputFor({ name, low, high, choices }) {
   return element("input", { name, type: "number", min: low, max: high, required: true });
 }
 
-const valueOf = (input) => ({ checkbox: input.checked, number: Number(input.value) })[input.type] ?? input.value;
+const valueOf = (input) =>
+  ({ checkbox: input.checked, number: Number(input.value) })[input.type] ?? input.value;
 
 export class RulesForm {
   /** The latest rules that the server accepted, as they were `chosen` and as it describes the `table`. */
@@ -27,13 +28,21 @@ export class RulesForm {
     this.inputs = offer.fields.map(inputFor);
     const read = element("button", { type: "button", className: "link" }, "Read these rules");
     const rows = offer.fields.map(({ name, label }, place) =>
-      element("label", {}, element("span", {}, label, element("code", {}, name)), this.inputs[place]),
+      element(
+        "label",
+        {},
+        element("span", {}, label, element("code", {}, name)),
+        this.inputs[place],
+      ),
     );
     byId("table-choice").append(
       element("label", {}, "Rules", fillOptions(element("select", { id: "rules" }), offer.rules)),
       element("label", {}, "Players", element("select", { id: "players" })),
     );
-    byId("option-choice").append(read, element("details", {}, element("summary", {}, "Change the options"), ...rows));
+    byId("option-choice").append(
+      read,
+      element("details", {}, element("summary", {}, "Change the options"), ...rows),
+    );
 
     read.onclick = () => this.explain();
     byId("players").onchange = () => this.#check();
@@ -87,7 +96,8 @@ export class RulesForm {
     Object.assign(this, { chosen: wanted, table });
     for (const input of this.inputs) {
       const isBeingTyped = input.type === "number" && input === document.activeElement;
-      if (!isBeingTyped) input[input.type === "checkbox" ? "checked" : "value"] = table.options[input.name];
+      if (!isBeingTyped)
+        input[input.type === "checkbox" ? "checked" : "value"] = table.options[input.name];
     }
     this.onChange(table);
   }

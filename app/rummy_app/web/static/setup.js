@@ -8,14 +8,21 @@ const seated = () => [...byId("opponents").querySelectorAll("select")].map((one)
 function listOpponents({ players, partner, offer }, names) {
   const rows = Array.from({ length: players - 1 }, (_, place) => {
     const select = offerAgents(element("select"), offer, names[place] ?? names.at(-1));
-    return element("label", {}, place + 1 === partner ? "Your partner" : `Opponent ${place + 1}`, select);
+    return element(
+      "label",
+      {},
+      place + 1 === partner ? "Your partner" : `Opponent ${place + 1}`,
+      select,
+    );
   });
   byId("opponents").replaceChildren(...rows);
 }
 
 /** Returns the dialog's form of rules. */
 export async function prepareSetup(options, onStart) {
-  const form = new RulesForm(options, (table) => listOpponents(table, seated().length ? seated() : options.opponents));
+  const form = new RulesForm(options, (table) =>
+    listOpponents(table, seated().length ? seated() : options.opponents),
+  );
   await form.set({ players: options.opponents.length + 1 });
   for (const id of ["new", "begin", "again"]) byId(id).onclick = () => byId("setup").showModal();
   byId("cancel").onclick = () => byId("setup").close();

@@ -49,6 +49,20 @@ export function labelled(label, className, content) {
   return element("section", { className }, element("h2", {}, label), content);
 }
 
+const FITS = [1.25, 1, 0.9, 0.8, 0.7];
+
+/** Make the cards on the felt as large as lets them all show, once the page around it is drawn. */
+export function fitFelt() {
+  const felt = byId("felt");
+  requestAnimationFrame(() => {
+    for (const fit of FITS.slice(felt.clientWidth > 900 ? 0 : 1)) {
+      felt.style.setProperty("--fit", fit);
+      if (felt.scrollHeight <= felt.clientHeight) return;
+    }
+  });
+}
+window.addEventListener("resize", fitFelt);
+
 /**
  * Draw the table with seat `near` at the bottom, and return the parts that can be used.
  * `places` lists the melds in the order in which they lie, if not by age.
@@ -58,7 +72,9 @@ export function drawTable(state, near, { byRank = false, tag = "span", places = 
   stock.classList.toggle("empty", state.stock_size === 0);
   const pile = state.pile.map((card) => cardElement(card, tag));
   const hands = state.seats.map(({ hand }, seat) =>
-    sorted(hand, byRank && seat === near).map((card) => cardElement(card, seat === near ? tag : "span")),
+    sorted(hand, byRank && seat === near).map((card) =>
+      cardElement(card, seat === near ? tag : "span"),
+    ),
   );
   const melds = state.melds.map(({ cards }) => meldElement(cards, tag));
   for (const meld of melds) meld.ariaLabel = `meld of ${meld.ariaLabel}`;
@@ -69,20 +85,36 @@ export function drawTable(state, near, { byRank = false, tag = "span", places = 
   const others = state.seats.slice(1).map((_, step) => (near + 1 + step) % state.seats.length);
   const pileLabel = [`Pile ${pile.length}`, state.idleness].filter(Boolean).join(" · ");
   const laidOut = melds.map((_, place) => melds[places[place] ?? place]);
-  const discards = labelled(pileLabel, "discards", Object.assign(fan("pile", pile), { id: "pile" }));
+  const discards = labelled(
+    pileLabel,
+    "discards",
+    Object.assign(fan("pile", pile), { id: "pile" }),
+  );
   discards.style.setProperty("--count", pile.length);
   byId("felt").replaceChildren(
-    element("div", { id: "rivals" }, ...others.map((seat) => seatPanel(state, seat, near, hands[seat]))),
+    element(
+      "div",
+      { id: "rivals" },
+      ...others.map((seat) => seatPanel(state, seat, near, hands[seat])),
+    ),
     element(
       "div",
       { className: "centre" },
       labelled(`Stock ${state.stock_size}`, "stock", stock),
       discards,
-      labelled(melds.length ? "Melds" : "No melds yet", "tabled", element("div", { id: "melds" }, ...laidOut)),
+      labelled(
+        melds.length ? "Melds" : "No melds yet",
+        "tabled",
+        element("div", { id: "melds" }, ...laidOut),
+      ),
     ),
   );
   byId("near").replaceChildren(seatPanel(state, near, near, hands[near]));
-  byId("heading").replaceChildren(state.heading, element("span", { className: "wide" }, ` (${state.rules})`));
+  byId("heading").replaceChildren(
+    state.heading,
+    element("span", { className: "wide" }, ` (${state.rules})`),
+  );
+  fitFelt();
   return { stock, pile, hands, melds };
 }
 
@@ -97,7 +129,8 @@ export function among(elements, cards) {
 
 /** Give a class to just those parts of the table that a seat's move uses; or, with no move, to none. */
 export function markMove(parts, seat, move, className) {
-  for (const part of document.querySelectorAll(`:is(.card, .meld).${className}`)) part.classList.remove(className);
+  for (const part of document.querySelectorAll(`:is(.card, .meld).${className}`))
+    part.classList.remove(className);
   if (!move) return;
   const used = [
     move.kind === "draw" && parts.stock,
