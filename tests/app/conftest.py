@@ -36,7 +36,7 @@ BROWSERS = {
 
 @pytest.fixture(scope="module")
 def playwright():
-    expect.set_options(timeout=15_000)  # a first run compiles
+    expect.set_options(timeout=120_000)  # a first run compiles
     with sync_playwright() as started:
         yield started
 
@@ -83,7 +83,7 @@ class Visitor:
     def open(self, at="", path="/", size=(1366, 650), **context):
         viewport = dict(zip(("width", "height"), size, strict=True))
         self.page = self.browser.new_page(viewport=viewport, reduced_motion="reduce", **context)
-        self.page.set_default_timeout(15_000)
+        self.page.set_default_timeout(120_000)
         self.page.on("pageerror", lambda error: self.faults.append(error))
         self.page.on("request", self._check_request)
         self.page.goto(f"{self.address}{path}?pace=10{at}")
