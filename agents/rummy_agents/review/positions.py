@@ -29,7 +29,7 @@ def view_of(position: Position, rules: RulesLike | None = None) -> View:
         stored = read_position_file(position)
         with error_context(position):
             return view_of(stored, rules)
-    given = _known_keys(position)
+    given = known_position_keys(position)
     own_rules, hands = given.pop("rules", "classic"), given.get("hands")
     if not isinstance(hands, list | tuple) or len(hands) < 2:
         raise InputError(
@@ -51,10 +51,10 @@ def view_of(position: Position, rules: RulesLike | None = None) -> View:
 def read_position_file(path: PathLike) -> dict[str, Any]:
     with error_context(path):
         is_toml = Path(path).suffix.lower() == ".toml"
-        return _known_keys(read_toml(path) if is_toml else parse_json(read_text(path)))
+        return known_position_keys(read_toml(path) if is_toml else parse_json(read_text(path)))
 
 
-def _known_keys(position: Any) -> dict[str, Any]:
+def known_position_keys(position: Any) -> dict[str, Any]:
     given = known_keys("position key", position, (*KEYS, "rules"))
     return {key: value for key, value in given.items() if value is not None}
 

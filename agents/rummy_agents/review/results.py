@@ -8,6 +8,8 @@ from typing import Any
 from rummy_agents.review.positions import position_of
 from rummy_agents.tables import Printable, Table
 from rummy_env import Move, Record, View
+from rummy_env.render.scene import Scene
+from rummy_env.render.text import draw_text
 
 KINDS = ("draw", "take", "meld", "layoff", "discard", "pass")
 MISTAKE_POINTS, MISTAKE_ERRORS = 5, 2
@@ -99,6 +101,16 @@ class Review(Printable):
     decisions: tuple[Decision, ...] = field(repr=False)
     seats: dict[int, Loss] = field(repr=False)
 
+    @classmethod
+    def _of(
+        cls, record: Record, adviser: str, decisions: Sequence[Decision], seats: Iterable[int]
+    ) -> "Review":
+        losses = {
+            seat: Loss._of(record.agents[seat], [one for one in decisions if one.seat == seat])
+            for seat in seats
+        }
+        return cls(record, adviser, tuple(decisions), losses)
+
     @property
     def mistakes(self) -> list[Decision]:
         """The worst first."""
@@ -127,7 +139,7 @@ class Reviews(Printable):
     @property
     def agents(self) -> list[Loss]:
         """The loss under each name in the records, over all games and seats; the least first."""
-        made = defaultdict(list)
+        made: dict[str, list[Decision]] = defaultdict(list)
         for game in self.games.values():
             for seat, loss in game.seats.items():
                 made[loss.agent] += [one for one in game.decisions if one.seat == seat]
@@ -179,9 +191,6 @@ def _loss_table(heading: str, losses: Sequence[tuple[str, Loss]]) -> Table:
 
 
 def _describe(mistake: Decision, place: str, names: Sequence[str]) -> Iterable[str]:
-    from rummy_env.render.scene import Scene
-    from rummy_env.render.text import draw_text
-
     yield ""
     yield (
         f"{place} {mistake.deal}, move {mistake.number}, {names[mistake.seat]} in seat "

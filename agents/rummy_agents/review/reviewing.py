@@ -1,5 +1,6 @@
 """Reviews of whole records, shared out among threads."""
 
+import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +9,7 @@ from typing import Any
 
 from rummy_agents.review.adviser import Adviser
 from rummy_agents.review.pricing import Choice, price
-from rummy_agents.review.results import Decision, Loss, Review, Reviews
+from rummy_agents.review.results import Decision, Review, Reviews
 from rummy_agents.review.sources import games_in
 from rummy_env import InputError, Record
 from rummy_env.errors import quoted
@@ -35,7 +36,14 @@ def review(
     and changes no result. `progress(done, total)` is told of decisions, and may raise to stop.
     """
     judge = Adviser(adviser, seed)
-    return _review(record, judge, _seats(record, judge, seat), workers, progress)
+    choices = _choices(record, seats := _seats(_checked(record), judge, seat))
+    report = progress or (lambda done, total: None)
+    decisions: list[Decision] = []
+    report(0, len(choices))
+    for priced in _priced(choices, judge, workers):
+        decisions += priced
+        report(len(decisions), len(choices))
+    return Review._of(record, judge.name, decisions, seats)
 
 
 def review_games(
@@ -51,8 +59,20 @@ def review_games(
 
     `progress(done, total)` is told of moves, over all the games.
     """
-    found = games_in(games) if isinstance(games, str | os.PathLike) else enumerate(games, start=1)
-    return Reviews(dict(each_review(dict(found), Adviser(adviser, seed), seat, workers, progress)))
+    if isinstance(games, str | os.PathLike):
+        records = games_in(games)
+    else:
+        records = dict(enumerate(games if isinstance(games, Iterable) else [games], start=1))
+    judge = Adviser(adviser, seed)
+    done, total = 0, sum(len(_checked(record).moves) for record in records.values())
+
+    def advance(moves: int) -> None:
+        nonlocal done
+        done += moves
+        if progress:
+            progress(done, total)
+
+    return Reviews(dict(each_review(records, judge, seat, workers, advance)))
 
 
 def each_review(
@@ -60,74 +80,64 @@ def each_review(
     adviser: Adviser,
     seat: int | None,
     workers: int | None,
-    progress: Progress | None,
+    advance: Callable[[int], None],
 ) -> Iterator[tuple[int, Review]]:
-    """Every record is checked before the first is reviewed, since each takes a while."""
+    """`advance` is told of each number of moves that has been passed."""
+    # Each game takes a while, so all are checked first.
     seats = {number: _seats(record, adviser, seat) for number, record in records.items()}
-    earlier, moves = 0, sum(len(record.moves) for record in records.values())
     for number, record in records.items():
+        decisions: list[Decision] = []
+        passed = 0
+        for priced in _priced(_choices(record, seats[number]), adviser, workers):
+            decisions += priced
+            advance(priced[-1].index + 1 - passed)
+            passed = priced[-1].index + 1
+        advance(len(record.moves) - passed)
+        yield number, Review._of(record, adviser.name, decisions, seats[number])
 
-        def report(done: int, total: int, start: int = earlier, own: Record = record) -> None:
-            if progress:
-                progress(start + len(own.moves) * done // total if total else start, moves)
 
-        yield number, _review(record, adviser, seats[number], workers, report)
-        earlier += len(record.moves)
-
-
-def _seats(record: Record, adviser: Adviser, seat: int | None) -> list[int]:
-    """The seats to review, if the adviser can."""
+def _checked(record: Any) -> Record:
     if not isinstance(record, Record):
         raise InputError(
             f"expected a Record, not {quoted(record)}: Record.of(game) makes one, and "
             "review_games reads files"
         )
+    return record
+
+
+def _seats(record: Record, adviser: Adviser, seat: int | None) -> list[int]:
+    """The seats to review, if the adviser can."""
     adviser.agent.check_rules(record.rules)
     players = record.rules.players
     return list(range(players)) if seat is None else [integer("seat", seat, 0, players - 1)]
 
 
-def _review(
-    record: Record,
-    adviser: Adviser,
-    seats: list[int],
-    workers: int | None,
-    progress: Progress | None,
-) -> Review:
-    choices = [choice for choice in _choices(record) if choice.view.seat in seats]
-    starts = range(0, len(choices), _DECISIONS_AT_ONCE)
-    parts = [choices[start : start + _DECISIONS_AT_ONCE] for start in starts]
-    decisions: list[Decision] = []
-    report = progress or (lambda done, total: None)
-    report(0, len(choices))
-    # Threads will do, since the time goes on networks and compiled code, which release the GIL.
-    pool = ThreadPoolExecutor(_threads(workers, adviser))
-    try:
-        for priced in pool.map(partial(price, adviser=adviser), parts):
-            decisions += priced
-            report(len(decisions), len(choices))
-    finally:
-        pool.shutdown(cancel_futures=True)
-    losses = {
-        seat: Loss._of(record.agents[seat], [one for one in decisions if one.seat == seat])
-        for seat in seats
-    }
-    return Review(record, adviser.name, tuple(decisions), losses)
-
-
-def _threads(workers: int | None, adviser: Adviser) -> int:
-    from loky import cpu_count
-
-    wanted = min(cpu_count(), MAX_WORKERS) if workers is None else workers
-    wanted = integer("workers", wanted, 1, MAX_WORKERS)
-    return wanted if adviser.is_thread_safe else 1
-
-
-def _choices(record: Record) -> Iterator[Choice]:
-    game, index = record.start(), 0
+def _choices(record: Record, seats: list[int]) -> list[Choice]:
+    game, indexes, choices = record.start(), itertools.count(), []
     for deal, played in enumerate(record.game().played_deals, start=1):
         for number, event in enumerate(played.history, start=1):
-            if len((view := game.view(event.seat)).legal_moves()) > 1:
-                yield Choice(index, deal, number, view, event.move)
+            index, view = next(indexes), game.view(event.seat)
+            if event.seat in seats and len(view.legal_moves()) > 1:
+                choices.append(Choice(index, deal, number, view, event.move))
             game.play(event.move)
-            index += 1
+    return choices
+
+
+def _priced(
+    choices: list[Choice], adviser: Adviser, workers: int | None
+) -> Iterator[list[Decision]]:
+    """Threads will do, since the time goes on networks and compiled code, which release the GIL."""
+    from loky import cpu_count
+
+    threads = min(cpu_count(), MAX_WORKERS) if workers is None else workers
+    threads = integer("workers", threads, 1, MAX_WORKERS)
+    starts = range(0, len(choices), _DECISIONS_AT_ONCE)
+    parts = [choices[start : start + _DECISIONS_AT_ONCE] for start in starts]
+    if not adviser.is_thread_safe:
+        yield from (price(part, adviser) for part in parts)
+        return
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield from pool.map(partial(price, adviser=adviser), parts)
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,9 +1,9 @@
 """The command line's grammar. It imports nothing heavy, so that `--help` is instant."""
 
-from rummy_app.arguments import benchmark, contests, table, training
+from rummy_app.arguments import advice, benchmark, contests, table, training
 from rummy_app.arguments.common import Parser
 
-_GROUPS = (training, contests, benchmark, table)
+_GROUPS = (training, contests, benchmark, table, advice)
 
 
 def build_parser() -> Parser:

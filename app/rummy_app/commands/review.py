@@ -1,0 +1,42 @@
+"""`rummy review`."""
+
+from argparse import Namespace
+
+from rummy_agents.arena.play.progress import progress_bar
+from rummy_agents.review import Review, Reviews
+from rummy_agents.review.adviser import Adviser
+from rummy_agents.review.results import WORST
+from rummy_agents.review.reviewing import each_review
+from rummy_agents.review.sources import games_in
+from rummy_app.commands.common import print_result
+from rummy_env import Record
+from rummy_env.inputs.validate import integer
+
+_MOST = 10**9
+
+
+def run(arguments: Namespace) -> None:
+    worst = WORST if arguments.worst is None else integer("--worst", arguments.worst, 0, _MOST)
+    records, adviser = _chosen_games(arguments), Adviser(arguments.adviser, arguments.seed)
+    games: dict[int, Review] = {}
+    try:
+        with progress_bar(
+            sum(len(one.moves) for one in records.values()), True, "moves"
+        ) as advance:
+            for number, game in each_review(
+                records, adviser, arguments.seat, arguments.workers, advance
+            ):
+                games[number] = game
+    finally:  # a tournament takes long, so Ctrl-C still shows the games that are done
+        if games:
+            print_result(Reviews(games, worst), arguments.json)
+
+
+def _chosen_games(arguments: Namespace) -> dict[int, Record]:
+    if arguments.game is not None:
+        return games_in(arguments.records, integer("--game", arguments.game, 1, _MOST))
+    most = _MOST if arguments.games is None else integer("--games", arguments.games, 1, _MOST)
+    games = list(games_in(arguments.records).items())
+    count = min(most, len(games))
+    # A tournament stores table after table, so its first games would miss most agents.
+    return dict(games[step * len(games) // count] for step in range(count))

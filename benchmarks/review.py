@@ -1,0 +1,129 @@
+"""How long a review takes, whether it finds planted blunders, and how it ranks the bots.
+
+python benchmarks/review.py [time] [blunders] [ranking] [costs] [--matches N] [--seed S]
+"""
+
+import argparse
+import itertools
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from rummy_agents import load
+from rummy_agents.review import review, review_games
+from rummy_agents.rollouts import as_agent, mean_and_error, roll_out
+from rummy_env import Game, Record, Views, write_records
+
+BLUNDER_CHANCE = 0.1
+RANKED = ("random", "greedy", "expert", "champion")
+CHECKED_MISTAKES, CHECKING_SAMPLES = 40, 128
+
+
+def play(names: Sequence[str], seed: int, blunder_chance: float = 0) -> tuple[Record, set[int]]:
+    """A match, and the places of the planted moves in it.
+
+    By that chance a discard becomes any other discard, and a draw or take becomes any other take.
+    """
+    game, planted = Game("classic", seed), set()
+    agents, chance = [load(name, seed) for name in names], np.random.default_rng(seed)
+    for index in itertools.count():
+        if game.over:
+            break
+        view = game.view(game.to_move)
+        move = agents[view.seat].choose(view)
+        kind = {"discard": "discard", "draw": "take", "take": "take"}.get(move.kind)
+        others = [other for other in view.legal_moves() if other.kind == kind and other != move]
+        if others and chance.random() < blunder_chance:
+            move = others[chance.integers(len(others))]
+            planted.add(index)
+        game.play(move)
+    return Record.of(game, names), planted
+
+
+def measure_time(seeds: range) -> None:
+    """The whole command, start-up included. Two champions play the longest matches."""
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in seeds:
+            record, _ = play(["champion"] * 2, seed)
+            write_records(path := Path(folder, f"{seed}.jsonl"), [record])
+            command = (sys.executable, "-m", "rummy_app", "review", str(path), "--workers", "2")
+            began, before = time.perf_counter(), _cpu_seconds()
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+            seconds, cpu = time.perf_counter() - began, _cpu_seconds() - before
+            print(f"time: {len(record.moves)} moves in {seconds:.1f} s ({cpu:.1f} s of CPU)")
+
+
+def _cpu_seconds() -> float:
+    import psutil
+
+    times = psutil.Process().cpu_times()
+    return times.children_user + times.children_system
+
+
+def measure_blunders(seeds: range) -> None:
+    listed = found = planted = 0
+    for seed in seeds:
+        record, places = play(["champion"] * 2, seed, BLUNDER_CHANCE)
+        mistakes = {mistake.index for mistake in review(record).mistakes}
+        listed, found = listed + len(mistakes), found + len(mistakes & places)
+        planted += len(places)
+    print(
+        f"blunders: {found} of {listed} listed mistakes were planted ({found / listed:.0%}); "
+        f"{planted} moves were planted in {len(seeds)} matches"
+    )
+
+
+def measure_ranking(seeds: range) -> None:
+    """Each bot meets `expert`, in alternate seats, and only the bot's own moves are reviewed."""
+    for name in RANKED:
+        losses = []
+        for seed in seeds:
+            seat = seed % 2
+            record, _ = play(["expert", name] if seat else [name, "expert"], seed)
+            losses.append(review(record, seat=seat).seats[seat])
+        mean = sum(loss.points for loss in losses) / sum(loss.decisions for loss in losses)
+        each = [loss.loss_per_decision for loss in losses]
+        print(f"ranking: {name} loses {mean:.2f} a decision ({min(each):.2f} to {max(each):.2f})")
+
+
+def measure_costs(seeds: range) -> None:
+    """Play some mistakes and their better moves out to the deal's end, with no network's value."""
+    games = review_games(play(["expert", "greedy"], seed)[0] for seed in seeds).games.values()
+    # Nearer the target, a cost also counts the chance of winning the match.
+    mistakes = [one for game in games for one in game.mistakes if one.deal <= 2]
+    mistakes = sorted(mistakes, key=lambda one: one.number)
+    mistakes = mistakes[:: max(len(mistakes) // CHECKED_MISTAKES, 1)]
+    views, pairs = Views.of([m.view for m in mistakes]), [(m.best, m.played) for m in mistakes]
+    leads = roll_out(views, pairs, as_agent("champion", 0), CHECKING_SAMPLES, [*range(len(pairs))])
+    costs, errors = mean_and_error(np.array([best - played for best, played in leads]))
+    print(
+        f"costs: {len(mistakes)} mistakes are priced at "
+        f"{statistics.mean(one.cost for one in mistakes):.1f} on average, and played out they cost "
+        f"{costs.mean():.1f} ± {np.hypot.reduce(errors) / len(errors):.1f}; in "
+        f"{(costs > 0).sum()} the better move came out ahead"
+    )
+
+
+PARTS = {
+    "time": measure_time,
+    "blunders": measure_blunders,
+    "ranking": measure_ranking,
+    "costs": measure_costs,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)} (default: all)")
+    parser.add_argument("--matches", type=int, default=4, help="for each figure (default: 4)")
+    parser.add_argument("--seed", type=int, default=1000, help="of the first match")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"unknown part {unknown.pop()}")
+    for part in arguments.parts or PARTS:
+        PARTS[part](range(arguments.seed, arguments.seed + arguments.matches))
