@@ -120,7 +120,7 @@ PARTS = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)} (default: all)")
-    parser.add_argument("--matches", type=int, default=4, help="for each figure (default: 4)")
+    parser.add_argument("--matches", type=int, default=5, help="for each figure (default: 5)")
     parser.add_argument("--seed", type=int, default=1000, help="of the first match")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):

@@ -89,7 +89,7 @@ def advise(
     judge = Adviser(adviser, seed)
     judge.agent.check_rules(view.rules)
     # With fewer, a wish to see just the best move would leave nothing to compare it with.
-    (tried,), _ = judge.first_look(views, max(most, 5))
+    tried = judge.first_look(views, max(most, 5))[0].worth_trying
     (leads,) = judge.try_moves(views, [tried], samples, _ROUNDS, [()])
     order = (-leads.mean(axis=1)).argsort(kind="stable")[:most]
     figures = *mean_and_error(leads[order]), *mean_and_error(leads[order[0]] - leads[order])

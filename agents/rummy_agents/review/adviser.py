@@ -1,7 +1,7 @@
 """An agent as advice and reviews use it: for its likely moves, and to play them out."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,14 @@ from rummy_env.compiled import Array
 from rummy_env.inputs.validate import checked_seed
 
 
+class Impression(NamedTuple):
+    """What an adviser makes of a view before it has tried anything."""
+
+    likely: list[Move]  # its own move first
+    worth_trying: list[Move]
+    lead: float | None  # that it expects in this deal, if it can tell
+
+
 class Adviser:
     def __init__(self, agent: Any, seed: int | None) -> None:
         self.seed = checked_seed(seed)
@@ -20,23 +28,20 @@ class Adviser:
         self.name = self.agent.name
         self.is_thread_safe = isinstance(self.agent.bot, SeededAgent)  # a user's bot may not be
 
-    def first_look(
-        self, views: Views, most: int, least_chance: float = 0.0
-    ) -> tuple[list[list[Move]], Array | None]:
-        """The moves worth trying in each view, likeliest first; and the leads, if it can tell.
-
-        A network narrows the moves down. Other agents cannot, and are quick enough to try them all.
-        """
+    def first_look(self, views: Views, most: int, least_chance: float = 0.0) -> list[Impression]:
+        """A network narrows the moves down. Other agents cannot, and are quick enough for all."""
         chances, values = self.agent.assess(views)
-        moves = []
-        for view, chance in zip(views, chances, strict=True):
-            first, *others = sorted(view.legal_moves(), key=lambda move: -chance[move])
-            if values is not None:
-                others = [move for move in others[: most - 1] if chance[move] >= least_chance]
-            moves.append([first, *others])
-        if values is None or (win_weight := win_weight_of(self.agent)) is None:
-            return moves, None
-        return moves, expected_leads(views.records, values, views.rules, win_weight)
+        leads: list[float | None] = [None] * len(views)
+        if values is not None and (win_weight := win_weight_of(self.agent)) is not None:
+            leads = expected_leads(views.records, values, views.rules, win_weight).tolist()
+        impressions = []
+        for view, chance, lead in zip(views, chances, leads, strict=True):
+            first, *others = ranked = sorted(view.legal_moves(), key=lambda move: -chance[move])
+            likely = [first, *(move for move in others if chance[move] >= least_chance)]
+            impressions.append(
+                Impression(likely, ranked if values is None else likely[:most], lead)
+            )
+        return impressions
 
     def try_moves(
         self,

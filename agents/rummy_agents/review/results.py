@@ -12,7 +12,7 @@ from rummy_env.render.scene import Scene
 from rummy_env.render.text import draw_text
 
 KINDS = ("draw", "take", "meld", "layoff", "discard", "pass")
-MISTAKE_POINTS, MISTAKE_ERRORS = 5, 2
+_MISTAKE, _LIKELY_MISTAKE = 3, 40  # points
 WORST = 5
 
 
@@ -23,6 +23,7 @@ class Decision:
     `seat` saw `view`, and `played`. The `best` move found, and `then` the rest of its turn, would
     have gained `cost`, with a standard `error`. If none was better, `best` is `played`. Before the
     move the seat could expect to lead by `value` in this deal, and so by `lead` in the match.
+    `was_likely` says that the adviser might well have played the same.
     """
 
     index: int
@@ -36,12 +37,14 @@ class Decision:
     error: float
     value: float
     lead: float
+    was_likely: bool
     view: View = field(repr=False)
 
     @property
     def is_mistake(self) -> bool:
-        """Whether the cost is 5 points or more, even with two standard errors taken off."""
-        return self.cost - MISTAKE_ERRORS * self.error >= MISTAKE_POINTS
+        """Whether the cost less two standard errors is 3 points, or 40 if the move `was_likely`."""
+        # More samples cannot mend a flaw in a network's values, so its policy is a second opinion.
+        return self.cost - 2 * self.error >= (_LIKELY_MISTAKE if self.was_likely else _MISTAKE)
 
     def to_dict(self) -> dict[str, Any]:
         """The decision as plain JSON, without its view."""
