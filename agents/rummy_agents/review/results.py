@@ -8,9 +8,11 @@ from typing import Any
 from rummy_agents.review.positions import position_of
 from rummy_agents.tables import Printable, Table
 from rummy_env import Move, Record, View
+from rummy_env.render.scene import Scene
+from rummy_env.render.text import draw_text
 
 KINDS = ("draw", "take", "meld", "layoff", "discard", "pass")
-MISTAKE_POINTS, MISTAKE_ERRORS = 5, 2
+_MISTAKE, _LIKELY_MISTAKE = 3, 40  # points
 WORST = 5
 
 
@@ -21,6 +23,7 @@ class Decision:
     `seat` saw `view`, and `played`. The `best` move found, and `then` the rest of its turn, would
     have gained `cost`, with a standard `error`. If none was better, `best` is `played`. Before the
     move the seat could expect to lead by `value` in this deal, and so by `lead` in the match.
+    `was_likely` says that the adviser might well have played the same.
     """
 
     index: int
@@ -34,12 +37,14 @@ class Decision:
     error: float
     value: float
     lead: float
+    was_likely: bool
     view: View = field(repr=False)
 
     @property
     def is_mistake(self) -> bool:
-        """Whether the cost is 5 points or more, even with two standard errors taken off."""
-        return self.cost - MISTAKE_ERRORS * self.error >= MISTAKE_POINTS
+        """Whether the cost less two standard errors is 3 points, or 40 if the move `was_likely`."""
+        # More samples cannot mend a flaw in a network's values, so its policy is a second opinion.
+        return self.cost - 2 * self.error >= (_LIKELY_MISTAKE if self.was_likely else _MISTAKE)
 
     def to_dict(self) -> dict[str, Any]:
         """The decision as plain JSON, without its view."""
@@ -99,6 +104,16 @@ class Review(Printable):
     decisions: tuple[Decision, ...] = field(repr=False)
     seats: dict[int, Loss] = field(repr=False)
 
+    @classmethod
+    def _of(
+        cls, record: Record, adviser: str, decisions: Sequence[Decision], seats: Iterable[int]
+    ) -> "Review":
+        losses = {
+            seat: Loss._of(record.agents[seat], [one for one in decisions if one.seat == seat])
+            for seat in seats
+        }
+        return cls(record, adviser, tuple(decisions), losses)
+
     @property
     def mistakes(self) -> list[Decision]:
         """The worst first."""
@@ -127,7 +142,7 @@ class Reviews(Printable):
     @property
     def agents(self) -> list[Loss]:
         """The loss under each name in the records, over all games and seats; the least first."""
-        made = defaultdict(list)
+        made: dict[str, list[Decision]] = defaultdict(list)
         for game in self.games.values():
             for seat, loss in game.seats.items():
                 made[loss.agent] += [one for one in game.decisions if one.seat == seat]
@@ -179,9 +194,6 @@ def _loss_table(heading: str, losses: Sequence[tuple[str, Loss]]) -> Table:
 
 
 def _describe(mistake: Decision, place: str, names: Sequence[str]) -> Iterable[str]:
-    from rummy_env.render.scene import Scene
-    from rummy_env.render.text import draw_text
-
     yield ""
     yield (
         f"{place} {mistake.deal}, move {mistake.number}, {names[mistake.seat]} in seat "
