@@ -4,16 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from rummy_agents.review.adviser import Adviser
 from rummy_agents.review.positions import Position, view_of
+from rummy_agents.review.results import CLEAR_GAIN
 from rummy_agents.rollouts import MAX_SAMPLES, mean_and_error
 from rummy_agents.tables import Printable, Table
 from rummy_env import Move, View, Views
 from rummy_env.agent import check_to_move
+from rummy_env.compiled import Array
 from rummy_env.inputs.validate import integer
 
 MAX_MOVES = 100
-_ROUNDS = 2
+_MOVES, _ROUNDS = 5, 2
+_RULED_OUT = 0.01  # by a network that gives a move less chance
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,7 @@ def advise(
     position: View | Position,
     adviser: Any = "champion",
     *,
-    moves: int = 5,
+    moves: int = _MOVES,
     samples: int = 256,
     seed: int | None = 0,
 ) -> Advice:
@@ -88,10 +93,14 @@ def advise(
     check_to_move(views := Views.of([view]))
     judge = Adviser(adviser, seed)
     judge.agent.check_rules(view.rules)
-    # With fewer, a wish to see just the best move would leave nothing to compare it with.
-    tried = judge.first_look(views, max(most, 5))[0].worth_trying
+    (impression,) = judge.first_look(views, _RULED_OUT)
+    # Even the one best move needs others to be compared with.
+    tried = impression.ranked[: max(most, _MOVES) if impression.is_network else None]
     (leads,) = judge.try_moves(views, [tried], samples, _ROUNDS, [()])
-    order = (-leads.mean(axis=1)).argsort(kind="stable")[:most]
+    order = (-leads.mean(axis=1)).argsort(kind="stable")
+    if impression.is_network:
+        order = order[~_are_doubtful(leads, len(impression.likely))[order]]
+    order = order[:most]
     figures = *mean_and_error(leads[order]), *mean_and_error(leads[order[0]] - leads[order])
     options = (
         Option(tried[at], value, error, cost, cost_error, judge.rest_of_turn(view, tried[at]))
@@ -100,3 +109,12 @@ def advise(
         )
     )
     return Advice(view, tuple(options), judge.name, samples)
+
+
+def _are_doubtful(leads: Array, likely: int) -> Array:
+    """The moves that only just beat the first `likely` ones, although the network rules them out.
+
+    Such a lead is more often a flaw in its values than a find, and must not head the list.
+    """
+    gains, errors = mean_and_error(leads - leads[leads[:likely].mean(axis=1).argmax()])
+    return (np.arange(len(leads)) >= likely) & (gains > 0) & (gains - 2 * errors < CLEAR_GAIN)

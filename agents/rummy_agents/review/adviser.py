@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rummy_agents.agent import SeededAgent
+from rummy_agents.champion import Champion
+from rummy_agents.networks.neural import Neural
 from rummy_agents.rollouts import as_agent, roll_out
 from rummy_agents.valuation import expected_leads, win_weight_of
 from rummy_env import Game, Move, View, Views
@@ -16,8 +17,9 @@ from rummy_env.inputs.validate import checked_seed
 class Impression(NamedTuple):
     """What an adviser makes of a view before it has tried anything."""
 
-    likely: list[Move]  # its own move first
-    worth_trying: list[Move]
+    ranked: list[Move]  # the legal moves, likeliest first
+    likely: list[Move]
+    is_network: bool  # other agents name just one move, and are quick enough to try them all
     lead: float | None  # that it expects in this deal, if it can tell
 
 
@@ -26,10 +28,11 @@ class Adviser:
         self.seed = checked_seed(seed)
         self.agent = as_agent(agent, self.seed)
         self.name = self.agent.name
-        self.is_thread_safe = isinstance(self.agent.bot, SeededAgent)  # a user's bot may not be
+        # Other agents may keep state, or draw on a generator in the order that they are asked.
+        self.is_thread_safe = isinstance(self.agent.bot, Champion | Neural)
 
-    def first_look(self, views: Views, most: int, least_chance: float = 0.0) -> list[Impression]:
-        """A network narrows the moves down. Other agents cannot, and are quick enough for all."""
+    def first_look(self, views: Views, least_chance: float) -> list[Impression]:
+        """A move is likely if it is the adviser's own, or has at least that chance."""
         chances, values = self.agent.assess(views)
         leads: list[float | None] = [None] * len(views)
         if values is not None and (win_weight := win_weight_of(self.agent)) is not None:
@@ -38,9 +41,7 @@ class Adviser:
         for view, chance, lead in zip(views, chances, leads, strict=True):
             first, *others = ranked = sorted(view.legal_moves(), key=lambda move: -chance[move])
             likely = [first, *(move for move in others if chance[move] >= least_chance)]
-            impressions.append(
-                Impression(likely, ranked if values is None else likely[:most], lead)
-            )
+            impressions.append(Impression(ranked, likely, values is not None, lead))
         return impressions
 
     def try_moves(

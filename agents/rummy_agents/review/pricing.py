@@ -47,7 +47,8 @@ class _Case:
     def __init__(self, choice: Choice, impression: Impression) -> None:
         self.choice, self.value = choice, impression.lead
         self.was_likely = choice.played in impression.likely
-        self.rivals = [move for move in impression.worth_trying if move != choice.played]
+        tried = impression.likely[:_LIKELY_MOVES] if impression.is_network else impression.ranked
+        self.rivals = [move for move in tried if move != choice.played]
         self.gains = np.zeros((len(self.rivals), 0))
 
     def keep(self, most: int, benefit_of_doubt: float) -> None:
@@ -61,7 +62,7 @@ class _Case:
 
 def price(choices: Sequence[Choice], adviser: Adviser) -> list[Decision]:
     views = Views.of([choice.view for choice in choices])
-    cases = list(map(_Case, choices, adviser.first_look(views, _LIKELY_MOVES, _LIKELY_CHANCE)))
+    cases = list(map(_Case, choices, adviser.first_look(views, _LIKELY_CHANCE)))
     _sample(cases, adviser, _CHEAP)
     for case in cases:
         case.keep(most=2, benefit_of_doubt=0.5)

@@ -12,7 +12,7 @@ from rummy_env.render.scene import Scene
 from rummy_env.render.text import draw_text
 
 KINDS = ("draw", "take", "meld", "layoff", "discard", "pass")
-_MISTAKE, _LIKELY_MISTAKE = 3, 40  # points
+CLEAR_GAIN, _GAIN_OVER_LIKELY = 3, 40  # points
 WORST = 5
 
 
@@ -42,9 +42,9 @@ class Decision:
 
     @property
     def is_mistake(self) -> bool:
-        """Whether the cost less two standard errors is 3 points, or 40 if the move `was_likely`."""
+        """Whether the cost less two errors reaches 3 points, or 40 if the move `was_likely`."""
         # More samples cannot mend a flaw in a network's values, so its policy is a second opinion.
-        return self.cost - 2 * self.error >= (_LIKELY_MISTAKE if self.was_likely else _MISTAKE)
+        return self.cost - 2 * self.error >= (_GAIN_OVER_LIKELY if self.was_likely else CLEAR_GAIN)
 
     def to_dict(self) -> dict[str, Any]:
         """The decision as plain JSON, without its view."""
@@ -176,7 +176,7 @@ class Reviews(Printable):
         if not found:
             yield "No mistakes were found."
         elif shown:
-            yield f"The worst {len(shown)} of {len(found):,} mistakes:"
+            yield f"Mistakes, the worst first ({len(shown):,} of {len(found):,}):"
         for number, mistake in shown:
             place = f"Game {number}, deal" if others else "Deal"
             yield from _describe(mistake, place, self.games[number].record.agents)
@@ -201,4 +201,4 @@ def _describe(mistake: Decision, place: str, names: Sequence[str]) -> Iterable[s
     )
     yield f"Better: {', '.join(map(str, (mistake.best, *mistake.then)))}"
     table = draw_text(Scene(mistake.view, names=names), colour=False).splitlines()
-    yield from (f"  {line}" for line in table[1:] if line)
+    yield from (f"  {line}" for line in table if line)

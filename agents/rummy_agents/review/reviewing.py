@@ -32,8 +32,8 @@ def review(
 ) -> Review:
     """Price every decision of a record, or only those of `seat`, from what the mover could know.
 
-    `adviser` is an agent or its name. `workers` is the number of threads, by default one a core,
-    and changes no result. `progress(done, total)` is told of decisions, and may raise to stop.
+    `adviser` is an agent or its name. A network runs in `workers` threads, by default one a core,
+    which changes no result. `progress(done, total)` is told of decisions, and may raise to stop.
     """
     judge = Adviser(adviser, seed)
     choices = _choices(record, seats := _seats(_checked(record), judge, seat))
@@ -126,7 +126,7 @@ def _choices(record: Record, seats: list[int]) -> list[Choice]:
 def _priced(
     choices: list[Choice], adviser: Adviser, workers: int | None
 ) -> Iterator[list[Decision]]:
-    """Threads will do, since the time goes on networks and compiled code, which release the GIL."""
+    """Threads will do, since the time goes on the network, which releases the GIL."""
     from loky import cpu_count
 
     threads = min(cpu_count(), MAX_WORKERS) if workers is None else workers
