@@ -23,5 +23,6 @@ def run(arguments: Namespace) -> None:
     from rummy_app.web.playing import Lobby
     from rummy_app.web.server import serve
 
+    Game.from_view(match.view)  # compiles now what the page first needs at a lay-off
     lobby = Lobby(roster, arguments.rules, opponents, folder, seed)
     serve(lobby.routes(), "play.html", arguments.port, not arguments.no_browser)

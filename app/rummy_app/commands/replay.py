@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rummy_agents.arena import stored_records
 from rummy_agents.arena.play.store import FILE as STORE
+from rummy_agents.review.sources import games_in
 from rummy_app.arguments.common import warn_if_given
 from rummy_env import InputError, Record, read_records, write_records
 from rummy_env.errors import printable
@@ -69,9 +70,7 @@ def _chosen_games(
     elif only_forfeits:
         raise InputError("--forfeits needs a tournament's folder")
     elif Path(path).is_dir():  # as `rummy play` fills it
-        files = sorted(Path(path).glob("*.jsonl"))
-        games = enumerate(itertools.chain.from_iterable(map(read_records, files)), start=1)
-        games = itertools.islice(games, (number or 1) - 1, number)
+        games = iter(games_in(path, number).items())
     elif number is None:
         games = enumerate(read_records(path), start=1)
     else:

@@ -3,7 +3,8 @@
 import secrets
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ OFFERED = (
 # A judge plays thousands of deals out inside the server: these are too slow, unsafe or aimless.
 _NO_JUDGES = ("search", "python", "random")
 _LIKELY_MOVES = 4
+_STRANGE_RULES = "trained under other rules"  # in a network's warning
 
 
 def default_agent(rules: Rules) -> str:
@@ -65,21 +67,31 @@ class Roster:
                     self._entrant(name).check(rules, SECONDS_PER_MOVE)
                 for warning in caught:
                     warnings.warn(warning.message, stacklevel=2)
-                is_stranger = any("trained under other rules" in str(w.message) for w in caught)
+                is_stranger = any(_STRANGE_RULES in str(w.message) for w in caught)
                 caution = f"{name} was not trained for these rules, so its advice may be poor."
                 self._cautions[name, rules] = caution if is_stranger else ""
             return self._cautions[name, rules]
+
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
+        """Every copy of a network would repeat the warning that `check` has given."""
+        with self._lock, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", f".*{_STRANGE_RULES}")
+            yield
 
     def judge(self, name: str, rules: Rules) -> tuple[Agent, str]:
         """A fresh agent to price moves with, and any caution about it."""
         recipe = self._entrant(name).recipe
         if recipe is None or recipe.kind in _NO_JUDGES:
             raise unknown("judge", name, self.offer(rules)["judges"])
-        return recipe.build(), self.check(name, rules)
+        caution, agent = self.check(name, rules), recipe.build()
+        with self._asking():
+            agent.check_rules(rules)
+        return agent, caution
 
     def move(self, name: str, view: View) -> Move:
         """The agent's move; InputError if it fails to give a legal one."""
-        with self._lock:
+        with self._asking():
             if name not in self._players:
                 self._players[name] = self._entrant(name).player(0, 0, SECONDS_PER_MOVE)
             keys = np.array([secrets.randbits(64)], np.uint64)
@@ -91,10 +103,11 @@ class Roster:
     def advice(self, name: str, view: View) -> dict[str, Any]:
         """What the agent would play; for a network, also its likeliest moves and its value."""
         caution, move = self.check(name, view.rules), str(self.move(name, view))
-        advice = {"agent": name, "caution": caution, "move": move, "likely": [], "value": None}
+        advice = {"agent": name, "caution": caution, "move": move}
         if (network := self._network(name)) is None:
-            return advice
-        (chances,), values = network.assess(Views.of([view]))
+            return advice | {"likely": [], "value": None}
+        with self._asking():
+            (chances,), values = network.assess(Views.of([view]))
         likely = sorted(view.legal_moves(), key=lambda move: -chances[move])[:_LIKELY_MOVES]
         return advice | {
             "likely": [{"move": str(move), "chance": float(chances[move])} for move in likely],

@@ -70,7 +70,7 @@ def replay_routes(
     @router.get("/games/{number}/{step}")
     def moment(number: str, step: int, seat: int | None = None) -> Any:
         game = game_at(record := record_of(number), step)
-        state = describe(scene_of(game, seat, record), game) | {"legal": [], "played": None}
+        state = describe(scene_of(game, seat, record), game) | {"legal": (), "played": None}
         if step == len(record.moves):
             return state
         played = describe_move(record.moves[step], game.view(game.to_move))

@@ -88,5 +88,7 @@ export function drawGraph(course, mistakes, goTo) {
 export function markPlace(step, deal) {
   for (const one of document.querySelectorAll("[data-step]"))
     one.ariaCurrent = Number(one.dataset.step) === step;
+  const listed = document.querySelector("#mistakes [aria-current=true]");
+  listed?.offsetParent.scrollTo({ top: listed.offsetTop - listed.offsetHeight });
   [...byId("deals").children].forEach((button, place) => (button.ariaCurrent = place + 1 === deal));
 }

@@ -52,7 +52,9 @@ export class Layout {
     };
   }
 
+  /** Seat the players. Until a card is set out, each has a hand as it was dealt. */
   seat({ players, hand_size: size }) {
+    if (!this.places.flat().length) for (const seat of this.seats) seat.size = size;
     this.seats = Array.from(
       { length: players },
       (_, seat) => this.seats[seat] ?? { cards: [], size, total: 0, melded: 0 },

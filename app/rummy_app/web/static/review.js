@@ -15,7 +15,7 @@ const KINDS = {
 
 /** The finished review, or an `error`; or nothing, once it is no longer wanted. */
 export async function fetchReview(game, agent, isWanted) {
-  byId("progress").removeAttribute("value");
+  byId("progress").value = 0;
   for (;;) {
     const answer = await ask(`games/${game}/review`, { agent });
     if (!isWanted()) return;
