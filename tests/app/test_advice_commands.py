@@ -90,6 +90,14 @@ def test_an_interrupted_review_shows_the_finished_games(rummy, games, monkeypatc
     assert status == 130 and "in 2 games" in out
 
 
+@pytest.mark.parametrize("command", ["review games.jsonl", "advise --hand 7C 2D --others 9"])
+@pytest.mark.parametrize(("answer", "reason"), [("1 / 0", "(line 3)"), ("'pass'", "illegally")])
+def test_a_faulty_adviser_is_named(refused, games, command, answer, reason):
+    Path("bot.py").write_text(f"class Bot:\n    def choose(self, view):\n        return {answer}\n")
+    error = refused(*command.split(), "--adviser", "bot.py:Bot")
+    assert "bot.py:Bot" in error and reason in error
+
+
 @pytest.mark.parametrize(
     ("command", "reason"),
     [

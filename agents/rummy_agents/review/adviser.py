@@ -10,7 +10,9 @@ from rummy_agents.networks.neural import Neural
 from rummy_agents.rollouts import as_agent, roll_out
 from rummy_agents.valuation import expected_leads, win_weight_of
 from rummy_env import Game, Move, View, Views
+from rummy_env.agent import Assessment, BotFailure
 from rummy_env.compiled import Array
+from rummy_env.errors import describe_failure, printable
 from rummy_env.inputs.validate import checked_seed
 
 
@@ -31,9 +33,18 @@ class Adviser:
         # Other agents may keep state, or draw on a generator in the order that they are asked.
         self.is_thread_safe = isinstance(self.agent.bot, Champion | Neural)
 
+    def _assess(self, views: Views) -> Assessment:
+        try:
+            return self.agent.assess(views)
+        except Exception as error:
+            if not self.agent.source:
+                raise
+            reason = describe_failure(error, self.agent.source)
+            raise BotFailure(f"{printable(self.name)} raised {reason}") from error
+
     def first_look(self, views: Views, least_chance: float) -> list[Impression]:
         """A move is likely if it is the adviser's own, or has at least that chance."""
-        chances, values = self.agent.assess(views)
+        chances, values = self._assess(views)
         leads: list[float | None] = [None] * len(views)
         if values is not None and (win_weight := win_weight_of(self.agent)) is not None:
             leads = expected_leads(views.records, values, views.rules, win_weight).tolist()
@@ -64,5 +75,5 @@ class Adviser:
         game = Game.from_view(view, self.seed)
         game.play(move)
         while (now := game.view(view.seat)).phase == "play":
-            game.play(self.agent.assess(Views.of([now])).probabilities[0].argmax())
+            game.play(self._assess(Views.of([now])).probabilities[0].argmax())
         return tuple(game.moves[1:])

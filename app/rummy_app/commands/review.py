@@ -19,13 +19,11 @@ def run(arguments: Namespace) -> None:
     worst = WORST if arguments.worst is None else integer("--worst", arguments.worst, 0, _MOST)
     records, adviser = _chosen_games(arguments), Adviser(arguments.adviser, arguments.seed)
     games: dict[int, Review] = {}
+    moves = sum(len(record.moves) for record in records.values())
     try:
-        with progress_bar(
-            sum(len(one.moves) for one in records.values()), True, "moves"
-        ) as advance:
-            for number, game in each_review(
-                records, adviser, arguments.seat, arguments.workers, advance
-            ):
+        with progress_bar(moves, shown=True, unit="moves") as advance:
+            reviews = each_review(records, adviser, arguments.seat, arguments.workers, advance)
+            for number, game in reviews:
                 games[number] = game
     finally:  # a tournament takes long, so Ctrl-C still shows the games that are done
         if games:
