@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-MODULES = ("rummy_env", "rummy_agents", "rummy_agents.arena", "rummy_train")
+MODULES = ("rummy_env", "rummy_agents", "rummy_agents.arena", "rummy_agents.review", "rummy_train")
 PAGE = Path(__file__).with_name("reference.md")
 
 

@@ -1,58 +1,75 @@
-"""`champion`: the shipped networks, and which of them suits the rules."""
+"""The networks in the wheel: `champion` in its versions, and the ladder of levels below it."""
 
+import dataclasses
 import warnings
 from pathlib import Path
+from typing import Any
 
 from rummy_agents.agent import Assessment, SeededAgent
-from rummy_agents.networks.neural import Neural
-from rummy_agents.search.lookahead import look_ahead
+from rummy_agents.networks.neural import MAX_TEMPERATURE, Neural
+from rummy_agents.networks.payoff import Payoff
+from rummy_agents.search.network_search import MAX_SAMPLES, NetworkSearch, samples_for
 from rummy_env import InputError, Rules, Views
 from rummy_env.compiled import Array
-from rummy_env.inputs.validate import integer
+from rummy_env.inputs.validate import integer, real
 
 WEIGHTS = Path(__file__).with_name("weights")
-_TRAINED_UNDER = ("classic", "family")
+# Each agent's network for two-player `classic`, and its network for every other table.
+VERSIONS = {1: ("champion", "champion-table"), 2: ("champion-2", "champion-2-table")}
+LEVELS = {
+    "level1": ("level1", "level1"),
+    "level2": ("level2", "level2"),
+    "level3": ("level3", "level3"),
+    "level4": ("champion-2-table", "champion-2-table"),
+    "level5": VERSIONS[2],
+}
 _LENGTHS = ("target", "max_turns", "max_deals")  # these do not change how a deal is best played
 
 
-class Champion(SeededAgent):
-    """One network for two-player `classic`, and one for larger tables and `family`.
+class Shipped(SeededAgent):
+    """An agent of two networks, between which the rules choose."""
 
-    With `redeals`, it tries its two best moves in that many re-deals of the unseen cards.
-    """
-
-    name = "champion"
-
-    def __init__(self, seed: int | None = 0, temperature: float = 0.0, redeals: int = 0) -> None:
+    def __init__(
+        self, name: str, stems: tuple[str, str], seed: int | None, temperature: float, search: Any
+    ) -> None:
         super().__init__(seed)
-        self.redeals = integer("redeals", redeals, 0, 10_000)
-        self._networks = {
-            path.stem: Neural(path.read_bytes(), self.name, seed, temperature)
-            for path in WEIGHTS.glob("*.onnx")
-        }
+        self.name, self.files = name, [WEIGHTS / f"{stem}.onnx" for stem in stems]
+        self._temperature = real("temperature", temperature, 0, MAX_TEMPERATURE)
+        self._samples = samples_for(search)
+        self._networks: dict[Path, Neural] = {}
         self._chosen: dict[Rules, Neural] = {}
 
     def network_for(self, rules: Rules) -> Neural:
-        if rules.jokers:
-            raise InputError(
-                "champion has no network for jokers: use expert or search, or train one with "
-                "rummy train pagat"
-            )
         if rules not in self._chosen:
-            is_classic_duel = rules.players == 2 and rules.free_top_card and not rules.boathouse
-            which = "champion" if is_classic_duel else "champion-table"
-            lengths = {name: getattr(rules, name) for name in _LENGTHS}
-            if all(
-                rules != Rules.preset(p, players=rules.players, **lengths) for p in _TRAINED_UNDER
-            ):
+            file = self.files[0 if self._is_duel(rules) else 1]
+            if file not in self._networks:
+                self._networks[file] = self._load(file)
+            network = self._networks[file]
+            if strange := self._strange_in(rules, network):
                 warnings.warn(
-                    f"champion was trained under other rules: neither of its networks fits "
-                    f"({rules}). The nearer plays; rummy train --start-from champion can adapt it",
+                    f"{self.name} was trained under other rules, and may play poorly with "
+                    f"{strange}: rummy train --start-from {self.name} can adapt it",
                     stacklevel=2,
                 )
-            self._chosen[rules] = self._networks[which]
-            self._chosen[rules].accept_rules(rules)
+            network.accept_rules(rules)
+            self._chosen[rules] = network
         return self._chosen[rules]
+
+    def _load(self, file: Path) -> Neural:
+        return Neural(file.read_bytes(), self.name, temperature=self._temperature)
+
+    def _is_duel(self, rules: Rules) -> bool:
+        return _is_preset(rules, "classic") and rules.players == 2
+
+    def _strange_in(self, rules: Rules, network: Neural) -> str:
+        """The options that lie outside the range of all that the network was trained under."""
+        trained = [vars(one) for one in network.card.rules]
+        return ", ".join(
+            f"{name}={str(value).lower()}"
+            for name, value in vars(rules).items()
+            if name not in _LENGTHS
+            and not min(one[name] for one in trained) <= value <= max(one[name] for one in trained)
+        )
 
     def check_rules(self, rules: Rules) -> None:
         self.network_for(rules)
@@ -63,6 +80,60 @@ class Champion(SeededAgent):
 
     def _act(self, views: Views, keys: Array) -> Array:
         network = self.network_for(views.rules)
-        if self.redeals:
-            return look_ahead(network, views, keys, self.redeals)
-        return network._act(views, keys)
+        return (NetworkSearch(network, self._samples) if self._samples else network)._act(
+            views, keys
+        )
+
+
+class _FirstChampion(Shipped):
+    """It knows `classic` and `family`, and its files do not state their payoff."""
+
+    def network_for(self, rules: Rules) -> Neural:
+        if rules.jokers:
+            raise InputError("the first champion has no network for jokers: drop version=1")
+        return super().network_for(rules)
+
+    def _load(self, file: Path) -> Neural:
+        network = super()._load(file)
+        network.card = dataclasses.replace(network.card, payoff=Payoff(win_weight=2))
+        return network
+
+    def _is_duel(self, rules: Rules) -> bool:
+        return rules.players == 2 and rules.free_top_card and not rules.boathouse
+
+    def _strange_in(self, rules: Rules, network: Neural) -> str:
+        return "" if _is_preset(rules, "classic") or _is_preset(rules, "family") else str(rules)
+
+
+def _is_preset(rules: Rules, preset: str) -> bool:
+    lengths = {name: getattr(rules, name) for name in _LENGTHS}
+    return rules == Rules.preset(preset, players=rules.players, **lengths)
+
+
+def champion(
+    seed: int | None = 0,
+    temperature: float = 0.0,
+    redeals: int = 0,
+    search: bool | int = False,
+    version: int = max(VERSIONS),
+) -> Shipped:
+    """`redeals` is an older name for `search`."""
+    version = integer("version", version, 1, max(VERSIONS))
+    search = integer("redeals", redeals, 0, MAX_SAMPLES) or search
+    kind = _FirstChampion if version == 1 else Shipped
+    return kind("champion", VERSIONS[version], seed, temperature, search)
+
+
+def level(
+    name: str, seed: int | None = 0, temperature: float = 0.0, search: bool | int = False
+) -> Shipped:
+    return Shipped(name, LEVELS[name], seed, temperature, search)
+
+
+def network_of(agent: Any, rules: Rules) -> Neural | None:
+    """The network behind an agent under these rules, if it has one."""
+    agent = getattr(agent, "bot", agent)
+    if isinstance(agent, Shipped):
+        return agent.network_for(rules)
+    agent = agent.network if isinstance(agent, NetworkSearch) else agent
+    return agent if isinstance(agent, Neural) else None

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rummy_agents.loading.names import load
+from rummy_agents.search.belief import Belief
+from rummy_agents.search.rounds import play_rounds
 from rummy_agents.tables import Printable, Table
-from rummy_agents.valuation import expected_leads, leads_of, match_bonuses, win_weight_of
+from rummy_agents.valuation import expected_leads, leads_of, match_bonuses, valuer_of
 from rummy_env import InputError, Move, View, Views
 from rummy_env.agent import Adapter, check_to_move
 from rummy_env.compiled import NOBODY, Array
@@ -22,7 +24,6 @@ from rummy_env.stepper.stepper import Stepper
 
 MAX_SAMPLES = 10_000
 MAX_ROUNDS = 10_000
-_VIEWS_AT_ONCE = 128  # a network's layers then stay in a processor's cache
 
 
 class MoveValue(NamedTuple):
@@ -51,8 +52,8 @@ def move_values(
     """The legal moves, best first, when `agent` plays every seat for the rest of the deal.
 
     `agent` is a name or an object. Every move, or each of `moves`, is tried in the same 2 to 10,000
-    `samples`. With `rounds`, `champion` stops after that many and judges the position, which is far
-    quicker and less noisy; other agents still play to the end.
+    `samples` of the `Belief`. With `rounds`, a network from `rummy train` stops after that many and
+    judges the position, which is far quicker and less noisy; other agents still play to the end.
 
     >>> from rummy_env import Game
     >>> game = Game.from_position({"hands": ["KC KD", 9], "pile": "KH KS"})
@@ -101,45 +102,30 @@ def roll_out(
     """
     rules, counts = views.rules, [len(own) for own in moves]
     agent.check_rules(rules)
-    worlds = GameArray.sampled(views, sample_seeds(seeds, len(views), samples))
+    worlds = Belief.shipped().worlds(views, sample_seeds(seeds, len(views), samples))
     games = worlds.take(np.arange(len(worlds)).reshape(-1, samples).repeat(counts, axis=0).ravel())
     stepper = Stepper(Task(rules, "deal"), len(games), skips_forced=True)
     stepper.start_as(stepper.rows, games)
-    seats, turns = games.seen["to_move"].copy(), games.seen["turns"].copy()
-    stepper.play(stepper.rows, np.concatenate(moves, dtype=np.int64).repeat(samples))
-    if rounds and (win_weight := win_weight_of(agent)) is not None:
-        leads = _play_until(turns + (rounds - 1) * rules.players, seats, stepper, agent, win_weight)
+    seats, first = (
+        games.seen["to_move"].copy(),
+        np.concatenate(moves, dtype=np.int64).repeat(samples),
+    )
+    if rounds and (valuer := valuer_of(agent, rules)):
+        network, win_weight = valuer
+        values = play_rounds(stepper, first, network.judge, rounds)
+        leads = _judged_leads(games, seats, values, win_weight)
     else:
+        stepper.play(stepper.rows, first)
         stepper.finish_deals(agent, np.flatnonzero(~games.records["deal_ended"]))
         leads = leads_of(games.records["deal_scores"], seats, rules)
     return np.split(leads.reshape(-1, samples), np.cumsum(counts)[:-1])
 
 
-def _play_until(
-    turns: Array, seats: Array, stepper: Stepper, network: Adapter, win_weight: float
-) -> Array:
-    """Play on until each game's seat is to move after that many turns, and judge its lead then."""
-    games, rules = stepper.games, stepper.task.rules
-    seen, ended, values = games.seen, games.records["deal_ended"], np.zeros(len(games))
-    rows = stepper.rows
-    while len(rows := rows[~ended[rows]]):
-        actions, values[rows] = _choices_and_values(network, games.views(rows)[0])
-        goes_on = (seen["to_move"][rows] != seats[rows]) | (seen["turns"][rows] <= turns[rows])
-        stepper.play(rows := rows[goes_on], actions[goes_on])
+def _judged_leads(games: GameArray, seats: Array, values: Array, win_weight: float) -> Array:
+    """Each seat's lead in its deal: the real one if that has ended, or else by the value."""
+    seen, ended, rules = games.seen, games.records["deal_ended"], games.rules
     leads = leads_of(games.records["deal_scores"], seats, rules)
     leads[~ended] = expected_leads(seen[~ended], values[~ended], rules, win_weight)
     won = seen["winner"] != NOBODY
     leads[won] += match_bonuses(seen[won], seats[won], rules, win_weight)
     return leads
-
-
-def _choices_and_values(network: Adapter, views: Views) -> tuple[Array, Array]:
-    """Re-deals often look alike to the mover, and each distinct view is assessed only once."""
-    as_bytes = views.records.view(f"V{views.records.itemsize}")
-    _, firsts, places = np.unique(as_bytes, return_index=True, return_inverse=True)
-    actions, values = np.empty(len(firsts), np.int64), np.empty(len(firsts))
-    for start in range(0, len(firsts), _VIEWS_AT_ONCE):
-        part = slice(start, start + _VIEWS_AT_ONCE)
-        probabilities, values[part] = network.assess(views[firsts[part]])
-        actions[part] = probabilities.argmax(axis=1)
-    return actions[places], values[places]

@@ -1,6 +1,6 @@
 """A network's value in points.
 
-The champions learn from the `dense` reward, plus `win_weight` times the change in `match_values`
+Our networks learn from the `dense` reward, plus `win_weight` times the change in `match_values`
 at the end of the deal. The lead that would be paid just as much, if the match went on, is the value
 in points. So points are plain points, except that winning or losing the match counts for more.
 """
@@ -9,19 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from rummy_agents.champion import Champion
+from rummy_agents.champion import network_of
+from rummy_agents.networks.neural import Neural
 from rummy_agents.search.match_value import match_values
 from rummy_env import Rules
-from rummy_env.agent import Adapter
 from rummy_env.compiled import NOBODY, Array
 
-_POINTS_PER_REWARD = 100
+_PAID, _POINTS_PER_REWARD = ("deal", "dense"), 100
 _HALVINGS = 20  # of the range that holds the answer, which leaves about 0.001 points
 
 
-def win_weight_of(agent: Any) -> float | None:
-    """The `win_weight` in an agent's values; None if it has none, or they are in unknown units."""
-    return 2.0 if isinstance(Adapter.of(agent).bot, Champion) else None
+def valuer_of(agent: Any, rules: Rules) -> tuple[Neural, float] | None:
+    """An agent's network and the `win_weight` in its values, if those can be read as points."""
+    network = network_of(agent, rules)
+    if network and network.has_value and (payoff := network.card.payoff):
+        return (network, payoff.win_weight) if (payoff.episode, payoff.reward) == _PAID else None
+    return None
 
 
 def leads_of(scores: Array, seats: Array, rules: Rules) -> Array:

@@ -15,9 +15,6 @@ import rummy_agents
 from paths import ROOT
 from playing import any_rules, walk
 from rummy_agents.arena import match
-from rummy_agents.champion import WEIGHTS
-from rummy_agents.networks.neural import Neural
-from rummy_agents.search.lookahead import look_ahead
 from rummy_env import Batch, Game, InputError, Move, Rules, Views
 from rummy_env.agent import Adapter
 
@@ -36,8 +33,6 @@ def choice(agent, position, rules="classic"):
 @given(rules=any_rules(), seed=st.integers(0, 1000))
 def test_baselines_play_legally_under_any_rules(name, rules, seed):
     agent, random = rummy_agents.load(name), rummy_agents.load("random")
-    if name == "champion":  # which refuses jokers
-        rules = dataclasses.replace(rules, jokers=0, hand_size=min(rules.hand_size, 6))
     batch = Batch(rules, size=4, seed=seed)
     batch.reset()
     for count in range(120):  # random moves lead it where its own play never would
@@ -155,58 +150,6 @@ def test_each_baseline_beats_the_one_below():
     assert match(["greedy", "random"], matches=200).agents[0].win_rate >= 0.97
     assert match(["expert", "greedy"], matches=200).agents[0].win_rate >= 0.75
     assert match([f"{EXAMPLE}:MyBot", "random"], matches=10).agents[0].win_rate >= 0.8
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("rules", [Rules(), Rules.preset("family"), Rules(players=5)], ids=str)
-def test_champion_picks_a_network_that_beats_expert(rules):
-    agents = ["champion"] + ["expert"] * (rules.players - 1)
-    assert match(agents, matches=60, rules=rules).agents[0].win_rate_ci[0] > 1 / rules.players
-
-
-def test_champion_says_when_neither_network_fits():
-    with pytest.warns(UserWarning, match="neither of its networks fits.*ace_high=false"):
-        rummy_agents.load("champion").check_rules(Rules(ace_high=False))
-
-
-def test_champion_minds_the_match_score():
-    positions = [game.position() for game in walk(Rules(), 1, moves=60) if game.to_move == 0]
-    level, ahead = (
-        Views.of([Game.from_position(one | {"totals": totals}).view(0) for one in positions])
-        for totals in ([0, 0], [480, 300])
-    )
-    champion = rummy_agents.load("champion")
-    assert (champion.act(level) != champion.act(ahead)).any()
-
-
-@pytest.mark.filterwarnings("ignore:champion was trained")
-@pytest.mark.parametrize(
-    "rules", [Rules(), Rules(players=6, rummy_call=True, opening_points=30)], ids=str
-)
-def test_champion_s_look_ahead_is_legal_and_the_same_in_any_batch(rules):
-    views = Views.of([game.view(game.to_move) for game in walk(rules, 3, moves=80)])
-    plain, looking = (rummy_agents.load(name) for name in ("champion", "champion:redeals=8"))
-    keys = np.arange(len(views), dtype=np.uint64) << np.uint64(32)
-    actions = Adapter(looking).ask(views, keys)
-    assert views.action_masks()[range(len(views)), actions].all()
-    assert np.array_equal(actions[30:], Adapter(looking).ask(views[30:], keys[30:]))
-    assert 0 < (actions != plain.act(views)).mean() < 0.3
-
-
-def test_looking_ahead_sees_that_a_discard_loses_the_match():
-    position = {"hands": ["9H 2C", "7H 8H"], "known": ["", "7H 8H"], "totals": [400, 490]}
-    views = Views.of([Game.from_position(position | {"phase": "play"}).view(0)])
-    fatal, safe = (int(Move(f"discard {card}")) for card in ("9H", "2C"))
-
-    class Careless(Neural):
-        def _run(self, observations, masks):
-            scores, values = super()._run(observations, masks)
-            scores[:, [fatal, safe]] = 1000.1, 1000
-            return [scores, values]
-
-    network = Careless((WEIGHTS / "champion.onnx").read_bytes())
-    assert network.act(views) == fatal
-    assert look_ahead(network, views, np.zeros(1, np.uint64), redeals=32) == safe
 
 
 def test_an_agent_gets_the_method_that_it_did_not_write():

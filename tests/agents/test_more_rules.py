@@ -61,7 +61,7 @@ def test_a_tournament_of_partnerships_counts_endings(tmp_path):
 def test_older_networks_play_later_rules_unless_they_have_jokers():
     rules = Rules.preset("pagat", jokers=0, target=100)
     with pytest.warns(UserWarning, match="other rules"):
-        assert match(["champion", "random"], matches=4, rules=rules).agents[0].wins == 4
-    for agent in ("champion", DATA / "cards-v1.onnx"):
+        assert match(["champion:version=1", "random"], matches=4, rules=rules).agents[0].wins == 4
+    for agent in ("champion:version=1", DATA / "cards-v1.onnx"):
         with pytest.raises(InputError, match="for jokers"):
             match([agent, "random"], rules="pagat")

@@ -145,8 +145,8 @@ def test_a_partnership_from_the_form_shows_only_public_cards(client, tmp_path):
         (6, 3),
         (8, 4),
     ]
-    assert tables[0]["offer"]["default"] == "expert"
-    assert "champion" not in tables[0]["offer"]["agents"]
+    assert tables[0]["offer"]["default"] == "champion"
+    assert "level1" in tables[0]["offer"]["agents"]
     wanted = {"rules": "pagat", "opponents": ["greedy"] * 3, "partners": True}
     state = client.post("/api/matches", json=wanted).json()
     assert "partners=true" in state["rules"]
@@ -166,8 +166,8 @@ def test_a_partnership_from_the_form_shows_only_public_cards(client, tmp_path):
     ("source", "named", "seated"),
     [
         ("classic", "", "champion"),
-        ("pagat", "", "expert"),
-        (PARTNERS, "", "expert expert expert"),
+        ("pagat", "", "champion"),
+        (PARTNERS, "", "champion champion champion"),
         ("pagat:partners=true", "greedy", "greedy greedy greedy"),
         ("pagat:partners=true", "a b c d", "a b c d d"),
         ("pagat:partners=true,players=6", "a", "a a a a a"),

@@ -13,7 +13,7 @@ from rummy_env.agent import Adapter
 from rummy_env.stepper.stepper import CALLER
 from rummy_train import SelfPlayGames, TrainConfig
 from rummy_train.learn.policy import LegalChoices
-from rummy_train.learn.rollout import Decisions, Rollout
+from rummy_train.learn.rollout import Decisions, Rollout, no_trials
 
 
 def short_rules(players, **options):
@@ -51,7 +51,11 @@ def roll_out(games, steps, rollouts, discounts):
     for step in range(steps * rollouts):
         questions, actions, payouts, dones = play_on(games, step)
         label = np.full(len(actions), step)  # travels with the move, in place of its probability
-        rollout.add(Decisions(*questions, actions, label, values[label]), payouts, dones)
+        rollout.add(
+            Decisions(*questions, actions, label, values[label], *no_trials(len(label))),
+            payouts,
+            dones,
+        )
         for seat in questions.seats:
             running.setdefault(seat, []).append([step, values[step], 0.0])
         for paid, moves in running.items():

@@ -29,7 +29,6 @@ from playing import played, some_legal
 from rummy_agents.arena import match
 from rummy_agents.arena.statistics.scores import AgentScore
 from rummy_agents.champion import WEIGHTS
-from rummy_agents.search import lookahead
 from rummy_env import Game, InputError, Rules, Views
 from rummy_env.inputs.files import CONFIGS
 from rummy_train import RummyVecEnv, TrainConfig, train
@@ -71,7 +70,7 @@ def test_the_agent_file_computes_what_the_network_does(learnt):
         TrainConfig.load(learnt.folder / "config.toml"),
     )
     network = build_network(config.network, agent.card.encoding)
-    assert load_weights(network, agent)
+    assert load_weights(network, agent.card, agent)
     views = Views.of([played(config.rules, seed, moves=seed * 3).view(0) for seed in range(20)])
     observations, masks = views.encode("meld_aware")
     for ours, theirs in zip(
@@ -87,7 +86,7 @@ def test_the_agent_file_computes_what_the_network_does(learnt):
 
 
 @pytest.mark.parametrize(("rules", "joker"), [("classic", ""), ("pagat", " JK")])
-@pytest.mark.parametrize("kind", ["cards", "neighbours"])
+@pytest.mark.parametrize("kind", ["cards", "neighbours", "tempo"])
 def test_the_card_networks_treat_suits_alike(kind, rules, joker):
     torch.manual_seed(0)
     network, outputs = (
@@ -111,7 +110,7 @@ def test_stored_agent_files_compute_what_today_s_networks_do(path, precision):
     agent = rummy_agents.load(path)
     rules = agent.card.rules[-1]
     network = build_network(NetworkSettings(**agent.card.network), agent.card.encoding)
-    assert load_weights(network, agent)
+    assert load_weights(network, agent.card, agent)
     games = [played(rules, seed, moves=seed * 3) for seed in range(20)]
     observations, masks = Views.of([g.view(g.to_move) for g in games]).encode("meld_aware")
     with torch.no_grad(), torch.autocast("cpu", enabled=precision == torch.bfloat16):
@@ -180,8 +179,8 @@ def test_a_stored_run_can_start_an_exploiter(rummy):
     shutil.copytree(DATA / "run-v1", "run")
     Path("short.toml").write_text("target = 30")
     arguments = ("greedy", "--start-from", "run", "--minutes", 0.001, "--rules", "short.toml")
-    status, out, _ = rummy("exploit", *arguments)
-    assert status == 0 and "lower bound" in out
+    status, out, _ = rummy("exploit", *arguments, "--search-matches", 2)
+    assert status == 0 and all(word in out for word in ("lower bound", " trained ", " search "))
     assert len(list(Path().glob("runs/*/checkpoints/step-0000000000.onnx"))) == 1
 
 
@@ -208,9 +207,8 @@ def test_bad_configs_fail_before_anything_is_written(refused, text, message):
 def test_shipped_configs():
     configs = {path.stem: TrainConfig.load(path) for path in (CONFIGS / "train").glob("*.toml")}
     assert configs["default"] == TrainConfig() and configs["mlp"].network.kind == "mlp"
-    for name in ("champion", "champion-table"):
-        env, card = configs[name].env, rummy_agents.load(WEIGHTS / f"{name}.onnx").card
-        assert (env.reward, env.win_weight) == (lookahead.REWARD, lookahead.WIN_WEIGHT)
+    for name in ("champion", "champion-table", "champion-2", "champion-2-table"):
+        card = rummy_agents.load(WEIGHTS / f"{name}.onnx").card
         assert (card.rules, card.network) == (configs[name].all_rules, vars(configs[name].network))
 
 

@@ -7,6 +7,7 @@ from rummy_train.config import TrainConfig
 from rummy_train.learn.advantages import seat_advantages
 from rummy_train.learn.games import SelfPlayGames
 from rummy_train.run.comparison import Comparison, compare
+from rummy_train.run.exploitability import Exploitability, exploitability
 from rummy_train.run.exploiter import exploit
 from rummy_train.run.result import RunResult
 from rummy_train.run.runs import train
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Comparison",
+    "Exploitability",
     "RummyVecEnv",
     "RunResult",
     "SelfPlayGames",
@@ -25,6 +27,7 @@ __all__ = [
     "TrainConfig",
     "compare",
     "exploit",
+    "exploitability",
     "export_agent",
     "seat_advantages",
     "train",

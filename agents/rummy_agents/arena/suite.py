@@ -1,20 +1,30 @@
-"""The standard suite: one scorecard that can be compared between people and machines."""
+"""The standard suites: scorecards that can be compared between people and machines."""
 
 import dataclasses
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from rummy_agents.arena.matches import SECONDS_PER_MOVE, match
+from rummy_agents.arena.matches import SECONDS_PER_MOVE, MatchResult, match
 from rummy_agents.arena.play.forfeits import no_forfeit_warnings, warn_of_forfeits
+from rummy_agents.arena.play.progress import progress_bar
+from rummy_agents.arena.statistics.intervals import Interval
+from rummy_agents.arena.statistics.performance import performance_rating
 from rummy_agents.arena.statistics.scores import SCORE_HEADINGS, AgentScore
 from rummy_agents.tables import Printable, Table
-from rummy_env import Rules
+from rummy_env import InputError, Rules
+from rummy_env.inputs.validate import boolean, integer
 
-# Nothing below may change, nor how these baselines play, without a new version.
-VERSION = 1
+# Nothing below may change, nor how these rivals play, without a new suite.
 SEED = 5_000_000_001
 MATCHES = {"random": 200, "greedy": 1000, "expert": 1000, "search": 100}
+
+SECOND_SEED = 5_000_000_002
+LADDER = {"level1": 400, "level2": 540, "level3": 680, "level4": 820, "level5": 960}  # Elo
+OTHER_TABLES = ("classic:players=4", "family", "pagat")
+TABLE_RIVAL = "level3"
+LADDER_MATCHES, TABLE_MATCHES, QUICK_SHARE = 300, 120, 5
 
 
 @dataclass(frozen=True)
@@ -31,11 +41,40 @@ class Scorecard(Printable):
 
     def _parts(self) -> Iterator[str | Table]:
         yield f"{self.agent} on standard suite {self.suite_version} (classic, 2 players)"
+        yield self._table(MATCHES)
+        yield "To tell strong agents apart, and for a rating, use --suite 2."
+
+    def _table(self, matches: dict[str, int]) -> Table:
         rows = (
-            (name, f"{MATCHES[name]:,}", *score.cells(), f"{score.forfeits:,}")
+            (name, f"{matches[name]:,}", *score.cells(), f"{score.forfeits:,}")
             for name, score in self.against.items()
         )
-        yield Table(("against", "matches", *SCORE_HEADINGS, "forfeits"), rows)
+        return Table(("against", "matches", *SCORE_HEADINGS, "forfeits"), rows)
+
+
+@dataclass(frozen=True)
+class RatedScorecard(Scorecard):
+    """What suite 2 found. The rating is in Elo above `greedy`, from the ladder alone."""
+
+    rating: float
+    rating_ci: Interval
+    quick: bool
+    matches: dict[str, int]
+    not_played: dict[str, str]  # tables that the agent refuses, and why
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `rummy benchmark --suite 2 --json` prints."""
+        return dataclasses.asdict(self)
+
+    def _parts(self) -> Iterator[str | Table]:
+        yield f"{self.agent} on standard suite {self.suite_version}" + " (quick form)" * self.quick
+        yield self._table(self.matches)
+        for table, reason in self.not_played.items():
+            yield f"Not played: {table}, since {reason}"
+        low, high = self.rating_ci
+        yield f"Rating: {self.rating:+,.0f} Elo (95% interval {low:+,.0f} to {high:+,.0f})"
+        if high < min(LADDER.values()) - 400:
+            yield "That is far below the ladder, so it is rough: suite 1 has weaker rivals."
 
 
 def benchmark(
@@ -44,23 +83,59 @@ def benchmark(
     workers: int = 1,
     seconds_per_move: float = SECONDS_PER_MOVE,
     progress: bool = False,
+    suite: int = 1,
+    quick: bool = False,
 ) -> Scorecard:
-    """Play two-player `classic` against each baseline, on the suite's own fixed deals."""
-    with no_forfeit_warnings():  # one for the whole suite will do
+    """Play a suite's rivals on its own fixed deals.
+
+    Suite 1 is the scripted baselines. Suite 2 is the ladder and three other tables, and gives a
+    `RatedScorecard`; its `quick` form plays a fifth of the matches.
+    """
+    play = functools.partial(match, workers=workers, seconds_per_move=seconds_per_move)
+    if integer("suite", suite, 1, 2) == 2:
+        return _second_suite(agent, play, progress, boolean("quick", quick))
+    if quick:
+        raise InputError("only suite 2 has a quick form: add --suite 2")
+    with no_forfeit_warnings():
         results = {
-            baseline: match(
-                [agent, baseline],
-                matches=matches,
-                rules=Rules(),
-                seed=SEED,
-                workers=workers,
-                seconds_per_move=seconds_per_move,
-                progress=progress,
+            rival: play(
+                [agent, rival], matches=matches, rules=Rules(), seed=SEED, progress=progress
             )
-            for baseline, matches in MATCHES.items()
+            for rival, matches in MATCHES.items()
         }
-    against = {baseline: result.agents[0] for baseline, result in results.items()}
-    name = against["greedy"].name
+    name, against = _summed_up(results)
+    return Scorecard(name, 1, against)
+
+
+def _second_suite(agent: Any, play: Any, progress: bool, quick: bool) -> RatedScorecard:
+    on_ladder, at_tables = (
+        n // (QUICK_SHARE if quick else 1) for n in (LADDER_MATCHES, TABLE_MATCHES)
+    )
+    lines = {level: (level, Rules(), on_ladder) for level in LADDER}
+    for table in OTHER_TABLES:
+        lines[f"{TABLE_RIVAL}, {table}"] = TABLE_RIVAL, Rules.load(table), at_tables
+    results, not_played = {}, {}
+    total = sum(matches for _, _, matches in lines.values())
+    with no_forfeit_warnings(), progress_bar(total, progress) as advance:
+        for at, (line, (rival, rules, matches)) in enumerate(lines.items()):
+            agents = [agent] + [rival] * (rules.sides - 1)
+            try:
+                results[line] = play(agents, matches=matches, rules=rules, seed=SECOND_SEED + at)
+            except InputError as error:
+                if line in LADDER:
+                    raise
+                not_played[line] = str(error)
+            advance(matches)
+    name, against = _summed_up(results)
+    rating = performance_rating([against[level] for level in LADDER], [*LADDER.values()], on_ladder)
+    played = {line: result.matches for line, result in results.items()}
+    return RatedScorecard(name, 2, against, *rating, quick, played, not_played)
+
+
+def _summed_up(results: dict[str, MatchResult]) -> tuple[str, dict[str, AgentScore]]:
+    """The agent's name and scores. One warning of its forfeits will do for the whole suite."""
+    against = {line: result.agents[0] for line, result in results.items()}
+    name = next(iter(against.values())).name
     listed = [forfeit for result in results.values() for forfeit in result.forfeits]
     warn_of_forfeits(name, sum(score.forfeits for score in against.values()), listed)
-    return Scorecard(name, VERSION, against)
+    return name, against

@@ -4,7 +4,7 @@ import json
 import os
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from rummy_agents.networks.payoff import Payoff
@@ -31,7 +31,7 @@ class ModelCard:
     observation: str
     any_players: bool = False  # it reads only the start of an observation, which all tables share
     network: dict[str, Any] | None = None  # enough for `rummy train` to carry on from it
-    payoff: Payoff = field(default_factory=Payoff)
+    payoff: Payoff | None = None  # what its value estimates, if it says
 
     @property
     def encoding(self) -> Encoding:
@@ -40,7 +40,10 @@ class ModelCard:
 
     def to_json(self) -> str:
         header = {"format": FORMAT, "version": VERSION, "encoding": ENCODING_VERSION}
-        plain = {"rules": list(map(stored_options, self.rules)), "payoff": vars(self.payoff)}
+        plain = {
+            "rules": list(map(stored_options, self.rules)),
+            "payoff": self.payoff and vars(self.payoff),
+        }
         return json.dumps(header | vars(self) | plain)
 
     @classmethod
@@ -64,7 +67,7 @@ class ModelCard:
             choice("observation", stored.get("observation"), OBSERVATIONS),
             boolean("any_players", stored.get("any_players")),
             stored.get("network"),
-            settings_from(Payoff, stored.get("payoff", {})),
+            settings_from(Payoff, stored["payoff"]) if stored.get("payoff") else None,
         )
 
 

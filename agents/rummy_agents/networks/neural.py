@@ -19,6 +19,8 @@ _INPUT_TYPES = {
     "tensor(bool)": np.bool_,
     "tensor(int64)": np.int64,
 }
+MAX_TEMPERATURE = 100
+_AT_ONCE = 256  # positions; the layers of more no longer fit a processor's cache
 
 
 class Neural(SeededAgent):
@@ -30,7 +32,7 @@ class Neural(SeededAgent):
         super().__init__(seed)
         self.name = name
         self.model = model
-        self.temperature = real("temperature", temperature, 0, 100)
+        self.temperature = real("temperature", temperature, 0, MAX_TEMPERATURE)
         self._session = open_session(model)
         metadata = self._session.get_modelmeta().custom_metadata_map
         self.card = ModelCard.from_json(metadata.get(METADATA_KEY))
@@ -51,7 +53,7 @@ class Neural(SeededAgent):
         )
         for size in (1, 3):
             try:
-                self._evaluate(Views.of([game.view(0)] * size))
+                self.has_value = self._evaluate(Views.of([game.view(0)] * size))[2] is not None
             except Exception as error:  # ONNX Runtime's errors share no narrower base class
                 raise InputError(f"{needs} ({printable(error)[:160]})") from None
 
@@ -81,7 +83,16 @@ class Neural(SeededAgent):
 
     def _run(self, observations: Array, masks: Array) -> list[Array]:
         given = zip(self._inputs, self._encoding.fit(observations, masks), strict=False)
-        return self._session.run(None, {n: np.ascontiguousarray(a, kind) for (n, kind), a in given})
+        inputs = {name: np.ascontiguousarray(array, kind) for (name, kind), array in given}
+        parts = [
+            self._session.run(None, {n: a[first : first + _AT_ONCE] for n, a in inputs.items()})
+            for first in range(0, len(masks), _AT_ONCE)
+        ]
+        return (
+            parts[0]
+            if len(parts) == 1
+            else [np.concatenate(list(map(np.atleast_1d, one))) for one in zip(*parts, strict=True)]
+        )
 
     def _evaluate(self, views: Views) -> tuple[Array, Array, Array | None]:
         """The scores, checked, with the masks and any value estimates."""
@@ -109,6 +120,19 @@ class Neural(SeededAgent):
         scores = np.where(masks, scores, -np.inf)
         weights = np.exp(scores - scores.max(axis=1, keepdims=True))
         return Assessment(weights / weights.sum(axis=1, keepdims=True), values)
+
+    def judge(self, views: Views) -> tuple[Array, Array]:
+        """The best actions and the values, for a search. It needs `has_value`."""
+        places: Any = slice(None)
+        if self.card.observation != "history":  # re-deals often look alike to the mover
+            as_bytes = views.records.view(f"V{views.records.itemsize}")
+            _, firsts, places = np.unique(as_bytes, return_index=True, return_inverse=True)
+            views = views[firsts]
+        scores, masks, values = self._evaluate(views)
+        assert values is not None
+        actions = np.empty(len(views), np.int64)
+        _sample(scores, masks, 0.0, np.empty(len(views), np.uint64), actions)
+        return actions[places], values[places]
 
     def _act(self, views: Views, keys: Array) -> Array:
         self.check_rules(views.rules)

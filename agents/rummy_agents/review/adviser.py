@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rummy_agents.champion import Champion
+from rummy_agents.champion import Shipped
 from rummy_agents.networks.neural import Neural
 from rummy_agents.rollouts import as_agent, roll_out
-from rummy_agents.valuation import expected_leads, win_weight_of
+from rummy_agents.search.network_search import NetworkSearch
+from rummy_agents.valuation import expected_leads, valuer_of
 from rummy_env import Game, Move, View, Views
 from rummy_env.agent import Assessment, BotFailure
 from rummy_env.compiled import Array
@@ -31,7 +32,7 @@ class Adviser:
         self.agent = as_agent(agent, self.seed)
         self.name = self.agent.name
         # Other agents may keep state, or draw on a generator in the order that they are asked.
-        self.is_thread_safe = isinstance(self.agent.bot, Champion | Neural)
+        self.is_thread_safe = isinstance(self.agent.bot, Shipped | Neural | NetworkSearch)
 
     def _assess(self, views: Views) -> Assessment:
         try:
@@ -46,8 +47,8 @@ class Adviser:
         """A move is likely if it is the adviser's own, or has at least that chance."""
         chances, values = self._assess(views)
         leads: list[float | None] = [None] * len(views)
-        if values is not None and (win_weight := win_weight_of(self.agent)) is not None:
-            leads = expected_leads(views.records, values, views.rules, win_weight).tolist()
+        if values is not None and (valuer := valuer_of(self.agent, views.rules)):
+            leads = expected_leads(views.records, values, views.rules, valuer[1]).tolist()
         impressions = []
         for view, chance, lead in zip(views, chances, leads, strict=True):
             first, *others = ranked = sorted(view.legal_moves(), key=lambda move: -chance[move])

@@ -60,7 +60,7 @@ def review_games(
     `progress(done, total)` is told of moves, over all the games.
     """
     if isinstance(games, str | os.PathLike):
-        records = games_in(games)
+        records = dict(games_in(games))
     else:
         records = dict(enumerate(games if isinstance(games, Iterable) else [games], start=1))
     judge = Adviser(adviser, seed)

@@ -7,6 +7,7 @@ import numpy as np
 from rummy_agents.networks.payoff import Payoff
 from rummy_agents.search.match_value import match_values
 from rummy_env import Views
+from rummy_env.agent import Adapter
 from rummy_env.compiled import Array
 from rummy_env.game.game_array import GameArray
 from rummy_env.game.task import Task
@@ -14,32 +15,48 @@ from rummy_env.stepper.stepper import CALLER, Stepper
 
 # From views to the action that a network likes best in each, and its value.
 Judge = Callable[[Views], tuple[Array, Array]]
+_RIVAL = 0
 
 
-def value_after_a_round(games: GameArray, moves: Array, judge: Judge, payoff: Payoff) -> Array:
-    """Play `moves`, and then the judge in every seat until the mover's next turn.
+def play_rounds(
+    stepper: Stepper, moves: Array, judge: Judge, rounds: int = 1, rival: Adapter | None = None
+) -> Array:
+    """Play `moves`, and then the judge in every seat, until the mover's turn `rounds` later.
 
-    The result is in the mover's rewards, plus an amount that depends on the first position alone.
+    Returns the judge's value of where each game then stands, or 0 if its episode has ended. A
+    `rival` plays the other sides instead.
     """
-    task = Task(games.rules, payoff.episode, payoff.reward)
-    stepper = Stepper(task, len(games), skips_forced=True)
-    stepper.start_as(stepper.rows, games)
-    seen, playing = games.seen, stepper.rows
-    if payoff.reward == "dense":
-        games.records["prepaid"] = seen["melded"]  # as in training, where they were paid at once
-    seats, turns, deals = (seen[name].copy() for name in ("to_move", "turns", "deals"))
-    values = np.zeros(len(games))
+    seen, rules, playing = stepper.games.seen, stepper.task.rules, stepper.rows
+    seats, deals = seen["to_move"].copy(), seen["deals"].copy()
+    turns, values = seen["turns"] + (rounds - 1) * rules.players, np.zeros(len(playing))
+    if rival:
+        sides = np.array(list(map(rules.side_of, range(rules.players))))
+        stepper.seating[sides != sides[seats, None]] = _RIVAL
     while True:
         stepper.play(playing, moves)
+        while rival and len(theirs := stepper.rows_awaiting(_RIVAL)):
+            stepper.play_agent(rival, theirs)
         playing = playing[stepper.waiting[playing] == CALLER]
         if not len(playing):
-            break
+            return values
         moves, estimates = judge(stepper.views(playing)[0])
         is_later = (seen["turns"] > turns) | (seen["deals"] > deals)
         is_back = (is_later & (seen["to_move"] == seats))[playing]
         values[playing[is_back]] = estimates[is_back]
         playing, moves = playing[~is_back], moves[~is_back]
-    paid = stepper.rewards + payoff.win_weight * match_values(seen, games.rules)
+
+
+def value_after_a_round(
+    games: GameArray, moves: Array, judge: Judge, payoff: Payoff, rival: Adapter | None = None
+) -> Array:
+    """The mover's rewards after `play_rounds`, plus an amount that is the same for any move."""
+    task = Task(games.rules, payoff.episode, payoff.reward)
+    stepper, seats = Stepper(task, len(games), skips_forced=True), games.seen["to_move"].copy()
+    stepper.start_as(stepper.rows, games)
+    if payoff.reward == "dense":
+        games.records["prepaid"] = games.seen["melded"]  # as in training, which paid them at once
+    values = play_rounds(stepper, moves, judge, rival=rival)
+    paid = stepper.rewards + payoff.win_weight * match_values(games.seen, games.rules)
     return values + paid[stepper.rows, seats]
 
 

@@ -15,7 +15,7 @@ def _play(command: Parser) -> None:
         nargs="*",
         metavar="AGENT",
         help="the other seats from your left; the last fills any that remain, and under partners "
-        "the opposite one is your partner (default: champion, or expert with jokers)",
+        "the opposite one is your partner (default: champion; level1 to level5 are steps up to it)",
     )
     command.epilog = AGENTS
     add_rules(command)

@@ -53,6 +53,13 @@ def _exploit(command: Parser) -> None:
     command.add_argument("agent", metavar="AGENT")
     command.epilog = AGENTS
     add_rules(command, default=None)
+    command.add_argument(
+        "--search-matches",
+        type=int,
+        default=200,
+        metavar="N",
+        help="for a search that knows the agent's policy (default: 200; 0 leaves it out)",
+    )
     _training(command)
 
 

@@ -4,10 +4,12 @@ from argparse import Namespace
 
 from rummy_agents.arena import benchmark
 from rummy_agents.arena.play.forfeits import no_forfeit_warnings
-from rummy_app.commands.common import arena_settings, print_result
+from rummy_app.commands.common import arena_settings, given, print_result
 
 
 def run(arguments: Namespace) -> None:
     with no_forfeit_warnings():  # the result shows them
-        scorecard = benchmark(arguments.agent, **arena_settings(arguments))
+        scorecard = benchmark(
+            arguments.agent, **given(arguments, "suite", "quick"), **arena_settings(arguments)
+        )
     print_result(scorecard, arguments.json)

@@ -7,11 +7,9 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from rummy_agents.arena import stored_records
-from rummy_agents.arena.play.store import FILE as STORE
 from rummy_agents.review.sources import games_in
 from rummy_app.arguments.common import warn_if_given
-from rummy_env import InputError, Record, read_records, write_records
+from rummy_env import InputError, Record, write_records
 from rummy_env.errors import printable
 from rummy_env.inputs.validate import integer
 from rummy_env.records.replay import moments, transcript, write_gif
@@ -19,7 +17,9 @@ from rummy_env.records.replay import moments, transcript, write_gif
 
 def run(arguments: Namespace) -> None:
     """Each of --gif, --save and --web acts. With none of them, the games are printed."""
-    games = partial(_chosen_games, arguments.file, arguments.game, arguments.forfeits)
+    if arguments.game is not None:
+        integer("--game", arguments.game, 1, 10**9)
+    games = partial(games_in, arguments.file, arguments.game, arguments.forfeits)
     _warn_of_idle_flags(arguments)
     if arguments.save and Path(arguments.save).resolve() == Path(arguments.file).resolve():
         raise InputError("--save names the file that is being read: choose another")
@@ -44,7 +44,7 @@ def _warn_of_idle_flags(arguments: Namespace) -> None:
 
 
 def _serve(games: Iterator[tuple[int, Record]], arguments: Namespace) -> None:
-    from rummy_app.table.roster import Roster, default_agent
+    from rummy_app.table.roster import DEFAULT_AGENT, Roster
     from rummy_app.web.replaying import MAX_GAMES, replay_routes
     from rummy_app.web.server import serve
 
@@ -52,31 +52,8 @@ def _serve(games: Iterator[tuple[int, Record]], arguments: Namespace) -> None:
     if next(games, None):
         print(f"Showing the first {MAX_GAMES} games; --game N opens any other.")
     roster, first = Roster(arguments.agent), next(iter(records.values()))
-    adviser = arguments.agent[0] if arguments.agent else default_agent(first.rules)
+    adviser = arguments.agent[0] if arguments.agent else DEFAULT_AGENT
     roster.check(adviser, first.rules)  # errors and compiling come before the page
     next(moments(first, arguments.seat, arguments.deal))  # refuses a seat or deal that it lacks
     routes = replay_routes(records, roster, arguments.seat, arguments.deal)
     serve(routes, "replay.html", arguments.port, not arguments.no_browser)
-
-
-def _chosen_games(
-    path: str, number: int | None, only_forfeits: bool
-) -> Iterator[tuple[int, Record]]:
-    games: Iterator[tuple[int, Record]]
-    if number is not None:
-        integer("--game", number, 1, 10**9)
-    if (Path(path) / STORE).is_file():
-        games = stored_records(path, number, only_forfeits=only_forfeits)
-    elif only_forfeits:
-        raise InputError("--forfeits needs a tournament's folder")
-    elif Path(path).is_dir():  # as `rummy play` fills it
-        games = iter(games_in(path, number).items())
-    elif number is None:
-        games = enumerate(read_records(path), start=1)
-    else:
-        games = zip([number], read_records(path, skip=number - 1), strict=False)
-    first = next(games, None)
-    if first is None:
-        what = "no games" if number is None else f"fewer than {number} games"
-        raise InputError(f"{printable(path)} holds {'no such forfeit' if only_forfeits else what}")
-    return itertools.chain([first], games)

@@ -32,9 +32,9 @@ def run(arguments: Namespace) -> None:
 
 def _chosen_games(arguments: Namespace) -> dict[int, Record]:
     if arguments.game is not None:
-        return games_in(arguments.records, integer("--game", arguments.game, 1, _MOST))
+        return dict(games_in(arguments.records, integer("--game", arguments.game, 1, _MOST)))
     most = _MOST if arguments.games is None else integer("--games", arguments.games, 1, _MOST)
-    games = list(games_in(arguments.records).items())
+    games = list(games_in(arguments.records))
     count = min(most, len(games))
     # A tournament stores table after table, so its first games would miss most agents.
     return dict(games[step * len(games) // count] for step in range(count))

@@ -14,23 +14,22 @@ from rummy_agents.arena.matches import SECONDS_PER_MOVE
 from rummy_agents.arena.play.blocks import Player
 from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.bots.weights import STYLES
+from rummy_agents.champion import LEVELS
 from rummy_env import InputError, Move, Rules, View, Views
 from rummy_env.errors import printable, unknown
 from rummy_env.game.refusals import refusal
 
+DEFAULT_AGENT = "champion"
 # The opponents and advisers on offer, in the order of the page's lists.
 OFFERED = (
-    *("champion", "search", "expert", "greedy", "random"),
+    *("champion", "champion:search=true", *reversed(LEVELS)),
+    *("search", "expert", "greedy", "random"),
     *(f"expert:style={style}" for style in STYLES if style != "balanced"),
 )
 # A judge plays thousands of deals out inside the server: these are too slow, unsafe or aimless.
 _NO_JUDGES = ("search", "python", "random")
 _LIKELY_MOVES = 4
 _STRANGE_RULES = "trained under other rules"  # in a network's warning
-
-
-def default_agent(rules: Rules) -> str:
-    return "expert" if rules.jokers else "champion"  # which has no network for jokers
 
 
 class Roster:
@@ -45,13 +44,10 @@ class Roster:
     def names(self) -> list[str]:
         return list(self._entrants)
 
-    def offer(self, rules: Rules) -> dict[str, Any]:
-        """The `agents` to list under these rules, the `judges` among them, and the `default`."""
-        default = default_agent(rules)
-        unable = None if default == "champion" else "champion"
-        agents = [name for name, entrant in self._entrants.items() if entrant.kind != unable]
-        judges = [name for name in agents if self._entrants[name].kind not in _NO_JUDGES]
-        return {"agents": agents, "judges": judges, "default": default}
+    def offer(self) -> dict[str, Any]:
+        """The `agents` to list, the `judges` among them, and the `default`."""
+        judges = [name for name, one in self._entrants.items() if one.kind not in _NO_JUDGES]
+        return {"agents": self.names, "judges": judges, "default": DEFAULT_AGENT}
 
     def _entrant(self, name: str) -> Entrant:
         if name not in self._entrants:  # never a file that a page names
@@ -83,7 +79,7 @@ class Roster:
         """A fresh agent to price moves with, and any caution about it."""
         recipe = self._entrant(name).recipe
         if recipe is None or recipe.kind in _NO_JUDGES:
-            raise unknown("judge", name, self.offer(rules)["judges"])
+            raise unknown("judge", name, self.offer()["judges"])
         caution, agent = self.check(name, rules), recipe.build()
         with self._asking():
             agent.check_rules(rules)

@@ -4,14 +4,14 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rummy_app.table.roster import default_agent
+from rummy_app.table.roster import DEFAULT_AGENT
 from rummy_env import MAX_PLAYERS, InputError, Rules
 
 
 def seat_opponents(source: str, named: Sequence[str]) -> tuple[Rules, list[str]]:
     """The rules, and an agent for each other seat. The last one named fills any seats left."""
     rules = _rules_for_at_least(source, max(len(named) + 1, 2))
-    filler = named[-1] if named else default_agent(rules)
+    filler = named[-1] if named else DEFAULT_AGENT
     return rules, [*named, *[filler] * (rules.players - 1 - len(named))]
 
 

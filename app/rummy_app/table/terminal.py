@@ -4,7 +4,7 @@ import contextlib
 import sys
 
 from rummy_app.table.deal_end import DealEnd
-from rummy_app.table.roster import Roster, default_agent
+from rummy_app.table.roster import DEFAULT_AGENT, Roster
 from rummy_app.table.saved_match import SEAT, SavedMatch
 from rummy_app.table.wording import distinct_names, kind_of, question
 from rummy_env import InputError
@@ -98,7 +98,7 @@ def _obey(saved: SavedMatch, roster: Roster) -> bool:
             case "moves":
                 print(_listed_moves(saved))
             case "hint":
-                advice = roster.advice(rest.strip() or default_agent(saved.game.rules), saved.view)
+                advice = roster.advice(rest.strip() or DEFAULT_AGENT, saved.view)
                 chances = (f"{one['move']} {one['chance']:.0%}" for one in advice["likely"])
                 print(
                     f"{printable(advice['agent'])} would play {advice['move']}", *chances, sep="; "

@@ -53,5 +53,5 @@ class House:
             "players": rules.players,
             "partners": rules.partners,
             "partner": rules.seats_of(rules.side_of(SEAT))[-1] if rules.partners else None,
-            "offer": self._roster.offer(rules),
+            "offer": self._roster.offer(),
         }

@@ -129,7 +129,7 @@ class Lobby:
         return describe(Scene(match.view, names=match.names), match.game) | {
             "name": match.path.stem,
             "notice": match.notice,
-            "advisers": self._roster.offer(match.game.rules),
+            "advisers": self._roster.offer(),
         }
 
     def _find(self, name: str) -> SavedMatch:

@@ -48,7 +48,7 @@ def replay_routes(
                 "number": n,
                 "names": r.agents,
                 "moves": len(r.moves),
-                "advisers": roster.offer(r.rules),
+                "advisers": roster.offer(),
             }
             for n, r in records.items()
         ]

@@ -10,7 +10,7 @@ from rummy_train.learn.policy import NetworkPolicy
 from rummy_train.learn.rollout import no_trials
 
 MOST_TRIALS = 3  # for each decision
-_PLAUSIBLE = 0.06
+_PLAUSIBLE = 0.1
 
 
 def compare_moves(

@@ -152,9 +152,8 @@ class SelfPlayPPO(MaskablePPO):
         clip_range = self.clip_range(self._current_progress_remaining)
         policy_loss = self._policy_loss(log_ratio, advantages, clip_range)
         if self.look_ahead:
-            policy_loss = policy_loss.lerp(
-                self._trial_loss(made, choices, advantages), self.look_ahead
-            )
+            trial_loss = self._trial_loss(made, choices, advantages)
+            policy_loss = policy_loss.lerp(trial_loss, self.look_ahead)
         value_loss = nn.functional.mse_loss(values.flatten(), old_values + advantages)
         entropy_loss = -choices.entropy().mean()
         change = log_ratio.detach().expm1()

@@ -16,11 +16,13 @@ from torch import nn
 
 from rummy_agents.networks.model_card import ModelCard, labelled, open_session
 from rummy_agents.networks.neural import Neural
+from rummy_agents.networks.payoff import Payoff
 from rummy_env import Batch, InputError, Rules
 from rummy_env.compiled import Array
 from rummy_env.errors import describe_failure, printable
 from rummy_env.game.rules import RulesLike
 from rummy_env.inputs.files import PathLike, error_context, write_atomically
+from rummy_env.inputs.validate import settings_from
 from rummy_train.config import NetworkSettings, grows_into
 from rummy_train.networks.architectures import build_network
 from rummy_train.networks.cards import CardNetwork
@@ -139,11 +141,19 @@ class Exporter:
 
 
 def export_agent(
-    network: nn.Module, out: PathLike, rules: RulesLike = "classic", observation: str = "meld_aware"
+    network: nn.Module,
+    out: PathLike,
+    rules: RulesLike = "classic",
+    observation: str = "meld_aware",
+    payoff: Payoff | None = None,
 ) -> None:
-    """Write an agent file of a module from `int8` observations to scores and a value."""
+    """Write an agent file of a module from `int8` observations to scores and a value.
+
+    `payoff` is as for `write_agent_file`.
+    """
+    card = ModelCard((Rules.load(rules),), observation, payoff=payoff)
     with error_context("network"):
-        model = Exporter(network, ModelCard((Rules.load(rules),), observation)).export()
+        model = Exporter(network, card).export()
     with error_context(out):
         write_atomically(Path(out), model)
 
@@ -154,9 +164,8 @@ def load_weights(network: nn.Module, card: ModelCard, agent: Neural) -> bool:
     They also fit a card network that adds to the file's: jokers, say, or the parts of `tempo`.
     """
     if isinstance(network, CardNetwork) and grows_into(agent.card, card):
-        parent: Any = build_network(
-            NetworkSettings(**agent.card.network or {}), agent.card.encoding
-        )
+        settings = settings_from(NetworkSettings, agent.card.network)
+        parent: Any = build_network(settings, agent.card.encoding)
         if fits := _copy_weights(parent, agent):
             network.inherit(parent)
         return fits

@@ -1,5 +1,7 @@
 """The champions' network, which also knows who runs out of time first."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 
@@ -11,8 +13,9 @@ _COUNTED = ("stock_size", "cards_left", "fewest_rival_cards", "hand_size_0", "tu
 _MOST_COUNTED = 15
 _USUAL_MAX_TURNS, _MOST_TURNS_SHOWN = 200, 127
 _TWO_DECKS, _REFILL = 0, 5  # places among the observation's options
-# Turns by which nearly every deal that has not stalled is over, and how many more a long stock adds.
-_PATIENCE, _LONG_STOCK = 40, 60
+_PATIENCE = 40  # turns, by which most deals that have not stalled are over
+# Further turns for a long stock, and for a card that melds: even those can go round in circles.
+_REPRIEVE = 60
 _IMPATIENCE = 0.5  # taken off a score for each further turn
 
 
@@ -21,7 +24,7 @@ class TempoNetwork(NeighbourNetwork):
     So each count has weights of its own, as has who will draw last and who will move last.
 
     When both sides wait for the other to table, the wait is won by whoever moves last before the
-    turn cap. Any other seat may as well give way, so it comes to shun taking a top card for nothing.
+    turn cap. Any other seat may as well give way, so it comes to shun idle takes of the top card.
     """
 
     starts: Tensor
@@ -51,12 +54,15 @@ class TempoNetwork(NeighbourNetwork):
         context = context if more_context is None else context + more_context
         scores, values = super().forward(observations, context)
 
-        from_top = ((field("pile_depth") == 1) * field("take_points")).sum(1, keepdim=True)
-        gives_way = (later_turns > 0) & (from_top <= field("table_points"))
-        if self._has_jokers:
-            gives_way &= field("joker_depths")[:, :1] != 1
-        options = field("options")
-        is_long = torch.maximum(options[:, _TWO_DECKS, None], options[:, _REFILL, None])
-        overdue = (turns - _PATIENCE - _LONG_STOCK * is_long).clamp(min=0)
         draw, take_top, others = scores.tensor_split([1, 2], dim=1)
-        return torch.cat([draw, take_top - _IMPATIENCE * gives_way * overdue, others], 1), values
+        overdue = (turns - self._patience(field)).clamp(min=0) * (later_turns > 0)
+        return torch.cat([draw, take_top - _IMPATIENCE * overdue, others], 1), values
+
+    def _patience(self, field: Callable[[str], Tensor]) -> Tensor:
+        """The turn from which taking the top card is shunned."""
+        from_top = ((field("pile_depth") == 1) * field("take_points")).sum(1, keepdim=True)
+        is_useful = from_top > field("table_points")
+        if self._has_jokers:
+            is_useful |= field("joker_depths")[:, :1] == 1
+        is_long = field("options")[:, [_TWO_DECKS, _REFILL]].amax(1, keepdim=True)
+        return _PATIENCE + _REPRIEVE * (is_long + is_useful)

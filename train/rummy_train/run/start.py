@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import rummy_agents
-from rummy_agents.champion import Champion
+from rummy_agents.champion import network_of
 from rummy_agents.networks.neural import Neural
 from rummy_env import InputError, Record, read_records
 from rummy_env.agent import Adapter
@@ -33,8 +33,7 @@ def starting_network(config: TrainConfig) -> Neural | None:
     with error_context("start_from"):
         refuse_stand_in(agent)
         agent = rummy_agents.load(agent) if isinstance(agent, str) else agent
-        agent = agent.network_for(config.rules) if isinstance(agent, Champion) else agent
-    return agent if isinstance(agent, Neural) else None
+        return network_of(agent, config.rules)
 
 
 def shaped_like(start: Neural | None, config: TrainConfig) -> TrainConfig:

@@ -1,0 +1,136 @@
+"""A learned belief about the cards that the other seats hide."""
+
+import functools
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from rummy_agents.search.clues import KINDS, hand_clues, table_clues, with_joker
+from rummy_env import Views
+from rummy_env.compiled import Array, kernel, pick, split
+from rummy_env.game.game_array import GameArray
+from rummy_env.game.task import MAX_GAMES, checked_size, sample_seeds
+from rummy_env.inputs.validate import integer
+
+SHIPPED = Path(__file__).parents[1] / "weights" / "belief.json"
+_STREAM = 100  # of a world's key, apart from those that shuffle its other cards
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    """It names a hand's hidden cards one at a time, each in the light of those before.
+
+    So its hands hang together as real ones do: a rival who kept two sevens kept them as a pair.
+    One hidden layer scores each card by its clues, and a softmax picks among the unseen ones.
+
+    >>> from rummy_env import Batch, Game
+    >>> views = [Game(seed=0).view(0)]
+    >>> hidden = Belief.shipped().sample(views, samples=8)
+    >>> Batch.from_views(views, 8, hidden=hidden).size
+    8
+    """
+
+    from_table: Array  # [table clues, units]
+    from_hand: Array  # [hand clues, units]
+    bias: Array
+    to_score: Array
+
+    @staticmethod
+    @functools.cache
+    def shipped() -> "Belief":
+        """The one that search and `move_values` use."""
+        weights = json.loads(SHIPPED.read_text(encoding="utf-8"))
+        return Belief(**{name: np.array(one, np.float32) for name, one in weights.items()})
+
+    def sample(
+        self, views: Views, samples: int = 64, seed: int | Sequence[int] | None = 0
+    ) -> Array:
+        """Likely hidden cards, as `Batch.from_views` takes them: `[rows, players, cards]`."""
+        views = Views.of(views)
+        samples = integer("samples", samples, 1, MAX_GAMES // checked_size("views", len(views)))
+        return self._deal(views, sample_seeds(seed, len(views), samples))
+
+    def worlds(self, views: Views, keys: Array) -> GameArray:
+        """A game for each view and each key in its row, as our own searches take them."""
+        return GameArray.sampled(views, keys, self._deal(views, keys))
+
+    def _deal(self, views: Views, keys: Array) -> Array:
+        owners, keys = np.arange(len(views)).repeat(keys.shape[1]), keys.ravel()
+        unseen = with_joker(views.unseen)[owners]
+        hidden = np.zeros((len(keys), views.rules.players, KINDS), np.int8)
+        for seats, units, sizes in self._other_seats(views):
+            _deal_hands(
+                *(units, self._per_card, self.to_score, owners, seats, sizes, keys),
+                *(np.empty_like(units[0]), np.empty(KINDS), unseen, hidden),
+            )
+        return hidden[..., : views.unseen.shape[1]]
+
+    def _other_seats(self, views: Views) -> Iterator[tuple[Array, Array, Array]]:
+        """For each other seat in turn: its number, the layer's inputs, and its hidden size."""
+        rows = np.arange(len(views))
+        for distance in range(1, views.rules.players):
+            seats = (views.seat + distance) % views.rules.players
+            units = table_clues(views, seats) @ self.from_table + self.bias
+            units += hand_clues(views.known[rows, seats]) @ self.from_hand
+            yield seats, units, views.hidden_sizes[rows, seats]
+
+    @functools.cached_property
+    def _per_card(self) -> Array:
+        """What each card, once it is named, adds to the layer's inputs."""
+        return hand_clues(np.eye(KINDS)) @ self.from_hand
+
+    def log_likelihood(self, views: Views, hidden: Array, seed: int | None = 0) -> Array:
+        """For each view, the log of the chance of naming these hidden cards, in a random order."""
+        views, generator = Views.of(views), np.random.default_rng(seed)
+        hidden, unseen, total = with_joker(hidden), with_joker(views.unseen), np.zeros(len(views))
+        for seats, units, sizes in self._other_seats(views):
+            for named in range(sizes.max()):
+                rows = np.flatnonzero(sizes > named)
+                scores = np.maximum(units[rows], 0) @ self.to_score
+                odds = unseen[rows] * np.exp(scores - scores.max(axis=1, keepdims=True))
+                left = hidden[rows, seats[rows]]
+                cards = (generator.exponential(size=left.shape) / (left + 1e-30)).argmin(axis=1)
+                total[rows] += np.log(odds[np.arange(len(rows)), cards] / odds.sum(axis=1))
+                units[rows] += self._per_card[cards]
+                unseen[rows, cards] -= 1
+                hidden[rows, seats[rows], cards] -= 1
+        return total
+
+
+@kernel
+def _deal_hands(
+    first_units: Array,
+    per_card: Array,
+    to_score: Array,
+    owners: Array,
+    seats: Array,
+    sizes: Array,
+    keys: Array,
+    units: Array,
+    odds: Array,
+    unseen: Array,
+    hidden: Array,
+) -> None:
+    """Move cards from `unseen` to one seat of `hidden`, in each world. It fills the last four."""
+    for world in range(len(keys)):
+        view, last = owners[world], -1
+        for named in range(sizes[view]):
+            total = 0.0
+            for card in range(KINDS):
+                if unseen[world, card]:
+                    score = np.float32(0)
+                    for at in range(len(to_score)):
+                        before = units[card, at] if named else first_units[view, card, at]
+                        units[card, at] = before + (per_card[last, card, at] if named else 0)
+                        score += max(units[card, at], np.float32(0)) * to_score[at]
+                    total += unseen[world, card] * np.exp(min(max(score, -30), 30))
+                odds[card] = total
+            key = split(split(keys[world], _STREAM + seats[view]), named)
+            mark, last = total * (pick(key, 1 << 30) + 0.5) / (1 << 30), 0
+            while odds[last] < mark:
+                last += 1
+            unseen[world, last] -= 1
+            hidden[world, seats[view], last] += 1

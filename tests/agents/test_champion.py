@@ -1,0 +1,60 @@
+"""The shipped networks."""
+
+import hashlib
+
+import pytest
+
+import rummy_agents
+from playing import walk
+from rummy_agents.arena import match
+from rummy_agents.champion import LEVELS, WEIGHTS
+from rummy_env import Game, InputError, Move, Rules, Views
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("rules", ["classic", "family", "classic:players=5", "pagat:players=3"])
+def test_champion_picks_a_network_that_beats_expert(rules):
+    players = Rules.load(rules).players
+    result = match(["champion"] + ["expert"] * (players - 1), matches=40, rules=rules)
+    assert result.agents[0].win_rate_ci[0] > 1 / players
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["champion", *LEVELS])
+def test_only_rules_beyond_the_trained_range_are_warned_of(name):
+    agent = rummy_agents.load(name)
+    agent.check_rules(Rules(players=6, jokers=3, partners=True, ace_high=False, target=5000))
+    with pytest.warns(UserWarning, match="may play poorly with hand_size=3, opening_points=90:"):
+        agent.check_rules(Rules(hand_size=3, opening_points=90))
+
+
+def test_the_first_champion_stays():
+    first = rummy_agents.load("champion:version=1")
+    hashes = [hashlib.sha256(first.network_for(Rules(players=n)).model).hexdigest() for n in (2, 3)]
+    assert [one[:12] for one in hashes] == ["0aefc3d6cab0", "233c57765cfc"]
+    assert first.network_for(Rules()).card.payoff.win_weight == 2
+    with pytest.warns(UserWarning, match="other rules.*ace_high=false"):
+        first.check_rules(Rules(ace_high=False))
+    with pytest.raises(InputError, match="version must be a whole number from 1 to 2"):
+        rummy_agents.load("champion:version=3")
+
+
+def test_every_network_is_under_four_megabytes():
+    assert 0 < max(file.stat().st_size for file in WEIGHTS.iterdir()) < 4_000_000
+
+
+def test_champion_minds_the_match_score():
+    positions = [game.position() for game in walk(Rules(), 1, moves=60) if game.to_move == 0]
+    level, ahead = (
+        Views.of([Game.from_position(one | {"totals": totals}).view(0) for one in positions])
+        for totals in ([0, 0], [480, 300])
+    )
+    champion = rummy_agents.load("champion")
+    assert (champion.act(level) != champion.act(ahead)).any()
+
+
+def test_the_seat_that_would_lose_a_long_wait_gives_way():
+    position = {"hands": ["7C 7D KS QS 2H", 5], "pile": "7H"}
+    views = [Game.from_position(position | {"turns": turns}).view(0) for turns in (150, 151)]
+    chances = rummy_agents.load("champion").assess(views).probabilities[:, Move("take 1")]
+    assert chances[0] < 1e-6 and chances[1] > 0.01  # turn 199 is the last
