@@ -9,6 +9,7 @@ from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.jobs import Job, LocalRunner, Runner
 from rummy_agents.arena.play.ray_runner import RayRunner
 from rummy_agents.arena.play.store import open_store
+from rummy_agents.processes.limits import Limits
 from rummy_env import Rules
 from rummy_train.interop.private_ray import private_ray_environment
 
@@ -18,7 +19,9 @@ LINEUP = (Entrant.of("expert"), Entrant.of("greedy"))
 
 def milliseconds_a_job(runner: Runner) -> tuple[float, float]:
     """By the clock, and of the driver's processor, storing the results included."""
-    jobs = [Job(LINEUP, Rules(), 0, range(n * BLOCKS, (n + 1) * BLOCKS), 10) for n in range(JOBS)]
+    jobs = [
+        Job(LINEUP, Rules(), 0, range(n * BLOCKS, (n + 1) * BLOCKS), Limits()) for n in range(JOBS)
+    ]
     list(runner(jobs[:2]))  # starts the worker
     with open_store(None) as store:
         clock, processor = time.perf_counter(), time.process_time()

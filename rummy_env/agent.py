@@ -1,8 +1,12 @@
 """The one protocol for everything that plays, and the one adapter for whatever users bring."""
 
 import contextlib
+import copy
 import functools
 import inspect
+import traceback
+import weakref
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +14,7 @@ import numpy as np
 from rummy_env.engine.actions import NO_ACTION
 from rummy_env.engine.state import Array
 from rummy_env.errors import InputError, describe_failure, printable, quoted
+from rummy_env.game.match_ids import MatchId
 from rummy_env.game.notation import MOVES, Move, to_action, to_actions
 from rummy_env.game.rules import Rules
 from rummy_env.game.view import View
@@ -29,7 +34,8 @@ class Agent:
     """Write `choose` or `act`, and get the other.
 
     An agent serves many games at once, so it keeps no state for a game: it can read what has
-    happened in `view.history`.
+    happened in `view.history`. A class that sets `one_per_game = True` may keep state, since it
+    gets an instance for each seat of each match.
     """
 
     def choose(self, view: View) -> Any:
@@ -63,22 +69,38 @@ def check_to_move(views: Views) -> None:
 
 
 class BotFailure(InputError):
-    """The bot in a user's file has raised an exception."""
+    """A user's bot has raised an exception, or its program has failed."""
+
+
+class Fault(str):
+    """Why a bot gave no move, in one line."""
+
+    details = ""  # a traceback, or the last that a program printed
+
+    @classmethod
+    def of(cls, error: BaseException, source: str = "") -> "Fault":
+        """With the bot's `source` file, the traceback begins there."""
+        fault = cls(f"raised {describe_failure(error, source)}")
+        frames = error.__traceback__
+        while source and frames and frames.tb_frame.f_code.co_filename != source:
+            frames = frames.tb_next
+        if frames:
+            fault.details = "".join(traceback.format_exception(type(error), error, frames))
+        return fault
 
 
 class Adapter(Agent):
-    """Any object with `choose` or `act`, as an `Agent` with plain results."""
+    """A function, or any object with `choose` or `act`, as an `Agent` with plain results."""
 
     def __init__(self, bot: Any, name: str = "", source: str = "") -> None:
         """`source` is the file of the bot's class, if it was loaded from one."""
-        if isinstance(bot, type):
-            raise InputError(f"an agent must be an object, not a class: write {bot.__name__}()")
-        if not (hasattr(bot, "act") or hasattr(bot, "choose")):
-            raise InputError(f"{quoted(bot)} is no agent: it needs choose(view) or act(views)")
-        kind: Any = type(bot)
-        self.bot = bot
-        self.name = name or str(getattr(bot, "name", "") or kind.__name__)
+        own_name = getattr(bot, "name", "") or getattr(bot, "__name__", type(bot).__name__)
+        if getattr(bot, "one_per_game", False):
+            bot = PerGame(bot if isinstance(bot, type) else functools.partial(copy.deepcopy, bot))
+        self.bot = bot = _with_a_method(bot)
+        self.name = name or str(own_name)
         self.source = source
+        kind: Any = type(bot)
         self.acts_on_batches = _prefers_act(kind) or not hasattr(bot, "choose")
 
     @classmethod
@@ -129,16 +151,60 @@ class Adapter(Agent):
         if self.acts_on_batches and len(views) > 1:
             with contextlib.suppress(Exception, SystemExit):  # then find where, one by one
                 return self._act_with_keys(views, keys), {}
-        actions, faults = np.full(len(views), NO_ACTION), {}
+        actions, faults = np.full(len(views), NO_ACTION), dict[int, str]()
         for at in range(len(views)):
             try:
                 (actions[at],) = self._act_with_keys(views[at : at + 1], keys[at : at + 1])
             except (Exception, SystemExit) as error:
-                faults[at] = f"raised {describe_failure(error, self.source)}"
+                faults[at] = Fault.of(error, self.source)
         return actions, faults
 
     def __repr__(self) -> str:
         return f"<agent {printable(self.name)}>"
+
+
+class PerGame:
+    """A bot that keeps state, made anew for each seat of each match."""
+
+    def __init__(self, make: Callable[[], Any]) -> None:
+        self._make = make
+        self._seats = weakref.WeakKeyDictionary[MatchId, dict[int, Any]]()
+        self._sample = _with_a_method(make())  # so that errors come before any match
+
+    def choose(self, view: View) -> Any:
+        seats = self._seats.setdefault(view._match_id, {})
+        if view.seat not in seats:
+            seats[view.seat] = _with_a_method(self._make())
+        bot = seats[view.seat]
+        return bot.choose(view) if hasattr(bot, "choose") else bot.act(Views.of([view]))[0]
+
+    def check_rules(self, rules: Rules) -> None:
+        if hasattr(self._sample, "check_rules"):
+            self._sample.check_rules(rules)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PerGame, (self._make,)
+
+
+class _Function(NamedTuple):
+    choose: Callable[[View], Any]
+
+
+def has_a_method(bot: Any) -> bool:
+    """Whether an object or a class has one of the two methods that make an agent."""
+    return hasattr(bot, "choose") or hasattr(bot, "act")
+
+
+def _with_a_method(bot: Any) -> Any:
+    if isinstance(bot, type):
+        raise InputError(f"an agent must be an object, not a class: write {bot.__name__}()")
+    if has_a_method(bot):
+        return bot
+    if callable(bot):
+        return _Function(bot)
+    raise InputError(
+        f"{quoted(bot)} is no agent: it needs choose(view) or act(views), or to be a function"
+    )
 
 
 def _actions(moves: Any, views: Views) -> Array:

@@ -1,4 +1,4 @@
-"""A bot to copy. Try it: rummy match my_bot.py:MyBot greedy"""
+"""A bot to copy. Try it: rummy check my_bot.py, then rummy match my_bot.py greedy"""
 
 from rummy_env import Move, View
 

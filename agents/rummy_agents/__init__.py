@@ -4,5 +4,14 @@ from rummy_agents.agent import Agent, Assessment
 from rummy_agents.loading.names import load
 from rummy_agents.networks.labelling import write_agent_file
 from rummy_agents.rollouts import MoveValue, move_values
+from rummy_agents.text_agent import TextAgent
 
-__all__ = ["Agent", "Assessment", "MoveValue", "load", "move_values", "write_agent_file"]
+__all__ = [
+    "Agent",
+    "Assessment",
+    "MoveValue",
+    "TextAgent",
+    "load",
+    "move_values",
+    "write_agent_file",
+]

@@ -1,5 +1,6 @@
 """Cards and melds as text. Output has one spelling; input may have any reasonable one."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -71,6 +72,7 @@ _BY_TEXT: dict[str, Card] = {card: card for card in (*DECK, *JOKER_AS.values())}
 Meld = tuple[Card, ...]
 
 
+@functools.lru_cache(maxsize=4096)
 def cards_in(held: int, twins: int = 0) -> tuple[Card, ...]:
     """The cards of a bitboard and its twins, by suit and then rank, with jokers last."""
     natural, twins, cards = int(held) & NATURAL_CARDS, int(twins), []
@@ -88,6 +90,7 @@ def boards_of(cards: Iterable[Card]) -> tuple[int, int]:
     return held, twins
 
 
+@functools.cache
 def meld_cards(kind: int, card: int, size: int) -> Meld:
     """The faces of a meld as the engine stores it: a set in suit order, a run from low to high."""
     if kind == SET:

@@ -1,5 +1,6 @@
 """Game records together with their log: what a `Game` holds one of, and the stepper many."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from rummy_env.engine import history, kernels
 from rummy_env.engine.state import ENDINGS, GAME, VIEW, Array, empty_records, records_from
 from rummy_env.game.history import values_of
+from rummy_env.game.match_ids import new_match_ids
 from rummy_env.game.observations import Encoding
 from rummy_env.game.rules import Rules, blank_games
 from rummy_env.game.views import Views
@@ -42,6 +44,11 @@ class GameArray:
         for mark in ("start", "deal", "end"):
             records["marks"][mark] += shifts
         return cls(parts[0].rules, records, np.concatenate([part.log for part in parts]))
+
+    @functools.cached_property
+    def match_ids(self) -> Array:
+        """Which match each row holds. A copy of a game is another match."""
+        return new_match_ids(len(self))
 
     def take(self, rows: Array) -> "GameArray":
         """Copies of some games."""
@@ -85,7 +92,7 @@ class GameArray:
         records, keys = empty_records(len(rows), VIEW), np.empty(len(rows), np.uint64)
         spans = np.empty((len(rows), 2), np.int64)
         kernels.copy_views(self.records, rows, seat, records, spans, keys)
-        return Views(records, self.rules, (spans, self.log)), keys
+        return Views(records, self.rules, (spans, self.log), self.match_ids[rows]), keys
 
     def encode(self, observations: Array, masks: Array, encoding: Encoding) -> None:
         """Write what the seats to move observe, without copying their views out."""

@@ -1,7 +1,11 @@
 """The engine's log as Python values: the public moves, and how each deal ended."""
 
+import functools
+import itertools
 from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from rummy_env.engine import history as log
 from rummy_env.engine.state import ENDINGS, Array
@@ -65,6 +69,19 @@ def read_deals(entries: Array) -> list[Deal]:
                 deals.append(deal)
                 deal, moves = Deal(), []
     return [*deals, Deal([Event(**move) for move in moves])] if moves else deals
+
+
+@functools.lru_cache(maxsize=8)
+def read_history(entries: bytes) -> tuple[Event, ...]:
+    """The moves of one deal. A bot may read them at every decision, so each is decoded once."""
+    found: Any = log.read_entry(words := np.frombuffer(entries, np.int32))  # type: ignore[arg-type]
+    starts = ((found[0] <= log.CALL).nonzero()[0] * words.itemsize).tolist()
+    return tuple([_event(entries[a:b]) for a, b in itertools.pairwise([*starts, len(entries)])])
+
+
+@functools.lru_cache(maxsize=4096)
+def _event(entries: bytes) -> Event:
+    return read_deals(np.frombuffer(entries, np.int32))[0].history[0]
 
 
 def values_of(entries: Array, *kinds: int) -> Array:

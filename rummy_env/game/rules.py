@@ -174,7 +174,7 @@ class Rules:
 
     def to_dict(self) -> dict[str, Any]:
         """Every option, in the form that `load` takes."""
-        return dataclasses.asdict(self)
+        return {name: getattr(self, name) for name in OPTIONS}
 
     def changed(self, **options: Any) -> "Rules":
         """A copy with other options. Decks, jokers and hands of the usual size follow `players`.

@@ -1,6 +1,7 @@
 """What one seat may know. Observations, agents and player renders are made from nothing else."""
 
 import functools
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +14,8 @@ from rummy_env.engine.scoring import points
 from rummy_env.engine.seats import partner_of
 from rummy_env.engine.state import NOBODY, PHASES, VIEW, Array, records_from
 from rummy_env.game.cards import DECK, Card, cards_in, meld_cards, parse_cards, with_jokers
-from rummy_env.game.history import Event, read_deals
+from rummy_env.game.history import Event, read_history
+from rummy_env.game.match_ids import UNKNOWN_MATCH, MatchId
 from rummy_env.game.notation import MOVES, Moves
 from rummy_env.game.observations import Encoding
 from rummy_env.game.rules import Rules, blank_games
@@ -26,6 +28,7 @@ _AS_THEY_ARE = (
     *("passed", "melded", "totals", "opened", "turns", "deals", "idle_turns"),
     *("partner", "winners"),
 )
+_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class View:
@@ -35,12 +38,15 @@ class View:
     an entry for each seat are indexed by seat number. Get one from `Game.view`.
     """
 
-    __slots__ = ("_data", "_entries", "_rules")
+    __slots__ = ("_data", "_entries", "_match_id", "_rules")
 
-    def __init__(self, data: bytes, rules: Rules, entries: bytes = b"") -> None:
+    def __init__(
+        self, data: bytes, rules: Rules, entries: bytes = b"", match_id: MatchId = UNKNOWN_MATCH
+    ) -> None:
         self._data = data
         self._entries = entries  # of the log
         self._rules = rules
+        self._match_id = match_id
 
     def _field(self, name: str) -> Any:
         return np.frombuffer(self._data, VIEW)[name][0].tolist()
@@ -169,8 +175,7 @@ class View:
     @property
     def history(self) -> tuple[Event, ...]:
         """This deal's moves, oldest first, forced ones too. At a match's end, the last deal's."""
-        deals = read_deals(np.frombuffer(self._entries, np.int32))
-        return tuple(deals[0].history) if deals else ()
+        return read_history(self._entries)
 
     @property
     def thrown(self) -> tuple[Cards, ...]:
@@ -270,6 +275,19 @@ def _worth(rules: Rules) -> list[int]:
     """What each card counts in hand."""
     record: Any = blank_games(rules, 1)["seen"]["rules"].view(np.recarray)[0]
     return [int(points(bit(card), record)) for card in range(len(DECK))]
+
+
+def view_as_json(view: View, **others: Any) -> str:
+    """`others | view.to_dict()` as a line of JSON, in half the time that `json.dumps` takes."""
+    fields = others | {name: getattr(view, name) for name in _AS_THEY_ARE}
+    fields["legal_moves"] = list(map(str, view.legal_moves()))
+    history = ",".join(map(_as_json, view.history))
+    return f'{_compact(fields)[:-1]},"rules":{_as_json(view.rules)},"history":[{history}]}}'
+
+
+@functools.lru_cache(maxsize=4096)
+def _as_json(value: Event | Rules) -> str:
+    return _compact(value.to_dict())
 
 
 def _plain(value: Any) -> Any:

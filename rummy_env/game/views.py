@@ -8,6 +8,7 @@ import numpy as np
 from rummy_env.engine import kernels
 from rummy_env.engine.state import VIEW, Array, records_from
 from rummy_env.errors import InputError
+from rummy_env.game.match_ids import UNKNOWN_MATCH
 from rummy_env.game.observations import Encoding, card_counts
 from rummy_env.game.rules import Rules
 from rummy_env.game.view import View
@@ -21,15 +22,20 @@ class Views(Sequence[View]):
     `records` has the engine's view records, for bots that use `rummy_env.compiled`.
     """
 
-    __slots__ = ("_log", "_spans", "records", "rules")
+    __slots__ = ("_log", "_match_ids", "_spans", "records", "rules")
 
     def __init__(
-        self, records: Array, rules: Rules, history: tuple[Array, Array] | None = None
+        self,
+        records: Array,
+        rules: Rules,
+        history: tuple[Array, Array] | None = None,
+        match_ids: Array | None = None,
     ) -> None:
         self.records = records
         self.rules = rules
         # For each view, the start and end of its history in the log.
         self._spans, self._log = history or _log_of([b""] * len(records))
+        self._match_ids = np.full(len(records), UNKNOWN_MATCH) if match_ids is None else match_ids
 
     @classmethod
     def of(cls, views: Sequence[View]) -> "Views":
@@ -40,7 +46,7 @@ class Views(Sequence[View]):
         if not is_list or not views or any(view.rules != views[0].rules for view in views[1:]):
             raise InputError("give a list of at least one view, and all under the same rules")
         data, histories = b"".join(view._data for view in views), [v._entries for v in views]
-        return _views_from(data, views[0].rules, histories)
+        return _views_from(data, views[0].rules, histories, np.array([v._match_id for v in views]))
 
     def _field(self, name: str) -> Array:
         return self.records[name].astype(np.int64)
@@ -166,9 +172,11 @@ class Views(Sequence[View]):
         """One view; or several, for a slice, an array of rows or a boolean mask."""
         if isinstance(index, int | np.integer):
             start, end = self._spans[index].tolist()
-            return View(self.records[index].tobytes(), self.rules, self._log[start:end].tobytes())
+            data, entries = self.records[index].tobytes(), self._log[start:end].tobytes()
+            return View(data, self.rules, entries, self._match_ids[index])
         rows = np.arange(len(self))[index]  # unlike indexing, `take` copies the records' padding
-        return Views(self.records.take(rows), self.rules, (self._spans[rows], self._log))
+        history = self._spans[rows], self._log
+        return Views(self.records.take(rows), self.rules, history, self._match_ids[rows])
 
     def __iter__(self) -> Iterator[View]:
         return (self[row] for row in range(len(self)))
@@ -182,8 +190,10 @@ class Views(Sequence[View]):
         return _views_from, (self.records.tobytes(), self.rules, histories)
 
 
-def _views_from(data: bytes, rules: Rules, histories: list[bytes]) -> Views:
-    return Views(records_from(data, VIEW), rules, _log_of(histories))
+def _views_from(
+    data: bytes, rules: Rules, histories: list[bytes], match_ids: Array | None = None
+) -> Views:
+    return Views(records_from(data, VIEW), rules, _log_of(histories), match_ids)
 
 
 def _log_of(histories: list[bytes]) -> tuple[Array, Array]:

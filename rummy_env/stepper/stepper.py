@@ -13,6 +13,7 @@ from rummy_env.engine.state import GAME, Array
 from rummy_env.errors import IllegalMove, InputError, printable
 from rummy_env.game.game import Game
 from rummy_env.game.game_array import GameArray
+from rummy_env.game.match_ids import new_match_ids
 from rummy_env.game.notation import to_actions
 from rummy_env.game.refusals import refusal
 from rummy_env.game.rules import blank_games
@@ -82,6 +83,7 @@ class Stepper:
     def start(self, rows: Array, seeds: Array) -> None:
         """Deal new games in `rows`."""
         kernels.start(self.games.records, rows, seeds)
+        self._renew_match_ids(rows)
         for row in rows.tolist() if self._positions else ():
             self._positions.pop(row, None)
         self._seat(rows)
@@ -97,11 +99,17 @@ class Stepper:
             order = self.rows.copy()
             order[rows] = len(order) + np.arange(len(rows))
             games = GameArray.joined([self.games, games]).take(order)
+            games.match_ids = self.games.match_ids
         self.games = games
+        self._renew_match_ids(rows)
         games.make_room(self._keeps_matches)
         self._seat(rows)
         if self._writer:
             self._positions |= {row: self.game(row).position() for row in rows.tolist()}
+
+    def _renew_match_ids(self, rows: Array) -> None:
+        if "match_ids" in vars(self.games):  # else nobody has had a view yet, or ever will
+            self.games.match_ids[rows] = new_match_ids(len(rows))
 
     def _seat(self, rows: Array) -> None:
         kernels.await_movers(self.games.records, rows, self.seating, self.waiting, self.statuses)
@@ -150,6 +158,8 @@ class Stepper:
         ended, cramped = map(any, zip(*parts, strict=True))
         self.finished_rows = (step.terminated | step.truncated).nonzero()[0] if ended else _NO_ROWS
         self.finished.log = self.games.log
+        if ended:
+            self._renew_match_ids(self.finished_rows)
         self.record(self.finished, self.finished_rows)
         if cramped:
             self.games.make_room(self._keeps_matches)

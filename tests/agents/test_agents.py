@@ -236,7 +236,7 @@ def test_an_agent_gets_the_method_that_it_did_not_write():
         ("missing.onnx", "missing.onnx: No such file"),
         ("~nobody-at-all/run", "unknown agent"),
         (".", "has no best.onnx"),
-        ("bot.py", "name the class too"),
+        ("bot.py", "holds no bot"),
         ("bot.py:Bott", "did you mean 'Bot'"),
         ("bot.py:Bot", r"needs choose\(view\)"),
         ("broken.py:Bot", r"ZeroDivisionError.*\(line 2\)"),

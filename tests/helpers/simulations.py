@@ -3,9 +3,11 @@
 import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
+from rummy_agents.arena.scheduling.pairing import next_round
 from rummy_agents.arena.statistics.intervals import win_rate_interval
-from rummy_agents.arena.statistics.ratings import ELO, Meeting, rate
+from rummy_agents.arena.statistics.ratings import ELO, Meeting, add_wins, intervals_of, rate
 from rummy_agents.arena.statistics.sequential import decide
+from rummy_agents.arena.statistics.sparse_ratings import fit, rate_sparse
 
 
 def blocks(rng, rate, count, cards=0.7):
@@ -32,6 +34,35 @@ def rating_coverage(count, trials, resamples):
         low, high = rate(meetings, 4, anchor=0, resamples=resamples)[1].T
         covered += list((low <= truth) & (truth <= high))[1:]
     return np.mean(covered)
+
+
+def field_on_a_budget(rng, truth, budget):
+    """The ratings and their intervals, as [2, agents], after the arena's own schedule."""
+    wins, meetings, spent = np.zeros((len(truth), len(truth))), [], 0
+    while spent < budget // 2:
+        tables, count = next_round(wins, 2, spent, budget // 2)
+        for a, b in tables:
+            meetings.append(Meeting((a, b), blocks(rng, expit((truth[a] - truth[b]) / ELO), count)))
+            add_wins(wins, (a, b), meetings[-1].wins.sum(axis=0))
+        spent += len(tables) * count
+    assert wins.sum() <= budget
+    ratings, draws = rate_sparse(meetings, wins, None)
+    return ratings, intervals_of(ratings, draws).T
+
+
+def round_robin_ratings(rng, truth, matches):
+    wins = np.zeros((len(truth), len(truth)))
+    for a, b in zip(*np.triu_indices(len(truth), 1), strict=True):
+        rate = expit((truth[a] - truth[b]) / ELO)
+        wins[a, b], wins[b, a] = blocks(rng, rate, matches // 2).sum(axis=0)
+    return ELO * fit(wins)[0]
+
+
+def misordered(ratings, truth):
+    """The number of pairs that the ratings put the wrong way round."""
+    return int(
+        (np.subtract.outer(ratings, ratings) * np.subtract.outer(truth, truth) < 0).sum() // 2
+    )
 
 
 def verdicts(rate, trials):

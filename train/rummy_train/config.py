@@ -55,8 +55,8 @@ def _text(name: str, value: Any) -> str:
 
 
 def _agent(name: str, value: Any) -> Any:
-    """A name or an object."""
-    if hasattr(value, "act") or hasattr(value, "choose"):
+    """A name, a function or an object."""
+    if callable(value) or hasattr(value, "act") or hasattr(value, "choose"):
         return value
     return _text(name, os.fspath(value) if isinstance(value, os.PathLike) else value)
 

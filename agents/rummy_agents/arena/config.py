@@ -1,13 +1,16 @@
 """A tournament's settings from a TOML file. configs/tournaments/baselines.toml shows them all."""
 
+import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
 from rummy_agents.arena.matches import MAX_MATCHES
+from rummy_agents.arena.tournaments import checked_seed_or_secret
+from rummy_agents.processes.limits import Limits
 from rummy_env import MAX_PLAYERS, InputError, Rules
 from rummy_env.errors import quoted
 from rummy_env.inputs.files import PathLike, error_context, find_config, read_toml
-from rummy_env.inputs.validate import MAX_SEED, boolean, integer, known_keys, real
+from rummy_env.inputs.validate import boolean, integer, known_keys
 
 
 def _agents(name: str, value: Any) -> Any:
@@ -28,9 +31,10 @@ _CHECKS: dict[str, Any] = {
     "rules": _rules,
     "players": lambda name, value: integer(name, value, 2, MAX_PLAYERS),
     "matches": lambda name, value: integer(name, value, 1, MAX_MATCHES),
-    "seed": lambda name, value: integer(name, value, 0, MAX_SEED),
+    "seed": checked_seed_or_secret,
+    "budget": lambda name, value: integer(name, value, 1, MAX_MATCHES),
     "against_field": boolean,
-    "seconds_per_move": lambda name, value: real(name, value, 0.01, 86_400),
+    **{limit.name: limit.metadata["check"] for limit in dataclasses.fields(Limits)},
 }
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rummy_agents.arena.play.blocks import Played
-from rummy_agents.arena.play.entrants import entrants_from
+from rummy_agents.arena.play.entrants import Entrant, named_agents
 from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, mishaps, warn_of_forfeits
 from rummy_agents.arena.play.jobs import Job, LocalRunner, split_blocks
 from rummy_agents.arena.play.progress import progress_bar
@@ -18,18 +18,20 @@ from rummy_agents.arena.statistics.scores import (
     Scores,
     count_endings,
     describe_endings,
+    illegal_rates,
 )
 from rummy_agents.arena.statistics.sequential import ERROR_RATE, MARGIN, decide
+from rummy_agents.processes.limits import MEMORY, Limits
+from rummy_agents.processes.limits import SECONDS_PER_MOVE as SECONDS_PER_MOVE
 from rummy_agents.tables import Printable, Table
 from rummy_env import MAX_PLAYERS, InputError, Rules
 from rummy_env.compiled import NOBODY
 from rummy_env.game.rules import RulesLike
 from rummy_env.inputs.files import PathLike
-from rummy_env.inputs.validate import MAX_SEED, integer, real
+from rummy_env.inputs.validate import MAX_SEED, integer
 
 MAX_MATCHES = 10_000_000
 MAX_WORKERS = 256
-SECONDS_PER_MOVE = 10.0
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class MatchResult(Printable):
     verdict: str | None  # with `until_decided`: first, second, level or undecided
     forfeits: list[Forfeit]  # the first few
     endings: dict[str, int] = field(default_factory=dict)  # how many deals ended in each way
+    illegal_answers: dict[str, float] = field(default_factory=dict)  # each text agent's rate
 
     def to_dict(self) -> dict[str, Any]:
         """What `rummy match --json` prints."""
@@ -62,7 +65,7 @@ class MatchResult(Printable):
                 finding = f"they are level, to within {MARGIN:.0%} of an even split"
             yield f"Decided: {finding} (error rate {ERROR_RATE:.0%})."
             yield "Stopping early favours the winner's figures; to quote them, play a fixed number."
-        yield from mishaps(self.truncated, self.agents, self.forfeits)
+        yield from mishaps(self.truncated, self.agents, self.forfeits, self.illegal_answers)
 
 
 def match(
@@ -75,9 +78,11 @@ def match(
     until_decided: bool = False,
     record: PathLike | None = None,
     seconds_per_move: float = SECONDS_PER_MOVE,
+    seconds_per_match: float | None = None,
+    memory: int = MEMORY,
     progress: bool = False,
 ) -> MatchResult:
-    """Play two to eight agents, given by name or as objects, at one table.
+    """Play two to eight agents, given as names, functions or objects, at one table.
 
     Under `partners`, each agent plays both seats of a side.
 
@@ -87,7 +92,7 @@ def match(
     >>> match(["greedy", "random"], matches=20).agents[0].wins
     20
     """
-    lineup = tuple(entrants_from(agents))
+    lineup = tuple(Entrant.of(*given) for given in named_agents(agents))
     players, names = len(lineup), [entrant.name for entrant in lineup]
     if not 2 <= players <= MAX_PLAYERS:
         raise InputError(f"a match needs 2 to {MAX_PLAYERS} agents, not {players}")
@@ -98,15 +103,19 @@ def match(
     blocks = -(-integer("matches", matches, 1, MAX_MATCHES) // players)
     rules, seed = Rules.load(rules, sides=players), integer("seed", seed, 0, MAX_SEED)
     runner = LocalRunner(integer("workers", workers, 1, MAX_WORKERS))
-    limit = real("seconds_per_move", seconds_per_move, 0.01, 86_400)
+    limits = Limits(seconds_per_move, seconds_per_match, memory)
     for entrant in lineup:
-        entrant.check(rules, limit)
+        entrant.check(rules, limits)
     recorder = None if record is None else Recorder(record, names, rules)
 
-    jobs = (Job(lineup, rules, seed, part, limit) for part in split_blocks(lineup, blocks))
+    jobs = (Job(lineup, rules, seed, part, limits) for part in split_blocks(lineup, range(blocks)))
     scores, verdict = Scores(players, blocks), None
     forfeits: list[Forfeit] = []
-    with progress_bar(blocks * players, progress) as advance, closing(runner(jobs)) as results:
+    with (
+        progress_bar(blocks * players, progress) as advance,
+        runner.kept_open(),
+        closing(runner(jobs)) as results,
+    ):
         for played in _in_order(results):
             if until_decided:
                 played, verdict = _up_to_verdict(scores, played)
@@ -124,7 +133,7 @@ def match(
         warn_of_forfeits(agent.name, agent.forfeits, forfeits)
     if recorder:
         recorder.warn_of_repeats()
-    outcome = verdict, forfeits, count_endings(scores)
+    outcome = verdict, forfeits, count_endings(scores), illegal_rates([(names, scores)])
     return MatchResult(scores.matches, by_agent, scores.truncated, rules, seed, *outcome)
 
 

@@ -1,148 +1,154 @@
 """Tournaments: many line-ups, kept in a store, so that nothing is ever played twice."""
 
-import json
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+import dataclasses
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rummy_agents.arena.matches import MAX_MATCHES, MAX_WORKERS, SECONDS_PER_MOVE
-from rummy_agents.arena.play.entrants import Entrant, entrants_from
-from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, record_of, warn_of_forfeits
-from rummy_agents.arena.play.jobs import Job, LocalRunner, Runner, split_blocks
+from rummy_agents.arena.field import Agents, admit, entries_from
+from rummy_agents.arena.matches import MAX_MATCHES, MAX_WORKERS
+from rummy_agents.arena.play.forfeits import record_of, warn_of_absences, warn_of_forfeits
+from rummy_agents.arena.play.jobs import LocalRunner, Runner
 from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.ray_runner import RayRunner
-from rummy_agents.arena.play.schedule import lineups, with_checkpoints
-from rummy_agents.arena.play.store import Store, open_store
-from rummy_agents.arena.reports.page import html_report
-from rummy_agents.arena.reports.spreadsheet import csv_text
-from rummy_agents.arena.statistics.scores import Scores
-from rummy_agents.arena.statistics.standings import TournamentResult, standings
+from rummy_agents.arena.play.store import open_store
+from rummy_agents.arena.publishing import publish, published_in, with_latecomers
+from rummy_agents.arena.scheduling.conductor import Conductor
+from rummy_agents.arena.scheduling.schedule import (
+    MAX_LINEUPS,
+    Results,
+    is_beyond_a_round_robin,
+    lineups,
+    play_all,
+    spend,
+)
+from rummy_agents.arena.statistics.results import SECRET, TournamentResult
+from rummy_agents.arena.statistics.standings import standings
+from rummy_agents.processes.limits import MEMORY, SECONDS_PER_MOVE, Limits
 from rummy_env import InputError, Record, Rules
-from rummy_env.compiled import NOBODY
-from rummy_env.errors import printable
+from rummy_env.errors import printable, quoted
 from rummy_env.game.rules import RulesLike
-from rummy_env.inputs.files import PathLike, error_context, write_atomically
-from rummy_env.inputs.validate import MAX_SEED, integer, real
+from rummy_env.inputs.files import PathLike
+from rummy_env.inputs.validate import MAX_SEED, integer
 
 ANCHOR = "greedy"
+RETIRE_AFTER = 5
 
 
 def tournament(
-    agents: Sequence[Any] | Mapping[str, Any],
+    agents: Agents,
     out: PathLike | None = None,
     *,
     matches: int = 200,
     rules: RulesLike = "classic",
     players: int | None = None,
-    seed: int = 0,
+    seed: int | str = 0,
     against_field: bool = False,
+    budget: int | None = None,
     workers: int = 1,
     ray: str | None = None,
     seconds_per_move: float = SECONDS_PER_MOVE,
+    seconds_per_match: float | None = None,
+    memory: int = MEMORY,
+    retire_after: int = RETIRE_AFTER,
+    replace: bool = False,
     progress: bool = False,
 ) -> TournamentResult:
     """A round robin, or the first agent against each of the others; `matches` at each table.
 
-    With `out`, results and reports go into that folder, and what it holds already is not replayed.
-    With `ray`, the address of a Ray cluster, the jobs run there instead of in `workers`.
-    """
-    is_list = isinstance(agents, list | tuple)
-    entrants = entrants_from(with_checkpoints(agents) if is_list else agents)  # type: ignore[arg-type]
-    names = [entrant.name for entrant in entrants]
-    if len(names) < 2:
-        raise InputError("a tournament needs at least two agents")
-    if twice := [name for name, times in Counter(names).items() if times > 1]:
-        raise InputError(f"{printable(twice[0])} is entered twice: give each agent its own name")
-    rules, seed = Rules.load(rules, players), integer("seed", seed, 0, MAX_SEED)
-    schedule = lineups(len(entrants), rules.sides, against_field)
-    blocks = -(-integer("matches", matches, 1, MAX_MATCHES // len(schedule)) // rules.sides)
-    workers = integer("workers", workers, 1, MAX_WORKERS)
-    limit = real("seconds_per_move", seconds_per_move, 0.01, 86_400)
-    runner: Runner = LocalRunner(workers) if ray is None else RayRunner(ray)
-    for entrant in entrants:
-        entrant.check(rules, limit)
+    A folder among the `agents` enters every bot in it that loads. With a `budget`, that many
+    matches in all go to the tables that tell most about the ranking. `seed` may be `"secret"`.
 
-    # Seated by fingerprint, a table is the same one in whatever order its agents were listed.
-    schedule = [tuple(sorted(t, key=lambda n: entrants[n].fingerprint)) for t in schedule]
-    seated = [tuple(entrants[n] for n in table) for table in schedule]
+    With `out`, results and reports go into that folder, and what it holds already is not replayed.
+    Its reports lose an agent only with `replace`. With `ray`, the address of a Ray cluster, the
+    jobs run there instead of in `workers`.
+    """
+    entries = entries_from(agents)
+    rules, seed = Rules.load(rules, players), checked_seed_or_secret("seed", seed)
+    matches = integer("matches", matches, 1, MAX_MATCHES)
+    limits = Limits(seconds_per_move, seconds_per_match, memory, retire_after)
+    settings = {"matches": matches, "rules": rules.to_dict(), "seed": seed, "budget": budget}
+    settings |= {"against_field": against_field, **dataclasses.asdict(limits)}
+    workers = integer("workers", workers, 1, MAX_WORKERS)
+    runner: Runner = LocalRunner(workers) if ray is None else RayRunner(ray)
+    entrants, left_out = admit(entries, rules, limits)
+    if against_field and entrants[0].name != entries[0].name:
+        raise InputError(f"{printable(left_out[0].name)}: {left_out[0].reason}")
+    budget = _budget(budget, len(entrants), rules.sides, matches, against_field)
+    tables = 1 if budget else len(lineups(list(range(len(entrants))), rules.sides, against_field))
+    blocks = -(-integer("matches", budget or matches, 1, MAX_MATCHES // tables) // rules.sides)
+
     with open_store(None if out is None else Path(out)) as store:
-        _play_missing(store, seated, rules, seed, blocks, limit, runner, progress)
-        forfeits: list[Forfeit] = []
-        scores = [_add_up(store, lineup, rules, seed, blocks, limit, forfeits) for lineup in seated]
-        anchor = next((n for n, entrant in enumerate(entrants) if entrant.kind == ANCHOR), None)
-        result = standings(
-            names, anchor, list(zip(schedule, scores, strict=True)), rules, seed, forfeits
-        )
+        deals = store.secret_seed() if isinstance(seed, str) else seed
+        with progress_bar(tables * blocks * rules.sides, progress) as advance, runner.kept_open():
+            conductor = Conductor(store, entrants, rules, deals, limits, runner, advance)
+            played = (
+                spend(conductor, blocks) if budget else play_all(conductor, blocks, against_field)
+            )
+        result = dataclasses.replace(_result(conductor, played, seed, budget), left_out=left_out)
         if out is not None:
-            with store.locked():  # so that all the reports are of one tournament
-                _write_reports(Path(out), result)
+            page = publish(Path(out), store, result, entries, settings, replace)
+            result = dataclasses.replace(result, report=page)
     for agent in result.agents:
-        warn_of_forfeits(agent.name, agent.forfeits, forfeits)
+        warn_of_forfeits(agent.name, agent.forfeits, result.forfeits)
+    warn_of_absences(result.left_out, result.retired)
     return result
 
 
-def _play_missing(
-    store: Store,
-    seated: list[tuple[Entrant, ...]],
-    rules: Rules,
-    seed: int,
-    blocks: int,
-    limit: float,
-    runner: Runner,
-    progress: bool,
-) -> None:
-    numbers = {store.lineup_id(lineup, rules, seed, limit): lineup for lineup in seated}
-    done = {number: store.blocks_played(number, blocks) for number in numbers}
-    jobs = (
-        Job(lineup, rules, seed, part, limit)
-        for number, lineup in numbers.items()
-        for part in split_blocks(lineup, blocks)
-        if not done[number][part].all()  # a job is played whole, to go the same way each time
-    )
-    total = len(numbers) * blocks * rules.sides
-    with progress_bar(total, progress) as advance, closing(runner(jobs)) as results:
-        advance(sum(int(flags.sum()) for flags in done.values()) * rules.sides)
-        for job, played in results:
-            number = store.lineup_id(job.lineup, rules, seed, limit)
-            store.add(number, played)
-            advance(sum(not done[number][match.block] for match in played))
+def extend_tournament(out: PathLike, agents: Agents = (), **changes: Any) -> TournamentResult:
+    """Enter more `agents` into the tournament in `out`. Only the new tables are played.
+
+    Its field is loaded again by name, and its settings stand unless `changes` gives others.
+    """
+    with open_store(Path(out), create=False) as store:
+        if (published := published_in(Path(out), store)) is None:
+            raise InputError(
+                f"{printable(out)} has no finished tournament to add to: play it first"
+            )
+    entries = with_latecomers(published.entries, entries_from(agents))
+    settings = dict(published.settings)
+    if settings.get("budget"):  # a latecomer brings a share with it
+        share = settings["budget"] * len(entries) // len(published.entries)
+        settings["budget"] = min(share, MAX_MATCHES)
+    return tournament(entries, out, **settings | changes)
 
 
-def _add_up(
-    store: Store,
-    lineup: tuple[Entrant, ...],
-    rules: Rules,
-    seed: int,
-    blocks: int,
-    limit: float,
-    forfeits: list[Forfeit],
-) -> Scores:
-    scores = Scores(rules.sides, blocks)
-    for match in store.matches(store.lineup_id(lineup, rules, seed, limit), blocks, rules):
-        scores.add([match])
-        if match.forfeiter != NOBODY and len(forfeits) < MAX_LISTED:
-            forfeits.append(Forfeit.of(match, [entrant.name for entrant in lineup], rules))
-    return scores
+def checked_seed_or_secret(name: str, seed: Any) -> int | str:
+    if not isinstance(seed, str):
+        return integer(name, seed, 0, MAX_SEED)
+    if seed.strip().lower() != SECRET:
+        raise InputError(f"{name} must be a whole number or {SECRET}, not {quoted(seed)}")
+    return SECRET
 
 
-def _write_reports(folder: Path, result: TournamentResult) -> None:
-    names = [agent.name for agent in result.agents]
-    header = ("agent", "rating", "low", "high", "matches", "win_rate", "forfeits")
-    rows = [
-        (a.name, a.rating, *a.rating_ci, a.matches, a.win_rate, a.forfeits, *vars(a.style).values())
-        for a in result.agents
-    ]
-    crossed = [(name, *shares) for name, shares in zip(names, result.cross_table, strict=True)]
-    for name, text in {
-        "results.json": json.dumps(result.to_dict(), indent=2) + "\n",
-        "ratings.csv": csv_text((*header, *vars(result.agents[0].style)), rows),
-        "cross-table.csv": csv_text(("agent", *names), crossed),
-        "report.html": html_report(result),
-    }.items():
-        with error_context(folder / name):
-            write_atomically(folder / name, text.encode())
+def _budget(
+    budget: int | None, entrants: int, sides: int, matches: int, against_field: bool
+) -> int | None:
+    """The budget given; or for a field beyond a round robin, what the largest would cost."""
+    least = 2 * entrants * sides
+    if budget is None:
+        is_large = not against_field and is_beyond_a_round_robin(entrants, sides)
+        return min(max(matches * MAX_LINEUPS, least), MAX_MATCHES) if is_large else None
+    if against_field:
+        raise InputError("a budget chooses its own tables: drop it, or drop against_field")
+    if entrants < sides:
+        raise InputError(f"a budget needs an agent for each of the {sides} places at a table")
+    return integer(f"the budget for {entrants:,} agents", budget, least, MAX_MATCHES)
+
+
+def _result(
+    conductor: Conductor, played: Results, seed: int | str, budget: int | None
+) -> TournamentResult:
+    places = {entrant: place for place, entrant in enumerate(conductor.active)}
+    entrants = [conductor.entrants[n] for n in places]
+    anchor = next((n for n, entrant in enumerate(entrants) if entrant.kind == ANCHOR), None)
+    tables = [([places[n] for n in one.table], scores) for one, scores in played.items()]
+    forfeits = conductor.first_forfeits(played)
+    if seed == SECRET:  # a position shows a deal that a latecomer will play
+        forfeits = [dataclasses.replace(forfeit, position={}) for forfeit in forfeits]
+    names = [entrant.name for entrant in entrants]
+    result = standings(names, anchor, tables, conductor.rules, seed, forfeits, budget)
+    return dataclasses.replace(result, retired=conductor.retirements())
 
 
 def stored_records(

@@ -9,6 +9,7 @@ import shutil
 import sys
 import tempfile
 import types
+import warnings
 from pathlib import Path
 
 from rummy_env.inputs.files import error_context, read_bytes
@@ -34,11 +35,16 @@ def imported_neighbours(folder: Path, source: bytes) -> dict[str, bytes]:
     return dict(sorted(found.items()))
 
 
-def _imports(source: bytes) -> set[str]:
+def nodes_of(source: bytes) -> list[ast.AST]:
     try:
-        nodes = list(ast.walk(ast.parse(source)))
-    except (SyntaxError, ValueError, RecursionError):
-        return set()  # importing it will say what is wrong
+        with warnings.catch_warnings(action="ignore"):
+            return list(ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []  # importing it will say what is wrong
+
+
+def _imports(source: bytes) -> set[str]:
+    nodes = nodes_of(source)
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
     return {name.partition(".")[0] for name in names} - _OURS
@@ -46,9 +52,7 @@ def _imports(source: bytes) -> set[str]:
 
 def import_bot(path: str, source: bytes, neighbours: dict[str, bytes]) -> types.ModuleType:
     """Run the source and its neighbours afresh, so that no state or module of another is met."""
-    folder = Path(path).parent
-    if not all((folder / neighbour).is_file() for neighbour in neighbours):
-        folder = _unpacked(tuple(neighbours.items()))  # on a machine that shares no disk
+    folder = folder_with(neighbours, Path(path).parent)
     for name in [name for name in sys.modules if name.partition(".")[0] in _imported_for_bots]:
         del sys.modules[name]
     tops = {neighbour.partition("/")[0].removesuffix(".py") for neighbour in neighbours}
@@ -70,6 +74,13 @@ def import_bot(path: str, source: bytes, neighbours: dict[str, bytes]) -> types.
     return module
 
 
+def folder_with(files: dict[str, bytes], usual: Path) -> Path:
+    """The folder that the files came from; on a machine that shares no disk, a copy of them."""
+    if usual.is_dir() and all((usual / name).is_file() for name in files):
+        return usual
+    return _unpacked(tuple(files.items()))
+
+
 @functools.cache
 def _unpacked(files: tuple[tuple[str, bytes], ...]) -> Path:
     folder = Path(tempfile.mkdtemp(prefix="rummy-bot-"))
@@ -78,4 +89,5 @@ def _unpacked(files: tuple[tuple[str, bytes], ...]) -> Path:
         with error_context(folder / name):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
+            (folder / name).chmod(0o700)  # it may be a program
     return folder

@@ -5,8 +5,9 @@ import warnings
 from typing import Any, NoReturn
 
 AGENTS = (
-    "An agent is random, greedy, expert, search, champion, a run's folder, an .onnx file, or "
-    "my_bot.py:MyBot. Parameters follow a colon, as in expert:style=quick or search:samples=200."
+    "An agent is random, greedy, expert, search, champion, a run's folder, an .onnx file, "
+    'my_bot.py, my_bot.py:MyBot, or a program such as "exec:node bot.js". '
+    "Parameters follow a colon, as in expert:style=quick or search:samples=200."
 )
 
 
@@ -38,12 +39,16 @@ def add_rules(command: Parser, default: str | None = "classic") -> None:
 
 
 def add_arena(command: Parser) -> None:
-    command.epilog = AGENTS
     command.add_argument("--workers", type=int, metavar="W", help="processes (default: one a core)")
+    add_judging(command)
+
+
+def add_judging(command: Parser) -> None:
+    command.epilog = AGENTS
     command.add_argument(
         "--seconds-per-move",
         type=float,
         metavar="T",
-        help="a Python bot that takes longer forfeits the match (default: 10)",
+        help="a bot that takes longer forfeits the match (default: 10)",
     )
     command.add_argument("--json", action="store_true", help="print one JSON object, not a table")

@@ -1,6 +1,9 @@
 """The grammar of the commands that play agents against each other."""
 
-from rummy_app.arguments.common import Parser, add_arena, add_rules
+from rummy_app.arguments.common import Parser, add_arena, add_judging, add_rules
+
+# For a folder of bots: the matches at each table, and how many slowest moves fill a match's clock.
+CONTEST_MATCHES, CONTEST_MOVES = 20, 60
 
 
 def _match(command: Parser) -> None:
@@ -23,6 +26,8 @@ def _match(command: Parser) -> None:
     )
     command.add_argument("--record", metavar="FILE", help="add every match to this file of records")
     add_arena(command)
+    _add_clock(command, "none")
+    _add_memory(command)
 
 
 def _tournament(command: Parser) -> None:
@@ -30,18 +35,50 @@ def _tournament(command: Parser) -> None:
     command.add_argument(
         "agents",
         nargs="+",
-        metavar="CONFIG|AGENT",
-        help="one TOML file or shipped config, or agents; RUN/checkpoints enters a run's snapshots",
+        metavar="FOLDER|CONFIG|AGENT",
+        help="agents and folders of bots, such as RUN/checkpoints; or one TOML file, shipped "
+        "config or earlier --out",
+    )
+    command.add_argument(
+        "--add",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="AGENT",
+        help="enter a latecomer into the stored field, under the stored settings",
     )
     command.add_argument(
         "--out",
         metavar="DIR",
-        help="matches that are in it already are not played again (default: tournaments/latest)",
+        help="matches that are in it already are not played again (default: tournaments/latest, "
+        "or for a folder of bots, tournaments/ and its name)",
     )
-    command.add_argument("--matches", type=int, metavar="N", help="at each table (default: 200)")
+    command.add_argument(
+        "--replace",
+        action="store_const",
+        const=True,
+        help="publish the table even if it lacks agents that the last one had",
+    )
+    command.add_argument(
+        "--matches",
+        type=int,
+        metavar="N",
+        help=f"at each table (default: 200, or {CONTEST_MATCHES} for a folder of bots)",
+    )
+    command.add_argument(
+        "--budget",
+        type=int,
+        metavar="N",
+        help="instead of a round robin, spend N matches in all on the most telling tables",
+    )
     add_rules(command, default=None)
     command.add_argument("--players", type=int, metavar="P", help="seats at each table")
-    command.add_argument("--seed", type=int, metavar="S", help="(default: 0)")
+    command.add_argument(
+        "--seed",
+        type=_number_or_word,
+        metavar="S",
+        help="a number (default: 0), or secret, so that no bot can work out the hidden cards",
+    )
     command.add_argument(
         "--against-field",
         action="store_const",
@@ -52,6 +89,49 @@ def _tournament(command: Parser) -> None:
         "--ray", metavar="ADDRESS", help="play on this Ray cluster: HOST:PORT or auto"
     )
     add_arena(command)
+    _add_clock(
+        command, f"none, or for a folder of bots, {CONTEST_MOVES} times the limit for a move"
+    )
+    _add_memory(command)
+    command.add_argument(
+        "--retire-after",
+        type=int,
+        metavar="N",
+        help="retire a bot once it has hung, crashed or flooded N times (default: 5; 0 for never)",
+    )
 
 
-COMMANDS = (_match, _tournament)
+def _check(command: Parser) -> None:
+    """see whether a bot loads, copes with awkward positions and is fast enough"""
+    command.add_argument("agent", metavar="AGENT")
+    add_rules(command)
+    add_judging(command)
+    _add_memory(command)
+
+
+def _add_clock(command: Parser, default: str) -> None:
+    command.add_argument(
+        "--seconds-per-match",
+        type=float,
+        metavar="T",
+        help=f"a bot that thinks longer over a whole match forfeits it (default: {default})",
+    )
+
+
+def _add_memory(command: Parser) -> None:
+    command.add_argument(
+        "--memory",
+        type=int,
+        metavar="MB",
+        help="what a bot's process may allocate, on Linux (default: 4096; 0 for no limit)",
+    )
+
+
+def _number_or_word(text: str) -> int | str:
+    try:
+        return int(text)
+    except ValueError:
+        return text
+
+
+COMMANDS = (_match, _tournament, _check)

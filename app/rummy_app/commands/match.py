@@ -15,6 +15,7 @@ from rummy_env.inputs.files import error_context
 
 def run(arguments: Namespace) -> None:
     settings = given(arguments, "matches", "rules", "seed", "until_decided", "record")
+    settings |= given(arguments, "seconds_per_match", "memory")
     with no_forfeit_warnings():  # the result shows them
         result = match(arguments.agents, **settings, **arena_settings(arguments))
     print_result(result, arguments.json)

@@ -2,24 +2,58 @@
 
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
-from rummy_agents.arena import tournament
+from rummy_agents.arena import extend_tournament, tournament
 from rummy_agents.arena.config import read_config
+from rummy_agents.arena.field import entries_from, is_checkpoints, is_folder_of_entries
 from rummy_agents.arena.play.forfeits import no_forfeit_warnings
+from rummy_agents.arena.play.store import has_store
+from rummy_agents.arena.publishing import is_published
+from rummy_agents.processes.limits import SECONDS_PER_MOVE
+from rummy_app.arguments.contests import CONTEST_MATCHES, CONTEST_MOVES
 from rummy_app.commands.common import arena_settings, given, print_result
+from rummy_env import InputError
 from rummy_env.errors import printable
 
-DEFAULT_FOLDER = Path("tournaments/latest")
+FOLDERS = Path("tournaments")
+_FLAGS = (
+    *("matches", "rules", "players", "seed", "against_field", "budget", "ray"),
+    *("seconds_per_match", "memory", "retire_after", "replace"),
+)
 
 
 def run(arguments: Namespace) -> None:
     first, *others = arguments.agents
-    is_config = not others and Path(first).name != "checkpoints"
-    settings = read_config(first) if is_config else {"agents": arguments.agents}
-    settings |= given(arguments, "matches", "rules", "players", "seed", "against_field", "ray")
-    out = Path(arguments.out or DEFAULT_FOLDER)
+    is_stored = not others and has_store(Path(first))
+    if is_stored and arguments.out and Path(arguments.out).resolve() != Path(first).resolve():
+        raise InputError(f"{printable(first)} is a tournament's own folder: drop --out")
+    settings: dict[str, Any] = {"agents": [] if is_stored else arguments.agents}
+    if not (others or is_folder_of_entries(first)):
+        settings = read_config(first)
+    settings |= given(arguments, *_FLAGS) | arena_settings(arguments)
+    agents = settings.pop("agents")
+    contest = None if is_stored else _contest_among(agents)
+    out = Path(first if is_stored else arguments.out or FOLDERS / (contest or "latest"))
+    entries = entries_from(agents) + entries_from(arguments.add)
     with no_forfeit_warnings():  # the result shows them
-        result = tournament(out=out, **settings | arena_settings(arguments))
+        if is_stored or (arguments.add and is_published(out)):
+            result = extend_tournament(out, entries, **settings)
+        else:
+            defaults = _contest_defaults(settings) if contest else {}
+            result = tournament(entries, out, **defaults | settings)
     print_result(result, arguments.json)
     if not arguments.json:
-        print(f"Report: {printable(out / 'report.html')}")
+        print(f"Report: {printable(result.report)}")
+
+
+def _contest_among(agents: Any) -> str | None:
+    """The name of the first folder of bots."""
+    folders = (one for one in agents if is_folder_of_entries(one) and not is_checkpoints(one))
+    return next((Path(folder).resolve().name for folder in folders), None)
+
+
+def _contest_defaults(settings: dict[str, Any]) -> dict[str, Any]:
+    """People's bots are far slower than ours, and nobody is there to watch them."""
+    clock = CONTEST_MOVES * settings.get("seconds_per_move", SECONDS_PER_MOVE)
+    return {"matches": CONTEST_MATCHES, "seconds_per_match": clock}

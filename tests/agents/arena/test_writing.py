@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rummy_agents.arena import stored_records, tournament, tournaments
+from rummy_agents.arena import publishing, stored_records, tournament
 from rummy_agents.arena.play.store import open_store
 from rummy_env import InputError
 
@@ -34,7 +34,7 @@ def test_a_store_that_has_just_appeared_is_not_a_foreign_file(tmp_path, monkeypa
     iterdir = Path.iterdir
     monkeypatch.setattr(Path, "iterdir", lambda at: (at / "results.sqlite").touch() or iterdir(at))
     with open_store(tmp_path) as store:
-        assert not store.blocks_played(1, 1).any()
+        assert not store.outcomes(1, range(1))
 
 
 def test_one_tournament_at_a_time_writes_the_reports(tmp_path, monkeypatch):
@@ -46,7 +46,7 @@ def test_one_tournament_at_a_time_writes_the_reports(tmp_path, monkeypatch):
             other.execute("BEGIN IMMEDIATE")
         written.append(path.name)
 
-    monkeypatch.setattr(tournaments, "write_atomically", write_while_another_tries)
+    monkeypatch.setattr(publishing, "write_atomically", write_while_another_tries)
     tournament(AGENTS, tmp_path, matches=2)
     assert "report.html" in written
 
@@ -85,7 +85,7 @@ def test_a_temporary_store_on_a_full_disk_is_named(files_up_to):
 def test_a_report_on_a_full_disk_is_named_and_the_old_one_stays(tmp_path, files_up_to, monkeypatch):
     tournament(AGENTS, tmp_path, matches=2)
     before = (tmp_path / "report.html").read_text()
-    monkeypatch.setattr(tournaments, "html_report", lambda result: "long" * 100_000)
+    monkeypatch.setattr(publishing, "html_report", lambda result: "long" * 100_000)
     with files_up_to(100_000), pytest.raises(InputError, match=r"report\.html: File too large"):
         tournament(AGENTS, tmp_path, matches=2)
     assert (tmp_path / "report.html").read_text() == before

@@ -13,7 +13,7 @@ from unittest import mock
 import psutil
 from loky import cpu_count
 
-from rummy_agents.arena.play.watchdog import OWN_GROUP, kill_with_offspring
+from rummy_agents.processes.watchdog import OWN_GROUP, kill_with_offspring
 from rummy_env import InputError
 from rummy_env.inputs.validate import choice, integer
 from rummy_train.config import TrainConfig

@@ -6,7 +6,7 @@ import sys
 import warnings
 from typing import Any
 
-from rummy_agents.arena.play.watchdog import follow_parent
+from rummy_agents.processes.watchdog import follow_parent
 from rummy_env import InputError
 from rummy_env.errors import printable
 from rummy_env.inputs.files import PathLike

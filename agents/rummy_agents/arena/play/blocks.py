@@ -37,6 +37,7 @@ class Played:
     endings: Array  # [ENDINGS]: how many deals ended in each way
     forfeiter: int = NOBODY
     reason: str = ""
+    answers: Array | None = None  # [agents, 2]: text agents' answers and illegal ones, for a job
 
 
 def block_seed(seed: int, block: int) -> int:
@@ -101,7 +102,7 @@ def _play_out(stepper: Stepper, players: Sequence[Player]) -> tuple[Array, dict[
             for place, view in enumerate(stepper.games.views(rows)[0]):
                 if place not in faults and int(actions[place]) not in view.legal_moves():
                     faults[place] = f"illegal move: {refusal(view, actions[place])}"
-            forfeits |= {int(rows[place]): (agent, reason) for place, reason in faults.items()}
+            forfeits |= {int(rows[place]): (agent, str(reason)) for place, reason in faults.items()}
             stepper.halt(rows[list(faults)])
             rows, actions = np.delete(rows, list(faults)), np.delete(actions, list(faults))
         stepper.play(rows, actions)

@@ -1,96 +1,174 @@
-"""The process in which a user's bot runs: starting it, and its side of the pipe."""
+"""Our side of a bot's process, for a Python file and for a program. The two answer alike."""
 
-import multiprocessing.connection
+import contextlib
+import itertools
 import os
-import random
-import subprocess
-import sys
 import warnings
-from typing import Any
+import weakref
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from rummy_agents.arena.play.watchdog import OWN_GROUP, follow_parent, kill_with_offspring
+from rummy_agents.arena.play.launcher import end, launch
 from rummy_agents.loading.names import Recipe
-from rummy_env import Game, InputError, Rules
-from rummy_env.errors import describe_failure, printable
+from rummy_agents.processes.limits import ENDED, NO_MEMORY, Limits, Lost, TimedOut
+from rummy_agents.processes.output import Output
+from rummy_agents.processes.watchdog import kill_unless_reused, offspring
+from rummy_env import Game, IllegalMove, InputError, Rules, Views
+from rummy_env.compiled import NO_ACTION
+from rummy_env.errors import printable
+from rummy_env.game.match_ids import MatchId
 
-_COMMAND = "from rummy_agents.arena.play.bot_process import serve; serve({parent}, {handle})"
-
-if sys.platform == "win32":
-    _PipeEnd = multiprocessing.connection.PipeConnection
-    _set_inheritable = os.set_handle_inheritable
-
-    def _handing_over(handle: int) -> dict[str, Any]:
-        return {"startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]})}
-else:
-    _PipeEnd = multiprocessing.connection.Connection
-    _set_inheritable = os.set_inheritable
-
-    def _handing_over(handle: int) -> dict[str, Any]:
-        return {"pass_fds": [handle]}
+_SECONDS_TO_IMPORT = 600  # our own code, which may have to be compiled first
 
 
-def launch() -> tuple["subprocess.Popen[bytes]", Any]:
-    """A process that runs `serve`, and our end of the pipe to it."""
-    ours, theirs = multiprocessing.connection.Pipe()
-    with theirs:
-        handle = theirs.fileno()
-        _set_inheritable(handle, True)
-        # Not a multiprocessing.Process, which would run the caller's script again.
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _COMMAND.format(parent=os.getpid(), handle=handle)],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONHASHSEED": "0"},  # sets of cards keep one order
-            **_handing_over(handle),
-            **OWN_GROUP,
-        )
-    return process, ours
+class Reply(NamedTuple):
+    actions: list[int]
+    faults: dict[int, str]
+    answers: tuple[int, int] = (0, 0)  # of a text agent: all, and the illegal ones
 
 
-def serve(parent: int, handle: int) -> None:
-    """Build a bot when sent a recipe, check any rules, and answer each batch of views."""
-    _set_inheritable(handle, False)
-    pipe = _PipeEnd(handle)
-    follow_parent(parent)
-    os.dup2(2, 1)  # what the bot prints must not reach `--json` output
-    sys.stdout = sys.stderr
-    Game(seed=0).view(0).observation()  # loading compiled code is not the bot's thinking time
-    try:
-        while True:
-            match pipe.recv():
-                case (Recipe() as recipe, seed):
-                    bot, report = _build(recipe, seed)
-                    pipe.send((*report, os.getpid()))  # on Windows, Popen may know only a launcher
-                case Rules() as rules:
-                    pipe.send(_check_rules(bot, rules))
-                case batches:
-                    for views in batches:
-                        pipe.send(bot.try_to_ask(views, np.zeros(len(views), np.uint64)))
-    except (EOFError, OSError):
-        # The parent has died. Leaving first would hide children that have left our group.
-        kill_with_offspring(os.getpid())
+class PythonProcess:
+    """It is started by `load`, and must be loaded again after `close` or Lost."""
 
+    def __init__(self, recipe: Recipe, limits: Limits) -> None:
+        self._recipe, self._limits = recipe, limits
+        self._numbers = weakref.WeakKeyDictionary[MatchId, int]()
+        self._counter = itertools.count()
+        self._is_running = self.is_loaded = self.acts_on_batches = False
+        self.last_words = ""
 
-def _build(recipe: Recipe, seed: int) -> tuple[Any, tuple[str, bool]]:
-    """The bot; and for the parent, any error and whether the bot acts on batches."""
-    random.seed(seed)
-    np.random.seed(seed % 2**32)  # noqa: NPY002 - it is the bot's use of this that is being tamed
-    try:
-        bot: Any = recipe.build(seed)
-    except InputError as error:
-        return None, (str(error), False)
-    return bot, ("", bot.acts_on_batches)
+    def load(self, seed: int) -> None:
+        """Build the bot afresh, with the global generators seeded, so that a job is repeatable."""
+        self._shown: Views | None = None
+        self.is_loaded = False
+        with self._while("loading"):
+            if not self._is_running:
+                self._start()
+            error, self.acts_on_batches = self._exchange((self._recipe, seed))
+        if error:
+            raise InputError(error)
+        self.is_loaded = True
 
-
-def _check_rules(bot: Any, rules: Rules) -> tuple[str, list[str]]:
-    """Any error, and the bot's warnings."""
-    with warnings.catch_warnings(record=True) as caught:
+    def _start(self) -> None:
+        ours, theirs = os.pipe()
         try:
-            bot.check_rules(rules)
-        except InputError as error:
-            return printable(error) or "it cannot play under these rules", []
-        except (Exception, SystemExit) as error:
-            return f"check_rules raised {describe_failure(error, bot.source)}", []
-    return "", [printable(warning.message) for warning in caught]
+            process, self._pipe = launch(theirs)
+        except BaseException:
+            os.close(ours)
+            raise
+        finally:
+            os.close(theirs)
+        self._end = weakref.finalize(self, end, process, self._pipe, os.getpid())  # also at exit
+        self._output = Output(self._recipe.name, ours, lambda: kill_unless_reused(process))
+        self._is_running = True
+        self._pid = self._receive(_SECONDS_TO_IMPORT)
+        self._send(self._limits.memory)
+
+    def check_rules(self, rules: Rules) -> None:
+        with self._while("checking the rules"):
+            error, cautions = self._exchange(rules)
+        name = printable(self._recipe.name)
+        if error:
+            raise InputError(f"{name}: {error}")
+        for caution in cautions:
+            warnings.warn(f"{name}: {caution}", stacklevel=2)
+
+    @contextlib.contextmanager
+    def _while(self, doing: str) -> Iterator[None]:
+        try:
+            yield
+        except Lost as lost:
+            raise InputError(f"{printable(self._recipe.name)}: while {doing}, it {lost}") from None
+
+    def ask(self, views: Views, first: int, last: int, seconds: float) -> Reply:
+        if views is not self._shown:
+            self._shown = views
+            numbers = [self._numbers.setdefault(m, next(self._counter)) for m in views._match_ids]
+            self._send((views, numbers))
+        reply = Reply(*self._exchange((first, last), seconds))
+        if any(fault.startswith(NO_MEMORY) for fault in reply.faults.values()):
+            self.close()  # it may be holding on to all that it took
+        return reply
+
+    def _exchange(self, message: Any, seconds: float | None = None) -> Any:
+        self._output.new_move()
+        self._send(message)
+        return self._receive(seconds or self._limits.seconds_to_load)
+
+    def _send(self, message: Any) -> None:
+        with contextlib.suppress(OSError):  # the wait for an answer will report its death
+            self._pipe.send(message)
+
+    def _receive(self, seconds: float) -> Any:
+        try:
+            try:
+                if not self._pipe.poll(seconds):
+                    raise TimedOut(seconds)
+                return self._pipe.recv()
+            except (EOFError, OSError):
+                raise Lost(ENDED) from None
+            finally:
+                self._output.refuse_flood()
+        except Lost:
+            self.close()
+            raise
+
+    def rest(self) -> None:
+        """End whatever the bot has started. If that is nothing, the process serves the next job."""
+        if self._is_running and offspring(self._pid):
+            self.close()
+
+    def close(self) -> None:
+        if self._is_running:
+            self._is_running = self.is_loaded = False
+            self._end()
+            self.last_words = self._output.last_words()
+
+
+class ProgramProcess:
+    """Each job gets a new process, since nothing else would make a program forget."""
+
+    acts_on_batches = False
+
+    def __init__(self, recipe: Recipe, limits: Limits) -> None:
+        self._recipe, self._limits = recipe, limits
+        self._program: Any = None
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._program is not None  # a lost process restarts by itself
+
+    @property
+    def last_words(self) -> str:
+        return self._program.last_words if self._program else ""
+
+    def load(self, seed: int) -> None:
+        self.close()
+        self._program = self._recipe.build(seed)
+        self._program.memory = self._limits.memory
+
+    def check_rules(self, rules: Rules) -> None:
+        """The protocol has no greeting, so only a first question shows whether it starts."""
+        try:
+            self.ask(Views.of([Game(rules, seed=0).view(0)]), 0, 1, self._limits.seconds_per_move)
+        except Lost as lost:
+            if str(lost).startswith(ENDED):
+                lines = self.last_words.splitlines()
+                said = next((line for line in lines[::-1] if "error" in line.lower()), "")
+                said = (said or "".join(lines[-1:])).strip()[:200]
+                raise InputError(
+                    f"{printable(self._recipe.name)}: it {lost} before its first move"
+                    + f" ({printable(said)})" * bool(said)
+                ) from None
+
+    def ask(self, views: Views, first: int, last: int, seconds: float) -> Reply:
+        try:
+            return Reply([self._program.ask(views[first], seconds)], {})
+        except IllegalMove as error:
+            return Reply([NO_ACTION], {0: f"illegal move: {printable(error)}"})
+
+    def close(self) -> None:
+        if self._program:
+            self._program.close()
+
+    rest = close

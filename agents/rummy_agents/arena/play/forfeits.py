@@ -1,7 +1,7 @@
 """Matches as records, and forfeits as reports."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
@@ -32,11 +32,42 @@ class Forfeit:
         return cls(names[match.forfeiter], match.reason, match.block, match.rotation, position)
 
 
-def mishaps(truncated: int, agents: Iterable[Any], listed: list[Forfeit]) -> Iterator[str]:
-    """A line for the matches that were cut off, and one for each agent that forfeited any."""
+@dataclass(frozen=True)
+class LeftOut:
+    """An entry that did not load."""
+
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Retirement:
+    """A bot that broke down so often that it was asked no more."""
+
+    name: str
+    forfeits: int
+    reason: str  # of the first
+
+    @classmethod
+    def of(cls, breakdowns: Sequence[Forfeit]) -> "Retirement":
+        return cls(breakdowns[0].agent, len(breakdowns), breakdowns[0].reason)
+
+    def __str__(self) -> str:
+        return f"{self.name} was retired after {self.forfeits:,} forfeits, first: {self.reason}"
+
+
+def mishaps(
+    truncated: int, agents: Iterable[Any], listed: list[Forfeit], illegal: Mapping[str, float]
+) -> Iterator[str]:
+    """A line for the matches that were cut off, for each agent that forfeited, and for each text
+    agent."""
     if truncated:
         yield f"{truncated:,} matches were truncated at max_deals, and are nobody's win."
     yield from (_summary(one.name, one.forfeits, listed) for one in agents if one.forfeits)
+    yield from (
+        f"{name} named no legal move in {rate:.1%} of its answers."
+        for name, rate in illegal.items()
+    )
 
 
 class ForfeitWarning(UserWarning):
@@ -47,6 +78,11 @@ def warn_of_forfeits(name: str, count: int, listed: list[Forfeit]) -> None:
     """Warn the caller of the public function that calls this, who may never print the result."""
     if count:
         warnings.warn(printable(_summary(name, count, listed)), ForfeitWarning, stacklevel=3)
+
+
+def warn_of_absences(left_out: Iterable[LeftOut], retired: Iterable[Retirement]) -> None:
+    for line in (*(f"{one.name} is left out: {one.reason}" for one in left_out), *retired):
+        warnings.warn(printable(line), ForfeitWarning, stacklevel=3)
 
 
 def no_forfeit_warnings() -> AbstractContextManager[None]:

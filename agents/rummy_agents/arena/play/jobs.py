@@ -1,16 +1,20 @@
 """Jobs: pure functions from a line-up and some blocks to their matches, run wherever suits."""
 
 import itertools
+import sys
 import warnings
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import ExitStack
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
+import numpy as np
+
 from rummy_agents.arena.play.blocks import Played, block_seed, play_blocks
-from rummy_agents.arena.play.entrants import Entrant
+from rummy_agents.arena.play.entrants import Entrant, end_resting_bots
 from rummy_agents.arena.play.workers import worker_pool
+from rummy_agents.processes.limits import Limits
 from rummy_env import InputError, Rules
 from rummy_env.errors import printable
 
@@ -23,39 +27,58 @@ class Job:
     lineup: tuple[Entrant, ...]
     rules: Rules
     seed: int
-    blocks: Sequence[int]
-    seconds_per_move: float
+    blocks: range
+    limits: Limits
 
     def run(self) -> list[Played]:
         seed = block_seed(self.seed + 1, self.blocks[0])
         with warnings.catch_warnings(), ExitStack() as stack:
             warnings.filterwarnings("ignore", ".* was trained under other rules")  # said already
             players = [
-                stack.enter_context(entrant.for_one_job(place, seed, self.seconds_per_move))
+                stack.enter_context(entrant.for_one_job(place, seed, self.limits))
                 for place, entrant in enumerate(self.lineup)
             ]
-            return play_blocks(players, self.rules, self.seed, self.blocks)
+            first, *others = play_blocks(players, self.rules, self.seed, self.blocks)
+            answers = np.array([player.answers for player in players])
+        return [replace(first, answers=answers) if answers.any() else first, *others]
 
 
-def split_blocks(lineup: Sequence[Entrant], blocks: int) -> Iterator[range]:
+def split_blocks(lineup: Sequence[Entrant], blocks: range) -> Iterator[range]:
     """The blocks of each job. They depend on the line-up alone, so workers change no result."""
     size = max(min(entrant.job_matches for entrant in lineup) // len(lineup), 1)
-    return (range(first, min(first + size, blocks)) for first in range(0, blocks, size))
+    return (blocks[first : first + size] for first in range(0, len(blocks), size))
 
 
 class Runner(Protocol):
     def __call__(self, jobs: Iterable[Job]) -> Results:
         """Each job with its matches, in any order, reading ahead in `jobs` only a little."""
 
+    def kept_open(self) -> AbstractContextManager[None]:
+        """Within this, calls share their workers. After it, no worker or bot is left."""
 
-@dataclass(frozen=True)
+
 class LocalRunner:
-    workers: int
+    def __init__(self, workers: int) -> None:
+        self.workers = workers
+        self._pool: Any = None
+        self._closing = ExitStack()
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            self._close_pool(sys.exception())
+            end_resting_bots()
+
+    def _close_pool(self, error: BaseException | None) -> None:
+        self._pool = None
+        self._closing.__exit__(type(error) if error else None, error, None)
 
     def __call__(self, jobs: Iterable[Job]) -> Results:
         jobs = iter(jobs)
-        first = list(itertools.islice(jobs, 2))
-        if self.workers == 1 or len(first) < 2:
+        first = list(itertools.islice(jobs, min(self.workers, 2)))
+        if len(first) < 2:
             return ((job, job.run()) for job in itertools.chain(first, jobs))
         return self._in_processes(itertools.chain(first, jobs))
 
@@ -65,16 +88,19 @@ class LocalRunner:
         for _ in range(_TRIES):
             running: dict[Future[Any], Job] = {}
             try:
-                with worker_pool(self.workers) as pool:
-                    while True:
-                        for job in itertools.islice(jobs, 2 * self.workers - len(running)):
-                            running[_submitted(pool, job)] = job
-                        if not running:
-                            return
-                        for future in wait(running, return_when=FIRST_COMPLETED).done:
-                            yield running[future], future.result()
-                            del running[future]
-            except BrokenProcessPool:
+                self._pool = self._pool or self._closing.enter_context(worker_pool(self.workers))
+                while True:
+                    for job in itertools.islice(jobs, 2 * self.workers - len(running)):
+                        running[_submitted(self._pool, job)] = job
+                    if not running:
+                        return
+                    for future in wait(running, return_when=FIRST_COMPLETED).done:
+                        yield running[future], future.result()
+                        del running[future]
+            except BaseException as error:  # also when the caller has seen enough
+                self._close_pool(error)
+                if not isinstance(error, BrokenProcessPool):
+                    raise
                 jobs = itertools.chain(list(running.values()), jobs)
         names = ", ".join(printable(entrant.name) for entrant in next(jobs).lineup)
         raise InputError(

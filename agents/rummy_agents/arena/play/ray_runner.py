@@ -29,6 +29,7 @@ class RayRunner:
         import ray
 
         self._ray, self._address = ray, address
+        self._sent: dict[Entrant, Any] = {}  # each agent crosses the network once for each node
         if address == "auto":
             return
         try:
@@ -49,8 +50,8 @@ class RayRunner:
         )
 
     @contextlib.contextmanager
-    def _connection(self) -> Iterator[None]:
-        if self._ray.is_initialized():  # the caller's own
+    def kept_open(self) -> Iterator[None]:
+        if self._ray.is_initialized():  # by the caller, or by an outer call of this
             yield
             return
         outcome: list[object] = []
@@ -70,13 +71,14 @@ class RayRunner:
         try:
             yield
         finally:
+            self._sent.clear()
             self._ray.shutdown()
 
     def __call__(self, jobs: Iterable[Job]) -> Results:
         ray, jobs, release = self._ray, iter(jobs), version("rummy500")
-        with self._connection():
+        with self.kept_open():
             task = ray.remote(max_retries=_RETRIES, num_cpus=1)(_run)
-            sent: dict[Entrant, Any] = {}  # each agent crosses the network once for each node
+            sent = self._sent
             running: dict[Any, Job] = {}
             while True:
                 room = _JOBS_PER_CPU * max(int(ray.cluster_resources().get("CPU", 0)), 1)

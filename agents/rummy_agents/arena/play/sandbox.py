@@ -1,113 +1,96 @@
-"""Running a user's bot in a process of its own, so that a hang or a crash costs only a match.
+"""A user's bot in a process of its own, on the clock, so that a hang or a crash costs only a match.
 
 This guards against accidents, not malice: the bot is a program that the user chose to run.
 """
 
 import contextlib
-import subprocess
-import warnings
+import math
+import time
 import weakref
-from typing import Any
 
 import numpy as np
 
-from rummy_agents.arena.play.bot_process import launch
-from rummy_agents.arena.play.watchdog import kill_with_offspring, offspring
+from rummy_agents.arena.play.bot_process import ProgramProcess, PythonProcess, Reply
 from rummy_agents.loading.names import Recipe
-from rummy_env import InputError, Rules, Views
+from rummy_agents.processes.limits import NOT_LOADED, TOO_SLOW, Limits, Lost, TimedOut, is_breakdown
+from rummy_env import InputError, Views
+from rummy_env.agent import Fault
 from rummy_env.compiled import NO_ACTION, Array
-from rummy_env.errors import printable
+from rummy_env.game.match_ids import MatchId
 
-START_SECONDS = 120  # to import the bot and build it, or to check the rules
-
-
-class _Lost(Exception):
-    """The bot's process has hung or died."""
+RETIRED = "was retired"  # the reason in matches that were abandoned for that
 
 
 class Sandbox:
     """A `Player` whose bot lives in a child process, which is restarted whenever it is lost."""
 
-    def __init__(self, recipe: Recipe, seconds_per_move: float) -> None:
-        self._recipe = recipe
-        self._limit = seconds_per_move
-        self._process: subprocess.Popen[bytes] | None = None
+    def __init__(self, recipe: Recipe, limits: Limits) -> None:
+        make = PythonProcess if recipe.kind == "python" else ProgramProcess
+        self.process: PythonProcess | ProgramProcess = make(recipe, limits)
+        self._limits = limits
 
     def begin(self, seed: int) -> None:
-        """Build the bot afresh, with the global generators seeded, so that a job is repeatable."""
-        self._seed = seed
-        if self._process is None:
-            self._process, self._pipe = launch()
-            self._kill = weakref.finalize(self, _kill, self._process, self._pipe)  # also at exit
-        error, self._acts_on_batches, self._pid = self._exchange((self._recipe, seed), "loading")
-        if error:
-            raise InputError(error)
-
-    def check_rules(self, rules: Rules) -> None:
-        error, cautions = self._exchange(rules, "checking the rules")
-        name = printable(self._recipe.name)
-        if error:
-            raise InputError(f"{name}: {error}")
-        for caution in cautions:
-            warnings.warn(f"{name}: {caution}", stacklevel=2)
-
-    def end(self) -> None:
-        """End whatever the bot has started. If that is nothing, the process serves the next job."""
-        if self._process and offspring(self._pid):
-            self.close()
-
-    def _exchange(self, message: Any, doing: str) -> Any:
-        try:
-            self._send(message)
-            return self._receive(START_SECONDS)
-        except _Lost as lost:
-            raise InputError(f"{printable(self._recipe.name)}: while {doing}, it {lost}") from None
+        """Start afresh, so that a job goes the same way wherever it runs."""
+        self._seed, self._breakdowns, self._tries_batches = seed, 0, True
+        self._spent = weakref.WeakKeyDictionary[MatchId, float]()  # seconds
+        self.answers = np.zeros(2, np.int64)
+        self.process.load(seed)
 
     def __call__(self, views: Views, keys: Array) -> tuple[Array, dict[int, str]]:
-        if self._acts_on_batches and len(views) > 1:
-            with contextlib.suppress(_Lost):  # then the games are tried one by one
-                self._request([views])
-                return self._receive(self._limit)
-        actions, place = np.full(len(views), NO_ACTION), 0
-        faults: dict[int, str] = {}
-        while place < len(views):
-            try:
-                self._request([views[at : at + 1] for at in range(place, len(views))])
-                while place < len(views):
-                    (actions[place],), fault = self._receive(self._limit)
-                    faults |= {place: fault[0]} if fault else {}
-                    place += 1
-            except _Lost as lost:
-                faults[place] = str(lost)
-                place += 1
+        if self.process.acts_on_batches and self._tries_batches and len(views) > 1:
+            with contextlib.suppress(Lost):
+                if not self._is_retired and self._left(views, 0, len(views)) == math.inf:
+                    reply = self._ask(views, 0, len(views))
+                    if not any(map(is_breakdown, reply.faults.values())):
+                        return np.array(reply.actions), reply.faults
+                    raise Lost
+            self._tries_batches = self.process.is_loaded  # one by one shows which match is to blame
+        actions, faults = np.full(len(views), NO_ACTION), {}
+        for at in range(len(views)):
+            (actions[at],), fault, _ = self._ask_one(views, at)
+            if fault:
+                faults[at] = fault[0]
+                self._breakdowns += is_breakdown(fault[0])
         return actions, faults
 
-    def _request(self, batches: list[Views]) -> None:
-        if self._process is None:
-            self.begin(self._seed)
-        self._send(batches)
+    @property
+    def _is_retired(self) -> bool:
+        return self._limits.retires(self._breakdowns)
 
-    def _send(self, message: Any) -> None:
-        with contextlib.suppress(OSError):  # the wait for an answer will report its death
-            self._pipe.send(message)
-
-    def _receive(self, seconds: float) -> Any:
+    def _ask_one(self, views: Views, at: int) -> Reply:
+        if self._is_retired:
+            return Reply([NO_ACTION], {0: RETIRED})
         try:
-            if self._pipe.poll(seconds):
-                return self._pipe.recv()
-            reason = f"took more than {seconds:g} seconds"
-        except (EOFError, OSError):
-            reason = "ended its process"
-        self.close()
-        raise _Lost(reason)
+            return self._ask(views, at, at + 1)
+        except Lost as lost:
+            fault = Fault(lost)
+            fault.details = self.process.last_words
+            return Reply([NO_ACTION], {0: fault})
 
-    def close(self) -> None:
-        if self._process:
-            self._kill()
-            self._process = None
+    def _left(self, views: Views, first: int, last: int) -> float:
+        """The seconds for this question, if a match's clock allows fewer than a move may take."""
+        if (clock := self._limits.seconds_per_match) is None:
+            return math.inf
+        spent = max(self._spent.get(match, 0) for match in views._match_ids[first:last])
+        left = (clock - spent) * (last - first)  # the matches of a batch share its time
+        return max(left, 1e-6) if left < self._limits.seconds_per_move else math.inf
 
-
-def _kill(process: "subprocess.Popen[bytes]", pipe: Any) -> None:
-    kill_with_offspring(process.pid)
-    process.wait()
-    pipe.close()
+    def _ask(self, views: Views, first: int, last: int) -> Reply:
+        if not self.process.is_loaded:
+            try:
+                self.process.load(self._seed)
+            except InputError as error:
+                raise Lost(f"{NOT_LOADED}: {error}") from None
+        left, began = self._left(views, first, last), time.perf_counter()
+        try:
+            reply = self.process.ask(views, first, last, min(left, self._limits.seconds_per_move))
+        except TimedOut:
+            if left == math.inf:
+                raise
+            clock = self._limits.seconds_per_match
+            raise Lost(f"{TOO_SLOW} {clock:g} seconds in one match") from None
+        share = (time.perf_counter() - began) / (last - first)
+        for match in views._match_ids[first:last]:
+            self._spent[match] = self._spent.get(match, 0) + share
+        self.answers += reply.answers
+        return reply

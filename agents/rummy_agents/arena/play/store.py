@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -12,15 +13,20 @@ import numpy as np
 
 from rummy_agents.arena.play.blocks import COUNTS, Played, replayed_endings
 from rummy_agents.arena.play.entrants import Entrant
+from rummy_agents.processes.limits import MEMORY, Limits
 from rummy_env import InputError, Rules
-from rummy_env.compiled import Array
 from rummy_env.errors import printable
 from rummy_env.game.rules import stored_options
 from rummy_env.inputs.files import check_format, error_context
+from rummy_env.inputs.validate import checked_seed
 
 FILE = "results.sqlite"
-FORMAT, VERSION = "rummy500-results", 2
+FORMAT, VERSION = "rummy500-results", 3
 _APPLICATION_ID = 0x52353030  # "R500"
+_SINCE_VERSION_3 = (
+    "CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS rounds (id INTEGER PRIMARY KEY, contest TEXT NOT NULL, json TEXT)",
+)
 # Another tournament may be creating the same store at this moment.
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -37,27 +43,31 @@ CREATE TABLE IF NOT EXISTS matches (
     counts BLOB NOT NULL, actions BLOB NOT NULL,
     forfeiter INTEGER NOT NULL, reason TEXT NOT NULL,
     endings BLOB,  -- NULL in matches that version 1 stored
+    answers BLOB,  -- of the text agents in a job, with its first match
     UNIQUE (lineup, block, rotation)
 );
+{";".join(_SINCE_VERSION_3)};
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
 _MATCH = "block, rotation, seed, seating, winner, deals, counts, actions, forfeiter, reason"
+_IN_BLOCKS = "FROM matches WHERE lineup = ? AND block >= ? AND block < ?"
 _AT_ONCE = 1024
 
 
 class Store:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
+        self._have_endings: set[int] = set()
 
-    def lineup_id(self, lineup: Sequence[Entrant], rules: Rules, seed: int, limit: float) -> int:
+    def lineup_id(self, lineup: Sequence[Entrant], rules: Rules, seed: int, limits: Limits) -> int:
         """The number under which these agents' matches are kept, under these rules and deals."""
         stored = (json.dumps(stored_options(rules)), str(seed))
         identity = [*stored, *(entrant.fingerprint for entrant in lineup)]
-        if any(entrant.kind == "python" for entrant in lineup):
-            identity.append(f"{limit} seconds a move")
-        key = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+        if any(entrant.has_own_process for entrant in lineup):
+            identity += _as_words(limits)
+        key = _hash(identity)
         with self._db:
             self._db.execute(
                 "INSERT INTO lineups (key, names, rules, seed) VALUES (?, ?, ?, ?) "
@@ -69,8 +79,8 @@ class Store:
     def add(self, lineup: int, matches: Sequence[Played]) -> None:
         with self._db:
             self._db.executemany(
-                f"INSERT OR IGNORE INTO matches (lineup, {_MATCH}, endings) "
-                f"VALUES ({','.join('?' * 12)})",
+                f"INSERT OR IGNORE INTO matches (lineup, {_MATCH}, endings, answers) "
+                f"VALUES ({','.join('?' * 13)})",
                 ((lineup, *_to_row(match)) for match in matches),
             )
 
@@ -81,20 +91,21 @@ class Store:
             self._db.execute("BEGIN IMMEDIATE")
             yield
 
-    def blocks_played(self, lineup: int, blocks: int) -> Array:
-        """A flag for each of the first `blocks` blocks."""
-        played = np.zeros(blocks, bool)
-        query = "SELECT block FROM matches WHERE lineup = ? AND block < ? AND rotation = 0"
-        for (block,) in self._db.execute(query, (lineup, blocks)):
-            played[block] = True
-        return played
+    def outcomes(self, lineup: int, blocks: range) -> list[tuple[int, str]]:
+        """For each stored match, who forfeited it and why."""
+        query = f"SELECT forfeiter, reason {_IN_BLOCKS}"
+        return self._db.execute(query, (lineup, blocks.start, blocks.stop)).fetchall()
 
-    def matches(self, lineup: int, blocks: int, rules: Rules) -> Iterator[Played]:
-        self._work_out_endings(lineup, rules)
-        query = f"SELECT {_MATCH}, endings FROM matches WHERE lineup = ? AND block < ?"
-        query += " ORDER BY block, rotation"
-        for *row, endings in self._db.execute(query, (lineup, blocks)):
-            yield _from_row(*row, endings=endings)
+    def matches(
+        self, lineup: int, blocks: range, rules: Rules, only_forfeits: bool = False
+    ) -> Iterator[Played]:
+        query = f"SELECT {_MATCH}, endings, answers {_IN_BLOCKS}"
+        query += " AND forfeiter >= 0" * only_forfeits + " ORDER BY block, rotation"
+        if lineup not in self._have_endings:
+            self._work_out_endings(lineup, rules)
+            self._have_endings.add(lineup)
+        for *row, endings, answers in self._db.execute(query, (lineup, blocks.start, blocks.stop)):
+            yield _from_row(*row, endings=endings, answers=answers)
 
     def _work_out_endings(self, lineup: int, rules: Rules) -> None:
         """For matches from version 1, by their stored moves. No agent is asked anything."""
@@ -108,9 +119,44 @@ class Store:
 
     def upgrade(self) -> None:
         with self.locked():
-            if self._db.execute("PRAGMA user_version").fetchone() == (1,):
+            if self._version() < 2:
                 self._db.execute("ALTER TABLE matches ADD COLUMN endings BLOB")
-                self._db.execute(f"PRAGMA user_version = {VERSION}")
+            if self._version() < 3:
+                for change in ("ALTER TABLE matches ADD COLUMN answers BLOB", *_SINCE_VERSION_3):
+                    self._db.execute(change)
+            self._db.execute(f"PRAGMA user_version = {VERSION}")
+
+    def _version(self) -> int:
+        return self._db.execute("PRAGMA user_version").fetchone()[0]
+
+    def note(self, name: str) -> Any:
+        query = "SELECT json FROM notes WHERE name = ?"
+        row = self._version() >= 3 and self._db.execute(query, (name,)).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def set_note(self, name: str, value: Any) -> None:
+        """Within `locked`, which commits it."""
+        self._db.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
+
+    def secret_seed(self) -> int:
+        """Drawn when it is first asked for, and the same from then on."""
+        with self.locked():
+            if self.note("secret seed") is None:
+                self.set_note("secret seed", checked_seed(None))
+            return self.note("secret seed")
+
+    def contest_key(self, rules: Rules, seed: int, limits: Limits) -> str:
+        return _hash([stored_options(rules), seed, *_as_words(limits)])
+
+    def rounds(self, contest: str) -> list[Any]:
+        """The rounds that a budget has been spent on, oldest first."""
+        query = "SELECT json FROM rounds WHERE contest = ? ORDER BY id"
+        return [json.loads(text) for (text,) in self._db.execute(query, (contest,))]
+
+    def add_round(self, contest: str, tables: Any) -> None:
+        with self._db:
+            query = "INSERT INTO rounds (contest, json) VALUES (?, ?)"
+            self._db.execute(query, (contest, json.dumps(tables)))
 
     def games(
         self, first: int, last: int, only_forfeits: bool
@@ -129,19 +175,36 @@ class Store:
             first = rows[-1][0] + 1
 
 
+def _hash(identity: list[Any]) -> str:
+    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+
+
+def _as_words(limits: Limits) -> list[str]:
+    """Later limits appear only when they are changed, so that earlier results keep their key."""
+    words = [f"{limits.seconds_per_move} seconds a move"]
+    words += [f"{limits.seconds_per_match} seconds a match"] * bool(limits.seconds_per_match)
+    return words + [f"{limits.memory} MB"] * (limits.memory != MEMORY)
+
+
 def _to_row(match: Played) -> tuple[Any, ...]:
     return (
         *(match.block, match.rotation, match.seed, bytes(match.seating), match.winner, match.deals),
         *(match.counts.astype("<f8").tobytes(), match.actions.astype("<i2").tobytes()),
         *(match.forfeiter, match.reason, match.endings.astype("<i4").tobytes()),
+        None if match.answers is None else match.answers.astype("<i8").tobytes(),
     )
 
 
-def _from_row(*row: Any, endings: bytes = b"") -> Played:
+def _from_row(*row: Any, endings: bytes = b"", answers: bytes | None = None) -> Played:
     block, rotation, seed, seating, winner, deals, counts, actions, forfeiter, reason = row
     counts = np.frombuffer(counts, "<f8").reshape(-1, len(COUNTS))
     arrays = counts, np.frombuffer(actions, "<i2"), np.frombuffer(endings, "<i4")
-    return Played(block, rotation, seed, tuple(seating), winner, deals, *arrays, forfeiter, reason)
+    fault = forfeiter, reason, np.frombuffer(answers, "<i8").reshape(-1, 2) if answers else None
+    return Played(block, rotation, seed, tuple(seating), winner, deals, *arrays, *fault)
+
+
+def has_store(folder: Path) -> bool:
+    return os.path.isfile(folder / FILE)  # noqa: PTH113 - pathlib raises for an overlong name
 
 
 @contextmanager

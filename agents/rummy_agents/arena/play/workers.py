@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from multiprocessing import resource_tracker
 from typing import Any
 
-from rummy_agents.arena.play.watchdog import follow_parent
+from rummy_agents.processes.watchdog import follow_parent
 
 
 @contextmanager

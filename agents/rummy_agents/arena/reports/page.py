@@ -3,19 +3,16 @@
 import json
 from pathlib import Path
 
-from rummy_agents.arena.statistics.scores import describe_endings
-from rummy_agents.arena.statistics.standings import TournamentResult
+from rummy_agents.arena.reports.axis import Axis
+from rummy_agents.arena.statistics.results import TournamentResult
+from rummy_agents.arena.statistics.scores import HOW_IT_ENDED
 from rummy_env.errors import printable
+
+_WIDEST_CROSS_TABLE = 64
 
 
 def html_report(result: TournamentResult) -> str:
     import jinja2  # here, since most users of the arena write no report
-
-    least = min(agent.rating_ci[0] for agent in result.agents)
-    most = max(agent.rating_ci[1] for agent in result.agents)
-
-    def across(rating: float) -> str:
-        return f"{2 + 96 * (rating - least) / max(most - least, 1):.2f}%"
 
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -26,14 +23,17 @@ def html_report(result: TournamentResult) -> str:
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        across=across,
-        endings=describe_endings,
         heat=_heat,
         json=json.dumps,
         printable=printable,
         shown=format,
     )
-    return environment.get_template("page.html.jinja").render(result=result)
+    return environment.get_template("page.html.jinja").render(
+        result=result,
+        axis=Axis.of(result.agents) if result.matches else None,
+        how_it_ended=HOW_IT_ENDED,
+        crossed=min(len(result.agents), _WIDEST_CROSS_TABLE),
+    )
 
 
 def _heat(share: float) -> str:

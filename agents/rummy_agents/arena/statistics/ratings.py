@@ -20,24 +20,38 @@ class Meeting(NamedTuple):
 
 
 def pair_wins(meetings: Sequence[Meeting], entrants: int, weights: dict[int, Array]) -> Array:
-    """`wins[i, j]`: how often i won with j at the table, counting each block by its weight.
-
-    At a larger table the winner beats each of the others, which under Luce's choice model
-    estimates the same strengths as two-player matches would.
-    """
+    """`wins[i, j]`: how often i won with j at the table, counting each block by its weight."""
     wins = np.zeros((entrants, entrants))
     for lineup, by_block in meetings:
-        totals = weights[len(by_block)] @ by_block
-        for one, other in itertools.permutations(range(len(lineup)), 2):
-            wins[lineup[one], lineup[other]] += totals[one]
-    np.fill_diagonal(wins, 0)
+        add_wins(wins, lineup, weights[len(by_block)] @ by_block)
     return wins
+
+
+def add_wins(wins: Array, lineup: Sequence[int], totals: Array) -> None:
+    """At a larger table the winner beats each of the others, which under Luce's choice model
+    estimates the same strengths as two-player matches would."""
+    for one, other in itertools.permutations(range(len(lineup)), 2):
+        if lineup[one] != lineup[other]:
+            wins[lineup[one], lineup[other]] += totals[one]
 
 
 def rate(
     meetings: Sequence[Meeting], entrants: int, anchor: int | None, resamples: int = RESAMPLES
 ) -> tuple[Array, Array]:
     """Each entrant's rating and its 95% interval. `anchor` is rated 0; without one, the mean is."""
+    ratings, draws = resample(meetings, entrants, anchor, resamples)
+    return ratings, intervals_of(ratings, draws)
+
+
+def intervals_of(ratings: Array, draws: Array) -> Array:
+    low, high = np.percentile(draws, [2.5, 97.5], axis=0)
+    return np.column_stack([np.minimum(low, ratings), np.maximum(high, ratings)])
+
+
+def resample(
+    meetings: Sequence[Meeting], entrants: int, anchor: int | None, resamples: int = RESAMPLES
+) -> tuple[Array, Array]:
+    """Each entrant's rating, and its rating in each resample: [resamples, entrants]."""
     sizes = sorted({len(meeting.wins) for meeting in meetings})
     met = np.zeros((entrants, entrants), bool)
     for lineup, _ in meetings:
@@ -55,8 +69,7 @@ def rate(
         # The prior is drawn too, or an entrant that always wins would get no interval.
         drawn = np.maximum(generator.gamma(prior), prior / 1000)
         samples.append(_fit(pair_wins(meetings, entrants, weights) + drawn, anchor, ratings / ELO))
-    low, high = np.percentile(samples, [2.5, 97.5], axis=0)
-    return ratings, np.column_stack([np.minimum(low, ratings), np.maximum(high, ratings)])
+    return ratings, np.array(samples)
 
 
 def _fit(wins: Array, anchor: int | None, guess: Array | None = None) -> Array:

@@ -1,6 +1,6 @@
 """Adding up matches: a few numbers for each block, from which every statistic follows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,8 @@ from rummy_env import ENDINGS
 from rummy_env.compiled import NOBODY, Array
 
 SCORE_HEADINGS = ("wins", "95% interval", "points a deal")
+_HOW = ("with a player out", "at the end of the stock", "in stalemate", "at the turn cap")
+HOW_IT_ENDED = dict(zip(ENDINGS, _HOW, strict=True))
 
 
 @dataclass(frozen=True)
@@ -62,35 +64,49 @@ def count_endings(*tables: "Scores") -> dict[str, int]:
     return dict(zip(ENDINGS, np.sum([t.endings for t in tables], axis=0).tolist(), strict=True))
 
 
+def illegal_rates(tables: Iterable[tuple[Sequence[str], "Scores"]]) -> dict[str, float]:
+    """For each text agent at these tables, the share of its answers that held no legal move."""
+    sums: dict[str, Array] = {}
+    for names, scores in tables:
+        for name, counts in zip(names, scores.answers, strict=True):
+            sums[name] = sums.get(name, 0) + counts
+    return {name: float(bad / answers) for name, (answers, bad) in sums.items() if answers}
+
+
 def describe_endings(endings: dict[str, int]) -> str:
-    words = ("with a player out", "at the end of the stock", "in stalemate", "at the turn cap")
-    parts = (f"{endings[e]:,} {how}" for e, how in zip(ENDINGS, words, strict=True) if endings[e])
+    parts = (
+        f"{endings[ending]:,} {how}" for ending, how in HOW_IT_ENDED.items() if endings[ending]
+    )
     return f"Deals ended: {', '.join(parts) or 'none'}."
 
 
 class Scores:
     """The running results of one line-up. The order in which blocks arrive changes nothing."""
 
-    def __init__(self, players: int, blocks: int) -> None:
-        self.players = players
+    def __init__(self, players: int, blocks: int, first_block: int = 0) -> None:
+        self.players, self._first_block = players, first_block
         self.wins = np.zeros((blocks, players), np.int8)
         self.totals = np.zeros((blocks, players), np.int32)
         self.deals = np.zeros(blocks, np.int32)
         self.played = np.zeros(blocks, bool)
         self.counts = np.zeros((players, len(COUNTS)))
         self.forfeits = np.zeros(players, np.int64)
+        self.answers = np.zeros((players, 2), np.int64)  # of text agents: all, and illegal
         self.truncated = 0
         self.endings = np.zeros(len(ENDINGS), np.int64)
 
     def add(self, matches: Iterable[Played]) -> None:
         for match in matches:
-            self.played[match.block] = True
-            self.deals[match.block] += match.deals
-            self.totals[match.block] += match.counts[:, COUNTS.index("total")].astype(np.int32)
+            block = match.block - self._first_block
+            self.played[block] = True
+            self.deals[block] += match.deals
+            self.totals[block] += match.counts[:, COUNTS.index("total")].astype(np.int32)
             self.counts += match.counts
             self.endings += match.endings
+            if match.answers is not None:
+                self.answers += match.answers
             if match.winner != NOBODY:
-                self.wins[match.block, match.winner] += 1
+                self.wins[block, match.winner] += 1
             if match.forfeiter != NOBODY:
                 self.forfeits[match.forfeiter] += 1
             elif match.winner == NOBODY:
@@ -105,6 +121,7 @@ class Scores:
             "played",
             "counts",
             "forfeits",
+            "answers",
             "truncated",
             "endings",
         ):

@@ -14,7 +14,7 @@ from typing import Any
 
 import psutil
 
-_POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.1
 _START_AND_LEAVE = "import subprocess, sys; subprocess.Popen(sys.argv[1:])"
 
 # For `Popen`: Ctrl-C misses the new process, and on POSIX all that it starts stays in its group.
@@ -30,10 +30,9 @@ def follow_parent(parent: int) -> None:
 
     The parent names itself, because it may have died before this process can ask who it is.
     """
-    watchdog = [sys.executable, "-P", __file__, str(parent), str(os.getpid())]
     # Through a go-between, so that it is no descendant of ours, to be killed along with us.
     subprocess.run(
-        [sys.executable, "-I", "-S", "-c", _START_AND_LEAVE, *watchdog],
+        [sys.executable, "-I", "-S", "-c", _START_AND_LEAVE, *_command(parent, os.getpid())],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         check=True,
@@ -41,15 +40,26 @@ def follow_parent(parent: int) -> None:
     )
 
 
+def watch_child(child: int) -> "subprocess.Popen[bytes]":
+    """A watchdog for a child that runs none of our code, and so cannot start its own."""
+    quiet: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
+    return subprocess.Popen(_command(os.getpid(), child), **quiet, **OWN_GROUP)
+
+
+def _command(parent: int, child: int) -> list[str]:
+    return [sys.executable, "-P", __file__, str(parent), str(child)]
+
+
 def offspring(pid: int) -> list[Any]:
-    """What a process has started: its descendants, and the orphans in a group that it leads."""
+    """What a process has started: its descendants, and the orphans in groups that they lead."""
     found = []
     with contextlib.suppress(psutil.NoSuchProcess):
         found += psutil.Process(pid).children(recursive=True)
     if sys.platform != "win32":
+        leaders = {pid, *(one.pid for one in found)}
         for other in psutil.pids():
             with contextlib.suppress(psutil.NoSuchProcess, OSError):
-                if other != pid and os.getpgid(other) == pid:
+                if other not in leaders and os.getpgid(other) in leaders:
                     found.append(psutil.Process(other))
     return found
 
@@ -64,6 +74,12 @@ def kill_with_offspring(pid: int) -> None:
     if sys.platform != "win32":
         with contextlib.suppress(OSError):
             os.killpg(pid, signal.SIGKILL)  # whatever they started in the meantime
+
+
+def kill_unless_reused(process: Any) -> None:
+    """As `kill_with_offspring`, for a psutil process that may have ended and lost its number."""
+    if process.is_running() or not psutil.pid_exists(process.pid):
+        kill_with_offspring(process.pid)
 
 
 def _watch(parent: int, child: int) -> None:

@@ -1,0 +1,1 @@
+"""Which tables a tournament plays, and in what order their results count."""

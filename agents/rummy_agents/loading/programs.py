@@ -1,0 +1,70 @@
+"""Which names and files stand for programs, and the command that runs each."""
+
+import ast
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from rummy_agents.loading.bot_files import MAX_SOURCE_BYTES, nodes_of
+from rummy_env.errors import InputError
+from rummy_env.inputs.files import read_bytes, read_text
+
+PREFIX = "exec:"
+COMMAND_FILE = ".exec"
+_INTERPRETERS = {".js": "node", ".mjs": "node", ".cjs": "node", ".sh": "sh"}
+_COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")  # for Linux and macOS
+
+
+def names_a_command(text: str) -> bool:
+    return text[: len(PREFIX)].lower() == PREFIX
+
+
+def split_command(text: str) -> tuple[str, ...]:
+    """Words and quotes as a shell reads them. No shell runs, so there are no pipes or variables."""
+    if sys.platform == "win32":
+        text = text.replace("\\", "\\\\")
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise InputError(f"the command cannot be read: {str(error).lower()}") from None
+    if not words or "\0" in text:
+        raise InputError(f'give a command, as in "{PREFIX}node bot.js"')
+    return tuple(map(os.path.expanduser, words))
+
+
+def command_for(path: Path) -> tuple[str, ...] | None:
+    """What runs this file in its own folder, if it is a program."""
+    suffix, own = path.suffix.lower(), f"./{path.name}"
+    if suffix == COMMAND_FILE:
+        lines = (line.strip() for line in read_text(path).splitlines())
+        command = " ".join(line.rstrip("\\") for line in lines if not line.startswith("#"))
+        return split_command(command[len(PREFIX) :] if names_a_command(command) else command)
+    if suffix == ".py":
+        return (sys.executable, "-u", own) if _reads_its_input(path) else None
+    with path.open("rb") as file:
+        start = file.readline(200).removeprefix(b"\xef\xbb\xbf")
+    if start.startswith(b"#!"):  # read here, since a file that was handed in is seldom executable
+        return (*split_command(start[2:].decode(errors="replace")), own)
+    if suffix in _INTERPRETERS:
+        return _INTERPRETERS[suffix], own
+    is_compiled = start.startswith(_COMPILED) and os.access(path, os.X_OK) and not suffix
+    return (own,) if is_compiled or suffix == ".exe" else None
+
+
+def _reads_its_input(path: Path) -> bool:
+    """A Python file that reads JSON from standard input speaks the protocol."""
+    nodes = nodes_of(read_bytes(path, MAX_SOURCE_BYTES))
+    words = {ast.unparse(node) for node in nodes if isinstance(node, ast.Attribute | ast.Name)}
+    return bool(words & {"sys.stdin", "stdin", "input"} and words & {"json.loads", "loads"})
+
+
+def files_in(command: tuple[str, ...], folder: Path) -> dict[str, bytes]:
+    """The small files in `folder` that a command names, to travel with it."""
+    files = {}
+    for word in command:
+        is_inside = not Path(word).is_absolute() and ".." not in Path(word).parts
+        path = folder / word
+        if is_inside and os.path.isfile(path) and path.stat().st_size <= MAX_SOURCE_BYTES:  # noqa: PTH113
+            files[Path(word).as_posix()] = path.read_bytes()
+    return files

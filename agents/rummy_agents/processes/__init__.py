@@ -1,0 +1,1 @@
+"""Bots in processes of their own: their limits, their output, and making sure that they end."""
