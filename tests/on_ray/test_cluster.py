@@ -5,6 +5,7 @@ import socket
 
 import pytest
 
+from entries import write_entries
 from paths import DATA
 from rummy_agents.arena import stored_records, tournament
 from rummy_agents.arena.play import ray_runner
@@ -59,6 +60,26 @@ def test_workers_need_no_shared_disk_and_give_the_same_results(cluster, tmp_path
         there = tournament(agents, tmp_path / "there", ray=cluster.address, **settings)
     assert without_times(there) == without_times(here) and not there.forfeits
     assert games(tmp_path / "there") == games(tmp_path / "here")
+
+
+def test_a_budget_with_a_program_and_a_retirement_goes_alike(cluster, tmp_path, monkeypatch):
+    write_entries(files := tmp_path / "class", "crash.py", "stateful.py")
+    program = "import json\nwhile True: print(json.loads(input())['legal_moves'][0])"
+    (files / "program.py").write_text(program)
+    agents, settings = (
+        [files, "greedy", "random"],
+        {"budget": 40, "rules": {"max_deals": 1, "target": 9}},
+    )
+    with pytest.warns(UserWarning, match="crash.py was retired"):
+        here = tournament(agents, **settings)
+
+    run = ray_runner.RayRunner.__call__
+    monkeypatch.setattr(
+        ray_runner.RayRunner, "__call__", lambda *a: shutil.rmtree(files, True) or run(*a)
+    )
+    with pytest.warns(UserWarning, match="crash.py was retired"):
+        there = tournament(agents, ray=cluster.address, **settings)
+    assert without_times(there) == without_times(here) and len(there.agents) == 4
 
 
 def test_a_node_killed_midway_costs_only_a_retry(cluster, monkeypatch):

@@ -31,7 +31,7 @@ def test_runs_resume(tmp_path, version, optimizer):
     assert TrainConfig.load(run / "config.toml").ppo.optimizer == optimizer
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_tournament_goes_on_without_replaying_a_game(tmp_path, version):
     folder = shutil.copytree(DATA / f"tournament-v{version}", tmp_path / "old")
     before = list(stored_records(folder))

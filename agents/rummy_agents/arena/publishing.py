@@ -54,7 +54,11 @@ def with_latecomers(stored: Sequence[Entry], latecomers: Sequence[Entry]) -> lis
     objects = {entry.name: entry for entry in latecomers if not isinstance(entry.agent, str)}
     entries = [objects.get(entry.name, entry) if entry.agent is None else entry for entry in stored]
     sources = {entry.source for entry in entries}
-    return entries + [entry for entry in latecomers if entry.source not in sources]
+    for entry in latecomers:
+        if entry.source not in sources:
+            sources.add(entry.source)
+            entries.append(entry)
+    return entries
 
 
 def publish(

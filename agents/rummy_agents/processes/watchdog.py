@@ -69,11 +69,16 @@ def kill_with_offspring(pid: int) -> None:
     with contextlib.suppress(psutil.NoSuchProcess):
         doomed.append(psutil.Process(pid))  # last, since it may be the caller
     for process in doomed:
+        _kill_group(process.pid)  # whatever it has started in the meantime
         with contextlib.suppress(psutil.Error):
             process.kill()
+    _kill_group(pid)
+
+
+def _kill_group(leader: int) -> None:
     if sys.platform != "win32":
         with contextlib.suppress(OSError):
-            os.killpg(pid, signal.SIGKILL)  # whatever they started in the meantime
+            os.killpg(leader, signal.SIGKILL)
 
 
 def kill_unless_reused(process: Any) -> None:

@@ -9,7 +9,7 @@ from rummy_agents.arena.config import read_config
 from rummy_agents.arena.field import entries_from, is_checkpoints, is_folder_of_entries
 from rummy_agents.arena.play.forfeits import no_forfeit_warnings
 from rummy_agents.arena.play.store import has_store
-from rummy_agents.arena.publishing import is_published
+from rummy_agents.arena.publishing import is_published, with_latecomers
 from rummy_agents.processes.limits import SECONDS_PER_MOVE
 from rummy_app.arguments.contests import CONTEST_MATCHES, CONTEST_MOVES
 from rummy_app.commands.common import arena_settings, given, print_result
@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> None:
     agents = settings.pop("agents")
     contest = None if is_stored else _contest_among(agents)
     out = Path(first if is_stored else arguments.out or FOLDERS / (contest or "latest"))
-    entries = entries_from(agents) + entries_from(arguments.add)
+    entries = with_latecomers(entries_from(agents), entries_from(arguments.add))
     with no_forfeit_warnings():  # the result shows them
         if is_stored or (arguments.add and is_published(out)):
             result = extend_tournament(out, entries, **settings)

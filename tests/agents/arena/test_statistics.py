@@ -5,7 +5,15 @@ import pytest
 
 from rummy_agents.arena.statistics.ratings import Meeting, rate
 from rummy_agents.arena.statistics.standings import find_cycles
-from simulations import blocks, rating_coverage, verdicts, win_rate_coverage
+from simulations import (
+    blocks,
+    field_on_a_budget,
+    misordered,
+    rating_coverage,
+    round_robin_ratings,
+    verdicts,
+    win_rate_coverage,
+)
 
 
 @pytest.mark.parametrize(("truth", "count"), [(0.5, 50), (0.8, 200), (0.97, 500)])
@@ -40,3 +48,14 @@ def test_only_significant_cycles_are_pointed_out():
     for edge, cycles in ((0.7, [(0, 1, 2)]), (0.51, [])):
         ring = [Meeting((one, (one + 1) % 3), blocks(rng, edge, 100)) for one in range(3)]
         assert find_cycles(ring, 3) == cycles
+
+
+def test_a_budget_ranks_a_wide_field_better_than_a_round_robin_of_its_size_and_covers():
+    rng, errors, covered = np.random.default_rng(0), np.zeros(2), []
+    for _ in range(4):
+        truth = rng.normal(0, 500, 40)
+        truth -= truth.mean()
+        ratings, (low, high) = field_on_a_budget(rng, truth, 780 * 10)
+        errors += [misordered(one, truth) for one in (ratings, round_robin_ratings(rng, truth, 10))]
+        covered += list((low <= truth) & (truth <= high))
+    assert errors[0] < 0.8 * errors[1] and 0.88 <= np.mean(covered) <= 0.995

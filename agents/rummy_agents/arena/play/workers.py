@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from multiprocessing import resource_tracker
 from typing import Any
 
-from rummy_agents.processes.watchdog import follow_parent
+from rummy_agents.processes.watchdog import follow_parent, kill_unless_reused, offspring
 
 
 @contextmanager
@@ -25,6 +25,9 @@ def worker_pool(workers: int) -> Iterator[Any]:
             starter.submit(_start_workers, pool).result()
         yield pool
     except BaseException:
+        for worker in list(pool._processes or ()):  # loky would miss the orphans of their bots
+            for process in offspring(worker):
+                kill_unless_reused(process)
         pool.shutdown(kill_workers=True)
         raise
     pool.shutdown()
