@@ -17,7 +17,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--agents", type=int, default=200)
     parser.add_argument("--matches", type=int, default=200, help="at each table of the round robin")
-    parser.add_argument("--spreads", type=int, nargs="+", default=[100, 200, 400, 600])
+    parser.add_argument("--spreads", type=int, nargs="+", default=[200, 400, 600])
     parser.add_argument("--share", type=float, default=1 / 3, help="of the round robin's matches")
     parser.add_argument("--trials", type=int, default=10)
     given = parser.parse_args()

@@ -41,7 +41,8 @@ with open("asked.jsonl", "a", buffering=1) as log:
                 print("x" * 999, file=sys.stderr)
         if fault == ["chat"] and view["seat"]:
             print("thinking...")
-        print("pass" if fault == ["illegal"] and view["seat"] else view["legal_moves"][0], flush=True)
+        is_illegal = fault == ["illegal"] and view["seat"]
+        print("pass" if is_illegal else view["legal_moves"][0], flush=True)
 """
 
 

@@ -14,7 +14,7 @@ _KINDS: dict[str, Callable[[View], bool]] = {
     "a call": lambda view: view.phase == "call",
     "an empty pile": lambda view: not view.pile,
     "a last card": lambda view: view.phase == "play" and len(view.hand) == 1,
-    "a big hand": lambda view: len(view.hand) > view.rules.hand_size + 3,
+    "a big hand": lambda view: len(view.hand) > view.rules.hand_size + 1,
     "an empty stock": lambda view: not view.stock_size,
     "a joker": lambda view: any(card.is_joker for card in view.hand),
 }

@@ -25,7 +25,7 @@ from rummy_env.game.rules import RulesLike
 
 ORDINARY = "ordinary play"
 _ORDINARY_MOVES = 300
-_SECONDS = 3  # for each half; after that, a slow bot gets one position of each kind
+_SECONDS = 3  # of thinking in each half; after that, a slow bot gets one position of each kind
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ class _Examiner:
 
     def play(self, rules: Rules) -> None:
         """From the first deal on, as a bot that keeps state expects, against `greedy`."""
-        greedy, deadline = load("greedy"), time.monotonic() + _SECONDS
+        greedy = load("greedy")
         for seed in itertools.count():
             game, seat = Game(rules, seed), seed % rules.players
             while not game.over:
@@ -137,7 +137,7 @@ class _Examiner:
                     continue
                 move = self._ask(ORDINARY, game)
                 is_enough = len(self._outcomes[ORDINARY]) == _ORDINARY_MOVES
-                if move is None or is_enough or time.monotonic() > deadline:
+                if move is None or is_enough or sum(self._seconds) > _SECONDS:
                     return
                 game.play(move)
 
@@ -145,10 +145,9 @@ class _Examiner:
         if self._has_broken_down:
             return
         kinds, playable = list(awkward_positions(rules)), {rules: True}
-        deadline = time.monotonic() + _SECONDS
         for turn in range(max(len(games) for _, games in kinds)):
             for situation, games in kinds:
-                if self._has_broken_down or (turn and time.monotonic() > deadline):
+                if self._has_broken_down or (turn and sum(self._seconds) > 2 * _SECONDS):
                     return
                 for game in games[turn : turn + 1]:
                     if game.rules not in playable:
@@ -169,8 +168,8 @@ class _Examiner:
         (action,), faults = self.player(Views.of([view]), np.array([len(self._seconds)], np.uint64))
         is_legal = not faults and int(action) in view.legal_moves()
         self._outcomes.setdefault(situation, []).append(is_legal)
+        self._seconds.append(time.perf_counter() - began)
         if is_legal:
-            self._seconds.append(time.perf_counter() - began)
             return Move(action)
         reason = faults.get(0) or f"illegal move: {refusal(view, action)}"
         self._has_broken_down = is_breakdown(reason)
@@ -181,7 +180,7 @@ class _Examiner:
     def result(self) -> CheckResult:
         trials = [Trial(kind, len(found), sum(found)) for kind, found in self._outcomes.items()]
         times = [1000 * seconds for seconds in self._seconds]
-        usual, slowest = (statistics.median(times), max(times)) if times else (None, None)
+        usual, slowest = statistics.median(times), max(times)
         answers, illegal = self.player.answers.tolist()
         rate = illegal / answers if answers else None
         return CheckResult(self._entrant.name, None, trials, usual, slowest, rate, self._fault)

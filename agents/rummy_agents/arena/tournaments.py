@@ -67,8 +67,9 @@ def tournament(
     rules, seed = Rules.load(rules, players), checked_seed_or_secret("seed", seed)
     matches = integer("matches", matches, 1, MAX_MATCHES)
     limits = Limits(seconds_per_move, seconds_per_match, memory, retire_after)
+    budget = None if budget is None else integer("budget", budget, 1, MAX_MATCHES)
     settings = {"matches": matches, "rules": rules.to_dict(), "seed": seed, "budget": budget}
-    settings |= {"against_field": against_field, **dataclasses.asdict(limits)}
+    settings |= {"against_field": bool(against_field), **dataclasses.asdict(limits)}
     workers = integer("workers", workers, 1, MAX_WORKERS)
     runner: Runner = LocalRunner(workers) if ray is None else RayRunner(ray)
     entrants, left_out = admit(entries, rules, limits)

@@ -65,9 +65,8 @@ def bot(body, name="bot.py"):
 def test_ten_entries_give_a_full_report_and_leave_no_process(rummy, played):
     write_entries("class")
     if not shutil.which("node"):
-        Path("class/program.js").write_text(
-            f"#!{sys.executable} -u\nimport json\nwhile 1: print(json.loads(input())['legal_moves'][0])"
-        )
+        loop = "import json\nwhile True: print(json.loads(input())['legal_moves'][0])"
+        Path("class/program.js").write_text(f"#!{sys.executable} -u\n{loop}")
     arguments = ("tournament", "class", *QUICK, "--matches", 2, "--retire-after", 2)
     status, out, _ = rummy(*arguments, "--seconds-per-move", 1)
     result = json.loads(Path("tournaments/class/results.json").read_text())
@@ -139,6 +138,13 @@ def test_retirement_does_not_depend_on_the_order_in_which_jobs_finish(rummy, mon
     assert in_order.retired and {one.forfeits for one in in_order.retired} == {3}
     others = [name for name in agents if name not in {one.name for one in in_order.retired}]
     assert tournament(others, **settings).tables == in_order.tables
+
+
+def test_a_bot_that_breaks_down_less_often_plays_on(rummy):
+    seldom = bot("return view.legal_moves()[0] if view.seat else os._exit(1)", "seldom.py")
+    agents = [bot("os._exit(1)"), seldom, "greedy"]
+    result = tournament(agents, matches=2, rules=SHORT, retire_after=3)
+    assert [one.name for one in result.retired] == ["bot.py"] and result.matches == 2
 
 
 def test_retirement_can_be_undone_and_may_leave_nobody_to_rate(rummy):

@@ -144,6 +144,7 @@ class ProgramProcess:
 
     def load(self, seed: int) -> None:
         self.close()
+        self._program = None  # in case it cannot be built
         self._program = self._recipe.build(seed)
         self._program.memory = self._limits.memory
 

@@ -37,14 +37,8 @@ class Sandbox:
         self.process.load(seed)
 
     def __call__(self, views: Views, keys: Array) -> tuple[Array, dict[int, str]]:
-        if self.process.acts_on_batches and self._tries_batches and len(views) > 1:
-            with contextlib.suppress(Lost):
-                if not self._is_retired and self._left(views, 0, len(views)) == math.inf:
-                    reply = self._ask(views, 0, len(views))
-                    if not any(map(is_breakdown, reply.faults.values())):
-                        return np.array(reply.actions), reply.faults
-                    raise Lost
-            self._tries_batches = self.process.is_loaded  # one by one shows which match is to blame
+        if reply := self._ask_all(views):
+            return np.array(reply.actions), reply.faults
         actions, faults = np.full(len(views), NO_ACTION), {}
         for at in range(len(views)):
             (actions[at],), fault, _ = self._ask_one(views, at)
@@ -56,6 +50,18 @@ class Sandbox:
     @property
     def _is_retired(self) -> bool:
         return self._limits.retires(self._breakdowns)
+
+    def _ask_all(self, views: Views) -> Reply | None:
+        """None if the views must go one by one, as they must to show which match is to blame."""
+        is_able = self.process.acts_on_batches and self._tries_batches and not self._is_retired
+        if not is_able or len(views) < 2 or self._left(views, 0, len(views)) < math.inf:
+            return None
+        with contextlib.suppress(Lost):
+            reply = self._ask(views, 0, len(views))
+            if self.process.is_loaded:
+                return reply
+        self._tries_batches = False  # or every move of the job might cost a restart
+        return None
 
     def _ask_one(self, views: Views, at: int) -> Reply:
         if self._is_retired:

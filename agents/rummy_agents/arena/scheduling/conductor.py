@@ -43,6 +43,7 @@ class Conductor:
         self._breakdowns = defaultdict[str, list[Forfeit]](list)
         self._unjudged = deque[Job]()
         self._running: set[Job] = set()
+        self._begun: set[Fixture] = set()  # so that no breakdown counts twice
 
     def fixture(self, table: Iterable[int], blocks: range) -> Fixture:
         """Seated by fingerprint, a table is the same one in whatever order it was listed."""
@@ -60,7 +61,9 @@ class Conductor:
         return self.limits.retires(len(self._breakdowns[entrant.name]))
 
     def play(self, fixtures: Iterable[Fixture]) -> None:
-        with closing(self.runner(self._missing(fixtures))) as results:
+        new = [fixture for fixture in fixtures if fixture not in self._begun]
+        self._begun.update(new)
+        with closing(self.runner(self._missing(new))) as results:
             for job, played in results:
                 finished = [match for match in played if match.reason != RETIRED]
                 self.store.add(self._number(job.lineup), finished)
