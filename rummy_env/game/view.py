@@ -2,6 +2,8 @@
 
 import functools
 import json
+import math
+import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -49,10 +51,11 @@ class View:
         self._match_id = match_id
 
     def _field(self, name: str) -> Any:
-        return np.frombuffer(self._data, VIEW)[name][0].tolist()
+        unpack, offset, is_array = _reader(name)
+        return unpack(self._data, offset) if is_array else unpack(self._data, offset)[0]
 
     def _per_seat(self, name: str) -> tuple[Any, ...]:
-        return tuple(self._field(name)[: self._rules.players])
+        return self._field(name)[: self._rules.players]
 
     def _seat_or_none(self, name: str) -> int | None:
         seat = self._field(name)
@@ -89,31 +92,17 @@ class View:
     @property
     def pile(self) -> Cards:
         """Oldest first, so `pile[-n]` is the card that `take n` reaches."""
-        return tuple(DECK[card] for card in self._field("pile")[: self._field("pile_size")])
+        return tuple([DECK[card] for card in self._field("pile")[: self._field("pile_size")]])
 
     @property
     def melds(self) -> tuple[Cards, ...]:
         """Oldest first; a set in suit order, a run from low to high."""
-        parts = (self._field(name) for name in ("meld_kinds", "meld_cards", "meld_sizes"))
-        melds = (meld_cards(*meld) for meld in zip(*parts, strict=True) if meld[2])
-        spots = self._field("joker_spots")
-        return tuple(with_jokers(number, faces, spots) for number, faces in enumerate(melds))
+        return _melds(*map(self._field, ("meld_kinds", "meld_cards", "meld_sizes", "joker_spots")))
 
     @property
     def tabled_by(self) -> tuple[tuple[int | None, ...], ...]:
         """The seat that tabled each card of `melds`; None if that was before the history began."""
-        melds = self.melds
-        seats: list[list[int | None]] = [[None] * len(meld) for meld in melds]
-        for event in self.history:
-            if event.meld is not None:
-                meld = melds[event.meld]
-                faces = [card.face for card in meld]
-                places = [faces.index(card.face) for card in event.cards]
-                if len(meld) == 14 and (event.move.place == "high" or places[0] > places[-1]):
-                    places[-1] = 13  # the ace above the king, not its twin below the two
-                for place in places:
-                    seats[event.meld][place] = event.seat
-        return tuple(map(tuple, seats))
+        return _tabled_by(self.melds, *[one for one in self.history if one.meld is not None])
 
     @property
     def open_ends(self) -> dict[str, Cards]:
@@ -268,6 +257,35 @@ class View:
 
     def __hash__(self) -> int:
         return hash(self._data)
+
+
+@functools.cache
+def _reader(name: str) -> tuple[Any, int, bool]:
+    """How to unpack a field of the record, which is several times quicker than asking numpy."""
+    field, offset = (VIEW.fields or {})[name][:2]
+    code = {1: "b", 2: "h", 4: "i", 8: "q"}[field.base.itemsize]
+    return struct.Struct(f"={math.prod(field.shape)}{code}").unpack_from, offset, bool(field.shape)
+
+
+# The table changes in few moves, and a program is sent it with each.
+@functools.lru_cache(maxsize=256)
+def _melds(kinds: Any, cards: Any, sizes: Any, spots: Any) -> tuple[Cards, ...]:
+    melds = (meld_cards(*meld) for meld in zip(kinds, cards, sizes, strict=True) if meld[2])
+    return tuple(with_jokers(number, faces, spots) for number, faces in enumerate(melds))
+
+
+@functools.lru_cache(maxsize=256)
+def _tabled_by(melds: tuple[Cards, ...], *tablings: Any) -> tuple[tuple[int | None, ...], ...]:
+    seats: list[list[int | None]] = [[None] * len(meld) for meld in melds]
+    for event in tablings:
+        meld = melds[event.meld]
+        faces = [card.face for card in meld]
+        places = [faces.index(card.face) for card in event.cards]
+        if len(meld) == 14 and (event.move.place == "high" or places[0] > places[-1]):
+            places[-1] = 13  # the ace above the king, not its twin below the two
+        for place in places:
+            seats[event.meld][place] = event.seat
+    return tuple(map(tuple, seats))
 
 
 @functools.lru_cache(maxsize=64)

@@ -1,11 +1,13 @@
 """Whatever people bring is an agent: functions, files, bots with state, programs and text."""
 
+import contextlib
 import gc
 import json
 import os
 import pickle
 import shlex
 import shutil
+import subprocess
 import sys
 import weakref
 from pathlib import Path
@@ -18,6 +20,7 @@ from entries import ENTRIES, EXAMPLES
 from playing import VARIED_RULES, walk
 from rummy_agents import TextAgent, load
 from rummy_agents.arena import match
+from rummy_agents.processes.lines import Lines, RelayedLines
 from rummy_agents.text_agent import find_move
 from rummy_app.table.roster import Roster
 from rummy_env import Batch, Game, IllegalMove, InputError, Move, Rules
@@ -205,6 +208,21 @@ def test_a_program_that_cannot_start_is_an_error_and_one_that_fails_later_names_
     Path("my program.py").write_text("import json, no_such_library")
     with pytest.raises(InputError, match=r"before its first move \(ModuleNotFoundError: No mod"):
         match([program, "greedy"])
+
+
+@pytest.mark.parametrize("lines", [Lines, RelayedLines], ids=lambda kind: kind.__name__)
+def test_a_program_that_stops_reading_cannot_block_its_caller(lines):
+    code = "import time; print(input(), flush=True); time.sleep(600)"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    process = subprocess.Popen([sys.executable, "-S", "-c", code], **pipes)
+    try:
+        with contextlib.closing(lines(process.stdin, process.stdout)) as talk:
+            assert talk.exchange(b"draw\n", 600).strip() == b"draw"
+            with pytest.raises(TimeoutError):
+                talk.exchange(bytes(1 << 20), 0.05)
+    finally:
+        process.kill()
+        process.wait()
 
 
 def test_a_command_file_runs_in_its_own_folder(program, tmp_path, monkeypatch):

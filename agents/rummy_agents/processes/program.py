@@ -1,16 +1,13 @@
 """A program in any language as an agent: a line of JSON goes in, and a move comes out."""
 
-import contextlib
 import itertools
 import os
-import queue
 import shutil
 import subprocess
-import threading
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
@@ -23,12 +20,12 @@ from rummy_agents.processes.limits import (
     TimedOut,
     with_memory_limit,
 )
+from rummy_agents.processes.lines import Lines
 from rummy_agents.processes.output import Output
 from rummy_agents.processes.watchdog import OWN_GROUP, kill_with_offspring, watch_child
 from rummy_env import IllegalMove, InputError, Move, View
 from rummy_env.agent import BotFailure
 from rummy_env.errors import printable, quoted
-from rummy_env.game.cards import MAX_TEXT
 from rummy_env.game.match_ids import MatchId
 from rummy_env.game.notation import MOVES, to_action
 from rummy_env.game.view import view_as_json
@@ -124,21 +121,16 @@ class _Process:
             raise Lost(f"{ENDED}: {printable(error)}") from None
         finally:
             os.close(theirs)
-        self._questions = queue.SimpleQueue[bytes | None]()
-        self._answers = queue.SimpleQueue[bytes]()
+        self._lines = Lines(process.stdin, process.stdout)  # type: ignore[arg-type]
         watchdog = watch_child(process.pid)
-        self.end = weakref.finalize(self, _end, self.owner, process, watchdog, self._questions)
+        self.end = weakref.finalize(self, _end, self.owner, process, watchdog, self._lines)
         self.output = Output(name, ours, process.kill)
-        # A thread, since writing to a program that has stopped reading would block for ever.
-        streams = process.stdin, process.stdout, self._questions, self._answers
-        threading.Thread(target=_relay, args=streams, daemon=True).start()
 
     def exchange(self, question: bytes, seconds: float, grace: float) -> bytes:
         self.output.new_move()
-        self._questions.put(question)
         try:
-            answer = self._answers.get(timeout=seconds + grace)
-        except queue.Empty:
+            answer = self._lines.exchange(question, seconds + grace)
+        except TimeoutError:
             raise TimedOut(seconds) from None
         finally:
             self.output.refuse_flood()
@@ -147,19 +139,10 @@ class _Process:
         return answer
 
 
-def _relay(stdin: IO[bytes], stdout: IO[bytes], questions: Any, answers: Any) -> None:
-    with contextlib.suppress(OSError), stdin, stdout:
-        for question in iter(questions.get, None):
-            stdin.write(question)
-            stdin.flush()
-            answers.put(stdout.readline(MAX_TEXT))
-    answers.put(b"")
-
-
-def _end(owner: int, process: Any, watchdog: Any, questions: Any) -> None:
+def _end(owner: int, process: Any, watchdog: Any, lines: Any) -> None:
     if owner == os.getpid():
         kill_with_offspring(process.pid)
         watchdog.kill()
-        questions.put(None)
         process.wait()
         watchdog.wait()
+        lines.close()
