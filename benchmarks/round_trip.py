@@ -1,43 +1,44 @@
 """What it costs to ask a program for a move: python benchmarks/round_trip.py
 
-The time is all of `choose`, by the clock: writing the view, both pipes, the JavaScript example's
-own parsing and thinking, and reading its move. The positions are those of 50 matches.
+The time is all of `choose`, by the clock: writing the view, both pipes, the program's own parsing
+and thinking, and reading its move. The positions are one seat's in 30 matches of `greedy`.
 """
 
 import shlex
 import statistics
+import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
-import psutil
-
 import rummy_agents
-from rummy_env import Game
+from rummy_env import Game, View
 
-EXAMPLE = Path(__file__).parents[1] / "agents/examples/bot.js"
+FIRST = "import json, sys\nfor line in sys.stdin: print(json.loads(line)['legal_moves'][0])"
+PROGRAMS = {
+    "the first legal move, in Python": [sys.executable, "-u", "-c", FIRST],
+    "the JavaScript example": ["node", str(Path(__file__).parents[1] / "agents/examples/bot.js")],
+}
 
 
-def main() -> None:
-    program = rummy_agents.load(f"exec:node {shlex.quote(str(EXAMPLE))}")
-    greedy, seconds = rummy_agents.load("greedy"), []
-    program.choose(Game(seed=99).view(0))  # starts it
-    (node,) = (one for one in psutil.Process().children() if "node" in one.name())
-    processor = -sum(node.cpu_times()[:2])
-    for seed in range(50):
+def positions() -> Iterator[View]:
+    greedy = rummy_agents.load("greedy")
+    for seed in range(30):
         game = Game(seed=seed)
         while not game.over:
-            view, began = game.view(game.to_move), time.perf_counter()
-            used = time.process_time()
-            move = (greedy if view.seat else program).choose(view)
-            if view.seat == 0:
-                processor += time.process_time() - used
-                seconds.append(time.perf_counter() - began)
-            game.play(move)
-    mean, median = (1000 * average(seconds) for average in (statistics.mean, statistics.median))
-    print(f"{len(seconds):,} moves: mean {mean:.2f} ms, median {median:.2f} ms")
-    processor += sum(node.cpu_times()[:2])
-    print(f"processor time of both sides: {1000 * processor / len(seconds):.2f} ms a move")
+            if (view := game.view(game.to_move)).seat == 0:
+                yield view
+            game.play(greedy.choose(view))
 
 
 if __name__ == "__main__":
-    main()
+    first, *views = positions()
+    for name, command in PROGRAMS.items():
+        program, times = rummy_agents.load(f"exec:{shlex.join(command)}"), []
+        program.choose(first)  # starts it
+        for view in views:
+            began = time.perf_counter()
+            program.choose(view)
+            times.append(1000 * (time.perf_counter() - began))
+        mean, median = statistics.mean(times), statistics.median(times)
+        print(f"{name}: mean {mean:.2f} ms, median {median:.2f} ms, over {len(times):,} moves")

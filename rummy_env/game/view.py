@@ -1,9 +1,6 @@
 """What one seat may know. Observations, agents and player renders are made from nothing else."""
 
 import functools
-import json
-import math
-import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,7 +12,8 @@ from rummy_env.engine.cards import bit
 from rummy_env.engine.scoring import points
 from rummy_env.engine.seats import partner_of
 from rummy_env.engine.state import NOBODY, PHASES, VIEW, Array, records_from
-from rummy_env.game.cards import DECK, Card, cards_in, meld_cards, parse_cards, with_jokers
+from rummy_env.game.cards import DECK, Card, cards_in, parse_cards
+from rummy_env.game.decoding import melds_of, reader_of, tablers_of
 from rummy_env.game.history import Event, read_history
 from rummy_env.game.match_ids import UNKNOWN_MATCH, MatchId
 from rummy_env.game.notation import MOVES, Moves
@@ -24,13 +22,12 @@ from rummy_env.game.rules import Rules, blank_games
 from rummy_env.render import Scene, render
 
 Cards = tuple[Card, ...]
-_AS_THEY_ARE = (
+PLAIN_FIELDS = (
     *("seat", "to_move", "phase", "hand", "pile", "melds", "tabled_by", "open_ends", "owed"),
     *("barred", "discarder", "winner", "hand_sizes", "stock_size", "known", "unseen", "thrown"),
     *("passed", "melded", "totals", "opened", "turns", "deals", "idle_turns"),
     *("partner", "winners"),
 )
-_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class View:
@@ -51,7 +48,7 @@ class View:
         self._match_id = match_id
 
     def _field(self, name: str) -> Any:
-        unpack, offset, is_array = _reader(name)
+        unpack, offset, is_array = reader_of(name)
         return unpack(self._data, offset) if is_array else unpack(self._data, offset)[0]
 
     def _per_seat(self, name: str) -> tuple[Any, ...]:
@@ -97,12 +94,14 @@ class View:
     @property
     def melds(self) -> tuple[Cards, ...]:
         """Oldest first; a set in suit order, a run from low to high."""
-        return _melds(*map(self._field, ("meld_kinds", "meld_cards", "meld_sizes", "joker_spots")))
+        return melds_of(
+            *map(self._field, ("meld_kinds", "meld_cards", "meld_sizes", "joker_spots"))
+        )
 
     @property
     def tabled_by(self) -> tuple[tuple[int | None, ...], ...]:
         """The seat that tabled each card of `melds`; None if that was before the history began."""
-        return _tabled_by(self.melds, *[one for one in self.history if one.meld is not None])
+        return tablers_of(self.melds, *[one for one in self.history if one.meld is not None])
 
     @property
     def open_ends(self) -> dict[str, Cards]:
@@ -232,7 +231,7 @@ class View:
 
     def to_dict(self) -> dict[str, Any]:
         """All that the seat may know, as plain JSON, with cards and moves as text."""
-        return {name: _plain(getattr(self, name)) for name in _AS_THEY_ARE} | {
+        return {name: _plain(getattr(self, name)) for name in PLAIN_FIELDS} | {
             "rules": self._rules.to_dict(),
             "history": [event.to_dict() for event in self.history],
             "legal_moves": list(map(str, self.legal_moves())),
@@ -259,53 +258,11 @@ class View:
         return hash(self._data)
 
 
-@functools.cache
-def _reader(name: str) -> tuple[Any, int, bool]:
-    """How to unpack a field of the record, which is several times quicker than asking numpy."""
-    field, offset = (VIEW.fields or {})[name][:2]
-    code = {1: "b", 2: "h", 4: "i", 8: "q"}[field.base.itemsize]
-    return struct.Struct(f"={math.prod(field.shape)}{code}").unpack_from, offset, bool(field.shape)
-
-
-# The table changes in few moves, and a program is sent it with each.
-@functools.lru_cache(maxsize=256)
-def _melds(kinds: Any, cards: Any, sizes: Any, spots: Any) -> tuple[Cards, ...]:
-    melds = (meld_cards(*meld) for meld in zip(kinds, cards, sizes, strict=True) if meld[2])
-    return tuple(with_jokers(number, faces, spots) for number, faces in enumerate(melds))
-
-
-@functools.lru_cache(maxsize=256)
-def _tabled_by(melds: tuple[Cards, ...], *tablings: Any) -> tuple[tuple[int | None, ...], ...]:
-    seats: list[list[int | None]] = [[None] * len(meld) for meld in melds]
-    for event in tablings:
-        meld = melds[event.meld]
-        faces = [card.face for card in meld]
-        places = [faces.index(card.face) for card in event.cards]
-        if len(meld) == 14 and (event.move.place == "high" or places[0] > places[-1]):
-            places[-1] = 13  # the ace above the king, not its twin below the two
-        for place in places:
-            seats[event.meld][place] = event.seat
-    return tuple(map(tuple, seats))
-
-
 @functools.lru_cache(maxsize=64)
 def _worth(rules: Rules) -> list[int]:
     """What each card counts in hand."""
     record: Any = blank_games(rules, 1)["seen"]["rules"].view(np.recarray)[0]
     return [int(points(bit(card), record)) for card in range(len(DECK))]
-
-
-def view_as_json(view: View, **others: Any) -> str:
-    """`others | view.to_dict()` as a line of JSON, in half the time that `json.dumps` takes."""
-    fields = others | {name: getattr(view, name) for name in _AS_THEY_ARE}
-    fields["legal_moves"] = list(map(str, view.legal_moves()))
-    history = ",".join(map(_as_json, view.history))
-    return f'{_compact(fields)[:-1]},"rules":{_as_json(view.rules)},"history":[{history}]}}'
-
-
-@functools.lru_cache(maxsize=4096)
-def _as_json(value: Event | Rules) -> str:
-    return _compact(value.to_dict())
 
 
 def _plain(value: Any) -> Any:

@@ -25,7 +25,7 @@ from rummy_agents.text_agent import find_move
 from rummy_app.table.roster import Roster
 from rummy_env import Batch, Game, IllegalMove, InputError, Move, Rules
 from rummy_env.agent import Adapter
-from rummy_env.game.view import view_as_json
+from rummy_env.game.view_json import view_as_json
 
 SHORT = Rules(hand_size=5, target=40, max_deals=2)
 VIEW = Game.from_position({"hands": ["7C 7D 2H", 5], "pile": "KS 7H 3D"}).view(0)

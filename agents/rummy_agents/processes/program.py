@@ -28,7 +28,7 @@ from rummy_env.agent import BotFailure
 from rummy_env.errors import printable, quoted
 from rummy_env.game.match_ids import MatchId
 from rummy_env.game.notation import MOVES, to_action
-from rummy_env.game.view import view_as_json
+from rummy_env.game.view_json import view_as_json
 from rummy_env.inputs.validate import checked_seed
 
 PROTOCOL = 1

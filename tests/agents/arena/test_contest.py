@@ -43,16 +43,6 @@ def few_resamples(monkeypatch):
     monkeypatch.setattr(standings, "resample", functools.partial(ratings.resample, resamples=40))
 
 
-@pytest.fixture
-def played(monkeypatch):
-    """The names at the table of each job that runs."""
-    tables, run = [], Job.run
-    monkeypatch.setattr(
-        Job, "run", lambda job: tables.append({e.name for e in job.lineup}) or run(job)
-    )
-    return tables
-
-
 def published(folder):
     return [one["name"] for one in json.loads(Path(folder, "results.json").read_text())["agents"]]
 

@@ -16,22 +16,11 @@ import pytest
 from rummy_agents import champion
 from rummy_agents.arena import stored_records, suite, tournament
 from rummy_agents.arena.play.entrants import Entrant
-from rummy_agents.arena.play.jobs import Job
 from rummy_env import InputError, read_records
 from standings import without_times
 
 AGENTS = ["random", "greedy", "expert"]
 FIRST = "class Bot:\n    def choose(self, view): return view.legal_moves()[INDEX]\n"
-
-
-@pytest.fixture
-def played(monkeypatch):
-    """The names at the table of each job that runs."""
-    tables, run = [], Job.run
-    monkeypatch.setattr(
-        Job, "run", lambda job: tables.append({e.name for e in job.lineup}) or run(job)
-    )
-    return tables
 
 
 def test_ratings_rank_the_baselines_with_greedy_at_zero():
