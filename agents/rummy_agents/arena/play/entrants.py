@@ -5,6 +5,7 @@ import inspect
 import os
 import pickle
 import sys
+import tokenize
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -173,7 +174,7 @@ def _source_of(agent: Any) -> bytes:
     try:
         is_code = inspect.isroutine(agent) or inspect.isclass(agent)
         return inspect.getsource(agent if is_code else type(agent)).encode()
-    except (OSError, TypeError):
+    except (OSError, TypeError, SyntaxError, tokenize.TokenError):
         return b""  # then cloudpickle has pickled the class's code itself
 
 
