@@ -4,6 +4,7 @@ import mimetypes
 import socket
 import threading
 import webbrowser
+from collections.abc import Callable
 from pathlib import Path
 
 import uvicorn
@@ -19,6 +20,7 @@ from rummy_env.inputs.validate import integer
 
 DEFAULT_PORT = 8500
 _STATIC = Path(__file__).with_name("static")
+_LINKED = {"play.html": {"/review": "replay.html", "/advice": "position.html"}}
 _TYPES = {
     ".js": "text/javascript",
     ".css": "text/css",
@@ -32,10 +34,12 @@ def build_app(routes: APIRouter, page: str, port: int) -> FastAPI:
         mimetypes.add_type(media_type, suffix)
     # Its pages of docs would fetch scripts from outside.
     app = FastAPI(openapi_url=None, default_response_class=PageResponse)
+    app.state.closing = threading.Event()  # tells work that runs aside to stop
     app.add_middleware(Guard, port=port)
     app.include_router(routes, prefix="/api")
     app.mount("/static", StaticFiles(directory=_STATIC))
-    app.get("/")(lambda: FileResponse(_STATIC / page))
+    for path, file in {"/": page, **_LINKED.get(page, {})}.items():
+        app.get(path)(_page(file))
 
     @app.exception_handler(InputError)
     def refuse(request: Request, error: InputError) -> PageResponse:
@@ -49,6 +53,10 @@ def build_app(routes: APIRouter, page: str, port: int) -> FastAPI:
     return app
 
 
+def _page(file: str) -> Callable[[], FileResponse]:
+    return lambda: FileResponse(_STATIC / file)
+
+
 def serve(routes: APIRouter, page: str, port: int | None, open_browser: bool) -> None:
     """Serve until Ctrl-C. Without a port, any free one stands in if the usual one is taken."""
     with _listen(port) as listener:
@@ -60,8 +68,11 @@ def serve(routes: APIRouter, page: str, port: int | None, open_browser: bool) ->
         if open_browser:
             # A text browser would not return until it is closed.
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        config = uvicorn.Config(build_app(routes, page, port), log_level="warning", ws="none")
-        uvicorn.Server(config).run([listener])
+        app = build_app(routes, page, port)
+        try:
+            uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])
+        finally:
+            app.state.closing.set()
 
 
 def _listen(port: int | None) -> socket.socket:
