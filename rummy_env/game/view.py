@@ -12,15 +12,17 @@ from rummy_env.engine.cards import bit
 from rummy_env.engine.scoring import points
 from rummy_env.engine.seats import partner_of
 from rummy_env.engine.state import NOBODY, PHASES, VIEW, Array, records_from
-from rummy_env.game.cards import DECK, Card, cards_in, meld_cards, parse_cards, with_jokers
-from rummy_env.game.history import Event, read_deals
+from rummy_env.game.cards import DECK, Card, cards_in, parse_cards
+from rummy_env.game.decoding import melds_of, reader_of, tablers_of
+from rummy_env.game.history import Event, read_history
+from rummy_env.game.match_ids import UNKNOWN_MATCH, MatchId
 from rummy_env.game.notation import MOVES, Moves
 from rummy_env.game.observations import Encoding
 from rummy_env.game.rules import Rules, blank_games
 from rummy_env.render import Scene, render
 
 Cards = tuple[Card, ...]
-_AS_THEY_ARE = (
+PLAIN_FIELDS = (
     *("seat", "to_move", "phase", "hand", "pile", "melds", "tabled_by", "open_ends", "owed"),
     *("barred", "discarder", "winner", "hand_sizes", "stock_size", "known", "unseen", "thrown"),
     *("passed", "melded", "totals", "opened", "turns", "deals", "idle_turns"),
@@ -35,18 +37,22 @@ class View:
     an entry for each seat are indexed by seat number. Get one from `Game.view`.
     """
 
-    __slots__ = ("_data", "_entries", "_rules")
+    __slots__ = ("_data", "_entries", "_match_id", "_rules")
 
-    def __init__(self, data: bytes, rules: Rules, entries: bytes = b"") -> None:
+    def __init__(
+        self, data: bytes, rules: Rules, entries: bytes = b"", match_id: MatchId = UNKNOWN_MATCH
+    ) -> None:
         self._data = data
         self._entries = entries  # of the log
         self._rules = rules
+        self._match_id = match_id
 
     def _field(self, name: str) -> Any:
-        return np.frombuffer(self._data, VIEW)[name][0].tolist()
+        unpack, offset, is_array = reader_of(name)
+        return unpack(self._data, offset) if is_array else unpack(self._data, offset)[0]
 
     def _per_seat(self, name: str) -> tuple[Any, ...]:
-        return tuple(self._field(name)[: self._rules.players])
+        return self._field(name)[: self._rules.players]
 
     def _seat_or_none(self, name: str) -> int | None:
         seat = self._field(name)
@@ -83,31 +89,19 @@ class View:
     @property
     def pile(self) -> Cards:
         """Oldest first, so `pile[-n]` is the card that `take n` reaches."""
-        return tuple(DECK[card] for card in self._field("pile")[: self._field("pile_size")])
+        return tuple([DECK[card] for card in self._field("pile")[: self._field("pile_size")]])
 
     @property
     def melds(self) -> tuple[Cards, ...]:
         """Oldest first; a set in suit order, a run from low to high."""
-        parts = (self._field(name) for name in ("meld_kinds", "meld_cards", "meld_sizes"))
-        melds = (meld_cards(*meld) for meld in zip(*parts, strict=True) if meld[2])
-        spots = self._field("joker_spots")
-        return tuple(with_jokers(number, faces, spots) for number, faces in enumerate(melds))
+        return melds_of(
+            *map(self._field, ("meld_kinds", "meld_cards", "meld_sizes", "joker_spots"))
+        )
 
     @property
     def tabled_by(self) -> tuple[tuple[int | None, ...], ...]:
         """The seat that tabled each card of `melds`; None if that was before the history began."""
-        melds = self.melds
-        seats: list[list[int | None]] = [[None] * len(meld) for meld in melds]
-        for event in self.history:
-            if event.meld is not None:
-                meld = melds[event.meld]
-                faces = [card.face for card in meld]
-                places = [faces.index(card.face) for card in event.cards]
-                if len(meld) == 14 and (event.move.place == "high" or places[0] > places[-1]):
-                    places[-1] = 13  # the ace above the king, not its twin below the two
-                for place in places:
-                    seats[event.meld][place] = event.seat
-        return tuple(map(tuple, seats))
+        return tablers_of(self.melds, *[one for one in self.history if one.meld is not None])
 
     @property
     def open_ends(self) -> dict[str, Cards]:
@@ -169,8 +163,7 @@ class View:
     @property
     def history(self) -> tuple[Event, ...]:
         """This deal's moves, oldest first, forced ones too. At a match's end, the last deal's."""
-        deals = read_deals(np.frombuffer(self._entries, np.int32))
-        return tuple(deals[0].history) if deals else ()
+        return read_history(self._entries)
 
     @property
     def thrown(self) -> tuple[Cards, ...]:
@@ -238,7 +231,7 @@ class View:
 
     def to_dict(self) -> dict[str, Any]:
         """All that the seat may know, as plain JSON, with cards and moves as text."""
-        return {name: _plain(getattr(self, name)) for name in _AS_THEY_ARE} | {
+        return {name: _plain(getattr(self, name)) for name in PLAIN_FIELDS} | {
             "rules": self._rules.to_dict(),
             "history": [event.to_dict() for event in self.history],
             "legal_moves": list(map(str, self.legal_moves())),
