@@ -39,6 +39,8 @@ bench: $(INSTALLED)  ## Speed beside the peers; needs an idle machine
 	$(BIN)/python benchmarks/speed.py $(ARGS)
 	$(BIN)/python benchmarks/training_speed.py
 	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/round_trip.py
+	$(BIN)/python benchmarks/review.py time
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rummy500 needs Python 3.11 or later: try make PYTHON=python3.12")'

@@ -16,13 +16,7 @@ from rummy_env.inputs.validate import integer, real
 WEIGHTS = Path(__file__).with_name("weights")
 # Each agent's network for two-player `classic`, and its network for every other table.
 VERSIONS = {1: ("champion", "champion-table"), 2: ("champion-2", "champion-2-table")}
-LEVELS = {
-    "level1": ("level1", "level1"),
-    "level2": ("level2", "level2"),
-    "level3": ("level3", "level3"),
-    "level4": ("champion-2-table", "champion-2-table"),
-    "level5": VERSIONS[2],
-}
+LEVELS = {f"level{step}": (f"level{step}",) * 2 for step in range(1, 5)} | {"level5": VERSIONS[2]}
 _LENGTHS = ("target", "max_turns", "max_deals")  # these do not change how a deal is best played
 
 
@@ -30,7 +24,7 @@ class Shipped(SeededAgent):
     """An agent of two networks, between which the rules choose."""
 
     def __init__(
-        self, name: str, stems: tuple[str, str], seed: int | None, temperature: float, search: Any
+        self, name: str, stems: tuple[str, ...], seed: int | None, temperature: float, search: Any
     ) -> None:
         super().__init__(seed)
         self.name, self.files = name, [WEIGHTS / f"{stem}.onnx" for stem in stems]

@@ -94,7 +94,7 @@ def judge(belief: Belief, count: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--positions", type=int, default=150_000)
+    parser.add_argument("--positions", type=int, default=100_000)
     arguments = parser.parse_args()
     fitted = fit(arguments.positions)
     plain = {f.name: getattr(fitted, f.name) for f in dataclasses.fields(fitted)}

@@ -14,7 +14,7 @@ from rummy_agents.agent import Agent
 from rummy_agents.bots.expert import Expert
 from rummy_agents.bots.greedy import Greedy
 from rummy_agents.bots.random import Random
-from rummy_agents.champion import Champion
+from rummy_agents.champion import LEVELS, champion, level
 from rummy_agents.loading.bot_files import (
     MAX_SOURCE_BYTES,
     folder_with,
@@ -31,9 +31,9 @@ from rummy_agents.loading.programs import (
     split_command,
 )
 from rummy_agents.networks.model_card import MAX_MODEL_BYTES
-from rummy_agents.networks.neural import Neural
 from rummy_agents.processes.program import Program
 from rummy_agents.search.expert_search import Search
+from rummy_agents.search.network_search import network_agent
 from rummy_env.agent import Adapter, PerGame, has_a_method
 from rummy_env.errors import InputError, describe_failure, printable, unknown
 from rummy_env.inputs.files import PathLike, error_context, read_bytes
@@ -45,7 +45,8 @@ BUILT_IN: dict[str, Callable[..., Agent]] = {
     "greedy": Greedy,
     "expert": Expert,
     "search": Search,
-    "champion": Champion,
+    "champion": champion,
+    **{name: functools.partial(level, name) for name in LEVELS},
 }
 BEST_OF_RUN = "best.onnx"
 _OTHER_NAMES = "an agent can also be a run's folder, an .onnx file, my_bot.py or exec:COMMAND"
@@ -73,13 +74,13 @@ class Recipe:
             if self.kind == "program":
                 folder = folder_with(self.neighbours, Path(self.path))
                 return Program(self.command, str(folder), self.name, seed)
-            make = Neural if self.kind == "onnx" else BUILT_IN[self.kind]
+            make = network_agent if self.kind == "onnx" else BUILT_IN[self.kind]
             allowed = set(inspect.signature(make).parameters) - {"model", "name", "seed"}
             if self.parameters and not allowed:
                 raise InputError("this agent takes no parameters")
             parameters = known_keys("parameter", self.parameters, sorted(allowed))
             if self.kind == "onnx":
-                return Neural(self.content, self.name, seed, **parameters)
+                return network_agent(self.content, self.name, seed, **parameters)
             return make(seed=seed, **parameters)
 
     def _build_bot(self) -> Agent:

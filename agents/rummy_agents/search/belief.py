@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -121,7 +122,7 @@ def _deal_hands(
             total = 0.0
             for card in range(KINDS):
                 if unseen[world, card]:
-                    score = np.float32(0)
+                    score: Any = np.float32(0)
                     for at in range(len(to_score)):
                         before = units[card, at] if named else first_units[view, card, at]
                         units[card, at] = before + (per_card[last, card, at] if named else 0)

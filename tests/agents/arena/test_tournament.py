@@ -65,15 +65,15 @@ def test_an_edited_bot_is_a_new_entrant(rummy, played):
     assert len(played) == 2
 
 
-@pytest.mark.parametrize("file", ["champion.onnx", "champion-table.onnx"])
+@pytest.mark.parametrize("file", ["champion-2.onnx", "champion-2-table.onnx"])
 def test_the_champion_s_hash_follows_its_weights(tmp_path, monkeypatch, file):
     monkeypatch.setattr(champion, "WEIGHTS", shutil.copytree(champion.WEIGHTS, tmp_path / "copy"))
     hashes = [Entrant.of("champion").fingerprint]
     for other_weights in (b"one", b"another"):
         (champion.WEIGHTS / file).write_bytes(other_weights)
         hashes.append(Entrant.of("champion").fingerprint)
-    assert hashes[0] == "9264ce303d5cb0cbf183"  # as in the stores of release 0.1.0
     assert len(set(hashes)) == 3
+    assert Entrant.of("champion:version=1").fingerprint == "9264ce303d5cb0cbf183"  # as in 0.1.0
 
 
 @pytest.mark.filterwarnings("ignore:.* forfeited")

@@ -13,7 +13,7 @@ import rummy_env
 from rummy_env.game.rules import RulesLike
 from rummy_env.inputs.files import PathLike, write_atomically
 from rummy_train.config import NetworkSettings, TrainConfig
-from rummy_train.networks.architectures import CardNetwork
+from rummy_train.networks.cards import CardNetwork
 from rummy_train.networks.export import Exporter
 
 

@@ -102,7 +102,8 @@ class SelfPlayPPO(MaskablePPO):
     def _decide(self, questions: Questions) -> Decisions:
         trials = no_trials(len(questions.games), MOST_TRIALS if self.look_ahead else 0)
         if not len(questions.games):
-            return Decisions(*questions, questions.games, *np.zeros((2, 0), np.float32), *trials)
+            blank = np.zeros(0, np.float32)
+            return Decisions(*questions, questions.games, blank, blank, *trials)
         choices, values = self.policy.assess(questions.observations, questions.masks)
         actions = self._choose(choices)
         if self.look_ahead:

@@ -127,7 +127,8 @@ class CardNetwork(nn.Module):
             self.card_layers, self.context_to_cards, self.cards_to_context, strict=True
         ):
             is_first = layer is self.card_layers[0]
-            weights = (layer.weight @ self.card_inputs if is_first else layer.weight).T
+            own: Any = layer.weight
+            weights = (own @ self.card_inputs if is_first else own).T
             change = spread(context).index_select(0, games).addmm_(cards, weights.to(cards.dtype))
             cards = cards + change.relu_() if self.RESIDUAL and not is_first else change.relu_()
             sums = cards.new_zeros(1 + places * size, cards.shape[1]).index_add_(0, groups, cards)

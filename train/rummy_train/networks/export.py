@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import importlib
 import io
 import logging
 import warnings
@@ -44,8 +45,7 @@ def _frozen(network: nn.Module) -> nn.Module:
 
 def _index_add(target: Any, dim: int, index: Any, source: Any, alpha: float = 1) -> Any:
     """Adds whole rows. The exporter's own way spells out an index for each entry, and is slow."""
-    from onnxscript import opset18 as op
-
+    op: Any = importlib.import_module("onnxscript").opset18  # slow, and only tracing needs it
     order = list(range(len(target.shape)))
     order[0], order[dim] = order[dim], order[0]
     source = source if alpha == 1 else op.Mul(source, op.CastLike(alpha, source))

@@ -15,8 +15,8 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from rummy_agents import champion
 from rummy_agents.arena.play.sandbox import Sandbox
+from rummy_agents.champion import LEVELS
 from rummy_agents.loading.names import Recipe, resolve
 from rummy_agents.processes.limits import Limits
 from rummy_agents.processes.output import show_again
@@ -34,11 +34,6 @@ _MAX_RESTING = 16
 # Matches that are played side by side: more is quicker, fewer shares out slow agents better.
 _JOB_MATCHES = {"search": 8, "python": 32, "program": 32, "object": 32}
 _USUAL_JOB_MATCHES = 256
-# Stores of release 0.1.0 hold `champion` under a hash without its weights, which were these.
-_FIRST_WEIGHTS = {
-    "champion-table.onnx": "233c57765cfc8489319e250b90014e26a3dabba4551cea555a176e643a6c38e1",
-    "champion.onnx": "0aefc3d6cab004915b02d034f7431bc77253f06798610432d92abab9fd1363dc",
-}
 
 
 @dataclass(frozen=True)
@@ -74,7 +69,8 @@ class Entrant:
 
     @property
     def job_matches(self) -> int:
-        return _JOB_MATCHES.get(self.kind, _USUAL_JOB_MATCHES)
+        searches = self.recipe and self.recipe.parameters.get("search")
+        return _JOB_MATCHES.get("search" if searches else self.kind, _USUAL_JOB_MATCHES)
 
     def check(self, rules: Rules, limits: Limits | float) -> None:
         """Load it once here, so that errors, warnings and compiling come before any match."""
@@ -146,6 +142,8 @@ def end_resting_bots(keep: int = 0) -> None:
 
 
 def _parts_of(recipe: Recipe) -> list[bytes]:
+    if (recipe.kind, recipe.parameters) == ("champion", {"version": 1}):
+        return [repr(("champion", "", [])).encode(), b""]  # as stores of release 0.1.0 hold it
     settings = repr((recipe.kind, recipe.class_name, sorted(recipe.parameters.items())))
     parts = [settings.encode(), recipe.content, *recipe.neighbours.values()]
     if recipe.path:  # the same code in another folder may read other data
@@ -155,19 +153,15 @@ def _parts_of(recipe: Recipe) -> list[bytes]:
         if word != sys.executable and os.path.isfile(path := Path(recipe.path, word)):  # noqa: PTH113
             with suppress(OSError), path.open("rb") as file:
                 parts.append(hashlib.file_digest(file, "sha256").digest())
-    if recipe.kind == "champion" and (weights := _champion_weights()) != _FIRST_WEIGHTS:
-        parts.append(repr(weights).encode())
+    if recipe.kind in ("champion", *LEVELS):  # a release may bring other weights
+        agent: Any = recipe.build()
+        parts += [file.read_bytes() for file in agent.files]
     return parts
 
 
 def _digest(parts: Sequence[bytes]) -> str:
     hashes = b"".join(hashlib.sha256(part).digest() for part in (b"%d" % PLAY_VERSION, *parts))
     return hashlib.sha256(hashes).hexdigest()[:20]
-
-
-def _champion_weights() -> dict[str, str]:
-    files = sorted(champion.WEIGHTS.glob("*.onnx"), key=lambda file: file.name)
-    return {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
 
 
 def _source_of(agent: Any) -> bytes:

@@ -1,0 +1,44 @@
+"""An agent against tables of `expert`: at the usual tables, and under rules drawn at random.
+
+python benchmarks/every_table.py [AGENT]
+"""
+
+import sys
+
+from rummy_agents.arena import match
+from rummy_agents.arena.statistics.scores import AgentScore
+from rummy_env import Rules
+from rummy_train import TrainConfig
+from rummy_train.rule_ranges import draw_rules
+
+SEED = 141_421  # which no training or tuning has used
+PRESETS = ("classic", "family", "pagat", "house")
+USUAL = (
+    *(f"{preset}:players={players}" for preset in PRESETS for players in (2, 4)),
+    "classic:decks=2",
+    "classic:rummy_call=true",
+    "classic:players=4,partners=true",
+    "pagat:players=4,partners=true",
+)
+USUAL_MATCHES, DRAWN, DRAWN_MATCHES = 400, 30, 60
+
+
+def play(agent: str, rules: Rules, matches: int) -> AgentScore:
+    table = [agent] + ["expert"] * (rules.sides - 1)
+    score = match(table, matches=matches, rules=rules, seed=SEED).agents[0]
+    print(*score.cells(), f"{score.win_rate * rules.sides:.2f} × par", rules, sep=" | ", flush=True)
+    return score
+
+
+def main(agent: str = "champion") -> None:
+    for name in USUAL:
+        play(agent, Rules.load(name), USUAL_MATCHES)
+    drawn = draw_rules(Rules(), TrainConfig.load("champion-2-table").rule_ranges, DRAWN, SEED)
+    scores = [(play(agent, rules, DRAWN_MATCHES), 1 / rules.sides) for rules in drawn]
+    ahead = sum(score.win_rate > par for score, par in scores)
+    surely = sum(score.win_rate_ci[0] > par for score, par in scores)
+    print(f"Above par under {ahead} of {len(drawn)} drawn rules; with 95% confidence, {surely}.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
