@@ -30,8 +30,7 @@ CARD_NETWORKS = ("cards", "neighbours", "tempo")  # which read tables of any siz
 MAX_AGENTS = 32
 MAX_MORE_RULES = 15
 MAX_ROLLOUT = 1 << 18
-_LEAGUE = {SELF: 5.0, POOL: 1.0, "greedy": 2.0, "expert": 3.0}
-_LEAGUE |= {"expert:style=quick": 0.5, "expert:style=hungry": 0.5}
+_LEAGUE = {SELF: 4.0, "greedy": 1.5, "expert": 5.0}
 
 
 def _section(name: str, value: Any, kind: type) -> Any:
@@ -122,8 +121,8 @@ class EnvSettings(Settings):
 
 @dataclass(frozen=True)
 class NetworkSettings(Settings):
-    kind: str = setting("cards", choice, choices=(*CARD_NETWORKS, "mlp"))
-    width: int = setting(48, integer, low=4, high=1024)
+    kind: str = setting("neighbours", choice, choices=(*CARD_NETWORKS, "mlp"))
+    width: int = setting(32, integer, low=4, high=1024)
     layers: int = setting(2, integer, low=1, high=8)
 
 
@@ -143,7 +142,7 @@ class PpoSettings(Settings):
     optimizer: str = setting("soap", choice, choices=("soap", "adam"))
     learning_rate: float = setting(8e-3, real, low=1e-8, high=1)
     gamma: float = setting(1.0, real, low=0, high=1)
-    gae_lambda: float = setting(0.85, real, low=0, high=1)
+    gae_lambda: float = setting(0.9, real, low=0, high=1)
     clip_range: float = setting(0.2, real, low=0.001, high=10)
     entropy: float = setting(0.05, real, low=0, high=10)
     look_ahead: float = setting(0.0, real, low=0, high=1)

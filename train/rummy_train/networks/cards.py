@@ -30,7 +30,7 @@ from rummy_env.game.observations import Encoding
 from rummy_train.config import NetworkSettings
 from rummy_train.networks.layers import input_scales, linear
 
-_DEFAULT, _PLAIN = NetworkSettings(), Encoding.of(Rules(), "meld_aware")
+_DEFAULT, _PLAIN = NetworkSettings("cards", 48), Encoding.of(Rules(), "meld_aware")
 _ACES_HIGH: Any = Rules()
 _JOKER_ROWS = ALL_ROWS - JOKER_SET
 
