@@ -56,11 +56,10 @@ def games(rummy):
 
 
 def test_a_review_as_json_and_as_text(rummy, games):
-    (game,) = json.loads(rummy(*games, "--game", 3, "--seat", 1, "--json")[1])["games"]
+    (game,) = json.loads(rummy(*games, "--game", 2, "--seat", 1, "--json")[1])["games"]
     (seat,), worst = game["seats"], game["mistakes"][0]
-    assert (game["game"], seat["seat"], worst["seat"]) == (3, 1, 1) and seat[
-        "loss_per_decision"
-    ] > 0
+    assert (game["game"], seat["seat"], worst["seat"]) == (2, 1, 1)
+    assert seat["loss_per_decision"] > 0
     assert {"deal", "number", "played", "best", "cost", "error"} < set(worst)
     advice = rummy("advise", json.dumps(worst["position"]), "--adviser", "greedy", "--json")[1]
     assert json.loads(advice)["moves"][0]["move"] != worst["played"]

@@ -64,7 +64,7 @@ def follow_the_hint(page):
 
 def test_the_keyboard_and_a_rummy_call(visitor):
     position = POSITION | {"pile": "7S", "phase": "call", "discarder": 1}
-    page = visitor.play_from(position, Rules(rummy_call=True))
+    page = visitor.play_from(position, Rules(rummy_call=True, hand_size=4))
     page.focus("#adviser")
     for keys, shown in (
         ([], "call Rummy?"),
@@ -83,7 +83,7 @@ def test_a_joker_is_one_gesture_with_a_choice_only_where_there_is_one(visitor):
     position = {"hands": ["4H 6H JK 9C KC", 5], "pile": "JK 2D", "phase": "draw"}
     page = visitor.play_from(position, "pagat")
     chooser, meld = page.locator("#chooser"), page.locator("#melds .meld")
-    expect(page.locator("#adviser")).to_have_value("expert")
+    expect(page.locator("#adviser")).to_have_value("champion")
     visitor.click("pile", "JK")
     expect(page.locator("#status")).to_contain_text("You owe Joker")
     visitor.click("hand", "4H", "6H")

@@ -204,7 +204,7 @@ def test_an_adviser_says_when_the_rules_are_new_to_it(table):
     asked = {"rules": "classic", "players": 2, "agent": "champion"}
     asked["position"] = LAST_CARD | {"hands": ["2C", 1]}
     assert table.post("advice", **asked)["caution"] == ""
-    assert "not trained" in table.post("advice", **asked, options={"ace_high": False})["caution"]
+    assert "not trained" in table.post("advice", **asked, options={"hand_size": 3})["caution"]
 
 
 def test_replaying_the_folder_that_play_wrote(rummy, refused, tmp_path):

@@ -196,7 +196,7 @@ def test_the_terminal_asks_in_plain_words(terminal):
 def test_jokers_in_the_terminal(terminal):
     position = {"hands": ["7C 7D JK JK 2S 9H", 5], "phase": "play"}
     out = terminal(position, "hint\nmeld 7c 7d jk\nmeld 7c 7d jk=7h\nlayoff jk")
-    assert "expert would play" in out and "7C 7D JK=7H or 7C 7D JK=7S" in out
+    assert "champion would play" in out and "7C 7D JK=7H or 7C 7D JK=7S" in out
     assert "[7C 7D JK=7H JK=7S]" in out
 
 
@@ -207,4 +207,6 @@ def test_the_commands_choose_an_agent_that_can_play_jokers(rummy, monkeypatch):
     (path,) = Path("games").iterdir()
     assert rummy("replay", path, "--web")[0] == 0
     routes = replay_routes(dict(enumerate(read_records(path), 1)), Roster(), None)
-    assert client_of(routes).get("/api/games").json()["games"][0]["advisers"]["default"] == "expert"
+    assert (
+        client_of(routes).get("/api/games").json()["games"][0]["advisers"]["default"] == "champion"
+    )

@@ -164,6 +164,8 @@ def test_playing_in_the_terminal(rummy, monkeypatch):
 
 def test_the_terminal_warns_once_of_strange_rules_and_explains_a_score(rummy, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("draw\nhint\ndiscard AC\n"))
-    _, out, error = rummy("play", "--terminal", "--rules", "house:max_turns=2", "--seed", 1)
+    _, out, error = rummy(
+        "play", "--terminal", "--rules", "house:max_turns=2,opening_points=60", "--seed", 1
+    )
     assert error.count("trained under other rules") == 1
     assert "you: 0 tabled = 0 (" in out and "left in hand do not count" in out

@@ -21,7 +21,7 @@ def parent():
 
 @pytest.mark.parametrize(("kind", "rules"), [("tempo", "classic"), ("neighbours", "pagat")])
 def test_a_grown_network_begins_by_playing_as_its_parent(parent, kind, rules):
-    config = TrainConfig(rules=rules, network={"kind": kind, "layers": 3})
+    config = TrainConfig(rules=rules, network={"kind": kind, "width": 48, "layers": 3})
     network = build_network(config.network, encoding := config.model_card.encoding)
     assert load_weights(network, config.model_card, parent)
     views = Views.of([game.view(game.to_move) for game in walk(Rules(players=4), 0, moves=30)])
@@ -32,7 +32,9 @@ def test_a_grown_network_begins_by_playing_as_its_parent(parent, kind, rules):
         np.testing.assert_allclose(ours.detach(), theirs, atol=1e-3)
 
 
-@pytest.mark.parametrize("network", [{"kind": "tempo"}, {"kind": "cards", "layers": 3}])
+@pytest.mark.parametrize(
+    "network", [{"kind": "tempo"}, {"kind": "cards", "width": 48, "layers": 3}]
+)
 def test_other_shapes_do_not_inherit(parent, network):
     config = TrainConfig(network=network)
     built = build_network(config.network, config.model_card.encoding)

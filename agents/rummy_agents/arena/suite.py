@@ -92,22 +92,32 @@ def benchmark(
     `RatedScorecard`; its `quick` form plays a fifth of the matches.
     """
     play = functools.partial(match, workers=workers, seconds_per_move=seconds_per_move)
-    if integer("suite", suite, 1, 2) == 2:
-        return _second_suite(agent, play, progress, boolean("quick", quick))
-    if quick:
+    is_second = integer("suite", suite, 1, 2) == 2
+    if boolean("quick", quick) and not is_second:
         raise InputError("only suite 2 has a quick form: add --suite 2")
-    with no_forfeit_warnings():
-        results = {
-            rival: play(
-                [agent, rival], matches=matches, rules=Rules(), seed=SEED, progress=progress
-            )
-            for rival, matches in MATCHES.items()
-        }
-    name, against = _summed_up(results)
-    return Scorecard(name, 1, against)
+    with no_forfeit_warnings():  # one for the whole suite will do
+        card, results = (
+            _second_suite(agent, play, progress, quick)
+            if is_second
+            else _first_suite(agent, play, progress)
+        )
+    listed = [forfeit for result in results for forfeit in result.forfeits]
+    warn_of_forfeits(card.agent, sum(score.forfeits for score in card.against.values()), listed)
+    return card
 
 
-def _second_suite(agent: Any, play: Any, progress: bool, quick: bool) -> RatedScorecard:
+def _first_suite(agent: Any, play: Any, progress: bool) -> tuple[Scorecard, list[MatchResult]]:
+    results = {
+        rival: play([agent, rival], matches=matches, rules=Rules(), seed=SEED, progress=progress)
+        for rival, matches in MATCHES.items()
+    }
+    against = {rival: result.agents[0] for rival, result in results.items()}
+    return Scorecard(against["greedy"].name, 1, against), [*results.values()]
+
+
+def _second_suite(
+    agent: Any, play: Any, progress: bool, quick: bool
+) -> tuple[Scorecard, list[MatchResult]]:
     on_ladder, at_tables = (
         n // (QUICK_SHARE if quick else 1) for n in (LADDER_MATCHES, TABLE_MATCHES)
     )
@@ -116,7 +126,7 @@ def _second_suite(agent: Any, play: Any, progress: bool, quick: bool) -> RatedSc
         lines[f"{TABLE_RIVAL}, {table}"] = TABLE_RIVAL, Rules.load(table), at_tables
     results, not_played = {}, {}
     total = sum(matches for _, _, matches in lines.values())
-    with no_forfeit_warnings(), progress_bar(total, progress) as advance:
+    with progress_bar(total, progress) as advance:
         for at, (line, (rival, rules, matches)) in enumerate(lines.items()):
             agents = [agent] + [rival] * (rules.sides - 1)
             try:
@@ -126,16 +136,8 @@ def _second_suite(agent: Any, play: Any, progress: bool, quick: bool) -> RatedSc
                     raise
                 not_played[line] = str(error)
             advance(matches)
-    name, against = _summed_up(results)
+    against = {line: result.agents[0] for line, result in results.items()}
     rating = performance_rating([against[level] for level in LADDER], [*LADDER.values()], on_ladder)
     played = {line: result.matches for line, result in results.items()}
-    return RatedScorecard(name, 2, against, *rating, quick, played, not_played)
-
-
-def _summed_up(results: dict[str, MatchResult]) -> tuple[str, dict[str, AgentScore]]:
-    """The agent's name and scores. One warning of its forfeits will do for the whole suite."""
-    against = {line: result.agents[0] for line, result in results.items()}
-    name = next(iter(against.values())).name
-    listed = [forfeit for result in results.values() for forfeit in result.forfeits]
-    warn_of_forfeits(name, sum(score.forfeits for score in against.values()), listed)
-    return name, against
+    card = RatedScorecard(against["level1"].name, 2, against, *rating, quick, played, not_played)
+    return card, [*results.values()]

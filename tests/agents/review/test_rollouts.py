@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rummy_agents import load, move_values
+from rummy_agents import Belief, load, move_values
 from rummy_agents.search.match_value import match_values
 from rummy_agents.valuation import expected_leads
 from rummy_env import Batch, Game, IllegalMove, InputError, Views
@@ -15,7 +15,8 @@ GOING_OUT = {"hands": ["QC QD QH", "2S 3D"], "known": ["", "2S 3D"], "phase": "p
 def test_whole_rollouts_are_those_of_the_public_batch():
     view, agent = Game("family:players=4,partners=true", seed=2).view(0), load("random")
     (found,) = move_values(view, agent, samples=8, seed=5, moves=["draw"])
-    points = Batch.from_views([view], 8, [5]).play_out(agent, first=["draw"] * 8)
+    hidden = Belief.shipped().sample([view], 8, [5])
+    points = Batch.from_views([view], 8, [5], hidden).play_out(agent, first=["draw"] * 8)
     assert found.value == pytest.approx((points[:, 0] - points[:, 1]).mean())
 
 
