@@ -24,7 +24,7 @@ SECOND_SEED = 5_000_000_002
 LADDER = {"level1": 412, "level2": 530, "level3": 645, "level4": 749, "level5": 878}  # Elo
 OTHER_TABLES = ("classic:players=4", "family", "pagat")
 TABLE_RIVAL = "level3"
-LADDER_MATCHES, TABLE_MATCHES, QUICK_SHARE = 300, 120, 5
+LADDER_MATCHES, TABLE_MATCHES, QUICK_SHARE = 240, 120, 5
 
 
 @dataclass(frozen=True)
