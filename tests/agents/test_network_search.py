@@ -11,7 +11,7 @@ from playing import walk
 from rummy_agents import Belief, NetworkSearch, Payoff
 from rummy_agents.champion import WEIGHTS
 from rummy_agents.networks.neural import Neural
-from rummy_agents.search.rounds import value_after_a_round
+from rummy_agents.search.rounds import Rivals, value_after_a_round
 from rummy_env import Batch, Game, InputError, Move, Rules, Views
 from rummy_env.agent import Adapter
 from rummy_env.game.game_array import GameArray
@@ -115,9 +115,10 @@ def test_a_known_rival_plays_its_own_seats():
 
     judge = rummy_agents.load("champion").network_for(Rules()).judge
     games = [Game.from_position(RISKY)._array]
+    blind = Rivals.all_others(Adapter(Blind()), games[0])
     modelled, known = (
-        value_after_a_round(GameArray.joined(games), np.array([FATAL]), judge, Payoff(), rival)
-        for rival in (None, Adapter(Blind()))
+        value_after_a_round(GameArray.joined(games), np.array([FATAL]), judge, Payoff(), rivals)
+        for rivals in (None, blind)
     )
     assert modelled == pytest.approx(-0.26) and known > modelled  # 24 tabled, and 2 caught
 

@@ -67,6 +67,17 @@ def test_the_look_ahead_alone_moves_the_policy_towards_its_gains():
     assert expected_gain() > before > 0
 
 
+def test_trials_meet_the_opponent_of_their_game():
+    games = SelfPlayGames("classic", 8, {"greedy": 1})
+    judge, judged = rummy_agents.load("level1").network_for(Rules()).judge, []
+    questions = games.ask(8)
+    first = np.flatnonzero(questions.seats == questions.seats[0])
+    games.try_moves(
+        first, np.zeros(len(first), np.int64), lambda views: judged.append(views) or judge(views)
+    )
+    assert {seat for views in judged for seat in views.seat} == {questions.seats[0]}
+
+
 def test_the_learner_sees_no_sign_of_patience():
     games = SelfPlayGames("classic:players=4,partners=true", 4, patience=12)
     for _ in range(8):  # each seat takes the top card and discards

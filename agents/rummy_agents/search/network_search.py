@@ -8,7 +8,7 @@ from rummy_agents.agent import Assessment, SeededAgent
 from rummy_agents.networks.neural import Neural
 from rummy_agents.networks.payoff import Payoff
 from rummy_agents.search.belief import Belief
-from rummy_agents.search.rounds import plausible_moves, value_after_a_round
+from rummy_agents.search.rounds import Rivals, plausible_moves, value_after_a_round
 from rummy_env import InputError, Rules, Views
 from rummy_env.agent import Adapter
 from rummy_env.compiled import Array
@@ -93,7 +93,8 @@ class NetworkSearch(SeededAgent):
         worlds = Belief.shipped().worlds(views, seeds)
         games = worlds.take((samples * places[:, None] + np.arange(samples)).ravel())
         judge, payoff = self.network.judge, self.network.card.payoff or Payoff()
-        values = value_after_a_round(games, actions.repeat(samples), judge, payoff, self._rival)
+        rivals = self._rival and Rivals.all_others(self._rival, games)
+        values = value_after_a_round(games, actions.repeat(samples), judge, payoff, rivals)
         return values.reshape(len(rows), samples)
 
 

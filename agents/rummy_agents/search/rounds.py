@@ -1,6 +1,7 @@
 """What a move is worth, by playing one round on from it and asking a network about the result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,27 +16,36 @@ from rummy_env.stepper.stepper import CALLER, Stepper
 
 # From views to the action that a network likes best in each, and its value.
 Judge = Callable[[Views], tuple[Array, Array]]
-_RIVAL = 0
+
+
+class Rivals(NamedTuple):
+    """Agents that play some seats in place of the judge."""
+
+    agents: Sequence[Adapter]
+    seating: Array  # [games, players]: a place among the agents, or CALLER for the judge
+
+    @classmethod
+    def all_others(cls, agent: Adapter, games: GameArray) -> "Rivals":
+        """One agent on every side but the mover's."""
+        sides = np.array(list(map(games.rules.side_of, range(games.rules.players))))
+        return cls([agent], np.where(sides != sides[games.seen["to_move"], None], 0, CALLER))
 
 
 def play_rounds(
-    stepper: Stepper, moves: Array, judge: Judge, rounds: int = 1, rival: Adapter | None = None
+    stepper: Stepper, moves: Array, judge: Judge, rounds: int = 1, rivals: Sequence[Adapter] = ()
 ) -> Array:
-    """Play `moves`, and then the judge in every seat, until the mover's turn `rounds` later.
+    """Play `moves`, and then the judge, until the mover's turn `rounds` later.
 
-    Returns the judge's value of where each game then stands, or 0 if its episode has ended. A
-    `rival` plays the other sides instead.
+    Returns the judge's value of where each game then stands, or 0 if its episode has ended. Any
+    `rivals` play the seats that the stepper gives them.
     """
     seen, rules, playing = stepper.games.seen, stepper.task.rules, stepper.rows
     seats, deals = seen["to_move"].copy(), seen["deals"].copy()
     turns, values = seen["turns"] + (rounds - 1) * rules.players, np.zeros(len(playing))
-    if rival:
-        sides = np.array(list(map(rules.side_of, range(rules.players))))
-        stepper.seating[sides != sides[seats, None]] = _RIVAL
     while True:
         stepper.play(playing, moves)
-        while rival and len(theirs := stepper.rows_awaiting(_RIVAL)):
-            stepper.play_agent(rival, theirs)
+        for number, theirs in stepper.turns():
+            stepper.play_agent(rivals[number], theirs)
         playing = playing[stepper.waiting[playing] == CALLER]
         if not len(playing):
             return values
@@ -47,15 +57,17 @@ def play_rounds(
 
 
 def value_after_a_round(
-    games: GameArray, moves: Array, judge: Judge, payoff: Payoff, rival: Adapter | None = None
+    games: GameArray, moves: Array, judge: Judge, payoff: Payoff, rivals: Rivals | None = None
 ) -> Array:
     """The mover's rewards after `play_rounds`, plus an amount that is the same for any move."""
     task = Task(games.rules, payoff.episode, payoff.reward)
     stepper, seats = Stepper(task, len(games), skips_forced=True), games.seen["to_move"].copy()
+    if rivals:
+        stepper.seating[:] = rivals.seating
     stepper.start_as(stepper.rows, games)
     if payoff.reward == "dense":
         games.records["prepaid"] = games.seen["melded"]  # as in training, which paid them at once
-    values = play_rounds(stepper, moves, judge, rival=rival)
+    values = play_rounds(stepper, moves, judge, rivals=rivals.agents if rivals else ())
     paid = stepper.rewards + payoff.win_weight * match_values(games.seen, games.rules)
     return values + paid[stepper.rows, seats]
 

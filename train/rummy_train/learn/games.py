@@ -9,7 +9,7 @@ import numpy as np
 import rummy_agents
 from rummy_agents.networks.model_card import encoding_for
 from rummy_agents.networks.payoff import Payoff
-from rummy_agents.search.rounds import Judge, value_after_a_round
+from rummy_agents.search.rounds import Judge, Rivals, value_after_a_round
 from rummy_env import MAX_PLAYERS, InputError, Rules, Views
 from rummy_env.agent import Adapter
 from rummy_env.compiled import Array
@@ -124,15 +124,18 @@ class SelfPlayGames:
     def try_moves(self, questions: Array, actions: Array, judge: Judge) -> Array:
         """What each action is worth a round later, in a copy of its question's game.
 
-        `questions` counts among the last ones asked. Copies of a game share its hidden cards, so
-        most of the luck drops out of the difference between two moves.
+        `questions` counts among the last ones asked. Copies of a game share its hidden cards and its
+        opponents, so most of the luck drops out of the difference between two moves.
         """
         values, first = np.zeros(len(actions)), 0
         for table, (rows, _, _) in zip(self.tables, self._asked, strict=True):
             here = (first <= questions) & (questions < first + len(rows))
             if here.any():
-                copies = table.copies(rows[questions[here] - first])
-                values[here] = value_after_a_round(copies, actions[here], judge, self._payoff)
+                copied = rows[questions[here] - first]
+                rivals = Rivals(self.opponents, table.stepper.seating[copied])
+                values[here] = value_after_a_round(
+                    table.copies(copied), actions[here], judge, self._payoff, rivals
+                )
             first += len(rows)
         return values
 

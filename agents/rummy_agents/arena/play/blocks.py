@@ -94,12 +94,12 @@ def _play_out(stepper: Stepper, players: Sequence[Player]) -> tuple[Array, dict[
     seconds = np.zeros((len(stepper.rows), len(players)))
     forfeits: dict[int, tuple[int, str]] = {}
     for agent, rows in stepper.turns():
-        views, keys = stepper.games.views(rows)
+        views, keys = stepper.views(rows)
         began = time.perf_counter()
         actions, faults = players[agent](views, keys)
         seconds[rows, agent] += (time.perf_counter() - began) / len(rows)
         if faults or stepper.first_illegal(rows, actions) is not None:
-            for place, view in enumerate(stepper.games.views(rows)[0]):
+            for place, view in enumerate(stepper.views(rows)[0]):
                 if place not in faults and int(actions[place]) not in view.legal_moves():
                     faults[place] = f"illegal move: {refusal(view, actions[place])}"
             forfeits |= {int(rows[place]): (agent, str(reason)) for place, reason in faults.items()}
