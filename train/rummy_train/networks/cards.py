@@ -60,6 +60,7 @@ class CardNetwork(nn.Module):
     MORE_CARD_INPUTS = 0
     RESIDUAL = False
 
+    card_entries: Tensor
     card_inputs: Tensor
     scalar_scales: Tensor
     scalar_places: Tensor
@@ -71,14 +72,14 @@ class CardNetwork(nn.Module):
         self._layout = layout = encoding.layout
         self._has_jokers = has_jokers = encoding.actions > NUM_ACTIONS
         self._planes = [name for name, at in layout.items() if at.stop - at.start == CARDS]
-        self._blocks = _runs_of(layout[name] for name in self._planes)
         self._scalars = [name for name in layout if name not in self._planes]
         scalars = [place for name in self._scalars for place in np.r_[layout[name]]]
         scales = input_scales(layout)
         self.inputs = len(scales)
-        # From what `_describe` gives to a card's inputs. It is cheaper to apply to the weights.
-        card_scales = scales[[layout[name].start for name in self._planes]]
-        self.register_buffer("card_inputs", card_scales.diag(), False)
+        # Where an observation speaks of each card, and how those entries make the card's inputs.
+        entries = self._entries(self._planes, torch.arange(CARDS)[:, None])
+        self.register_buffer("card_entries", entries, False)
+        self.register_buffer("card_inputs", scales[entries[0]].diag(), False)
         self.register_buffer("scalar_places", torch.tensor(scalars), False)
         self.register_buffer("scalar_scales", scales[scalars], False)
         self.register_buffer("meld_members", _members([SET], [RUN]), False)
@@ -112,8 +113,6 @@ class CardNetwork(nn.Module):
         context = self.situation(scalars).relu()
         context = context if more_context is None else context + more_context.to(context.dtype)
 
-        blocks = [observations[:, at] for at in self._blocks]
-        planes = torch.cat(blocks, 1).reshape(size, -1, CARDS).transpose(1, 2).flatten(0, 1)
         # Older releases of ONNX Runtime do no arithmetic in int8.
         there = [self._field(observations, name).int().clamp(max=1) for name in self.PLACES]
         place = functools.reduce(torch.maximum, (n * one for n, one in enumerate(there, 1)))
@@ -121,7 +120,10 @@ class CardNetwork(nn.Module):
         groups = places * (rows // CARDS) + place.flatten().index_select(0, rows).long()
         padded_rows, groups = _padded(rows), _padded(groups)  # group 0 takes the padding
         games = padded_rows // CARDS
-        cards = self._describe(observations, planes, padded_rows).to(context.dtype)
+        entries = self.card_entries.index_select(0, padded_rows % CARDS)
+        entries = entries.add_(observations.shape[1] * games[:, None])
+        cards = observations.flatten().gather(0, entries.flatten()).view_as(entries)
+        cards = cards.to(context.dtype)
 
         for layer, spread, pool in zip(
             self.card_layers, self.context_to_cards, self.cards_to_context, strict=True
@@ -144,9 +146,10 @@ class CardNetwork(nn.Module):
     def _field(self, observations: Tensor, name: str) -> Tensor:
         return observations[:, self._layout[name]]
 
-    def _describe(self, observations: Tensor, planes: Tensor, rows: Tensor) -> Tensor:
-        """What the observations say of the cards in `rows`."""
-        return planes.index_select(0, rows)
+    def _entries(self, planes: Iterable[str], cards: Tensor) -> Tensor:
+        """For each row of `cards`, where each of them stands in each of the planes."""
+        starts = torch.tensor([self._layout[name].start for name in planes])
+        return (cards[:, :, None] + starts).flatten(1)
 
     def inherit(self, parent: "CardNetwork") -> None:
         """Play as `parent` does, which may have fewer inputs and actions."""
@@ -201,38 +204,19 @@ class NeighbourNetwork(CardNetwork):
     MORE_CARD_INPUTS = len(_WHERE) * (len(_IN_SUIT) + 1)
     RESIDUAL = True
 
-    neighbours: Tensor
-
     def __init__(self, settings: NetworkSettings, encoding: Encoding = _PLAIN) -> None:
         super().__init__(settings, encoding)
         deck = torch.arange(CARDS).reshape(len(SUITS), -1)
         in_suit = [deck.roll(-distance, 1) for distance in self._IN_SUIT]
         in_rank = [deck.roll(distance, 0) for distance in range(1, len(SUITS))]
-        self.register_buffer(
-            "neighbours", (torch.stack(in_suit + in_rank) - deck).flatten(1).T, False
-        )
+        near = self._entries(self._WHERE, torch.stack(in_suit + in_rank).flatten(1).T)
+        self.card_entries = torch.cat([self.card_entries, near], 1)
         # The other suits are added up, so that none is special.
         places, same_suit = torch.eye(len(self._WHERE)), torch.eye(len(in_suit))
         by_distance = torch.einsum("pq,de->pdeq", places, same_suit).flatten(2).flatten(0, 1)
         self.card_inputs = torch.block_diag(
             self.card_inputs, by_distance, places.repeat(1, len(in_rank))
         )
-
-    def _describe(self, observations: Tensor, planes: Tensor, rows: Tensor) -> Tensor:
-        where = torch.stack([self._field(observations, name) for name in self._WHERE], 1)
-        near = rows[:, None] + self.neighbours.index_select(0, rows % CARDS)
-        found = where.transpose(1, 2).flatten(0, 1).index_select(0, near.flatten())
-        own = super()._describe(observations, planes, rows)
-        return torch.cat([own, found.reshape(-1, len(self._WHERE) * near.shape[1])], 1)
-
-
-def _runs_of(spans: Iterable[slice]) -> list[slice]:
-    """The spans, with those that touch joined."""
-    runs: list[slice] = []
-    for span in spans:
-        touches = runs and runs[-1].stop == span.start
-        runs.append(slice(runs.pop().start if touches else span.start, span.stop))
-    return runs
 
 
 def _places(some: list[Any], among: list[Any]) -> list[int]:
