@@ -3,7 +3,7 @@
 TINY = """
 steps = 1024
 threads = 1
-rules = { target = 100 }
+rules = { target = 100, max_turns = 40, max_deals = 6 }  # untrained networks stall
 opponents = { self = 1, pool = 1, greedy = 1 }
 env = { games = 16, observation = "standard" }
 network = { kind = "mlp", width = 4, layers = 1 }

@@ -31,7 +31,7 @@ def test_a_nested_change_keeps_the_rest_of_its_section(section, change):
 def test_opponents_rules_and_settings_objects_replace():
     config = TrainConfig.load("family", opponents={"random": 1}, rules={"target": 100})
     assert (config.opponents, config.rules) == ({"random": 1}, Rules(target=100))
-    assert TrainConfig.load("mlp", network=NetworkSettings()).network.kind == "neighbours"
+    assert TrainConfig.load("mlp", network=NetworkSettings()).network.kind == "tempo"
 
 
 @pytest.mark.parametrize("call", [TrainConfig.load, train, lambda **kw: exploit("greedy", **kw)])

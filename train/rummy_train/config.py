@@ -30,7 +30,7 @@ CARD_NETWORKS = ("cards", "neighbours", "tempo")  # which read tables of any siz
 MAX_AGENTS = 32
 MAX_MORE_RULES = 15
 MAX_ROLLOUT = 1 << 18
-_LEAGUE = {SELF: 4.0, "greedy": 1.5, "expert": 5.0}
+_LEAGUE = {SELF: 6.0, "greedy": 0.5, "expert": 3.5}
 
 
 def _section(name: str, value: Any, kind: type) -> Any:
@@ -121,7 +121,7 @@ class EnvSettings(Settings):
 
 @dataclass(frozen=True)
 class NetworkSettings(Settings):
-    kind: str = setting("neighbours", choice, choices=(*CARD_NETWORKS, "mlp"))
+    kind: str = setting("tempo", choice, choices=(*CARD_NETWORKS, "mlp"))
     width: int = setting(32, integer, low=4, high=1024)
     layers: int = setting(2, integer, low=1, high=8)
 

@@ -1,4 +1,4 @@
-"""The champions' network, which also knows who runs out of time first."""
+"""The default network, which also knows who runs out of time first."""
 
 from collections.abc import Callable
 
