@@ -6,6 +6,7 @@ import torch
 
 import rummy_agents
 from playing import walk
+from rummy_agents.arena.head_to_head import head_to_head
 from rummy_agents.search.rounds import plausible_moves
 from rummy_env import Rules, Views
 from rummy_train import SelfPlayGames, SelfPlayPPO, TrainConfig
@@ -87,3 +88,13 @@ def test_the_learner_sees_no_sign_of_patience():
     assert games.tables[0].stepper.games.seen["idle_turns"].any()
     observations, layout = games.ask(4).observations, games.encoding.layout
     assert not observations[:, np.r_[layout["idle_turns"], layout["idle_turns_left"]]].any()
+
+
+def test_nor_does_a_snapshot_that_is_judged():
+    class Idler:
+        def choose(self, view):
+            assert view.idle_turns == 0
+            return view.legal_moves()[1 if view.phase == "draw" else -1]
+
+    scores = head_to_head(Idler(), Idler(), Rules(max_deals=1), 0, 2, patience=4)
+    assert scores.of_agent(0, "idler").forfeits == 0
