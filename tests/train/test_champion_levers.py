@@ -8,7 +8,7 @@ import rummy_agents
 from playing import walk
 from rummy_agents.arena.head_to_head import head_to_head
 from rummy_agents.search.rounds import plausible_moves
-from rummy_env import Rules, Views
+from rummy_env import Game, Rules, Views
 from rummy_train import SelfPlayGames, SelfPlayPPO, TrainConfig
 from rummy_train.networks import CardNetwork
 from rummy_train.networks.architectures import build_network
@@ -40,6 +40,16 @@ def test_other_shapes_do_not_inherit(parent, network):
     config = TrainConfig(network=network)
     built = build_network(config.network, config.model_card.encoding)
     assert not load_weights(built, config.model_card, parent)
+
+
+@pytest.mark.parametrize(("turns", "waits"), [(58, True), (62, False), (63, True)])
+def test_no_liking_for_the_top_card_outlasts_the_bar(turns, waits):
+    config = TrainConfig()
+    network = build_network(config.network, config.model_card.encoding)
+    network.card_scores.bias.data[0] = 200
+    view = Game.from_position({"hands": ["2C 7D KS", 5], "pile": "9H", "turns": turns}).view(0)
+    draw, take_top = network(torch.tensor(view.observation("meld_aware"))[None])[0][0, :2]
+    assert (take_top > draw) == waits  # the seat of the odd turns moves last
 
 
 def test_plausible_moves_need_a_rival():

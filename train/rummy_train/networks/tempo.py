@@ -17,6 +17,8 @@ _PATIENCE = 40  # turns, by which most deals that have not stalled are over
 # Further turns for a long stock, and for a card that melds: even those can go round in circles.
 _REPRIEVE = 60
 _IMPATIENCE = 0.5  # taken off a score for each further turn
+# A long run against a rival that stalls learns to outbid that, so in the end it is all but barred.
+_MOST_OVERDUE, _BARRED = 20, 1000.0
 
 
 class TempoNetwork(NeighbourNetwork):
@@ -56,7 +58,8 @@ class TempoNetwork(NeighbourNetwork):
 
         draw, take_top, others = scores.tensor_split([1, 2], dim=1)
         overdue = (turns - self._patience(field)).clamp(min=0) * (later_turns > 0)
-        return torch.cat([draw, take_top - _IMPATIENCE * overdue, others], 1), values
+        penalty = _IMPATIENCE * overdue + _BARRED * (overdue > _MOST_OVERDUE)
+        return torch.cat([draw, take_top - penalty, others], 1), values
 
     def _patience(self, field: Callable[[str], Tensor]) -> Tensor:
         """The turn from which taking the top card is shunned."""
