@@ -9,8 +9,8 @@ CORE_TESTS := tests/env tests/agents tests/promises/test_playthroughs.py tests/p
 train: $(INSTALLED)  ## Train an agent for three minutes; ARGS="--minutes 10" passes flags on
 	$(BIN)/rummy train $(ARGS)
 
-test: $(INSTALLED)
-	$(BIN)/pytest -n 2 $(ARGS)
+test: $(INSTALLED)  ## Two workers, so each gets one thread
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,7 +1,12 @@
+import gc
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from rummy_app.cli import main
+
+# Torch and numba hold millions of objects, which the collector would otherwise keep walking.
+gc.set_threshold(100_000)
 
 settings.register_profile(
     "seeded",

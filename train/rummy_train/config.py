@@ -110,7 +110,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class EnvSettings(Settings):
-    games: int = setting(512, integer, low=1, high=65_536)
+    games: int = setting(1024, integer, low=1, high=65_536)
     episode: str = setting("match", choice, choices=EPISODES)
     reward: str = setting("dense", choice, choices=REWARDS)
     observation: str = setting("meld_aware", choice, choices=OBSERVATIONS)

@@ -11,6 +11,8 @@ from torch import Tensor, nn
 from rummy_env.game.observations import Encoding
 from rummy_train.learn.machine import has_bfloat16
 
+_BATCH_STEP = 32  # in bfloat16 the CPU compiles and keeps a routine for each new shape
+
 
 class LegalChoices:
     """A softmax over each game's legal actions alone, which are about one in forty."""
@@ -86,8 +88,12 @@ class NetworkPolicy(MaskableActorCriticPolicy):
     def assess(self, observations: Any, masks: Any = None) -> tuple[LegalChoices, Tensor]:
         """The choices and the values, from arrays or tensors."""
         observations = torch.as_tensor(observations, device=self.device)
-        with torch.autocast("cpu", torch.bfloat16, self._halved and observations.is_cpu):
+        size, halved = len(observations), self._halved and observations.is_cpu
+        if halved and (spare := -size % _BATCH_STEP):
+            observations = torch.cat([observations, observations[:1].expand(spare, -1)])
+        with torch.autocast("cpu", torch.bfloat16, halved):
             scores, values = self.network(observations[:, : self._encoding.size].to(torch.int8))
+        scores, values = scores[:size], values[:size]
         masks = torch.ones_like(scores) if masks is None else torch.as_tensor(masks)
         masks = masks.to(scores.device).reshape(len(scores), -1)
         return LegalChoices(scores[:, : masks.shape[1]], masks), values.float()
