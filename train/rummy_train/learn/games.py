@@ -124,8 +124,8 @@ class SelfPlayGames:
     def try_moves(self, questions: Array, actions: Array, judge: Judge) -> Array:
         """What each action is worth a round later, in a copy of its question's game.
 
-        `questions` counts among the last ones asked. Copies of a game share its hidden cards and its
-        opponents, so most of the luck drops out of the difference between two moves.
+        `questions` counts among the last ones asked. Copies of a game share its hidden cards and
+        its opponents, so most of the luck drops out of the difference between two moves.
         """
         values, first = np.zeros(len(actions)), 0
         for table, (rows, _, _) in zip(self.tables, self._asked, strict=True):
