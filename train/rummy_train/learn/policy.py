@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from pytorch_optimizer import SOAP
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
@@ -19,7 +20,8 @@ class LegalChoices:
 
     def __init__(self, scores: Tensor, masks: Tensor) -> None:
         self._size, self._actions = scores.shape
-        self._places = masks.flatten().nonzero()[:, 0]
+        places = np.flatnonzero(masks.bool().numpy(force=True))  # torch's own search is slower
+        self._places = torch.as_tensor(places, device=scores.device)
         self._games = self._places // self._actions
         legal = scores.flatten().index_select(0, self._places).float()
         legal = legal - self._highest(legal.detach())[self._games]
@@ -95,7 +97,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
             scores, values = self.network(observations[:, : self._encoding.size].to(torch.int8))
         scores, values = scores[:size], values[:size]
         masks = torch.ones_like(scores) if masks is None else torch.as_tensor(masks)
-        masks = masks.to(scores.device).reshape(len(scores), -1)
+        masks = masks.reshape(len(scores), -1)
         return LegalChoices(scores[:, : masks.shape[1]], masks), values.float()
 
     def forward(

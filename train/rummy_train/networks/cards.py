@@ -121,8 +121,8 @@ class CardNetwork(nn.Module):
         padded_rows, groups = _padded(rows), _padded(groups)  # group 0 takes the padding
         games = padded_rows // CARDS
         entries = self.card_entries.index_select(0, padded_rows % CARDS)
-        entries = entries.add_(observations.shape[1] * games[:, None])
-        cards = observations.flatten().gather(0, entries.flatten()).view_as(entries)
+        entries = entries.add_(observations.shape[1] * games[:, None].int())
+        cards = observations.flatten().index_select(0, entries.flatten()).view_as(entries)
         cards = cards.to(context.dtype)
 
         for layer, spread, pool in zip(
@@ -149,7 +149,7 @@ class CardNetwork(nn.Module):
     def _entries(self, planes: Iterable[str], cards: Tensor) -> Tensor:
         """For each row of `cards`, where each of them stands in each of the planes."""
         starts = torch.tensor([self._layout[name].start for name in planes])
-        return (cards[:, :, None] + starts).flatten(1)
+        return (cards[:, :, None] + starts).flatten(1).int()  # half the memory traffic of int64
 
     def inherit(self, parent: "CardNetwork") -> None:
         """Play as `parent` does, which may have fewer inputs and actions."""
@@ -186,10 +186,14 @@ class CardNetwork(nn.Module):
             with_jokers = [others[:, 3:4], by_row.flatten(1)]
         takes = by_card.new_zeros(by_card.shape[0], MAX_CARDS + 1)
         takes = takes.scatter(1, torch.cat(depths, 1).long(), torch.cat(reached, 1))
-        takes = takes[:, 1:PASS]  # depth 0 is not in the pile
+        take_top = takes[:, 1:2] - self._reluctance(observations)  # depth 0 is not in the pile
         melds = [sets[:, 0] @ self.meld_members[0], runs[:, 0] @ self.meld_members[1]]
         plays = [*melds, single_cards.flatten(1), *with_jokers]
-        return torch.cat([others[:, :1], takes, others[:, 1:2], *plays], 1)
+        return torch.cat([others[:, :1], take_top, takes[:, 2:PASS], others[:, 1:2], *plays], 1)
+
+    def _reluctance(self, observations: Tensor) -> Tensor | int:
+        """What is taken off the score for taking the top card."""
+        return 0
 
 
 class NeighbourNetwork(CardNetwork):

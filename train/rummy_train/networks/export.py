@@ -43,10 +43,20 @@ def _frozen(network: nn.Module) -> nn.Module:
     return copy.deepcopy(network).cpu().eval()
 
 
+def _operators() -> Any:
+    return importlib.import_module("onnxscript").opset18  # slow, and only tracing needs it
+
+
+def _index_select(source: Any, dim: int, index: Any) -> Any:
+    """ONNX Runtime's `Gather` is made for whole rows, and is slow at picking single numbers."""
+    op = _operators()
+    gather = op.GatherElements if len(source.shape) == 1 else op.Gather
+    return gather(source, op.Reshape(index, [-1]), axis=dim)
+
+
 def _index_add(target: Any, dim: int, index: Any, source: Any, alpha: float = 1) -> Any:
     """Adds whole rows. The exporter's own way spells out an index for each entry, and is slow."""
-    op: Any = importlib.import_module("onnxscript").opset18  # slow, and only tracing needs it
-    order = list(range(len(target.shape)))
+    op, order = _operators(), list(range(len(target.shape)))
     order[0], order[dim] = order[dim], order[0]
     source = source if alpha == 1 else op.Mul(source, op.CastLike(alpha, source))
     target, source = (op.Transpose(one, perm=order) for one in (target, source))
@@ -69,7 +79,10 @@ def trace(network: nn.Module, card: ModelCard) -> Any:
             external_data=False,
             optimize=False,  # it would fold weights together; ONNX Runtime optimises on loading
             verbose=False,
-            custom_translation_table={torch.ops.aten.index_add.default: _index_add},
+            custom_translation_table={
+                torch.ops.aten.index_add.default: _index_add,
+                torch.ops.aten.index_select.default: _index_select,
+            },
         )
     assert program is not None
     return program.model_proto

@@ -1,6 +1,6 @@
 """The default network, which also knows who runs out of time first."""
 
-from collections.abc import Callable
+import functools
 
 import torch
 from torch import Tensor, nn
@@ -41,31 +41,41 @@ class TempoNetwork(NeighbourNetwork):
     def forward(
         self, observations: Tensor, more_context: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        def field(name: str) -> Tensor:
-            return self._field(observations, name).int()
-
-        thousands, hundreds, tens, units = field("turns").split(1, dim=1)
-        turns = 1000 * thousands + 100 * hundreds + 10 * tens + units
-        left, players = field("turns_left"), field("players")
-        left = torch.where(left < _MOST_TURNS_SHOWN, left, (_USUAL_MAX_TURNS - turns).abs())
-        # In the last round, how many seats follow this one.
-        later_turns = (left - 1 + players) % players
-        later_draws = (field("stock_size") - 1 + players) % players
-        counts = torch.cat([*map(field, _COUNTED), later_turns, later_draws], 1)
+        counted = [self._count(observations, name) for name in _COUNTED]
+        _, later_turns = self._clock(observations)
+        later_draws = self._seats_after(observations, self._count(observations, "stock_size"))
+        counts = torch.cat([*counted, later_turns, later_draws], 1)
         context = self.counts(counts.clamp(max=_MOST_COUNTED) + self.starts).sum(1)
         context = context if more_context is None else context + more_context
-        scores, values = super().forward(observations, context)
+        return super().forward(observations, context)
 
-        draw, take_top, others = scores.tensor_split([1, 2], dim=1)
-        overdue = (turns - self._patience(field)).clamp(min=0) * (later_turns > 0)
-        penalty = _IMPATIENCE * overdue + _BARRED * (overdue > _MOST_OVERDUE)
-        return torch.cat([draw, take_top - penalty, others], 1), values
+    def _count(self, observations: Tensor, name: str) -> Tensor:
+        return self._field(observations, name).int()
 
-    def _patience(self, field: Callable[[str], Tensor]) -> Tensor:
+    def _seats_after(self, observations: Tensor, left: Tensor) -> Tensor:
+        """How many seats follow this one in the last round, when so many turns are left."""
+        players = self._count(observations, "players")
+        return (left - 1 + players) % players
+
+    def _clock(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        """The turns so far, and how many seats will move after this one's last."""
+        thousands, hundreds, tens, units = self._count(observations, "turns").split(1, dim=1)
+        turns = 1000 * thousands + 100 * hundreds + 10 * tens + units
+        left = self._count(observations, "turns_left")
+        left = torch.where(left < _MOST_TURNS_SHOWN, left, (_USUAL_MAX_TURNS - turns).abs())
+        return turns, self._seats_after(observations, left)
+
+    def _reluctance(self, observations: Tensor) -> Tensor:
+        turns, later_turns = self._clock(observations)
+        overdue = (turns - self._patience(observations)).clamp(min=0) * (later_turns > 0)
+        return _IMPATIENCE * overdue + _BARRED * (overdue > _MOST_OVERDUE)
+
+    def _patience(self, observations: Tensor) -> Tensor:
         """The turn from which taking the top card is shunned."""
-        from_top = ((field("pile_depth") == 1) * field("take_points")).sum(1, keepdim=True)
-        is_useful = from_top > field("table_points")
+        count = functools.partial(self._count, observations)
+        from_top = ((count("pile_depth") == 1) * count("take_points")).sum(1, keepdim=True)
+        is_useful = from_top > count("table_points")
         if self._has_jokers:
-            is_useful |= field("joker_depths")[:, :1] == 1
-        is_long = field("options")[:, [_TWO_DECKS, _REFILL]].amax(1, keepdim=True)
+            is_useful |= count("joker_depths")[:, :1] == 1
+        is_long = count("options")[:, [_TWO_DECKS, _REFILL]].amax(1, keepdim=True)
         return _PATIENCE + _REPRIEVE * (is_long + is_useful)
