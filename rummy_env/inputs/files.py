@@ -45,6 +45,8 @@ def find_config(kind: str, name: PathLike) -> Path:
             return Path(name)
     if name.lower() in shipped:
         return shipped[name.lower()]
+    if Path(name).is_dir():
+        raise InputError(f"{printable(name)}: it is a folder; name a {kind} config file")
     if Path(name).suffix or len(Path(name).parts) > 1:
         raise InputError(f"{printable(name)}: no such file")
     raise unknown(f"{kind} config", name, shipped)

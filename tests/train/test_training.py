@@ -131,6 +131,8 @@ def test_a_run_writes_its_folder_and_repeats_exactly(rummy, refused, tiny):
     assert len(list(Path("one/checkpoints").glob("*.onnx"))) == 2  # of four snapshots
     assert "a run is there already" in refused("train", tiny, "--out", "one")
     assert "another seed" in refused("train", "--out", "one", "--resume", "--seed", 4)
+    assert "another seed" in refused("train", "--resume", "one", "--seed", 4)
+    assert "one: it is a folder" in refused("train", "one")
 
     rummy("train", tiny, "--out", "two", "--seed", 3)
     last = "checkpoints/step-0000001024.onnx"

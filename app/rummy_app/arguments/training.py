@@ -34,7 +34,7 @@ def _train(command: Parser) -> None:
     )
     _training(command)
     command.add_argument(
-        "--resume", action="store_true", help="continue the run in --out, or else the latest"
+        "--resume", action="store_true", help="continue the run that is named, or else the latest"
     )
 
 

@@ -1,5 +1,6 @@
 """`rummy train`."""
 
+import os
 from argparse import Namespace
 from typing import Any
 
@@ -14,6 +15,9 @@ from rummy_train.run.processes import is_follower
 def run(arguments: Namespace) -> int:
     if is_follower():  # the leader reads the settings, and prints the result
         return 0 if train().finished else INTERRUPTED
+    names_folder = os.path.isdir(arguments.config or "")  # noqa: PTH112 - it never raises
+    if arguments.resume and names_folder and not arguments.out:
+        arguments.config, arguments.out = None, arguments.config
     if arguments.resume and not arguments.config:
         config = RunFolder.existing(arguments.out).config()
     else:
