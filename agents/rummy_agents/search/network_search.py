@@ -93,7 +93,7 @@ class NetworkSearch(SeededAgent):
         worlds = Belief.shipped().worlds(views, seeds)
         games = worlds.take((samples * places[:, None] + np.arange(samples)).ravel())
         judge, payoff = self.network.judge, self.network.card.payoff or Payoff()
-        rivals = self._rival and Rivals.all_others(self._rival, games)
+        rivals = Rivals.all_others(self._rival, games) if self._rival else None
         values = value_after_a_round(games, actions.repeat(samples), judge, payoff, rivals)
         return values.reshape(len(rows), samples)
 
