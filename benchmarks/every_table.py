@@ -20,7 +20,7 @@ USUAL = (
     "classic:players=4,partners=true",
     "pagat:players=4,partners=true",
 )
-USUAL_MATCHES, DRAWN, DRAWN_MATCHES = 400, 30, 60
+USUAL_MATCHES, DRAWN, DRAWN_MATCHES = 2000, 30, 60
 
 
 def play(agent: str, rules: Rules, matches: int) -> AgentScore:

@@ -14,14 +14,18 @@ from rummy_env.compiled import Array
 from rummy_env.inputs.validate import integer, real
 
 WEIGHTS = Path(__file__).with_name("weights")
-# Each agent's network for two-player `classic`, and its network for every other table.
-VERSIONS = {1: ("champion", "champion-table"), 2: ("champion-2", "champion-2-table")}
+# Each agent's network for two-player `classic`, and its network for every other table. A third
+# takes over the tables with jokers or partners.
+VERSIONS = {
+    1: ("champion", "champion-table"),
+    2: ("champion-2", "champion-2-table", "champion-2-pagat"),
+}
 LEVELS = {f"level{step}": (f"level{step}",) * 2 for step in range(1, 5)} | {"level5": VERSIONS[2]}
 _LENGTHS = ("target", "max_turns", "max_deals")  # these do not change how a deal is best played
 
 
 class Shipped(SeededAgent):
-    """An agent of two networks, between which the rules choose."""
+    """An agent of several networks, between which the rules choose."""
 
     def __init__(
         self, name: str, stems: tuple[str, ...], seed: int | None, temperature: float, search: Any
@@ -35,7 +39,7 @@ class Shipped(SeededAgent):
 
     def network_for(self, rules: Rules) -> Neural:
         if rules not in self._chosen:
-            file = self.files[0 if self._is_duel(rules) else 1]
+            file = self._file_for(rules)
             if file not in self._networks:
                 self._networks[file] = self._load(file)
             network = self._networks[file]
@@ -48,6 +52,12 @@ class Shipped(SeededAgent):
             network.accept_rules(rules)
             self._chosen[rules] = network
         return self._chosen[rules]
+
+    def _file_for(self, rules: Rules) -> Path:
+        duel, *tables = self.files
+        if self._is_duel(rules):
+            return duel
+        return tables[-1] if rules.jokers or rules.partners else tables[0]
 
     def _load(self, file: Path) -> Neural:
         return Neural(file.read_bytes(), self.name, temperature=self._temperature)

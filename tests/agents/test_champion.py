@@ -19,6 +19,20 @@ def test_champion_picks_a_network_that_beats_expert(rules):
     assert result.agents[0].win_rate_ci[0] > 1 / players
 
 
+@pytest.mark.parametrize(
+    ("rules", "stem"),
+    [
+        ("classic:target=100", "champion-2"),
+        ("classic:decks=2", "champion-2-table"),
+        ("classic:jokers=1", "champion-2-pagat"),
+        ("classic:players=4,partners=true", "champion-2-pagat"),
+    ],
+)
+def test_the_rules_choose_the_network(rules, stem):
+    network = rummy_agents.load("champion").network_for(Rules.load(rules))
+    assert network.model == (WEIGHTS / f"{stem}.onnx").read_bytes()
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", ["champion", *LEVELS])
 def test_only_rules_beyond_the_trained_range_are_warned_of(name):

@@ -28,7 +28,7 @@ from paths import DATA, ROOT
 from playing import played, some_legal
 from rummy_agents.arena import match
 from rummy_agents.arena.statistics.scores import AgentScore
-from rummy_agents.champion import WEIGHTS
+from rummy_agents.champion import VERSIONS, WEIGHTS
 from rummy_env import Game, InputError, Rules, Views
 from rummy_env.inputs.files import CONFIGS
 from rummy_train import RummyVecEnv, TrainConfig, train
@@ -209,7 +209,7 @@ def test_bad_configs_fail_before_anything_is_written(refused, text, message):
 def test_shipped_configs():
     configs = {path.stem: TrainConfig.load(path) for path in (CONFIGS / "train").glob("*.toml")}
     assert configs["default"] == TrainConfig() and configs["mlp"].network.kind == "mlp"
-    for name in ("champion", "champion-table", "champion-2", "champion-2-table"):
+    for name in (*VERSIONS[1], *VERSIONS[2]):
         card = rummy_agents.load(WEIGHTS / f"{name}.onnx").card
         assert (card.rules, card.network) == (configs[name].all_rules, vars(configs[name].network))
 

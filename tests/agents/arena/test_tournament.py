@@ -65,12 +65,12 @@ def test_an_edited_bot_is_a_new_entrant(rummy, played):
     assert len(played) == 2
 
 
-@pytest.mark.parametrize("file", ["champion-2.onnx", "champion-2-table.onnx"])
-def test_the_champion_s_hash_follows_its_weights(tmp_path, monkeypatch, file):
+@pytest.mark.parametrize("stem", champion.VERSIONS[2])
+def test_the_champion_s_hash_follows_its_weights(tmp_path, monkeypatch, stem):
     monkeypatch.setattr(champion, "WEIGHTS", shutil.copytree(champion.WEIGHTS, tmp_path / "copy"))
     hashes = [Entrant.of("champion").fingerprint]
     for other_weights in (b"one", b"another"):
-        (champion.WEIGHTS / file).write_bytes(other_weights)
+        (champion.WEIGHTS / f"{stem}.onnx").write_bytes(other_weights)
         hashes.append(Entrant.of("champion").fingerprint)
     assert len(set(hashes)) == 3
     assert Entrant.of("champion:version=1").fingerprint == "9264ce303d5cb0cbf183"  # as in 0.1.0
