@@ -14,35 +14,63 @@ from rummy_env.compiled import Array
 from rummy_env.inputs.validate import integer, real
 
 WEIGHTS = Path(__file__).with_name("weights")
-# Each agent's network for two-player `classic`, and its network for every other table. A third
-# takes over the tables with jokers or partners.
-VERSIONS = {
-    1: ("champion", "champion-table"),
-    2: ("champion-2", "champion-2-table", "champion-2-pagat"),
-}
-LEVELS = {f"level{step}": (f"level{step}",) * 2 for step in range(1, 5)} | {"level5": VERSIONS[2]}
 _LENGTHS = ("target", "max_turns", "max_deals")  # these do not change how a deal is best played
+
+
+@dataclasses.dataclass(frozen=True)
+class Networks:
+    """The files of one agent. A table gets the most particular one that fits it."""
+
+    general: str
+    jokers_or_partners: str | None = None
+    specialists: dict[str, str] = dataclasses.field(default_factory=dict)  # by their rules
+
+    @property
+    def stems(self) -> list[str]:
+        stems = (*self.specialists.values(), self.general, self.jokers_or_partners)
+        return [stem for stem in stems if stem]
+
+    def stem_for(self, rules: Rules) -> str:
+        for table, stem in self.specialists.items():
+            if _play_alike(rules, Rules.load(table)):
+                return stem
+        if self.jokers_or_partners and (rules.jokers or rules.partners):
+            return self.jokers_or_partners
+        return self.general
+
+
+VERSIONS = {
+    1: Networks("champion-table", specialists={"classic": "champion"}),
+    2: Networks(
+        "champion-2-table",
+        jokers_or_partners="champion-2-pagat",
+        specialists={"classic": "champion-2", "pagat": "champion-2-pagat-duel"},
+    ),
+}
+LEVELS = {f"level{step}": Networks(f"level{step}") for step in range(1, 5)}
+LEVELS["level5"] = VERSIONS[2]
 
 
 class Shipped(SeededAgent):
     """An agent of several networks, between which the rules choose."""
 
     def __init__(
-        self, name: str, stems: tuple[str, ...], seed: int | None, temperature: float, search: Any
+        self, name: str, networks: Networks, seed: int | None, temperature: float, search: Any
     ) -> None:
         super().__init__(seed)
-        self.name, self.files = name, [WEIGHTS / f"{stem}.onnx" for stem in stems]
+        self.name, self._networks = name, networks
+        self.files = [WEIGHTS / f"{stem}.onnx" for stem in networks.stems]
         self._temperature = real("temperature", temperature, 0, MAX_TEMPERATURE)
         self._samples = samples_for(search)
-        self._networks: dict[Path, Neural] = {}
+        self._loaded: dict[str, Neural] = {}
         self._chosen: dict[Rules, Neural] = {}
 
     def network_for(self, rules: Rules) -> Neural:
         if rules not in self._chosen:
-            file = self._file_for(rules)
-            if file not in self._networks:
-                self._networks[file] = self._load(file)
-            network = self._networks[file]
+            stem = self._stem_for(rules)
+            if stem not in self._loaded:
+                self._loaded[stem] = self._load(WEIGHTS / f"{stem}.onnx")
+            network = self._loaded[stem]
             if strange := self._strange_in(rules, network):
                 warnings.warn(
                     f"{self.name} was trained under other rules, and may play poorly with "
@@ -53,17 +81,11 @@ class Shipped(SeededAgent):
             self._chosen[rules] = network
         return self._chosen[rules]
 
-    def _file_for(self, rules: Rules) -> Path:
-        duel, *tables = self.files
-        if self._is_duel(rules):
-            return duel
-        return tables[-1] if rules.jokers or rules.partners else tables[0]
+    def _stem_for(self, rules: Rules) -> str:
+        return self._networks.stem_for(rules)
 
     def _load(self, file: Path) -> Neural:
         return Neural(file.read_bytes(), self.name, temperature=self._temperature)
-
-    def _is_duel(self, rules: Rules) -> bool:
-        return _is_preset(rules, "classic") and rules.players == 2
 
     def _strange_in(self, rules: Rules, network: Neural) -> str:
         """The options that lie outside the range of all that the network was trained under."""
@@ -102,16 +124,19 @@ class _FirstChampion(Shipped):
         network.card = dataclasses.replace(network.card, payoff=Payoff(win_weight=2))
         return network
 
-    def _is_duel(self, rules: Rules) -> bool:
-        return rules.players == 2 and rules.free_top_card and not rules.boathouse
+    def _stem_for(self, rules: Rules) -> str:
+        is_like_classic = rules.players == 2 and rules.free_top_card and not rules.boathouse
+        return super()._stem_for(Rules() if is_like_classic else rules)
 
     def _strange_in(self, rules: Rules, network: Neural) -> str:
-        return "" if _is_preset(rules, "classic") or _is_preset(rules, "family") else str(rules)
+        known = (Rules.preset(name, players=rules.players) for name in ("classic", "family"))
+        return "" if any(_play_alike(rules, one) for one in known) else str(rules)
 
 
-def _is_preset(rules: Rules, preset: str) -> bool:
-    lengths = {name: getattr(rules, name) for name in _LENGTHS}
-    return rules == Rules.preset(preset, players=rules.players, **lengths)
+def _play_alike(rules: Rules, other: Rules) -> bool:
+    return all(
+        value == vars(other)[name] or name in _LENGTHS for name, value in vars(rules).items()
+    )
 
 
 def champion(

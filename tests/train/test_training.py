@@ -209,7 +209,7 @@ def test_bad_configs_fail_before_anything_is_written(refused, text, message):
 def test_shipped_configs():
     configs = {path.stem: TrainConfig.load(path) for path in (CONFIGS / "train").glob("*.toml")}
     assert configs["default"] == TrainConfig() and configs["mlp"].network.kind == "mlp"
-    for name in (*VERSIONS[1], *VERSIONS[2]):
+    for name in (*VERSIONS[1].stems, *VERSIONS[2].stems):
         card = rummy_agents.load(WEIGHTS / f"{name}.onnx").card
         assert (card.rules, card.network) == (configs[name].all_rules, vars(configs[name].network))
 

@@ -65,7 +65,7 @@ def test_an_edited_bot_is_a_new_entrant(rummy, played):
     assert len(played) == 2
 
 
-@pytest.mark.parametrize("stem", champion.VERSIONS[2])
+@pytest.mark.parametrize("stem", champion.VERSIONS[2].stems)
 def test_the_champion_s_hash_follows_its_weights(tmp_path, monkeypatch, stem):
     monkeypatch.setattr(champion, "WEIGHTS", shutil.copytree(champion.WEIGHTS, tmp_path / "copy"))
     hashes = [Entrant.of("champion").fingerprint]
