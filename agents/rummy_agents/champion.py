@@ -44,7 +44,11 @@ VERSIONS = {
     2: Networks(
         "champion-2-table",
         jokers_or_partners="champion-2-pagat",
-        specialists={"classic": "champion-2", "pagat": "champion-2-pagat-duel"},
+        specialists={
+            "classic": "champion-2",
+            "pagat": "champion-2-pagat-duel",
+            "pagat:players=4,partners=true": "champion-2-pagat-partners",
+        },
     ),
 }
 LEVELS = {f"level{step}": Networks(f"level{step}") for step in range(1, 5)}

@@ -26,7 +26,8 @@ def test_champion_picks_a_network_that_beats_expert(rules):
         ("classic:decks=2", "champion-2-table"),
         ("classic:jokers=1", "champion-2-pagat"),
         ("pagat:target=100", "champion-2-pagat-duel"),
-        ("pagat:players=3", "champion-2-pagat"),
+        ("pagat:players=4", "champion-2-pagat"),
+        ("pagat:players=4,partners=true", "champion-2-pagat-partners"),
         ("classic:players=4,partners=true", "champion-2-pagat"),
     ],
 )
