@@ -49,7 +49,7 @@ def test_the_belief_deals_cards_as_often_as_it_says():
 
 
 def test_the_belief_finds_true_hands_likelier_than_chance_does():
-    batch, champion = Batch(size=64, seed=7), rummy_agents.load("champion")
+    batch, champion = Batch(size=256, seed=7), rummy_agents.load("champion")
     batch.reset()
     for _ in range(30):
         batch.step(champion.act(batch.views()))
@@ -58,7 +58,7 @@ def test_the_belief_finds_true_hands_likelier_than_chance_does():
     hidden = (hands - views.known) * (views.hidden_sizes > 0)[..., None]
     uniform = dataclasses.replace(belief, to_score=0 * belief.to_score)
     gains = belief.log_likelihood(views, hidden) - uniform.log_likelihood(views, hidden)
-    assert gains.mean() > 3 * gains.std() / 8
+    assert gains.mean() > 3 * gains.std() / len(gains) ** 0.5
 
 
 @pytest.mark.parametrize(
