@@ -20,6 +20,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals an
 PATIENCE = 240  # seconds; only a failure waits for it
 NODE = """
 import os, torch
+from pathlib import Path
 import rummy_train
 from rummy_train.learn import replicas
 
@@ -30,7 +31,10 @@ def keep(policy, follow_leader=replicas.follow_leader):
 
 replicas.follow_leader = keep
 os.makedirs(folder := f"node-{os.environ['RANK']}/disk"), os.chdir(folder)  # they share no files
-print(rummy_train.train("../../tiny.toml", "run", quiet=True, steps=512).steps)
+result = rummy_train.train("../../tiny.toml", "run", quiet=True, steps=512)
+Path("../steps.txt").write_text(str(result.steps))
+threads = [name.read_text() for name in Path("/proc/self/task").glob("*/comm")]
+Path("../threads.txt").write_text("".join(threads))
 """
 
 
@@ -64,8 +68,12 @@ def test_two_launchers_as_two_nodes_keep_their_replicas_identical(tiny):
         text=True,
         timeout=PATIENCE,
     )
-    assert (done.returncode, done.stdout.split()) == (0, ["512", "512"]), done.stderr
+    assert (done.returncode, done.stdout) == (0, ""), done.stderr
     assert Path("node-0/disk/run/best.onnx").exists() and not os.listdir("node-1/disk")  # noqa: PTH208
     first, second = (torch.load(f"node-{rank}/replica.pt") for rank in range(2))
     assert first[1], "the optimiser has no state"
     torch.testing.assert_close(first, second, rtol=0, atol=0)
+    for rank in range(2):
+        assert Path(f"node-{rank}/steps.txt").read_text() == "512"
+        # A thread of gloo's that is left can abort Python as it exits.
+        assert "gloo" not in Path(f"node-{rank}/threads.txt").read_text()

@@ -57,6 +57,10 @@ def process_group(meeting: str | None = None) -> Iterator[None]:
     import torch
     import torch.distributed as dist
 
+    # Optimisers import this. After joining, its default arguments would keep the group alive, and
+    # the group's threads could then abort Python as it exits.
+    import torch.distributed.nn
+
     has_gpus = torch.cuda.is_available() and dist.is_nccl_available()
     place = {"rank": int(os.environ["RANK"]), "world_size": int(os.environ["WORLD_SIZE"])}
     if dist.is_initialized():  # by the user's own script
