@@ -52,7 +52,7 @@ class SelfPlayGames:
         any_players: bool = False,
         win_weight: float = 1.0,
         shaping: Shaping | None = None,
-        patience: int = 12,
+        patience: int = 4,
     ) -> None:
         given: Any = rules if isinstance(rules, list | tuple) else [rules]
         self.rules = list(map(Rules.load, given))
