@@ -42,6 +42,7 @@ CLASSIC = {
     "partners": False,
     "ace_points": 15,
     "going_out_bonus": 0,
+    "take_back": False,
 }
 FAMILY = CLASSIC | {
     "free_top_card": False,
@@ -169,7 +170,8 @@ class Referee:
     """One match, played on from a position."""
 
     def __init__(self, rules, position):
-        self.rules = rules = CLASSIC | rules
+        # Resolved rules that lack an option are older than it, and mean the game as it was then.
+        self.rules = rules = CLASSIC | {"take_back": True} | rules
         self.players = rules["players"]
         if rules["partners"]:
             half = self.players // 2
@@ -192,6 +194,8 @@ class Referee:
         self.totals = list(position.get("totals", [0] * self.players))
         self.opened = list(position.get("opened", [False] * self.players))
         self.known = [cards.split() for cards in position.get("known", [""] * self.players)]
+        # The distinct cards that each seat has discarded in this deal, wherever they are now.
+        self.thrown = [set(cards.split()) for cards in position.get("thrown", [""] * self.players)]
         self.to_move = position.get("to_move", 0)
         self.phase = position.get("phase", "draw")
         self.owed = position.get("owed")
@@ -232,6 +236,7 @@ class Referee:
             "totals": list(self.totals),
             "opened": list(self.opened),
             "known": [" ".join(in_order(cards)) for cards in self.known],
+            "thrown": [" ".join(in_order(cards)) for cards in self.thrown],
             "to_move": self.to_move,
             "phase": self.phase,
             "owed": self.owed,
@@ -350,9 +355,11 @@ class Referee:
         ]
 
     def _takes_the_free_card(self, move):
-        """The top card is never free to a caller, or past the stock."""
+        """The top card is never free to a caller, past the stock, or to a seat that threw it."""
         can_be_free = self.rules["free_top_card"] and self.phase == "draw" and bool(self.stock)
-        return can_be_free and move == ("take", "1")
+        if not can_be_free or move != ("take", "1"):
+            return False
+        return self.rules["take_back"] or self.pile[-1] not in self.thrown[self.to_move]
 
     def _openings(self, meld):
         return openings(meld, self.rules["ace_high"])
@@ -418,6 +425,7 @@ class Referee:
         seat, card = self.to_move, move[1]
         self.hands[seat] = without(self.hands[seat], [card])
         self.known[seat] = without(self.known[seat], [card])
+        self.thrown[seat].add(card)
         self.pile.append(card)
         self.barred = None
         self.turns += 1
@@ -539,6 +547,7 @@ class Referee:
         assert Counter(self._cards_in_play()) == Counter(self.all_cards), "a deal changed the pack"
         self.melded = [0] * self.players
         self.known = [[] for _ in range(self.players)]
+        self.thrown = [set() for _ in range(self.players)]
         self.turns = self.idle_turns = 0
         self.phase, self.to_move = "draw", self.deals % self.players
 

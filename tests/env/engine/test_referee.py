@@ -7,11 +7,11 @@ from collections import Counter
 import pytest
 
 from paths import DATA
-from referee import PACK, Referee, as_held, in_order, options
+from referee import PACK, Referee, as_held, in_order, options, without
 
 CASES = [
     case
-    for name in ("rule-cases.json", "more-rule-cases.json")
+    for name in ("rule-cases.json", "more-rule-cases.json", "new-rule-cases.json")
     for case in json.loads((DATA / name).read_text("utf-8"))
 ]
 
@@ -181,6 +181,69 @@ def test_a_side_opens_and_wins_together(totals, winners):
     referee = played(rules, position | {"totals": totals}, "discard 2C")
     assert (referee.deal_scores, referee.opened) == ([[30, 0, 30, 0]], [True, False] * 2)
     assert referee.winners == winners
+
+
+# No taking back.
+
+
+@pytest.mark.parametrize("preset", ["classic", "family", "pagat"])
+def test_no_preset_takes_back_but_rules_from_before_the_option_do(preset):
+    rules = options(preset)
+    assert rules.pop("take_back") is False
+    assert Referee(rules, {"hands": ["2C", "3C"]}).rules["take_back"] is True
+
+
+@pytest.mark.parametrize("take_back", [False, True])
+@pytest.mark.parametrize(("card", "thrown"), [("2D", "KC AD 2D TD JK"), ("TD", "KC AD TD JK")])
+def test_thrown_lists_each_card_once_and_in_order(take_back, card, thrown):
+    rules = {"jokers": 1, "take_back": take_back}
+    position = {"hands": ["2D TD", "4S"], "thrown": ["JK TD AD KC", ""], "phase": "play"}
+    assert played(rules, position, f"discard {card}").position()["thrown"] == [thrown, ""]
+
+
+def test_a_thrown_joker_makes_every_joker_owed():
+    # Seat 0's joker is buried, and seat 1 throws the other one.
+    position = {"hands": ["JK 7C 8C 2D", "JK 4S"], "stock": "KH", "phase": "play"}
+    referee = played({"jokers": 2}, position, "discard JK", "draw", "discard JK", "take 1")
+    assert (referee.owed, referee.barred, referee.pile) == ("JK", None, ["JK"])
+    assert referee.legal_moves() == {"meld JK=6C 7C 8C", "meld 7C 8C JK=9C"}
+
+
+def test_a_refilled_stock_does_not_wipe_the_slate():
+    # The 2C is shuffled into the stock, drawn by seat 1 and thrown again.
+    position = {"hands": ["2C 9S 5D", "KH 4S"], "stock": "8D", "rest": "pile", "phase": "play"}
+    referee = played({"refill_stock": True}, position, "discard 2C", "draw")
+    stock = " ".join(["QC", "2C", *without(referee.pile, ["QC", "2C"])])
+    referee.play("discard 8D", lambda: {"stock": stock})
+    for move in ("draw", "discard QC", "draw", "discard 2C"):
+        referee.play(move)
+    assert referee.position()["thrown"] == ["2C QC", "2C 8D"]
+    assert referee.legal_moves() == {"draw"}
+
+
+@pytest.mark.parametrize(("max_deals", "thrown"), [(2, ["", ""]), (1, ["2C 9D", "5H"])])
+def test_a_new_deal_wipes_the_slate_and_the_end_of_the_match_does_not(max_deals, thrown):
+    position = {"hands": ["2C", "KH 4S"], "thrown": ["9D", "5H"], "phase": "play"}
+    assert played({"max_deals": max_deals}, position, "discard 2C").position()["thrown"] == thrown
+
+
+def test_a_called_card_stays_thrown():
+    referee = played({"rummy_call": True}, ONE_SHORT_OF_A_CALL, "discard 7H", "layoff 7H high")
+    assert referee.position()["thrown"] == ["7H", ""]
+
+
+THROWN_ON_TOP = {"hands": ["7C 7D 9S", "KC"], "pile": "7H", "thrown": ["7H", ""]}
+
+
+@pytest.mark.parametrize(("take_back", "idle_turns"), [(False, 0), (True, 4)])
+def test_taking_a_card_back_is_idle_only_if_it_is_free(take_back, idle_turns):
+    referee = played({"take_back": take_back}, THROWN_ON_TOP | {"idle_turns": 3}, "take 1")
+    assert referee.idle_turns == idle_turns
+
+
+def test_take_back_frees_nothing_without_the_free_top_card():
+    referee = played({"preset": "family", "take_back": True}, THROWN_ON_TOP, "take 1")
+    assert (referee.owed, referee.barred) == ("7H", None)
 
 
 @pytest.mark.parametrize(
