@@ -14,7 +14,8 @@ from rummy_env.compiled import Array
 from rummy_env.inputs.validate import integer, real
 
 WEIGHTS = Path(__file__).with_name("weights")
-_LENGTHS = ("target", "max_turns", "max_deals")  # these do not change how a deal is best played
+# These only say how long play can go on, so the same network suits them all.
+_LENGTHS = ("target", "max_turns", "max_deals", "take_back")
 
 
 @dataclasses.dataclass(frozen=True)

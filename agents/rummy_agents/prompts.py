@@ -41,6 +41,8 @@ def _rules(rules: Rules) -> Iterator[str]:
     yield f"The deepest card that you take is owed: it must be played at once, {use}."
     if rules.free_top_card:
         yield "The top card taken alone is not owed, but may not be discarded in the same turn."
+    if rules.free_top_card and not rules.take_back:
+        yield "But if you have discarded that card earlier in this deal, you owe it all the same."
     last = ", and your last card must be a discard" if rules.boathouse else ""
     yield f"Emptying your hand is going out, which ends the deal{last}."
     yield from _end_of_the_stock(rules)
@@ -104,6 +106,8 @@ def _position(view: View) -> Iterator[str]:
     yield f"Melds on the table: {'; '.join(map(' '.join, view.melds)) or 'none'}"
     yield f"The pile, from bottom to top: {' '.join(view.pile) or 'empty'}"
     yield f"Cards in the stock: {view.stock_size}"
+    if view.thrown[view.seat]:
+        yield f"You have discarded in this deal: {' '.join(view.thrown[view.seat])}"
     yield f"Your hand: {' '.join(view.hand)}"
     yield _task(view)
 

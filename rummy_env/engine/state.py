@@ -49,6 +49,7 @@ class RulesRecord(Protocol):
     going_out_bonus: Byte
     five_point_pips: Flag
     free_top_card: Flag
+    take_back: Flag
     take_for_lay_off: Flag
     ace_high: Flag
     boathouse: Flag

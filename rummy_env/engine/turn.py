@@ -103,8 +103,14 @@ def card_at(view: ViewRecord, depth: int) -> int:
 
 @inline
 def is_free_take(view: ViewRecord, depth: int) -> bool:
-    """The top card is never free to a caller, or past the stock."""
-    return depth == 1 and view.rules.free_top_card and view.phase == DRAWING and view.stock_size > 0
+    """The top card is never free to a caller, or past the stock.
+
+    Nor is it free to a seat that has discarded it, or three cards could go round for ever.
+    """
+    rules = view.rules
+    if depth != 1 or not rules.free_top_card or view.phase != DRAWING or view.stock_size == 0:
+        return False
+    return rules.take_back or (view.thrown[view.to_move] & bit(card_at(view, 1))) == 0
 
 
 @inline

@@ -1,9 +1,13 @@
 """Why a move is illegal, in a player's words. The engine has already decided that it is."""
 
+import numpy as np
+
 from rummy_env.engine.actions import MAX_ACTIONS, ON_SET, RUN, kind_and_card, shape_of
+from rummy_env.engine.turn import is_free_take
 from rummy_env.errors import IllegalMove
 from rummy_env.game.notation import MOVES, Move
 from rummy_env.game.view import View
+from rummy_env.game.views import Views
 
 
 def refusal(view: View, action: int, where: str = "") -> IllegalMove:
@@ -25,11 +29,15 @@ def _at_the_draw(view: View, move: Move) -> str:
     if move.depth > len(view.pile):
         return f"cannot take {move.depth}: the pile has only {len(view.pile)}"
     card, rules = view.pile[-move.depth], view.rules
-    if move.depth == 1 and rules.free_top_card and view.stock_size:
+    record = Views.of([view]).records.view(np.recarray)[0]
+    if is_free_take(record, move.depth):
         return f"taking {card} would leave you nothing that you may discard"
     use = "melded or laid off" if rules.take_for_lay_off else "put in a new meld"
     keep = " while keeping a card to discard" if rules.boathouse else ""
-    return f"{card} would be owed, and it cannot be {use} at once{keep}"
+    reason = f"would be owed, and it cannot be {use} at once{keep}"
+    if move.depth == 1 and rules.free_top_card and view.stock_size:
+        return f"you have discarded {card} in this deal, so it is not free to you: it {reason}"
+    return f"{card} {reason}"
 
 
 def _at_a_call(view: View, move: Move) -> str:

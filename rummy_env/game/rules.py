@@ -49,6 +49,7 @@ class Rules:
     hand_size: int = setting(_BY_PLAYERS, integer, low=3, high=20)
     target: int = setting(500, integer, low=1, high=10_000)
     free_top_card: bool = setting(True, boolean)
+    take_back: bool = setting(False, boolean)
     take_for_lay_off: bool = setting(True, boolean)
     ace_high: bool = setting(True, boolean)
     low_ace_points: int = setting(1, integer, low=1, high=15)
@@ -157,7 +158,7 @@ class Rules:
     @property
     def extended(self) -> bool:
         """Whether an option from `jokers` on is in use, which makes observations longer."""
-        return any(getattr(self, name) != usual for name, usual in _EXTENDING.items())
+        return any(getattr(self, name) != usual for name, usual in _UNEXTENDED.items())
 
     @property
     def sides(self) -> int:
@@ -204,14 +205,16 @@ class Rules:
 
 RulesLike = Rules | Mapping[str, Any] | PathLike
 OPTIONS = tuple(field.name for field in dataclasses.fields(Rules))
-_EXTENDING = {name: getattr(Rules, name) for name in OPTIONS[OPTIONS.index("jokers") :]}
-
-
-def stored_options(rules: Rules) -> dict[str, Any]:
-    """The options as files hold them. Later ones appear only when in use, so that rules which
-    an earlier release could name keep their text, and so their key in a tournament's store."""
-    options = rules.to_dict().items()
-    return {name: value for name, value in options if (name, value) not in _EXTENDING.items()}
+# Observations have the extension unless these options have these values.
+_UNEXTENDED = {
+    "jokers": 0,
+    "pile_call": False,
+    "play_past_stock": False,
+    "stalemate_turns": 0,
+    "partners": False,
+    "ace_points": 15,
+    "going_out_bonus": 0,
+}
 
 
 def _options_in(source: Any) -> dict[str, Any]:

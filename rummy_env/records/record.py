@@ -9,9 +9,10 @@ import numpy as np
 
 from rummy_env.engine.state import Array
 from rummy_env.errors import InputError, printable, quoted
+from rummy_env.formats.rules import stored_options, stored_rules
 from rummy_env.game.game import Game
 from rummy_env.game.notation import Move
-from rummy_env.game.rules import Rules, stored_options
+from rummy_env.game.rules import Rules
 from rummy_env.game.task import Task
 from rummy_env.game.views import Views
 from rummy_env.inputs.files import check_format, error_context, parse_json
@@ -126,7 +127,7 @@ class Record:
                 None,
             ):
                 raise InputError(f"{key} must be an object, not {quoted(stored[key])}")
-        rules, seed = Rules.load(stored["rules"]), integer("seed", stored["seed"], 0, MAX_SEED)
+        rules, seed = stored_rules(stored["rules"]), integer("seed", stored["seed"], 0, MAX_SEED)
         game = cls.of_moves(rules, seed, [], stored.get("position")).start()
         if not isinstance(stored["deals"], list):
             raise InputError(f"deals must be a list, not {quoted(stored['deals'])}")

@@ -19,7 +19,6 @@ from rummy_env.game.refusals import refusal
 from rummy_env.game.rules import blank_games
 from rummy_env.game.task import Task
 from rummy_env.game.true_state import encode_states
-from rummy_env.game.views import Views
 from rummy_env.inputs.files import PathLike
 from rummy_env.records.record import Record
 from rummy_env.records.record_files import RecordWriter
@@ -56,18 +55,11 @@ class Stepper:
         record: PathLike | None = None,
         keeps_matches: bool = False,
         skips_forced: bool = False,
-        patience: int = 0,
     ) -> None:
-        """With `skips_forced`, a move that leaves a seat one legal move is followed by that.
-
-        With `patience`, that many idle turns end a deal under rules that have no stalemate. It is
-        for training, since a record of such a game would not replay.
-        """
+        """With `skips_forced`, a move that leaves a seat one legal move is followed by that."""
         self.task = task
         self.rows = np.arange(size)
         self.games = GameArray(task.rules, blank_games(task.rules, size))
-        self.games.seen["rules"]["stalemate_turns"] = task.rules.stalemate_turns or patience
-        self._has_patience = bool(patience) and not task.rules.stalemate_turns
         self.seating = np.full((size, task.rules.players), CALLER)  # the agent in each seat
         self.waiting = np.full(size, HALTED)  # the agent to move
         self.statuses = np.zeros(size, np.int8)
@@ -196,16 +188,9 @@ class Stepper:
         while (turn := kernels.next_turn(self.waiting, rows))[0] > CALLER:
             yield turn[0], rows[: turn[1]]
 
-    def views(self, rows: Array, seat: int = kernels.TO_MOVE) -> tuple[Views, Array]:
-        """As `GameArray.views`, without a sign of `patience`, which no real game would show."""
-        views, keys = self.games.views(rows, seat)
-        if self._has_patience:
-            views.records["idle_turns"] = views.records["rules"]["stalemate_turns"] = 0
-        return views, keys
-
     def play_agent(self, agent: Adapter, rows: Array) -> None:
         """Let an agent make one move in each of `rows`."""
-        actions = agent.ask(*self.views(rows))
+        actions = agent.ask(*self.games.views(rows))
         try:
             self.play(rows, actions)
         except IllegalMove as error:

@@ -116,7 +116,6 @@ class EnvSettings(Settings):
     observation: str = setting("meld_aware", choice, choices=OBSERVATIONS)
     win_weight: float = setting(1.0, real, low=0, high=100)
     shaping: Any = setting("", _function)
-    patience: int = setting(4, integer, low=0, high=10_000)
 
 
 @dataclass(frozen=True)

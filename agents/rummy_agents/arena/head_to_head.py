@@ -12,13 +12,7 @@ _ALL = slice(None)
 
 
 def head_to_head(
-    agent: Any,
-    rival: Any,
-    rules: Rules,
-    seed: int,
-    matches: int,
-    part: slice = _ALL,
-    patience: int = 0,
+    agent: Any, rival: Any, rules: Rules, seed: int, matches: int, part: slice = _ALL
 ) -> Scores:
     """Play one agent, in place 0, against a table of the rival: in all blocks, or a `part`."""
     players = [Adapter.of(agent).try_to_ask] + [Adapter.of(rival).try_to_ask] * (rules.sides - 1)
@@ -26,7 +20,5 @@ def head_to_head(
     scores = Scores(rules.sides, len(blocks))
     blocks = blocks[part]
     for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
-        scores.add(
-            play_blocks(players, rules, seed, blocks[first : first + _BLOCKS_AT_ONCE], patience)
-        )
+        scores.add(play_blocks(players, rules, seed, blocks[first : first + _BLOCKS_AT_ONCE]))
     return scores

@@ -12,6 +12,7 @@ from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, mishaps, warn_
 from rummy_agents.arena.play.jobs import Job, LocalRunner, split_blocks
 from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.recorder import Recorder
+from rummy_agents.arena.statistics.pace import Pace
 from rummy_agents.arena.statistics.scores import (
     SCORE_HEADINGS,
     AgentScore,
@@ -47,6 +48,7 @@ class MatchResult(Printable):
     forfeits: list[Forfeit]  # the first few
     endings: dict[str, int] = field(default_factory=dict)  # how many deals ended in each way
     illegal_answers: dict[str, float] = field(default_factory=dict)  # each text agent's rate
+    pace: Pace | None = None  # None if every match was forfeited
 
     def to_dict(self) -> dict[str, Any]:
         """What `rummy match --json` prints."""
@@ -57,6 +59,8 @@ class MatchResult(Printable):
         yield Table(("agent", *SCORE_HEADINGS), ((a.name, *a.cells()) for a in self.agents))
         if self.endings:
             yield describe_endings(self.endings)
+        if self.pace:
+            yield f"Pace: {self.pace}."
         if self.verdict == "undecided":
             yield "Undecided: raise --matches to go on."
         elif self.verdict:
@@ -133,7 +137,13 @@ def match(
         warn_of_forfeits(agent.name, agent.forfeits, forfeits)
     if recorder:
         recorder.warn_of_repeats()
-    outcome = verdict, forfeits, count_endings(scores), illegal_rates([(names, scores)])
+    outcome = (
+        verdict,
+        forfeits,
+        count_endings(scores),
+        illegal_rates([(names, scores)]),
+        scores.pace,
+    )
     return MatchResult(scores.matches, by_agent, scores.truncated, rules, seed, *outcome)
 
 

@@ -14,6 +14,7 @@ from rummy_agents.arena.reports.spreadsheet import csv_text
 from rummy_agents.arena.statistics.results import TournamentResult
 from rummy_agents.arena.statistics.scores import Style
 from rummy_env.errors import printable
+from rummy_env.formats.rules import stored_rules
 from rummy_env.inputs.files import error_context, write_atomically
 
 ASIDE = "unpublished"
@@ -38,7 +39,7 @@ def is_published(folder: Path) -> bool:
 def published_in(folder: Path, store: Store) -> Published | None:
     if note := store.note("field"):
         entries = [Entry(**entry, may_fail=True) for entry in note["entries"]]
-        return Published(entries, note["rated"], note["settings"])
+        return Published(entries, note["rated"], _with_stored_rules(note["settings"]))
     try:  # before version 3 of the store, only the report said who had played
         old = json.loads((folder / "results.json").read_bytes())
         names = [agent["name"] for agent in old["agents"]]
@@ -46,7 +47,12 @@ def published_in(folder: Path, store: Store) -> Published | None:
         settings["matches"] = old["tables"][0]["matches"]
     except (OSError, ValueError, LookupError, TypeError):
         return None
-    return Published([Entry(name, name, str(Path.cwd()), True) for name in names], names, settings)
+    entries = [Entry(name, name, str(Path.cwd()), may_fail=True) for name in names]
+    return Published(entries, names, _with_stored_rules(settings))
+
+
+def _with_stored_rules(settings: dict[str, Any]) -> dict[str, Any]:
+    return settings | {"rules": stored_rules(settings["rules"])}
 
 
 def with_latecomers(stored: Sequence[Entry], latecomers: Sequence[Entry]) -> list[Entry]:

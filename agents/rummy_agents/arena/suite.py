@@ -16,7 +16,9 @@ from rummy_agents.tables import Printable, Table
 from rummy_env import InputError, Rules
 from rummy_env.inputs.validate import boolean, integer
 
-# Nothing below may change, nor how these rivals play, without a new suite.
+# Nothing below may change, nor the rules, nor how these rivals play, without a new version.
+# No two scorecards of different suites or games share a version: 1 and 2 had `take_back`.
+VERSIONS = {1: 3, 2: 4}  # by suite
 SEED = 5_000_000_001
 MATCHES = {"random": 200, "greedy": 1000, "expert": 1000, "search": 100}
 
@@ -40,7 +42,7 @@ class Scorecard(Printable):
         return dataclasses.asdict(self) | {"matches": MATCHES}
 
     def _parts(self) -> Iterator[str | Table]:
-        yield f"{self.agent} on standard suite {self.suite_version} (classic, 2 players)"
+        yield f"{self.agent} on standard suite 1, version {self.suite_version} (classic, 2 players)"
         yield self._table(MATCHES)
         yield "To tell strong agents apart, and for a rating, use --suite 2."
 
@@ -67,7 +69,8 @@ class RatedScorecard(Scorecard):
         return dataclasses.asdict(self)
 
     def _parts(self) -> Iterator[str | Table]:
-        yield f"{self.agent} on standard suite {self.suite_version}" + " (quick form)" * self.quick
+        form = " (quick form)" if self.quick else ""
+        yield f"{self.agent} on standard suite 2, version {self.suite_version}{form}"
         yield self._table(self.matches)
         for table, reason in self.not_played.items():
             yield f"Not played: {table}, since {reason}"
@@ -112,7 +115,7 @@ def _first_suite(agent: Any, play: Any, progress: bool) -> tuple[Scorecard, list
         for rival, matches in MATCHES.items()
     }
     against = {rival: result.agents[0] for rival, result in results.items()}
-    return Scorecard(against["greedy"].name, 1, against), [*results.values()]
+    return Scorecard(against["greedy"].name, VERSIONS[1], against), [*results.values()]
 
 
 def _second_suite(
@@ -139,5 +142,7 @@ def _second_suite(
     against = {line: result.agents[0] for line, result in results.items()}
     rating = performance_rating([against[level] for level in LADDER], [*LADDER.values()], on_ladder)
     played = {line: result.matches for line, result in results.items()}
-    card = RatedScorecard(against["level1"].name, 2, against, *rating, quick, played, not_played)
+    card = RatedScorecard(
+        against["level1"].name, VERSIONS[2], against, *rating, quick, played, not_played
+    )
     return card, [*results.values()]

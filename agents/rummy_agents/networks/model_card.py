@@ -10,8 +10,8 @@ from typing import Any
 from rummy_agents.networks.payoff import Payoff
 from rummy_env import ENCODING_VERSION, OBSERVATIONS, InputError, Rules
 from rummy_env.errors import printable, quoted
+from rummy_env.formats.rules import stored_options, stored_rules
 from rummy_env.game.observations import Encoding
-from rummy_env.game.rules import stored_options
 from rummy_env.inputs.files import (
     check_format,
     parse_json,
@@ -63,7 +63,7 @@ class ModelCard:
         if not (isinstance(rules, list) and rules and all(isinstance(r, dict) for r in rules)):
             raise InputError(f"its rules must be a list of objects, not {quoted(rules)}")
         return cls(
-            tuple(map(Rules.load, rules)),
+            tuple(map(stored_rules, rules)),
             choice("observation", stored.get("observation"), OBSERVATIONS),
             boolean("any_players", stored.get("any_players")),
             stored.get("network"),

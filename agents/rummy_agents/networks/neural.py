@@ -1,6 +1,7 @@
 """A network as an agent. It runs on ONNX Runtime, so playing needs no torch."""
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,8 @@ class Neural(SeededAgent):
         metadata = self._session.get_modelmeta().custom_metadata_map
         self.card = ModelCard.from_json(metadata.get(METADATA_KEY))
         self._checked_rules = set(self.card.rules)
+        # A network that has learnt with `take_back` plays as well without: it only cannot stall.
+        self._checked_rules |= {replace(rules, take_back=False) for rules in self.card.rules}
         self._inputs = [
             (one.name, _INPUT_TYPES.get(one.type)) for one in self._session.get_inputs()
         ]

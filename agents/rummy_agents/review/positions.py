@@ -9,7 +9,7 @@ from typing import Any
 from rummy_env import Game, InputError, Rules, View, Views
 from rummy_env.agent import check_to_move
 from rummy_env.game.positions import KEYS
-from rummy_env.game.rules import RulesLike, stored_options
+from rummy_env.game.rules import RulesLike
 from rummy_env.inputs.files import PathLike, error_context, parse_json, read_text, read_toml
 from rummy_env.inputs.validate import known_keys
 
@@ -65,4 +65,4 @@ def position_of(view: View) -> dict[str, Any]:
     del position["stock"]
     hands: list[int | str] = [*view.hand_sizes]
     hands[view.seat] = " ".join(view.hand)
-    return position | {"hands": hands, "rules": stored_options(view.rules)}
+    return position | {"hands": hands, "rules": view.rules.to_dict()}

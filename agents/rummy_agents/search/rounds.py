@@ -49,7 +49,7 @@ def play_rounds(
         playing = playing[stepper.waiting[playing] == CALLER]
         if not len(playing):
             return values
-        moves, estimates = judge(stepper.views(playing)[0])
+        moves, estimates = judge(stepper.games.views(playing)[0])
         is_later = (seen["turns"] > turns) | (seen["deals"] > deals)
         is_back = (is_later & (seen["to_move"] == seats))[playing]
         values[playing[is_back]] = estimates[is_back]

@@ -36,6 +36,7 @@ def _advise(command: Parser) -> None:
         ("--pile", cards, "the discards, oldest first"),
         ("--meld", cards | {"action": "append"}, "a meld on the table; give one for each"),
         ("--known", cards | {"action": "append"}, "what another seat took and holds; - for none"),
+        ("--thrown", cards | {"action": "append"}, "your discards in this deal; again for others'"),
         ("--melded", numbers, "each seat's points on the table, yours first"),
         ("--totals", numbers, "each seat's points from earlier deals, yours first"),
         ("--phase", {}, "draw (default); play, once you have drawn or taken; or call"),

@@ -49,17 +49,26 @@ def _flagged(arguments: Namespace, position: dict[str, Any]) -> dict[str, Any]:
     if arguments.meld:
         keys["melds"] = arguments.meld
     if arguments.known:
-        keys["known"] = ["", *([] if cards == ["-"] else cards for cards in arguments.known)]
+        keys["known"] = ["", *map(_cards, arguments.known)]
+    if arguments.thrown:
+        keys["thrown"] = list(map(_cards, arguments.thrown))
     if arguments.hand or arguments.others:
         own, *others = hands if isinstance(hands := position.get("hands"), list) and hands else [""]
         keys["hands"] = [arguments.hand or own, *(arguments.others or others)]
-    if keys.keys() & {"hands", "known"} and position.get("to_move", 0) != 0:
-        raise InputError("--hand, --others and --known are for seat 0: edit the position instead")
-    if arguments.known and isinstance(hands := (position | keys).get("hands"), list):
-        keys["known"] += [""] * (len(hands) - len(keys["known"]))
+    if keys.keys() & {"hands", "known", "thrown"} and position.get("to_move", 0) != 0:
+        raise InputError(
+            "--hand, --others, --known and --thrown are for seat 0: edit the position instead"
+        )
+    if isinstance(hands := (position | keys).get("hands"), list):
+        for key in keys.keys() & {"known", "thrown"}:
+            keys[key] += [""] * (len(hands) - len(keys[key]))
     if "phase" not in position | keys:
         if keys.keys() & {"owed", "barred"}:
             keys["phase"] = "play"
         elif "discarder" in keys:
             keys["phase"] = "call"
     return keys
+
+
+def _cards(words: list[str]) -> list[str]:
+    return [] if words == ["-"] else words

@@ -13,6 +13,7 @@ LABELS = {
     "decks": "Decks",
     "jokers": "Jokers",
     "free_top_card": "The top discard may be taken and kept",
+    "take_back": "Your own discards may be taken back and kept",
     "take_for_lay_off": "A card may be taken just to lay it off",
     "ace_high": "Q-K-A is a run",
     "boathouse": "Going out must end with a discard",
@@ -71,6 +72,8 @@ def _turn(rules: Rules) -> Iterator[str]:
     yield f"You owe the deepest card that you take: {use} at once."
     if rules.free_top_card:
         yield "The top card alone is free: you may keep it, but not discard it in that turn."
+    if rules.free_top_card and not rules.take_back:
+        yield "A card that you have discarded in this deal is never free to you: you owe it."
     yield "Meld and lay off as much as you like, then discard one card."
     if rules.rummy_call:
         yield "If a discard fits a meld, another player may call Rummy, lay it off and score it."

@@ -55,7 +55,6 @@ def describe(scene: Scene, game: Game) -> dict[str, Any]:
         "question": question(view),
         "rules": str(rules),
         "rulebook": explain(rules),
-        "free_top_card": rules.free_top_card,
         "sides": [rules.seats_of(side) for side in range(rules.sides)],
         "seats": seats,
         "melds": melds,

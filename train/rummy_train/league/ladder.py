@@ -18,14 +18,10 @@ from rummy_train.config import TrainConfig
 from rummy_train.learn import replicas
 
 
-def judge(
-    agent: Any, rival: Any, rules: Rules, seed: int, matches: int, patience: int = 0
-) -> Scores:
+def judge(agent: Any, rival: Any, rules: Rules, seed: int, matches: int) -> Scores:
     """Each process plays a share of the matches, and all learn the whole result."""
     share = slice(replicas.rank(), None, replicas.count())
-    scores, *others = replicas.gather(
-        head_to_head(agent, rival, rules, seed, matches, share, patience)
-    )
+    scores, *others = replicas.gather(head_to_head(agent, rival, rules, seed, matches, share))
     for other in others:
         scores.merge(other)
     return scores
@@ -70,15 +66,7 @@ class Ladder:
         for rival_name, rival in rivals.items():
             decides = bool(self.best) and rival_name == (target or self.best)
             matches = settings.final_matches if last and decides else settings.matches
-            patience = config.env.patience if rival_name in past else 0
-            meet = partial(
-                judge,
-                rival=rival,
-                rules=config.rules,
-                seed=seed,
-                matches=matches,
-                patience=patience,
-            )
+            meet = partial(judge, rival=rival, rules=config.rules, seed=seed, matches=matches)
             score = self._record(name, steps, rival_name, meet(agent))
             if decides and target:
                 # Asking for significance here would understate how exploitable the target is.

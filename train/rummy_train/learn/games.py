@@ -36,7 +36,7 @@ class SelfPlayGames:
 
     Its keys are agents, as names or objects, and `"self"` for the learner. With a list of `rules`,
     up to eight share the games, and the rest take turns. `any_players` cuts observations down to
-    the part that all tables share. docs/training.md explains the last three.
+    the part that all tables share. docs/training.md explains the last two.
     """
 
     def __init__(
@@ -52,7 +52,6 @@ class SelfPlayGames:
         any_players: bool = False,
         win_weight: float = 1.0,
         shaping: Shaping | None = None,
-        patience: int = 4,
     ) -> None:
         given: Any = rules if isinstance(rules, list | tuple) else [rules]
         self.rules = list(map(Rules.load, given))
@@ -65,7 +64,7 @@ class SelfPlayGames:
         self._generator = np.random.default_rng(seed)
         self.reward, self._settings = reward, (episode, reward, observation)
         self._payoff = Payoff.of_training(episode, reward, win_weight)
-        self._rewards = win_weight, shaping, patience
+        self._rewards = win_weight, shaping
         self._upcoming = itertools.cycle(self.rules)
         tables = min(len(self.rules), TABLES_AT_ONCE, size)
         self._games = np.array_split(np.arange(size), tables)
@@ -87,7 +86,6 @@ class SelfPlayGames:
         """An agent's number for each seat, to be kept from match to match.
 
         Were seats drawn anew for each match, the longest matches would come to fill the tables.
-        Those are the learner's against itself, whenever both sides take to stalling.
         """
         numbers = [CALLER if agent == SELF else at for at, agent in enumerate(self._shares)]
         bounds = np.cumsum(list(self._shares.values()))
@@ -111,7 +109,7 @@ class SelfPlayGames:
         self._asked, parts = [], []
         for table, games in zip(self.tables, self._games, strict=True):
             rows = table.learner_rows()[:most]
-            views, keys = table.stepper.views(rows)
+            views, keys = table.stepper.games.views(rows)
             self._asked.append((rows, views, keys))
             parts.append((games[rows], views.seat, *self.encode(views)))
             most -= len(rows)
@@ -134,7 +132,7 @@ class SelfPlayGames:
                 copied = rows[questions[here] - first]
                 rivals = Rivals(self.opponents, table.stepper.seating[copied])
                 values[here] = value_after_a_round(
-                    table.copies(copied), actions[here], judge, self._payoff, rivals
+                    table.stepper.games.take(copied), actions[here], judge, self._payoff, rivals
                 )
             first += len(rows)
         return values

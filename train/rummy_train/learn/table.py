@@ -8,7 +8,6 @@ from rummy_agents.search.match_value import match_values
 from rummy_env import InputError, Views
 from rummy_env.agent import Adapter
 from rummy_env.compiled import Array
-from rummy_env.game.game_array import GameArray
 from rummy_env.game.task import Task, first_seeds
 from rummy_env.stepper.stepper import CALLER, Stepper
 
@@ -32,9 +31,8 @@ class Table:
         seed: int,
         win_weight: float,
         shaping: Shaping | None,
-        patience: int,
     ) -> None:
-        self.stepper = stepper = Stepper(task, len(seating), skips_forced=True, patience=patience)
+        self.stepper = stepper = Stepper(task, len(seating), skips_forced=True)
         stepper.seating[:] = seating
         stepper.start(stepper.rows, first_seeds(seed, len(seating)))
         self._win_weight, self._shaping = win_weight, shaping
@@ -58,11 +56,11 @@ class Table:
 
     def _play_shaped(self, shaping: Shaping, rows: Array, actions: Array) -> None:
         stepper = self.stepper
-        before, _ = stepper.views(rows)
+        before, _ = stepper.games.views(rows)
         stepper.play(rows, actions)
         for seat in np.unique(before.seat):
             own = before.seat == seat
-            after, _ = stepper.views(rows[own], seat)
+            after, _ = stepper.games.views(rows[own], seat)
             extra = np.asarray(shaping(before[own], actions[own], after), np.float64)
             if extra.shape != (len(after),) or not np.isfinite(extra).all():
                 raise InputError(
@@ -85,12 +83,6 @@ class Table:
             stepper.restart(over)
         self._deals, self._chances = seen["deals"].copy(), match_values(seen, rules)
         return rewards, dones
-
-    def copies(self, rows: Array) -> GameArray:
-        """Some games as they stand, under their rules alone: without `patience`."""
-        games = self.stepper.games.take(rows)
-        games.seen[:] = self.stepper.views(rows)[0].records
-        return games
 
     def learner_rows(self) -> Array:
         return self.stepper.rows_awaiting(CALLER)

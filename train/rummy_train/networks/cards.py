@@ -186,14 +186,10 @@ class CardNetwork(nn.Module):
             with_jokers = [others[:, 3:4], by_row.flatten(1)]
         takes = by_card.new_zeros(by_card.shape[0], MAX_CARDS + 1)
         takes = takes.scatter(1, torch.cat(depths, 1).long(), torch.cat(reached, 1))
-        take_top = takes[:, 1:2] - self._reluctance(observations)  # depth 0 is not in the pile
         melds = [sets[:, 0] @ self.meld_members[0], runs[:, 0] @ self.meld_members[1]]
         plays = [*melds, single_cards.flatten(1), *with_jokers]
-        return torch.cat([others[:, :1], take_top, takes[:, 2:PASS], others[:, 1:2], *plays], 1)
-
-    def _reluctance(self, observations: Tensor) -> Tensor | int:
-        """What is taken off the score for taking the top card."""
-        return 0
+        takes = takes[:, 1:PASS]  # depth 0 is not in the pile
+        return torch.cat([others[:, :1], takes, others[:, 1:2], *plays], 1)
 
 
 class NeighbourNetwork(CardNetwork):

@@ -19,12 +19,16 @@ from rummy_env.inputs.files import (
     error_context,
     parse_json,
     read_text,
+    read_toml,
     write_atomically,
 )
+from rummy_env.inputs.validate import settings_from
 from rummy_train.config import TrainConfig
 from rummy_train.run.failures import WriteFailure, is_out_of_memory, writing
+from rummy_train.run.stored_config import stored_settings
 
-FORMAT, VERSION = "rummy500-run", 3
+FORMAT, VERSION = "rummy500-run", 4
+_MARKER = {"format": FORMAT, "version": VERSION, "encoding": ENCODING_VERSION}
 RUNS = Path("runs")
 
 
@@ -35,7 +39,6 @@ class RunFolder:
         self._state = self.checkpoints / "state.pt"
         self._config = self.path / "config.toml"
         self._marker = self.path / "run.json"
-        self._version = VERSION
 
     @classmethod
     def create(cls, out: PathLike | None, config: TrainConfig) -> "RunFolder":
@@ -51,8 +54,7 @@ class RunFolder:
             folder.checkpoints.mkdir(parents=True)  # fails for the second of two at once
         try:
             _write(folder._config, settings)
-            marker = {"format": FORMAT, "version": VERSION, "encoding": ENCODING_VERSION}
-            folder.write_json(folder._marker.name, marker)
+            folder.write_json(folder._marker.name, _MARKER)
         except WriteFailure as error:
             # Half a run could be neither resumed nor started again.
             folder._config.unlink(missing_ok=True)
@@ -91,19 +93,16 @@ class RunFolder:
             check_format(marker, FORMAT, VERSION)
             if marker.get("encoding") != ENCODING_VERSION:
                 raise InputError("made for another encoding version: use the release that made it")
-        folder._version = marker["version"]
         return folder
 
     def config(self) -> TrainConfig:
-        config = TrainConfig.load(self._config)
-        if self._version < 3:  # it was trained without
-            config = config.changed(env={"patience": 0})
-        if self._version == 1:  # it names no optimiser, and its checkpoint holds Adam's state
-            return config.changed(ppo={"optimizer": "adam"})
-        return config
+        with error_context(self._config):
+            return settings_from(TrainConfig, stored_settings(read_toml(self._config)))
 
     def write_config(self, config: TrainConfig) -> None:
+        """This brings a run of an earlier version up to date."""
         _write(self._config, _toml_of(config))
+        self.write_json(self._marker.name, _MARKER)
 
     def write_json(self, name: str, data: Any) -> None:
         _write(self.path / name, json.dumps(data, indent=2).encode() + b"\n")

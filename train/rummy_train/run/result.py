@@ -1,12 +1,21 @@
 """How a run ended."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from rummy_agents.arena.statistics.scores import SCORE_HEADINGS, AgentScore
+from rummy_agents.arena.statistics.pace import PACE_HEADINGS, Pace
+from rummy_agents.arena.statistics.scores import SCORE_HEADINGS, AgentScore, describe_endings
 from rummy_agents.tables import Printable, Table
 from rummy_train.run.failures import resume_command
+
+
+@dataclass(frozen=True)
+class SelfPlay:
+    """How the best agent's deals go against itself, which is where stalling shows."""
+
+    pace: Pace | None
+    endings: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,8 @@ class RunResult(Printable):
     finished: bool  # false after Ctrl-C, or if a callback stopped it
     scores: dict[str, AgentScore]  # the best agent's, against each baseline
     matches: int  # behind each score
+    paces: dict[str, Pace | None] = field(default_factory=dict)  # against each baseline
+    self_play: SelfPlay | None = None
 
     def _parts(self) -> Iterator[str | Table]:
         if not self.finished:
@@ -29,7 +40,13 @@ class RunResult(Printable):
             f"Trained on {self.steps:,} decisions in {self.seconds:.0f} seconds. "
             f"The best agent, over {self.matches:,} fresh matches against each baseline:"
         )
-        rows = ((name, *score.cells()) for name, score in self.scores.items())
-        yield Table(("against", *SCORE_HEADINGS), rows)
+        yield Table(("against", *SCORE_HEADINGS, *PACE_HEADINGS), map(self._row, self.scores))
+        if self.self_play and self.self_play.pace:
+            yield f"Against itself: {self.self_play.pace}."
+            yield describe_endings(self.self_play.endings)
         yield f"Agent:   {self.folder / 'best.onnx'}"
         yield f"Curves:  {self.folder / 'learning-curve.png'}"
+
+    def _row(self, baseline: str) -> tuple[str, ...]:
+        pace = self.paces.get(baseline)
+        return baseline, *self.scores[baseline].cells(), *(pace.cells() if pace else ("", ""))

@@ -12,6 +12,7 @@ import torch
 from filelock import FileLock, Timeout
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 
+from rummy_agents.arena.statistics.scores import count_endings
 from rummy_agents.networks.neural import Neural
 from rummy_env import InputError
 from rummy_env.errors import printable, quoted
@@ -26,7 +27,7 @@ from rummy_train.own_code import load_code
 from rummy_train.run.display import Display
 from rummy_train.run.failures import explained_failures, writing
 from rummy_train.run.folder import RunFolder
-from rummy_train.run.result import RunResult
+from rummy_train.run.result import RunResult, SelfPlay
 from rummy_train.run.scribe import Scribe
 from rummy_train.run.start import load_teacher
 from rummy_train.run.trainer import Plan, Trainer
@@ -103,23 +104,33 @@ def _sit(
         _ctrl_c_calls(lambda: setattr(trainer, "stop_requested", True)),
     ):
         trainer.run(callbacks)
-    finished = trainer.progress >= 1
-    scores = trainer.judge_best() if finished else {}
-    if finished and not trainer.ladder.steps[trainer.ladder.best]:
+    matches = -(-config.evaluation.final_matches // config.rules.sides) * config.rules.sides
+    result = RunResult(plan.folder, trainer.steps, trainer.seconds, False, {}, matches)
+    if trainer.progress < 1:
+        return result
+    against, own = trainer.judge_best()
+    best = trainer.ladder.best
+    if not trainer.ladder.steps[best]:
         warnings.warn(
             "no snapshot beat the network that the run started from, so that is still the best "
             "agent: train for longer",
             stacklevel=4,
         )
-    matches = -(-config.evaluation.final_matches // config.rules.sides) * config.rules.sides
-    return RunResult(plan.folder, trainer.steps, trainer.seconds, finished, scores, matches)
+    return dataclasses.replace(
+        result,
+        finished=True,
+        scores={name: scores.of_agent(0, best) for name, scores in against.items()},
+        paces={name: scores.pace for name, scores in against.items()},
+        self_play=SelfPlay(own.pace, count_endings(own)),
+    )
 
 
 def _write_result(folder: RunFolder, result: RunResult) -> None:
     best = next(iter(result.scores.values())).name
-    against = {name: dataclasses.asdict(score) for name, score in result.scores.items()}
+    plain = dataclasses.asdict(result)
+    against = {name: one | {"pace": plain["paces"][name]} for name, one in plain["scores"].items()}
     summary = {"steps": result.steps, "seconds": result.seconds, "best": best, "against": against}
-    folder.write_json("result.json", summary)
+    folder.write_json("result.json", summary | {"self_play": plain["self_play"]})
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from stable_baselines3.common.logger import Logger
 from torch import nn
 
 from rummy_agents.arena.play.blocks import block_seed
-from rummy_agents.arena.statistics.scores import AgentScore
+from rummy_agents.arena.statistics.scores import Scores
 from rummy_agents.networks.neural import Neural
 from rummy_env import InputError
 from rummy_train.config import POOL, TrainConfig
@@ -37,6 +37,7 @@ CHECKPOINT_SECONDS = 10
 _REFRESH_UPDATES = 3  # between changes of the snapshot that the learner plays against
 _MOVES_TO_COMPILE = 3  # played before the clock starts, so that every opponent has been asked
 _FINAL_STREAM = -1000  # neither training nor choosing the best agent uses these deals
+_SELF_PLAY_MATCHES = 200  # enough to show the pace
 _WARM_UP = 0.01  # of the run
 # Shares of the learning rate. The full rate would undo a trained network's play.
 _FINE_TUNING, _AFTER_IMITATION, _FINAL_RATE = 0.15, 0.5, 0.02
@@ -93,7 +94,6 @@ class Trainer(BaseCallback):
             observation=env.observation,
             any_players=config.model_card.any_players,
             win_weight=env.win_weight,
-            patience=env.patience,
             shaping=load_code(env.shaping) if env.shaping else None,
         )
         self.ppo = self._learner(SelfPlayPPO)
@@ -258,12 +258,13 @@ class Trainer(BaseCallback):
             }
             self._scribe.save(state, self.models, self.ladder.best)
 
-    def judge_best(self) -> dict[str, AgentScore]:
-        """The best snapshot against each baseline, on fresh deals."""
+    def judge_best(self) -> tuple[dict[str, Scores], Scores]:
+        """The best snapshot against each baseline, and against itself, on fresh deals."""
         config, best = self.config, self.ladder.best
         agent, seed = Neural(self.models[best]), block_seed(config.seed, _FINAL_STREAM)
         matches = config.evaluation.final_matches
-        return {
-            name: judge(agent, baseline, config.rules, seed, matches).of_agent(0, best)
+        against = {
+            name: judge(agent, baseline, config.rules, seed, matches)
             for name, baseline in self._league.baselines.items()
         }
+        return against, judge(agent, agent, config.rules, seed, min(matches, _SELF_PLAY_MATCHES))

@@ -56,7 +56,7 @@ def seating_order(players: int, block: int) -> list[int]:
 
 
 def play_blocks(
-    players: Sequence[Player], rules: Rules, seed: int, blocks: Sequence[int], patience: int = 0
+    players: Sequence[Player], rules: Rules, seed: int, blocks: Sequence[int]
 ) -> list[Played]:
     """Play all the matches of some blocks side by side."""
     matches = [(block, rotation) for block in blocks for rotation in range(rules.sides)]
@@ -64,7 +64,7 @@ def play_blocks(
     by_side = np.array([np.roll(seating_order(rules.sides, b), r) for b, r in matches])
     sides = np.array(list(map(rules.side_of, range(rules.players))))
     seating = by_side[:, sides]
-    stepper = Stepper(Task(rules), len(matches), keeps_matches=True, patience=patience)
+    stepper = Stepper(Task(rules), len(matches), keeps_matches=True)
     stepper.seating[:] = seating
     stepper.start(stepper.rows, np.array(seeds, np.uint64))
     seconds, forfeits = _play_out(stepper, players)
@@ -94,12 +94,12 @@ def _play_out(stepper: Stepper, players: Sequence[Player]) -> tuple[Array, dict[
     seconds = np.zeros((len(stepper.rows), len(players)))
     forfeits: dict[int, tuple[int, str]] = {}
     for agent, rows in stepper.turns():
-        views, keys = stepper.views(rows)
+        views, keys = stepper.games.views(rows)
         began = time.perf_counter()
         actions, faults = players[agent](views, keys)
         seconds[rows, agent] += (time.perf_counter() - began) / len(rows)
         if faults or stepper.first_illegal(rows, actions) is not None:
-            for place, view in enumerate(stepper.views(rows)[0]):
+            for place, view in enumerate(stepper.games.views(rows)[0]):
                 if place not in faults and int(actions[place]) not in view.legal_moves():
                     faults[place] = f"illegal move: {refusal(view, actions[place])}"
             forfeits |= {int(rows[place]): (agent, str(reason)) for place, reason in faults.items()}

@@ -16,7 +16,7 @@ from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.processes.limits import MEMORY, Limits
 from rummy_env import InputError, Rules
 from rummy_env.errors import printable
-from rummy_env.game.rules import stored_options
+from rummy_env.formats.rules import stored_options, stored_rules
 from rummy_env.inputs.files import check_format, error_context
 from rummy_env.inputs.validate import checked_seed
 
@@ -171,7 +171,7 @@ class Store:
         )
         while rows := self._db.execute(query, (first, last)).fetchall():
             for number, names, rules, *row in rows:
-                yield number, _from_row(*row), json.loads(names), Rules.load(json.loads(rules))
+                yield number, _from_row(*row), json.loads(names), stored_rules(json.loads(rules))
             first = rows[-1][0] + 1
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from rummy_agents.arena.play.forfeits import Forfeit, LeftOut, Retirement, mishaps
 from rummy_agents.arena.statistics.intervals import Interval
+from rummy_agents.arena.statistics.pace import Pace
 from rummy_agents.arena.statistics.scores import AgentScore, Style, describe_endings
 from rummy_agents.tables import Printable, Table
 from rummy_env import Rules
@@ -41,6 +42,7 @@ class TableResult:
     matches: int
     truncated: int
     agents: list[AgentScore]
+    pace: Pace | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class TournamentResult(Printable):
     illegal_answers: dict[str, float] = field(default_factory=dict)  # each text agent's rate
     left_out: list[LeftOut] = field(default_factory=list)  # entries that did not load
     retired: list[Retirement] = field(default_factory=list)  # none of their matches count
+    pace: Pace | None = None  # over all tables
     report: Path | None = field(default=None, compare=False)  # the page, if one was written
 
     @property
@@ -112,6 +115,8 @@ class TournamentResult(Printable):
         yield self.verdict
         if self.endings:
             yield describe_endings(self.endings)
+        if self.pace:
+            yield f"Pace: {self.pace}."
         for cycle in self.cycles:
             yield f"Cycle: {' beats '.join([*cycle, cycle[0]])}"
         yield from mishaps(self.truncated, self.agents, self.forfeits, self.illegal_answers)

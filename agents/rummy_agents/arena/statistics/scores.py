@@ -7,6 +7,7 @@ import numpy as np
 
 from rummy_agents.arena.play.blocks import COUNTS, Played
 from rummy_agents.arena.statistics.intervals import Interval, ratio_interval, win_rate_interval
+from rummy_agents.arena.statistics.pace import Pace, TurnCounts
 from rummy_env import ENDINGS
 from rummy_env.compiled import NOBODY, Array
 
@@ -93,6 +94,7 @@ class Scores:
         self.forfeits = np.zeros(players, np.int64)
         self.answers = np.zeros((players, 2), np.int64)  # of text agents: all, and illegal
         self.truncated = 0
+        self.turn_counts = TurnCounts()  # of the matches that nobody forfeited
         self.endings = np.zeros(len(ENDINGS), np.int64)
 
     def add(self, matches: Iterable[Played]) -> None:
@@ -109,7 +111,11 @@ class Scores:
                 self.wins[block, match.winner] += 1
             if match.forfeiter != NOBODY:
                 self.forfeits[match.forfeiter] += 1
-            elif match.winner == NOBODY:
+                continue
+            self.turn_counts = self.turn_counts.plus(
+                TurnCounts.of_match(match.deals, match.actions)
+            )
+            if match.winner == NOBODY:
                 self.truncated += 1
 
     def merge(self, other: "Scores") -> None:
@@ -126,6 +132,11 @@ class Scores:
             "endings",
         ):
             setattr(self, name, getattr(self, name) + getattr(other, name))
+        self.turn_counts = self.turn_counts.plus(other.turn_counts)
+
+    @property
+    def pace(self) -> Pace | None:
+        return Pace.of([self.turn_counts])
 
     @property
     def matches(self) -> int:

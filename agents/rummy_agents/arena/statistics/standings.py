@@ -8,6 +8,7 @@ import numpy as np
 from rummy_agents.arena.play.blocks import COUNTS
 from rummy_agents.arena.play.forfeits import Forfeit
 from rummy_agents.arena.statistics.intervals import win_rate_interval
+from rummy_agents.arena.statistics.pace import Pace
 from rummy_agents.arena.statistics.ratings import Meeting, add_wins, intervals_of, resample
 from rummy_agents.arena.statistics.results import Standing, TableResult, TournamentResult
 from rummy_agents.arena.statistics.scores import Scores, Style, count_endings, illegal_rates
@@ -61,6 +62,7 @@ def standings(
         count_endings(*(scores for _, scores in tables)) if tables else {},
         budget,
         illegal_rates(([names[n] for n in lineup], scores) for lineup, scores in tables),
+        pace=Pace.of(scores.turn_counts for _, scores in tables),
     )
 
 
@@ -94,7 +96,7 @@ def _standings(
 
 def _table_result(lineup: Sequence[int], names: Sequence[str], scores: Scores) -> TableResult:
     agents = [scores.of_agent(place, names[entrant]) for place, entrant in enumerate(lineup)]
-    return TableResult(scores.matches, scores.truncated, agents)
+    return TableResult(scores.matches, scores.truncated, agents, scores.pace)
 
 
 def find_cycles(meetings: Sequence[Meeting], entrants: int) -> list[tuple[int, ...]]:

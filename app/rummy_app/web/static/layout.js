@@ -10,6 +10,7 @@ export class Layout {
   seats = [];
   pile = [];
   melds = [];
+  thrown = []; // what seat 0 has discarded in this deal
   phase = "draw";
   duty = ""; // such as `owed 7H` or `barred 7H`
   discarder = 0;
@@ -28,6 +29,7 @@ export class Layout {
       })),
       pile: cards(stored.pile),
       melds: list(stored.melds).map(cards),
+      thrown: cards(stored.thrown?.[0]),
       phase: stored.phase ?? "draw",
       duty:
         ["owed", "barred"].filter((key) => stored[key]).map((key) => `${key} ${stored[key]}`)[0] ??
@@ -42,6 +44,7 @@ export class Layout {
     return {
       hands: this.seats.map(({ cards, size }, seat) => (seat ? size : cards.join(" "))),
       known: this.seats.map(({ cards }, seat) => (seat ? cards.join(" ") : "")),
+      thrown: this.seats.map((_, seat) => (seat ? "" : this.thrown.join(" "))),
       pile: this.pile.join(" "),
       melds: this.melds.filter((meld) => meld.length).map((meld) => meld.join(" ")),
       totals: this.seats.map(({ total }) => total),
@@ -63,6 +66,12 @@ export class Layout {
 
   get hand() {
     return this.seats[0].cards;
+  }
+
+  /** Say whether seat 0 has discarded this card, wherever it lies now. */
+  markThrown(card, isThrown) {
+    this.thrown = this.thrown.filter((one) => one !== card);
+    if (isThrown) this.thrown.push(card);
   }
 
   /** Every list that cards can be put in. */

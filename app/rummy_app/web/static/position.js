@@ -86,7 +86,7 @@ function redraw() {
 
 /** The lists that say how far the turn has come. The layout follows what they can show. */
 function drawTurn() {
-  const { rummy_call, pile_call, free_top_card } = form.table.options;
+  const { rummy_call, pile_call, free_top_card, take_back } = form.table.options;
   const phases = Object.keys(PHASES).filter((phase) => phase !== "call" || rummy_call || pile_call);
   layout.phase = fillOptions(
     byId("phase"),
@@ -94,6 +94,11 @@ function drawTurn() {
     phases,
     layout.phase,
   ).value;
+
+  const top = layout.pile.at(-1);
+  byId("thrown-choice").hidden = !(top && layout.phase === "draw" && free_top_card && !take_back);
+  byId("thrown").checked = layout.thrown.includes(top);
+  byId("thrown-text").textContent = top ? `I discarded ${withSymbols(top)} earlier` : "";
 
   const held = [...new Set(layout.hand)];
   const duties = [
@@ -208,6 +213,10 @@ for (const id of ["phase", "duty", "discarder"]) {
     redraw();
   };
 }
+byId("thrown").onchange = ({ target }) => {
+  layout.markThrown(layout.pile.at(-1), target.checked);
+  redraw();
+};
 byId("adviser").onchange = redraw;
 byId("change").onclick = () => byId("setup").showModal();
 byId("setup").onclose = () => byId("setup-error").textContent && form.set(form.chosen);

@@ -1,0 +1,1 @@
+"""What stored data means. Nothing here may follow a default of today's, which can change."""
