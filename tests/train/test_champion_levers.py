@@ -6,7 +6,6 @@ import torch
 
 import rummy_agents
 from playing import walk
-from rummy_agents.arena.head_to_head import head_to_head
 from rummy_agents.search.rounds import plausible_moves
 from rummy_env import Game, Rules, Views
 from rummy_train import SelfPlayGames, SelfPlayPPO, TrainConfig
@@ -42,14 +41,14 @@ def test_other_shapes_do_not_inherit(parent, network):
     assert not load_weights(built, config.model_card, parent)
 
 
-@pytest.mark.parametrize(("turns", "waits"), [(58, True), (62, False), (63, True)])
-def test_no_liking_for_the_top_card_outlasts_the_bar(turns, waits):
-    config = TrainConfig()
+@pytest.mark.parametrize("kind", ["cards", "neighbours", "tempo"])
+def test_an_untrained_network_prefers_no_move(kind):
+    config = TrainConfig(network={"kind": kind})
     network = build_network(config.network, config.model_card.encoding)
-    network.card_scores.bias.data[0] = 200
-    view = Game.from_position({"hands": ["2C 7D KS", 5], "pile": "9H", "turns": turns}).view(0)
-    draw, take_top = network(torch.tensor(view.observation("meld_aware"))[None])[0][0, :2]
-    assert (take_top > draw) == waits  # the seat of the odd turns moves last
+    for turns in (0, 62, 63, 150, 151):
+        game = Game.from_position({"hands": ["2C 7D KS", 5], "pile": "9H", "turns": turns})
+        scores, _ = network(torch.tensor(game.view(0).observation("meld_aware"))[None])
+        assert scores.abs().max() < 1
 
 
 def test_plausible_moves_need_a_rival():
@@ -89,22 +88,10 @@ def test_trials_meet_the_opponent_of_their_game():
     assert {seat for views in judged for seat in views.seat} == {questions.seats[0]}
 
 
-def test_the_learner_sees_no_sign_of_patience():
-    games = SelfPlayGames("classic:players=4,partners=true", 4, patience=12)
-    for _ in range(8):  # each seat takes the top card and discards
-        questions = games.ask(4)
-        masks = questions.masks
-        games.play(np.where(masks[:, 1], 1, masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1)))
-    assert games.tables[0].stepper.games.seen["idle_turns"].any()
-    observations, layout = games.ask(4).observations, games.encoding.layout
-    assert not observations[:, np.r_[layout["idle_turns"], layout["idle_turns_left"]]].any()
-
-
-def test_nor_does_a_snapshot_that_is_judged():
-    class Idler:
-        def choose(self, view):
-            assert view.idle_turns == 0
-            return view.legal_moves()[1 if view.phase == "draw" else -1]
-
-    scores = head_to_head(Idler(), Idler(), Rules(max_deals=1), 0, 2, patience=4)
-    assert scores.of_agent(0, "idler").forfeits == 0
+def test_training_deals_end_only_as_the_rules_say():
+    games = SelfPlayGames("classic:take_back=true", 4)
+    for _ in range(100):  # each seat takes the top card and discards
+        masks = games.ask(4).masks
+        last_legal = masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1)
+        _, dones = games.play(np.where(masks[:, 1], 1, last_legal))
+        assert not dones.any()
