@@ -100,7 +100,8 @@ def measure_costs(seeds: range) -> None:
     mistakes = sorted(mistakes, key=lambda one: one.number)
     mistakes = mistakes[:: max(len(mistakes) // CHECKED_MISTAKES, 1)]
     views, pairs = Views.of([m.view for m in mistakes]), [(m.best, m.played) for m in mistakes]
-    leads = roll_out(views, pairs, as_agent("champion", 0), CHECKING_SAMPLES, [*range(len(pairs))])
+    found = roll_out(views, pairs, as_agent("champion", 0), CHECKING_SAMPLES, [*range(len(pairs))])
+    leads = [outcomes.points for outcomes in found]
     costs, errors = mean_and_error(np.array([best - played for best, played in leads]))
     print(
         f"costs: {len(mistakes)} mistakes are priced at "

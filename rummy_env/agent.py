@@ -6,8 +6,9 @@ import functools
 import inspect
 import traceback
 import weakref
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from rummy_env.game.notation import MOVES, Move, to_action, to_actions
 from rummy_env.game.rules import Rules
 from rummy_env.game.view import View
 from rummy_env.game.views import Views
+
+T = TypeVar("T")
 
 
 class Assessment(NamedTuple):
@@ -35,8 +38,11 @@ class Agent:
 
     An agent serves many games at once, so it keeps no state for a game: it can read what has
     happened in `view.history`. A class that sets `one_per_game = True` may keep state, since it
-    gets an instance for each seat of each match.
+    gets an instance for each seat of each match. With a `concurrency` above 1, that many threads
+    call `choose` at once, which suits an agent that waits for a service.
     """
+
+    concurrency = 1
 
     def choose(self, view: View) -> Any:
         """A legal move for one view: a `Move`, its text or its action."""
@@ -47,7 +53,14 @@ class Agent:
 
     def act(self, views: Views) -> Any:
         """A legal action for each view, as an integer array."""
-        return np.array([to_action(self.choose(v), v.legal_moves) for v in views], np.int64)
+        actions = self._each(lambda view: to_action(self.choose(view), view.legal_moves), views)
+        return np.array(actions, np.int64)
+
+    def _each(self, function: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
+        if self.concurrency == 1 or len(items) < 2:
+            return list(map(function, items))
+        with ThreadPoolExecutor(self.concurrency) as threads:
+            return list(threads.map(function, items))
 
     def assess(self, views: Views) -> Assessment:
         """A network's probabilities and values. Other agents are sure of their move."""
@@ -70,6 +83,10 @@ def check_to_move(views: Views) -> None:
 
 class BotFailure(InputError):
     """A user's bot has raised an exception, or its program has failed."""
+
+
+class ServiceFailure(BotFailure):
+    """What an agent relies on does not answer. That says nothing about how well it plays."""
 
 
 class Fault(str):
@@ -100,6 +117,7 @@ class Adapter(Agent):
         self.bot = bot = _with_a_method(bot)
         self.name = name or str(own_name)
         self.source = source
+        self.concurrency = bot.concurrency if isinstance(bot, Agent) else 1
         kind: Any = type(bot)
         self.acts_on_batches = _prefers_act(kind) or not hasattr(bot, "choose")
 
@@ -152,11 +170,16 @@ class Adapter(Agent):
             with contextlib.suppress(Exception, SystemExit):  # then find where, one by one
                 return self._act_with_keys(views, keys), {}
         actions, faults = np.full(len(views), NO_ACTION), dict[int, str]()
-        for at in range(len(views)):
+
+        def ask_one(at: int) -> None:
             try:
                 (actions[at],) = self._act_with_keys(views[at : at + 1], keys[at : at + 1])
+            except ServiceFailure as error:
+                raise ServiceFailure(f"{printable(self.name)}: {error}") from error.__cause__
             except (Exception, SystemExit) as error:
                 faults[at] = Fault.of(error, self.source)
+
+        self._each(ask_one, range(len(views)))
         return actions, faults
 
     def __repr__(self) -> str:

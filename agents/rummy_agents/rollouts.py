@@ -8,9 +8,16 @@ import numpy as np
 
 from rummy_agents.loading.names import load
 from rummy_agents.search.belief import Belief
+from rummy_agents.search.match_value import match_values
 from rummy_agents.search.rounds import play_rounds
 from rummy_agents.tables import Printable, Table
-from rummy_agents.valuation import expected_leads, leads_of, match_bonuses, valuer_of
+from rummy_agents.valuation import (
+    expected_leads,
+    leads_of,
+    match_bonuses,
+    may_end_the_match,
+    valuer_of,
+)
 from rummy_env import InputError, Move, View, Views
 from rummy_env.agent import Adapter, check_to_move
 from rummy_env.compiled import NOBODY, Array
@@ -34,6 +41,14 @@ class MoveValue(NamedTuple):
     error: float  # the standard error of that
 
 
+class Outcomes(NamedTuple):
+    """How some moves turn out for the mover's side. Each is `[moves, samples]`."""
+
+    points: Array  # the lead in this deal
+    worth: Array  # the same, plus what a network makes of winning or losing the match
+    chances: Array  # of winning the match, by the totals; they count only deals that have ended
+
+
 class MoveValues(Printable, list[MoveValue]):
     def _parts(self) -> Iterator[Table]:
         rows = ((str(one.move), f"{one.value:+.1f}", f"{one.error:.1f}") for one in self)
@@ -53,7 +68,8 @@ def move_values(
 
     `agent` is a name or an object. Every move, or each of `moves`, is tried in the same 2 to 10,000
     `samples` of the `Belief`. With `rounds`, a network from `rummy train` stops after that many and
-    judges the position, which is far quicker and less noisy; other agents still play to the end.
+    judges the position, which is far quicker and less noisy. Other agents still play to the end, as
+    all do in a deal that may end the match.
 
     >>> from rummy_env import Game
     >>> game = Game.from_position({"hands": ["KC KD", 9], "pile": "KH KS"})
@@ -64,8 +80,9 @@ def move_values(
     rounds = None if rounds is None else integer("rounds", rounds, 1, MAX_ROUNDS)
     check_to_move(views := Views.of([view]))
     tried = view.legal_moves() if moves is None else _legal(moves, view)
-    (leads,) = roll_out(views, [tried], as_agent(agent, seed), samples, [seed], rounds)
-    found = map(MoveValue, tried, *(part.tolist() for part in mean_and_error(leads)))
+    rounds = None if may_end_the_match(view) else rounds
+    (outcomes,) = roll_out(views, [tried], as_agent(agent, seed), samples, [seed], rounds)
+    found = map(MoveValue, tried, *(part.tolist() for part in mean_and_error(outcomes.points)))
     return MoveValues(sorted(found, key=lambda one: -one.value))
 
 
@@ -95,8 +112,8 @@ def roll_out(
     samples: int,
     seeds: list[int],
     rounds: int | None = None,
-) -> list[Array]:
-    """For each view, the lead after each of its moves in each re-deal, as `[moves, samples]`.
+) -> list[Outcomes]:
+    """For each view, how each of its moves turns out in each re-deal.
 
     A view's moves meet the same re-deals, which its seed decides.
     """
@@ -113,19 +130,26 @@ def roll_out(
     if rounds and (valuer := valuer_of(agent, rules)):
         network, win_weight = valuer
         values = play_rounds(stepper, first, network.judge, rounds)
-        leads = _judged_leads(games, seats, values, win_weight)
+        points, worth = _judged_leads(games, seats, values, win_weight)
     else:
         stepper.play(stepper.rows, first)
         stepper.finish_deals(agent, np.flatnonzero(~games.records["deal_ended"]))
-        leads = leads_of(games.records["deal_scores"], seats, rules)
-    return np.split(leads.reshape(-1, samples), np.cumsum(counts)[:-1])
+        points = worth = leads_of(games.records["deal_scores"], seats, rules)
+    chances = match_values(games.seen, rules)[stepper.rows, seats] / 2
+    table = np.stack([points, worth, chances]).reshape(3, -1, samples)
+    return [Outcomes(*part) for part in np.split(table, np.cumsum(counts)[:-1], axis=1)]
 
 
-def _judged_leads(games: GameArray, seats: Array, values: Array, win_weight: float) -> Array:
-    """Each seat's lead in its deal: the real one if that has ended, or else by the value."""
+def _judged_leads(
+    games: GameArray, seats: Array, values: Array, win_weight: float
+) -> tuple[Array, Array]:
+    """Each seat's lead in its deal: the real one if that has ended, or else by the value.
+
+    Then the same with the worth of any match that has been decided.
+    """
     seen, ended, rules = games.seen, games.records["deal_ended"], games.rules
     leads = leads_of(games.records["deal_scores"], seats, rules)
     leads[~ended] = expected_leads(seen[~ended], values[~ended], rules, win_weight)
-    won = seen["winner"] != NOBODY
-    leads[won] += match_bonuses(seen[won], seats[won], rules, win_weight)
-    return leads
+    won, worth = seen["winner"] != NOBODY, leads.copy()
+    worth[won] += match_bonuses(seen[won], seats[won], rules, win_weight)
+    return leads, worth

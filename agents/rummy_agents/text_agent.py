@@ -1,36 +1,37 @@
 """An agent from any function of text, such as a language model."""
 
-import re
-from collections.abc import Callable
+import itertools
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 from rummy_agents.agent import Agent
+from rummy_agents.answers import legal_move_in
+from rummy_agents.processes import clock
 from rummy_agents.prompts import prompt_for
 from rummy_env import IllegalMove, InputError, Move, View, Views
-from rummy_env.agent import check_to_move
-from rummy_env.errors import quoted
-from rummy_env.game.notation import MOVES, to_action
-from rummy_env.game.refusals import refusal
+from rummy_env.agent import ServiceFailure, check_to_move
+from rummy_env.errors import describe_failure, quoted
+from rummy_env.game.match_ids import MatchId
 from rummy_env.inputs.validate import boolean, integer
 
-MAX_ANSWER = 20_000  # characters, counted from the end
-_RANKS = {"ace": "A", "king": "K", "queen": "Q", "jack": "J", "ten": "T"} | {
-    word: str(number)
-    for number, word in enumerate(
-        ("two", "three", "four", "five", "six", "seven", "eight", "nine"), 2
-    )
-}
-_SPELLED = re.compile(
-    rf"\b({'|'.join(_RANKS)}|10|[2-9TJQKA]) of (club|diamond|heart|spade)s?\b", re.IGNORECASE
-)
-_NATURAL = r"(?!(?-i:as) [a-z]{3})(?:10|[2-9TJQKA])[CDHS♣♦♥♠]\ufe0f?"  # not "discard as soon as"
-_CARD = rf"(?:(?:JOKER|JK)(?: ?= ?{_NATURAL})?|{_NATURAL})(?!\w)"
-_MOVE = re.compile(
-    rf"\b(?:draw\b|pass\b|take \d+\b|meld {_CARD}(?:[ ,-]+{_CARD})+|discard {_CARD}"
-    rf"|lay[ -]?off {_CARD}(?: (?:set|high|low)\b)?)",
-    re.IGNORECASE,
-)
-_FILLER = re.compile(r"[*`\"\[\]]|\b(?:the|my|top|and)\b", re.IGNORECASE)
-_LABEL = re.compile(r"\b(?:move|answer|action)(?: is)? ?:", re.IGNORECASE)
+MAX_CONCURRENCY = 256
+_FIRST_WAIT, _WAIT_GROWTH, _LONGEST_WAIT = 0.2, 4, 60  # seconds, before a failed call is repeated
+_counting = threading.Lock()
+
+
+class Exchange(NamedTuple):
+    """One call of a text agent's function."""
+
+    seat: int
+    deal: int  # counting from 1, as does the turn
+    turn: int
+    prompt: str
+    answer: str
+    move: str | None
+    refusal: str | None  # why the answer held no legal move
 
 
 class TextAgent(Agent):
@@ -38,7 +39,9 @@ class TextAgent(Agent):
 
     The prompt has the rules and the position, and with `legal_moves` lists those. An illegal answer
     is sent back with the reason, up to `retries` times; then the agent fails, and in the arena
-    forfeits. A forced move is played without asking.
+    forfeits. A call that raises is repeated up to `service_retries` times, after ever longer waits;
+    then play stops, and no match is lost. Up to `concurrency` calls run at once, in threads. A
+    forced move is played without asking.
 
     >>> from rummy_env import Game
     >>> agent = TextAgent(lambda prompt: "Tempting, but no. I will **draw**.")
@@ -47,14 +50,23 @@ class TextAgent(Agent):
     """
 
     def __init__(
-        self, reply: Callable[[str], str], *, legal_moves: bool = True, retries: int = 2
+        self,
+        reply: Callable[[str], str],
+        *,
+        legal_moves: bool = True,
+        retries: int = 2,
+        service_retries: int = 4,
+        concurrency: int = 1,
     ) -> None:
         if not callable(reply):
             raise InputError(f"give a function from a prompt to an answer, not {quoted(reply)}")
         self._reply = reply
         self._lists_moves = boolean("legal_moves", legal_moves)
         self._retries = integer("retries", retries, 0, 100)
+        self._service_retries = integer("service_retries", service_retries, 0, 100)
+        self.concurrency = integer("concurrency", concurrency, 1, MAX_CONCURRENCY)
         self.answers = self.illegal_answers = 0
+        self._transcript: list[tuple[MatchId, Exchange]] | None = None
 
     @property
     def illegal_rate(self) -> float:
@@ -72,48 +84,62 @@ class TextAgent(Agent):
             return legal[0]
         prompt = self.prompt(view)
         for _ in range(1 + self._retries):
-            answer = self._reply(prompt)
-            self.answers += 1
+            answer = self._answer_to(prompt)
             try:
-                return _legal_move_in(str(answer), view)
+                move = legal_move_in(answer, view)
             except IllegalMove as error:
-                self.illegal_answers += 1
                 reason = str(error)
-            prompt += (
-                f"\n\nYou answered: {str(answer)[-500:]}\nThat is refused: {reason}. Try again."
-            )
+                self._note(view, prompt, answer, None, reason)
+                prompt += (
+                    f"\n\nYou answered: {answer[-500:]}\nThat is refused: {reason}. Try again."
+                )
+            else:
+                self._note(view, prompt, answer, str(move), None)
+                return move
         raise IllegalMove(f"no legal move in {1 + self._retries} answers; the last: {reason}")
 
+    def _answer_to(self, prompt: str) -> str:
+        for failures in itertools.count():
+            began = time.perf_counter()
+            try:
+                answer = self._reply(prompt)
+                break
+            except Exception as error:  # each service's client has errors of its own
+                if failures == self._service_retries:
+                    raise ServiceFailure(
+                        f"its service failed {failures + 1} times in a row, last with "
+                        f"{describe_failure(error)}. No match is lost by that: mend it, and run "
+                        "the same command again"
+                    ) from error
+            with clock.stopped(refund=time.perf_counter() - began):
+                time.sleep(min(_FIRST_WAIT * _WAIT_GROWTH**failures, _LONGEST_WAIT))
+        return str(answer)
 
-def take_answer_counts(bot: object) -> tuple[int, int]:
-    """A text agent's answers and illegal answers since the last call; for others, none."""
+    def _note(
+        self, view: View, prompt: str, answer: str, move: str | None, refusal: str | None
+    ) -> None:
+        with _counting:
+            self.answers += 1
+            if refusal:
+                self.illegal_answers += 1
+        if self._transcript is not None:
+            moment = view.seat, view.deals + 1, view.turns + 1
+            exchange = Exchange(*moment, prompt, answer, move, refusal)
+            self._transcript.append((view._match_id, exchange))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy counts from 0. So having played does not make it another tournament entrant."""
+        return vars(self) | {"answers": 0, "illegal_answers": 0, "_transcript": None}
+
+
+@contextmanager
+def transcribed(bot: object) -> Iterator[list[tuple[MatchId, Exchange]]]:
+    """The calls that a text agent makes within the block; for other agents, none."""
     if not isinstance(bot, TextAgent):
-        return 0, 0
-    counts, bot.answers, bot.illegal_answers = (bot.answers, bot.illegal_answers), 0, 0
-    return counts
-
-
-def _legal_move_in(answer: str, view: View) -> Move:
-    if (text := find_move(answer)) is None:
-        raise IllegalMove("it names no move")
-    if (move := MOVES[to_action(text, view.legal_moves)]) not in view.legal_moves():
-        raise refusal(view, move)
-    return move
-
-
-def find_move(answer: str) -> str | None:
-    """The move after the last `Move:`; else the last on a line of its own; else the last of all.
-
-    What is legal plays no part, or a model would get credit for a move that it only mentioned.
-    """
-    text = answer[-MAX_ANSWER:].rpartition("</think>")[2]
-    text = _SPELLED.sub(
-        lambda card: _RANKS.get(card[1].lower(), card[1]) + card[2][0].upper(), text
-    )
-    text = re.sub(r"[^\S\n]+", " ", _FILLER.sub("", text))
-    labelled = (_MOVE.search(part) for part in _LABEL.split(text)[1:])
-    alone = (_MOVE.fullmatch(line.strip(" .!'")) for line in text.splitlines())
-    for found in (labelled, alone, _MOVE.finditer(text)):
-        if moves := list(filter(None, found)):
-            return moves[-1][0].replace("-", " ")
-    return None
+        yield []
+        return
+    bot._transcript = []
+    try:
+        yield bot._transcript
+    finally:
+        bot._transcript = None

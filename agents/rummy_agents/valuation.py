@@ -12,10 +12,11 @@ import numpy as np
 from rummy_agents.champion import network_of
 from rummy_agents.networks.neural import Neural
 from rummy_agents.search.match_value import match_values
-from rummy_env import Rules
+from rummy_env import Rules, View
 from rummy_env.compiled import NOBODY, Array
 
 _PAID, _POINTS_PER_REWARD = ("deal", "dense"), 100
+_BIG_DEAL = 200  # points that a side seldom adds to what it has tabled
 _HALVINGS = 20  # of the range that holds the answer, which leaves about 0.001 points
 
 
@@ -25,6 +26,22 @@ def valuer_of(agent: Any, rules: Rules) -> tuple[Neural, float] | None:
     if network and network.has_value and (payoff := network.card.payoff):
         return (network, payoff.win_weight) if (payoff.episode, payoff.reward) == _PAID else None
     return None
+
+
+def may_end_the_match(view: View) -> bool:
+    """If so, a network's value is mostly about who wins, and cannot be read as points."""
+    rules = view.rules
+    for side in range(rules.sides):
+        tabled = sum(view.melded[seat] for seat in rules.seats_of(side))
+        if view.totals[side] + tabled + _BIG_DEAL >= rules.target:
+            return True
+    return False
+
+
+def chances_after(view: View, leads: Array) -> Array:
+    """The chance of winning a match that goes on, after each of these leads in the view's deal."""
+    seats = np.full(len(leads), view.seat)
+    return _values_after(leads, np.array([view.totals]), seats, view.rules) / 2
 
 
 def leads_of(scores: Array, seats: Array, rules: Rules) -> Array:
@@ -54,15 +71,19 @@ def _points_worth(
     worth: Array, totals: Array, seats: Array, rules: Rules, win_weight: float
 ) -> Array:
     """The gain in lead whose reward, with the match's value after it, makes up `worth`."""
-    rows, side_of = np.arange(len(seats)), np.array([*map(rules.side_of, range(rules.players))])
-    shares = (side_of[seats][:, None] == side_of) - 1 / rules.sides  # of a gain of one point
-    matches = np.zeros(len(seats), [("totals", float, rules.players), ("winner", int)])
-    matches["winner"] = NOBODY
     # A match's value lies between 0 and 2.
     low, high = (_POINTS_PER_REWARD * (worth - win_weight * value) for value in (2, 0))
     for _ in range(_HALVINGS):
         gain = (low + high) / 2
-        matches["totals"] = totals + gain[:, None] * shares
-        paid = gain / _POINTS_PER_REWARD + win_weight * match_values(matches, rules)[rows, seats]
+        paid = gain / _POINTS_PER_REWARD + win_weight * _values_after(gain, totals, seats, rules)
         low, high = np.where(paid < worth, (gain, high), (low, gain))
     return (low + high) / 2
+
+
+def _values_after(gains: Array, totals: Array, seats: Array, rules: Rules) -> Array:
+    """Each seat's `match_values` once its lead has grown by its gain, and nobody has won."""
+    side_of = np.array([*map(rules.side_of, range(rules.players))])
+    shares = (side_of[seats][:, None] == side_of) - 1 / rules.sides  # of a gain of one point
+    matches = np.zeros(len(seats), [("totals", float, rules.players), ("winner", int)])
+    matches["totals"], matches["winner"] = totals + gains[:, None] * shares, NOBODY
+    return match_values(matches, rules)[np.arange(len(seats)), seats]

@@ -15,7 +15,7 @@ from rummy_env.errors import InputError
 from rummy_env.game.game import Game
 from rummy_env.game.game_array import GameArray
 from rummy_env.game.rules import RulesLike
-from rummy_env.game.task import MAX_GAMES, Task, checked_size, first_seeds, sample_seeds
+from rummy_env.game.task import MAX_GAMES, Task, batch_seeds, checked_size, sample_seeds
 from rummy_env.game.view import View
 from rummy_env.game.views import Views
 from rummy_env.inputs.files import PathLike
@@ -38,7 +38,7 @@ class Batch:
         self,
         rules: RulesLike = "classic",
         size: int = 1024,
-        seed: int | None = None,
+        seed: int | Sequence[int] | None = None,
         *,
         episode: str = "match",
         reward: str = "win",
@@ -51,7 +51,7 @@ class Batch:
         self.rules = task.rules
         self.size = size = checked_size("size", size)
         self._threads = min(integer("threads", threads, 1, MAX_THREADS), size)
-        self._first_seeds = first_seeds(seed, size)
+        self._first_seeds = batch_seeds(seed, size)
         self._stepper = Stepper(task, size, record=record)
         self._forms: tuple[tuple[Any, Any], ...] = (
             ((size, task.encoding.size), task.dtype),
@@ -118,13 +118,13 @@ class Batch:
         """Of one row of `state()`."""
         return self._stepper.task.state_space()
 
-    def reset(self, seed: int | None = None) -> Step:
+    def reset(self, seed: int | Sequence[int] | None = None) -> Step:
         """Start new games: from `seed` if given, else the first or next of each game's series."""
         stepper = self._stepper
         if seed is None and stepper.started:
             stepper.restart(stepper.rows)
         else:
-            seeds = self._first_seeds if seed is None else first_seeds(seed, self.size)
+            seeds = self._first_seeds if seed is None else batch_seeds(seed, self.size)
             stepper.start(stepper.rows, seeds)
         return self.observe()
 

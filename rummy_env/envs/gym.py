@@ -53,7 +53,7 @@ class GymEnv(AgainstOpponents, gymnasium.Env[Array, Any]):
         observation: str = "standard",
         dtype: DTypeLike = "int8",
         seat: int | str = 0,
-        on_illegal: str = "substitute",
+        on_illegal: str = "forfeit",
         final_mask: str = "empty",
         render_mode: str | None = None,
         render_seat: int | str | None = None,

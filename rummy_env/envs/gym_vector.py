@@ -37,7 +37,7 @@ class GymVectorEnv(AgainstOpponents, VectorEnv):
         observation: str = "standard",
         dtype: DTypeLike = "int8",
         seat: int | str = 0,
-        on_illegal: str = "substitute",
+        on_illegal: str = "forfeit",
         autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
         max_episode_steps: int | None = None,
         render_mode: str | None = None,

@@ -83,6 +83,13 @@ def first_seeds(seed: Any, size: int) -> Array:
     return np.uint64(checked_seed(seed)) + np.arange(size, dtype=np.uint64)
 
 
+def batch_seeds(seed: Any, size: int) -> Array:
+    """Unrelated seeds, so that two batches share no game. A list gives each game its own."""
+    if isinstance(seed, list | tuple):
+        return first_seeds(seed, size)
+    return sample_seeds(seed, 1, size)[0]
+
+
 def sample_seeds(seed: Any, views: int, samples: int) -> Array:
     """Unrelated seeds as `[views, samples]`, from one seed or a list with one for each view."""
     if isinstance(seed, list | tuple):

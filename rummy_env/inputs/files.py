@@ -10,11 +10,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import webencodings
+
 from rummy_env.errors import InputError, printable, quoted, unknown
 
 PathLike = str | os.PathLike[str]
 MAX_SETTINGS_BYTES = 1 << 20
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # Settings copied from a web page have such spaces between their words.
 _QUOTED_OR_NO_BREAK_SPACE = re.compile(
     r"""(\"{3}.*?\"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*')|\xa0""", re.DOTALL
@@ -61,16 +62,15 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
 
 
 def read_text(path: PathLike) -> str:
-    from charset_normalizer import from_bytes
-
-    data = read_bytes(path, MAX_SETTINGS_BYTES)
-    found = from_bytes(data, cp_isolation=_ENCODINGS).best()
-    # UTF-8 with a stray byte is also valid Windows-1252, as which its letters would be garbled.
-    if found is None or (found.encoding == "cp1252" and not data.decode(errors="ignore").isascii()):
-        raise InputError("the file's encoding is mixed or unknown: save it as UTF-8")
-    if not str(found).strip():  # more likely a failed save than a wish for every default
+    """UTF-8, or UTF-16 with its byte-order mark."""
+    try:
+        text, _ = webencodings.decode(read_bytes(path, MAX_SETTINGS_BYTES), "utf-8", "strict")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"line {line} is not UTF-8 text: save it as UTF-8") from None
+    if not text.strip():  # more likely a failed save than a wish for every default
         raise InputError("the file is empty")
-    text = io.StringIO(str(found), newline=None).read()
+    text = io.StringIO(text, newline=None).read()
     return _QUOTED_OR_NO_BREAK_SPACE.sub(lambda part: part[1] or " ", text)
 
 

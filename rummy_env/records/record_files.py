@@ -4,8 +4,9 @@ import io
 import itertools
 import json
 import os
+import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,11 +24,23 @@ def read_records(path: PathLike, skip: int = 0) -> Iterator[Record]:
 
     A line that was cut off gives a warning instead. The first `skip` games are passed over unread.
     """
+    return (record for _, record in pick_records(path, range(skip, sys.maxsize)))
+
+
+def count_records(path: PathLike) -> int:
+    """How many games a file holds. None is replayed."""
+    with error_context(path), warnings.catch_warnings(action="ignore"):  # reading them will warn
+        return sum(1 for _ in _whole_lines(path))
+
+
+def pick_records(path: PathLike, places: Container[int]) -> Iterator[tuple[int, Record]]:
+    """The games at these places, counting from 0, each with its place. Only they are replayed."""
     with error_context(path):
-        for number, line in itertools.islice(_whole_lines(path), skip, None):
-            with error_context(f"line {number}"):
-                record = Record.from_json(line)
-            yield record
+        for place, (number, line) in enumerate(_whole_lines(path)):
+            if place in places:
+                with error_context(f"line {number}"):
+                    record = Record.from_json(line)
+                yield place, record
 
 
 def _whole_lines(path: PathLike) -> Iterator[tuple[int, str]]:

@@ -8,7 +8,9 @@ import numpy as np
 
 from rummy_env.agent import Adapter
 from rummy_env.engine.actions import PASS
-from rummy_env.engine.rewards import RUNNING, TERMINATED, TRUNCATED
+from rummy_env.engine.cards import CARDS
+from rummy_env.engine.rewards import DEAL, POINTS_PER_REWARD, RUNNING, TERMINATED, TRUNCATED, WIN
+from rummy_env.engine.scoring import JOKER_POINTS
 from rummy_env.engine.state import Array
 from rummy_env.errors import InputError
 from rummy_env.game.game_array import GameArray
@@ -22,7 +24,7 @@ class Outcome(NamedTuple):
     rewards: Array
     terminated: Array
     truncated: Array
-    illegal: Array  # where a fixed legal move was played instead of the learner's
+    illegal: Array  # where the learner's action was not legal
 
 
 class Versus:
@@ -38,7 +40,7 @@ class Versus:
         size: int,
         opponents: Any,
         seat: int | str = 0,
-        on_illegal: str = "substitute",
+        on_illegal: str = "forfeit",
         record: PathLike | None = None,
     ) -> None:
         self.task = task
@@ -46,7 +48,8 @@ class Versus:
         players = task.rules.players
         self._rotates = isinstance(seat, str) and choice("seat", seat, ("rotate",)) == "rotate"
         self.seats = np.full(size, 0 if self._rotates else integer("seat", seat, 0, players - 1))
-        self._raises = choice("on_illegal", on_illegal, ("substitute", "raise")) == "raise"
+        self._on_illegal = choice("on_illegal", on_illegal, ("forfeit", "substitute", "raise"))
+        self._returns = np.zeros(size)  # what the learner has been paid in each episode
         self._warned = False
         self.stepper = Stepper(task, size, record=record)
         self.rows = self.stepper.rows
@@ -91,7 +94,7 @@ class Versus:
             stepper.start_as(rows, GameArray.joined(starts))
         else:
             stepper.start(rows, seeds)
-        stepper.rewards[rows] = 0
+        stepper.rewards[rows] = self._returns[rows] = 0
         self._play_opponents()
 
     def restart(self, rows: Array) -> None:
@@ -100,6 +103,7 @@ class Versus:
             self.seats[rows] = (self.seats[rows] + 1) % self.task.rules.players
         self._seat(rows)
         self.stepper.restart(rows)
+        self._returns[rows] = 0
         self._play_opponents()
 
     def _seat(self, rows: Array) -> None:
@@ -122,8 +126,18 @@ class Versus:
             stepper.statuses[resting] = RUNNING
         rows, illegal = stepper.rows_awaiting(CALLER), np.zeros(self.size, bool)
         actions = actions[rows]
-        if not self._raises and stepper.first_illegal(rows, actions) is not None:
-            actions, illegal[rows] = self._substitute(rows, actions)
+        forfeits = False
+        if self._on_illegal != "raise" and stepper.first_illegal(rows, actions) is not None:
+            masks = stepper.observe()[1][rows]
+            illegal[rows] = is_illegal = _are_illegal(actions, masks)
+            self._warn_once()
+            forfeits = self._on_illegal == "forfeit"
+            if forfeits:
+                stepper.halt(rows[is_illegal])
+                stepper.statuses[illegal] = TERMINATED
+                rows, actions = rows[~is_illegal], actions[~is_illegal]
+            else:
+                actions = np.where(is_illegal, masks.argmax(axis=1), actions)
         stepper.play(rows, actions)
         self._play_opponents()
         payouts, statuses = stepper.take_rewards(), stepper.statuses
@@ -131,24 +145,26 @@ class Versus:
             names = [*(one.name for one in self.opponents), "learner"]  # the caller is agent -1
             stepper.record(stepper.games, stepper.ended_rows(), names)
         rewards = payouts[self.rows, self.seats]
+        if forfeits:  # gains are taken back too, or it would pay to leave while ahead
+            rewards[illegal] = -forfeit_penalty(self.task) - self._returns[illegal].clip(min=0)
+        self._returns += rewards
         return Outcome(rewards, statuses == TERMINATED, statuses == TRUNCATED, illegal)
 
     def _play_opponents(self) -> None:
         for number, rows in self.stepper.turns():
             self.stepper.play_agent(self.opponents[number], rows)
 
-    def _substitute(self, rows: Array, actions: Array) -> tuple[Array, Array]:
-        masks = self.stepper.observe()[1][rows]
-        in_range = (actions >= 0) & (actions < masks.shape[1])
-        illegal = ~in_range | (masks[np.arange(len(rows)), actions * in_range] == 0)
-        if not self._warned:
-            self._warned = True
-            warnings.warn(
-                "an illegal action was replaced by the first legal one. Choose among "
-                "action_masks(), as MaskablePPO does; on_illegal='raise' makes this an error",
-                stacklevel=4,
-            )
-        return np.where(illegal, masks.argmax(axis=1), actions), illegal
+    def _warn_once(self) -> None:
+        if self._warned:
+            return
+        self._warned = True
+        forfeits = self._on_illegal == "forfeit"
+        effect = "forfeited its episode" if forfeits else "was replaced by the first legal one"
+        warnings.warn(
+            f"an illegal action {effect}. Choose among action_masks(), as MaskablePPO does; "
+            "on_illegal='raise' makes this an error",
+            stacklevel=4,
+        )
 
     def observe(self) -> tuple[Array, Array]:
         """The learner's observations and masks, for an episode that has a step to come."""
@@ -167,3 +183,20 @@ class Versus:
             views, _ = self.stepper.games.views(rows[there], seat)
             observations[there] = views.encode(task.observation, task.encoding.extended)[0]
         return task.cast(observations)
+
+
+def _are_illegal(actions: Array, masks: Array) -> Array:
+    in_range = (actions >= 0) & (actions < masks.shape[1])
+    places = np.where(in_range, actions, 0)
+    return ~in_range | (masks[np.arange(len(actions)), places] == 0)
+
+
+def forfeit_penalty(task: Task) -> float:
+    """More than playing on could lose, so that a forfeit is never a way out of a bad game."""
+    if task.reward == WIN:
+        return 2.0
+    rules = task.rules
+    cards = rules.decks * CARDS + rules.jokers
+    whole_pack = cards * max(rules.ace_points, JOKER_POINTS) + rules.going_out_bonus
+    points = whole_pack if task.episode == DEAL else rules.target + 2 * whole_pack
+    return points / POINTS_PER_REWARD

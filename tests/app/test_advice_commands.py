@@ -108,6 +108,7 @@ def test_a_faulty_adviser_is_named(refused, games, command, answer, reason):
         ("advise --hand 7C --others 9 --pile 7C", "7C is named 2 times"),
         ("advise --hand 7C --others 9 --samples 1", "samples must be"),
         ("""advise '{"hands": [9, "7C"], "to_move": 1}' --hand 2C""", "are for seat 0"),
+        ("advise --hand 7C --others 9 --meld 4S 5S 6S", "whose are the melds?"),
         ("review missing", "missing: No such file"),
         ("review games.jsonl --game 5", "fewer than 5 games"),
         ("review games.jsonl --games 0", "--games must be"),
@@ -118,3 +119,30 @@ def test_a_faulty_adviser_is_named(refused, games, command, answer, reason):
 )
 def test_refusals(refused, games, command, reason):
     assert reason in refused(*shlex.split(command))
+
+
+def test_advice_minds_what_you_have_thrown(rummy):
+    def moves(*more):
+        flags = ["--hand", "2C", "9S", "5D", "--others", "4", "--pile", "7H", "--adviser", "expert"]
+        out = rummy("advise", *flags, *more, *QUICK)[1]
+        return {one["move"] for one in json.loads(out)["moves"]}
+
+    assert moves("--thrown", "KD", "7H") == {"draw"}
+    assert moves() == moves("--thrown", "-", "--thrown", "7H") == {"draw", "take 1"}
+
+
+def test_points_stay_points_when_the_match_is_at_stake(rummy):
+    flags = (
+        "--hand 7S 2D --others 2 --meld 4S 5S 6S --meld QC QD QH --meld 8C 9C TC JC --phase play "
+        "--melded 52 30 --totals 470 440 --samples 64 --json"
+    )
+    best, *others = json.loads(rummy("advise", *flags.split())[1])["moves"]
+    assert best["move"] == "layoff 7S high" and 29 < best["value"] <= 59
+    assert best["win_chance"] == 1 and others[-1]["win_chance"] < 1
+
+
+def test_only_the_games_under_review_are_replayed(rummy, games):
+    first, _, third, _ = Path("games.jsonl").read_text().splitlines()
+    Path("games.jsonl").write_text("\n".join([first, "{}", third, "{}"]))
+    found = json.loads(rummy(*games, "--games", 2, "--json")[1])
+    assert [game["game"] for game in found["games"]] == [1, 3]

@@ -73,6 +73,10 @@ def test_advice_on_cards_set_out_by_clicking(visitor):
     expect(page.locator("#status")).to_contain_text("is not a set or a run")
     page.click("#pack-9S")  # which moves it out of the hand
     page.click("#fewer-1")
+    page.click("#advise")
+    expect(page.locator("#status")).to_contain_text("hose are the melds?")
+    page.fill("#melded-1", "29")
+    page.press("#melded-1", "Tab")
 
     page.reload()
     page.select_option("#adviser", "greedy")
@@ -88,3 +92,17 @@ def test_advice_on_cards_set_out_by_clicking(visitor):
     expect(page.locator("#status")).to_contain_text("Your turn")
     expect(page.locator(".rival .back")).to_have_count(12)
     assert visitor.cards("main [data-card]") == ["3C", "AH", "9S", "TS", "JS", "AC", "AD", "2H"]
+
+
+def test_advice_minds_a_top_card_that_you_discarded(visitor):
+    page = visitor.open(path="/advice")
+    for place, cards in (("hand", "2C 9S 5D"), ("pile", "7H")):
+        page.press(f"#open-{place}", "Enter")
+        for card in cards.split():
+            page.click(f"#pack-{card}")
+    page.get_by_label(re.compile("I discarded 7")).check()
+    page.reload()
+    page.select_option("#adviser", "greedy")
+    page.click("#advise")
+    expect(page.locator(".option")).to_have_count(1)
+    expect(page.locator(".option")).to_contain_text("Draw from the stock")

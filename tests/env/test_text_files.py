@@ -8,7 +8,7 @@ from rummy_env import InputError, Rules
 from rummy_env.inputs.files import read_toml
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_quoted_text_is_never_rewritten(tmp_path, encoding):
     text = "out\xa0=\xa0\"runs/é\xa0b\" # it's\r\nname\xa0= 'x\xa0y'\r"
     (tmp_path / "a.toml").write_bytes(text.encode(encoding))
@@ -19,9 +19,15 @@ def test_quoted_text_is_never_rewritten(tmp_path, encoding):
 @pytest.mark.parametrize("padding", [0, 40])
 def test_a_stray_byte_never_garbles_a_value(tmp_path, stray, padding):
     text = 'start_from = "runs/é"\n' + "minutes = 3  # of training\n".replace("m", "#m") * padding
-    (tmp_path / "a.toml").write_bytes(b"# caf" + stray + b"\n" + text.encode())
-    with pytest.raises(InputError, match="save it as UTF-8"):
+    (tmp_path / "a.toml").write_bytes(b"\n\n# caf" + stray + b"\n" + text.encode())
+    with pytest.raises(InputError, match="line 3 is not UTF-8 text: save it as UTF-8"):
         read_toml(tmp_path / "a.toml")
+
+
+@pytest.mark.parametrize("comment", ["# →", "# é", "#\u200b", "# 🂡"])
+def test_a_short_file_with_one_unusual_sign(tmp_path, comment):
+    (tmp_path / "a.toml").write_bytes(comment.encode())
+    assert read_toml(tmp_path / "a.toml") == {}
 
 
 def test_any_path_like_names_a_file(tmp_path):

@@ -8,7 +8,7 @@ from rummy_env import Game, Rules
 
 SWITCHES = (
     *("free_top_card", "take_for_lay_off", "ace_high", "boathouse", "refill_stock"),
-    *("stock_out_penalty", "rummy_call", "pile_call", "play_past_stock", "partners"),
+    *("stock_out_penalty", "rummy_call", "pile_call", "play_past_stock", "partners", "take_back"),
 )
 # The relative chance of each kind of move.
 STYLES = {

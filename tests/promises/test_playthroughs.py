@@ -1,7 +1,8 @@
 """Stored playthroughs pin deals, observations, masks and the baselines' play.
 
 A failure means that seeds, agent files or stored results no longer mean what they did. If that is
-intended, raise ENCODING_VERSION or PLAY_VERSION and run this file to store new ones.
+intended, raise ENCODING_VERSION or PLAY_VERSION and run this file to store new ones. They
+were stored before `take_back` was an option, and so also show that it gives that game back.
 """
 
 import hashlib
@@ -19,7 +20,7 @@ AGENTS = ("greedy", "expert", "random")
 
 
 def playthrough(rules):
-    game, lines = Game(rules, seed=2024), []
+    game, lines = Game(rules.changed(take_back=True), seed=2024), []
     agents = [rummy_agents.load(name) for name in AGENTS]
     while not game.over and len(lines) < 200:
         digest = hashlib.sha256()

@@ -1,4 +1,4 @@
-"""Seeded matches and environments give what they gave at the release, through the public API."""
+"""Seeded matches and environments give what they gave in 0.1.0, after the changelog's steps."""
 
 import hashlib
 import json
@@ -14,17 +14,19 @@ from playing import some_legal
 from rummy_agents.arena import match, tournament
 
 STORED = DATA / "seeded-results.json"
-HOUSE = {"preset": "family", "rummy_call": True, "refill_stock": True, "target": 150}
-SHORT = {"players": 3, "hand_size": 4, "rummy_call": True, "target": 60, "max_deals": 3}
+CLASSIC = {"take_back": True}
+HOUSE = CLASSIC | {"preset": "family", "rummy_call": True, "refill_stock": True, "target": 150}
+SHORT = CLASSIC | {"players": 3, "hand_size": 4, "rummy_call": True, "target": 60, "max_deals": 3}
 
 
 def scores(*agents, **settings):
     with warnings.catch_warnings(action="ignore"):
-        result = match(agents, **settings)
+        result = match(agents, **{"rules": CLASSIC} | settings)
     return [[agent.wins, round(agent.points_per_deal, 9)] for agent in result.agents]
 
 
 def styles():
+    """Stored anew in 0.2.0, which gave each table deals of its own."""
     result = tournament(["expert", "greedy", "random"], matches=12, rules=SHORT)
     return [[round(one.rating, 2), *list(vars(one.style).values())[:4]] for one in result.agents]
 
@@ -34,7 +36,7 @@ def digest(steps):
 
 
 def batch_steps(**settings):
-    batch = rummy_env.Batch(SHORT, 6, seed=7, **settings)
+    batch = rummy_env.Batch(SHORT, 6, seed=list(range(7, 13)), **settings)
     step = batch.reset()
     for count in range(400):
         step = batch.step(some_legal(step.action_mask, count))

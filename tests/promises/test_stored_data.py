@@ -1,5 +1,6 @@
-"""Stored data keeps opening: a sample of each released version of each format."""
+"""Stored data keeps opening, as the game that it was: a sample of each released version."""
 
+import json
 import shutil
 from collections import Counter
 
@@ -7,36 +8,103 @@ import pytest
 
 import rummy_agents
 from paths import DATA
-from rummy_agents.arena import stored_records, tournament
-from rummy_env import Game, read_records
+from rummy_agents.arena import extend_tournament, stored_records, tournament
+from rummy_agents.arena.play.jobs import Job
+from rummy_app.table.roster import Roster
+from rummy_app.table.saved_match import SavedMatch
+from rummy_app.table.shelf import Shelf
+from rummy_env import Game, IllegalMove, Record, Rules, read_records
 from rummy_train import TrainConfig, train
 
+RUNS = ["run-v1", "run-v2", "run-v3", "release-0.1.0/run"]
+STORES = ["tournament-v1", "tournament-v2", "tournament-v3"]
+PUBLISHED = ["release-0.1.0/round-robin", "release-0.1.0/budget"]
 
-def test_records():
-    lines = (DATA / "record-v1.jsonl").read_text().splitlines()
-    assert [record.to_json() for record in read_records(DATA / "record-v1.jsonl")] == lines
+
+@pytest.fixture
+def jobs(monkeypatch):
+    """The names at the table of each job that runs."""
+    tables, run = [], Job.run
+    monkeypatch.setattr(
+        Job, "run", lambda job: tables.append({one.name for one in job.lineup}) or run(job)
+    )
+    return tables
 
 
-@pytest.mark.parametrize("file", ["run-v1/best.onnx", "run-v2/best.onnx", "cards-v1.onnx"])
-def test_agent_files(file):
+@pytest.mark.parametrize("file", ["record-v1.jsonl", "release-0.1.0/records.jsonl"])
+def test_records(file):
+    records = list(read_records(DATA / file))
+    assert [record.to_json() for record in records] == (DATA / file).read_text().splitlines()
+    assert all(record.rules.take_back for record in records)
+
+
+def test_the_sample_could_not_be_played_under_the_new_rule():
+    record = next(read_records(DATA / "release-0.1.0/records.jsonl"))
+    with pytest.raises(IllegalMove, match="you have discarded"):
+        Record.of_moves(Rules(), record.seed, record.moves).game()
+
+
+@pytest.mark.parametrize("take_back", [False, True])
+def test_new_records_keep_their_rule(take_back):
+    record = Record.of(Game(Rules(take_back=take_back), seed=0))
+    assert Record.from_json(record.to_json()).rules.take_back == take_back
+
+
+def test_a_saved_match_goes_on(tmp_path):
+    shelf = Shelf(shutil.copytree(DATA / "release-0.1.0/games", tmp_path / "games"))
+    (name,) = shelf
+    SavedMatch(shelf[name], Roster(), shelf.path_of(name)).play(["take 1"])
+    assert len(shelf[name].moves) == 81 and shelf[name].game().view(0).barred
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("file", [*(f"{run}/best.onnx" for run in RUNS), "cards-v1.onnx"])
+@pytest.mark.parametrize("take_back", [False, True])
+def test_agent_files_play_both_games_without_a_warning(file, take_back):
     agent = rummy_agents.load(DATA / file)
-    view = Game(agent.card.rules[0], seed=0).view(0)
-    assert agent.choose(view) in view.legal_moves()
+    trained = agent.card.rules[0]
+    view = Game(trained.changed(take_back=take_back), seed=0).view(0)
+    assert trained.take_back and agent.choose(view) in view.legal_moves()
 
 
-@pytest.mark.parametrize(("version", "optimizer"), [(1, "adam"), (2, "soap"), (3, "soap")])
-def test_runs_resume(tmp_path, version, optimizer):
-    run = shutil.copytree(DATA / f"run-v{version}", tmp_path / "run")
+@pytest.mark.parametrize("sample", RUNS)
+def test_runs_resume(tmp_path, sample):
+    run = shutil.copytree(DATA / sample, tmp_path / "run")
     assert train(out=run, resume=True, quiet=True, steps=1280).steps == 1280
-    assert TrainConfig.load(run / "config.toml").ppo.optimizer == optimizer
+    config = TrainConfig.load(run / "config.toml")
+    assert config.ppo.optimizer == ("adam" if sample == "run-v1" else "soap")
+    assert all(rules.take_back for rules in config.all_rules)
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
-def test_a_tournament_goes_on_without_replaying_a_game(tmp_path, version):
-    folder = shutil.copytree(DATA / f"tournament-v{version}", tmp_path / "old")
+@pytest.mark.parametrize("sample", STORES)
+def test_a_tournament_goes_on_without_replaying_a_game(tmp_path, sample, jobs):
+    folder = shutil.copytree(DATA / sample, tmp_path / "old")
     before = list(stored_records(folder))
     assert [record.game().over for _, record in before] == [True, True]
     result = tournament(["greedy", "random"], folder, matches=2)
-    assert result.agents[0].win_rate == 1 and list(stored_records(folder)) == before
+    assert not jobs and result.rules.take_back and result.agents[0].win_rate == 1
     endings = Counter(deal.ending for _, record in before for deal in record.game().played_deals)
-    assert Counter(result.endings) == endings
+    assert Counter(result.endings) == endings and list(stored_records(folder)) == before
+
+
+@pytest.mark.parametrize("sample", PUBLISHED)
+def test_a_published_tournament_resumes_to_the_same_table(tmp_path, sample, jobs):
+    folder = shutil.copytree(DATA / sample, tmp_path / "old")
+    old = json.loads((folder / "results.json").read_text())
+    new = extend_tournament(folder)
+    assert not jobs and new.seed == old["seed"] and new.report.parent == folder
+    assert [one.rating for one in new.agents] == pytest.approx([a["rating"] for a in old["agents"]])
+
+
+@pytest.mark.parametrize("sample", [*STORES, PUBLISHED[0]])
+def test_a_latecomer_plays_only_its_tables_and_on_the_same_deals(tmp_path, sample, jobs):
+    folder = shutil.copytree(DATA / sample, tmp_path / "old")
+    extend_tournament(folder, ["expert:style=quick"], matches=2)
+    assert jobs and all("expert:style=quick" in table for table in jobs)
+    assert len({(record.seed, record.rules) for _, record in stored_records(folder)}) == 1
+
+
+def test_a_latecomer_to_a_budget_keeps_the_matches_played(tmp_path):
+    folder = shutil.copytree(DATA / PUBLISHED[1], tmp_path / "old")
+    result = extend_tournament(folder, ["expert:style=quick"])
+    assert result.matches == len(list(stored_records(folder))) == 16

@@ -52,8 +52,11 @@ def load_code(code: Any) -> Any:
         return code
     recipe = resolve(code)
     with error_context(code):
+        home = recipe.home()
         try:
-            module = import_bot(recipe.path, recipe.content, recipe.neighbours)
+            with home.own_modules():
+                module = import_bot(recipe.path, recipe.content)
+            home.share()  # torch calls the code, and may import or pickle its parts by name
         except (Exception, SystemExit) as error:
             reason = describe_failure(error, recipe.path)
             raise InputError(f"could not be loaded: {reason}") from None

@@ -4,7 +4,6 @@ import dataclasses
 import itertools
 import json
 import statistics
-import time
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -164,11 +163,11 @@ class _Examiner:
         return True
 
     def _ask(self, situation: str, game: Game) -> Move | None:
-        view, began = game.view(game.to_move), time.perf_counter()
+        view, began = game.view(game.to_move), self.player.clock()
         (action,), faults = self.player(Views.of([view]), np.array([len(self._seconds)], np.uint64))
         is_legal = not faults and int(action) in view.legal_moves()
         self._outcomes.setdefault(situation, []).append(is_legal)
-        self._seconds.append(time.perf_counter() - began)
+        self._seconds.append(self.player.clock() - began)
         if is_legal:
             return Move(action)
         reason = faults.get(0) or f"illegal move: {refusal(view, action)}"
@@ -181,6 +180,6 @@ class _Examiner:
         trials = [Trial(kind, len(found), sum(found)) for kind, found in self._outcomes.items()]
         times = [1000 * seconds for seconds in self._seconds]
         usual, slowest = statistics.median(times), max(times)
-        answers, illegal = self.player.answers.tolist()
-        rate = illegal / answers if answers else None
+        exchanges = list(itertools.chain(*self.player.transcripts.values()))
+        rate = statistics.fmean(bool(one.refusal) for one in exchanges) if exchanges else None
         return CheckResult(self._entrant.name, None, trials, usual, slowest, rate, self._fault)

@@ -9,7 +9,8 @@ from typing import Any
 
 from rummy_agents.arena.play.entrants import MAX_ENTRANTS, Entrant, named_agents
 from rummy_agents.arena.play.forfeits import LeftOut
-from rummy_agents.loading.folders import bots_in, is_run
+from rummy_agents.arena.revisions import Revisions
+from rummy_agents.loading.folders import is_run, items_in
 from rummy_agents.loading.names import BUILT_IN
 from rummy_agents.loading.programs import names_a_command
 from rummy_agents.processes.limits import Limits
@@ -26,6 +27,8 @@ class Entry:
     agent: Any  # a name or an object; None for an object that an earlier call was given
     folder: str  # at which the paths in its name begin
     may_fail: bool = False  # if it does not load, the others play without it
+    own_folder: str = ""  # the folder that it was handed in as
+    problem: str = ""  # why this item of a contest's folder is no entry
 
     @property
     def source(self) -> str:
@@ -40,7 +43,12 @@ class Entry:
 
     def to_dict(self) -> dict[str, Any]:
         agent = self.agent if isinstance(self.agent, str) else None
-        return {"name": self.name, "agent": agent, "folder": self.folder}
+        kept = ("name", "folder", "own_folder", "problem")
+        return {"agent": agent} | {name: getattr(self, name) for name in kept}
+
+    def belongs_to(self, item: str) -> bool:
+        """Whether it has that name, or lies in the folder, zip or file of that name."""
+        return self.name == item or self.name.startswith((f"{item.rstrip('/')}/", f"{item}:"))
 
 
 def is_folder_of_entries(agent: Any) -> bool:
@@ -78,14 +86,20 @@ def _entries_in(folder: Path, is_alone: bool) -> Iterator[Entry]:
             raise InputError(f"{printable(folder)}: there are no checkpoints in it yet")
         yield from (Entry(file, file, str(Path.cwd())) for file in files)
         return
-    if not (bots := bots_in(folder)):
+    items = items_in(folder)
+    if not any(item.bots for item in items):
+        reasons = "".join(f"; {printable(one.name)}: {one.problem}" for one in items[:3])
         raise InputError(
             f"{printable(folder)}: this folder has no best.onnx, and no bots: .py, .js, .onnx or "
-            ".exec files"
+            f".exec files{reasons}"
         )
-    for bot in bots:
-        name = _as_name(bot) if is_alone else str(folder / bot)
-        yield Entry(name, name, str(folder.absolute() if is_alone else Path.cwd()), may_fail=True)
+    start = str(folder.absolute() if is_alone else Path.cwd())
+    for item in items:
+        path = folder.absolute() / item.name
+        own_folder = str(path) if path.is_dir() else ""
+        for bot in item.bots or [item.name]:
+            name = _as_name(bot) if is_alone else str(folder / bot)
+            yield Entry(name, name, start, True, own_folder, item.problem)
 
 
 def _as_path(agent: Any) -> Path:
@@ -102,25 +116,33 @@ def _is_built_in(name: str) -> bool:
 
 
 def admit(
-    entries: Sequence[Entry], rules: Rules, limits: Limits
+    entries: Sequence[Entry], rules: Rules, limits: Limits, revisions: Revisions | None
 ) -> tuple[list[Entrant], list[LeftOut]]:
     """Load every entry. Those that had to load and did not are named together in one error."""
-    if len(entries) > MAX_ENTRANTS:
-        raise InputError(f"{len(entries):,} agents are over the limit of {MAX_ENTRANTS:,}")
+    if (count := sum(not entry.problem for entry in entries)) > MAX_ENTRANTS:
+        raise InputError(f"{count:,} agents are over the limit of {MAX_ENTRANTS:,}")
     if twice := [name for name, times in Counter(e.name for e in entries).items() if times > 1]:
         raise InputError(f"{printable(twice[0])} is entered twice: give each agent its own name")
-    entrants, left_out, errors = [], [], []
-    for entry in entries:
+    found, failures = dict[str, Entrant](), dict[str, InputError]()
+    for entry in entries:  # all are looked at before any runs, and so before any writes a file
         try:
-            if entry.agent is None:
-                raise InputError("it was given as an object: give it again, from Python")
-            entrant = Entrant.of(entry.agent, entry.name, entry.folder)
-            entrant.check(rules, limits)
-            entrants.append(entrant)
+            found[entry.name] = _entrant_of(entry)
+            if revisions:
+                revisions.look_at(found[entry.name], entry.own_folder)
         except InputError as error:
-            reason = str(error).removeprefix(f"{printable(entry.agent)}: ")
-            left_out.append(LeftOut(entry.name, reason))
-            errors += [str(error)] * (not entry.may_fail)
+            failures[entry.name] = error
+    for name, entrant in found.items():
+        try:
+            entrant.check(rules, limits)
+        except InputError as error:
+            failures[name] = error
+    entrants = [entrant for name, entrant in found.items() if name not in failures]
+    failed = [(entry, str(failures[entry.name])) for entry in entries if entry.name in failures]
+    left_out = [
+        LeftOut(entry.name, error.removeprefix(f"{printable(entry.agent)}: "))
+        for entry, error in failed
+    ]
+    errors = [error for entry, error in failed if not entry.may_fail]
     if errors:
         raise InputError("; ".join(errors))
     if len(entrants) < 2:
@@ -129,3 +151,11 @@ def admit(
             f"a tournament needs at least two agents{' that load' * bool(reasons)}{reasons}"
         )
     return entrants, left_out
+
+
+def _entrant_of(entry: Entry) -> Entrant:
+    if entry.problem:
+        raise InputError(entry.problem)
+    if entry.agent is None:
+        raise InputError("it was given as an object: give it again, from Python")
+    return Entrant.of(entry.agent, entry.name, entry.folder)

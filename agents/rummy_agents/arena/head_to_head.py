@@ -3,6 +3,7 @@
 from typing import Any
 
 from rummy_agents.arena.play.blocks import play_blocks
+from rummy_agents.arena.play.players import InWorker
 from rummy_agents.arena.statistics.scores import Scores
 from rummy_env import Rules
 from rummy_env.agent import Adapter
@@ -15,7 +16,7 @@ def head_to_head(
     agent: Any, rival: Any, rules: Rules, seed: int, matches: int, part: slice = _ALL
 ) -> Scores:
     """Play one agent, in place 0, against a table of the rival: in all blocks, or a `part`."""
-    players = [Adapter.of(agent).try_to_ask] + [Adapter.of(rival).try_to_ask] * (rules.sides - 1)
+    players = [InWorker(Adapter.of(one)) for one in (agent, *[rival] * (rules.sides - 1))]
     blocks = range(-(-matches // rules.sides))
     scores = Scores(rules.sides, len(blocks))
     blocks = blocks[part]

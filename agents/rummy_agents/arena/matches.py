@@ -109,6 +109,8 @@ def match(
     runner = LocalRunner(integer("workers", workers, 1, MAX_WORKERS))
     limits = Limits(seconds_per_move, seconds_per_match, memory)
     for entrant in lineup:
+        if runner.workers > 1:
+            entrant.check_copyable()
         entrant.check(rules, limits)
     recorder = None if record is None else Recorder(record, names, rules)
 

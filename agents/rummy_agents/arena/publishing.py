@@ -1,117 +1,98 @@
-"""A tournament's folder holds one published table. This writes it, and never shrinks it unasked."""
+"""A tournament's folder holds one published table. This writes it, and never loses it unasked."""
 
 import json
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from rummy_agents.arena.field import Entry
-from rummy_agents.arena.play.store import Store, has_store, open_store
+from rummy_agents.arena.plans import Plan, stored_plan
+from rummy_agents.arena.play.store import Store
 from rummy_agents.arena.reports.page import html_report
 from rummy_agents.arena.reports.spreadsheet import csv_text
 from rummy_agents.arena.statistics.results import TournamentResult
 from rummy_agents.arena.statistics.scores import Style
 from rummy_env.errors import printable
-from rummy_env.formats.rules import stored_rules
 from rummy_env.inputs.files import error_context, write_atomically
 
 ASIDE = "unpublished"
+_RATINGS = ("agent", "rating", "low", "high", "matches", "win_rate", "forfeits")
+_RATINGS_AND_STYLES = (*_RATINGS, *(field.name for field in fields(Style)), "status", "reason")
 
 
 @dataclass(frozen=True)
-class Published:
-    """All that it takes to play the published tournament again."""
+class Publisher:
+    folder: Path
+    store: Store
+    plan: Plan
+    playing: Collection[str]  # the entries that have loaded
+    dropped: Collection[str]  # entries that the organiser has taken out
+    replaces: bool
 
-    entries: list[Entry]
-    rated: list[str]
-    settings: dict[str, Any]  # as `tournament` takes them
+    def announce(self) -> None:
+        """Make the plan the folder's own before any match, so that a kill does not lose it."""
+        with self.store.locked():
+            old = stored_plan(self.folder, self.store)
+            if not self._objection(old):
+                rated = [name for name in old.rated if name in self.playing] if old else []
+                replace(self.plan, rated=rated).save(self.store)
+
+    def publish(self, result: TournamentResult) -> Path:
+        """Write the reports, and return the page. If they would spoil the table, they go aside."""
+        with self.store.locked():  # so that all the reports are of one tournament
+            objection = self._objection(stored_plan(self.folder, self.store))
+            if not objection:
+                replace(self.plan, rated=[agent.name for agent in result.agents]).save(self.store)
+            _write_reports(place := self.folder / ASIDE if objection else self.folder, result)
+        if objection:
+            warnings.warn(
+                f"the table in {printable(self.folder)} stays as it is, since this one "
+                f"{printable(objection)}; this one is in {printable(place)}. --add enters a "
+                "latecomer, --replace publishes this table, and --out names another folder",
+                stacklevel=3,
+            )
+        return place / "report.html"
+
+    def _objection(self, old: Plan | None) -> str:
+        if self.replaces or old is None or not old.rated:
+            return ""
+        if old.settings["rules"] != self.plan.settings["rules"]:
+            return "has other rules"
+        if self.plan.settings["seed"] not in (None, old.seed):
+            return "has another seed"
+        sources = {entry.source for entry in self.plan.entries if entry.name in self.playing}
+        accounted_for = {*self.playing, *self.dropped}
+        missing = [
+            entry.name
+            for entry in old.entries
+            if entry.name in old.rated
+            and entry.name not in accounted_for
+            and entry.source not in sources
+        ]
+        others = f" and {len(missing) - 3:,} more" if len(missing) > 3 else ""
+        return f"lacks {', '.join(missing[:3])}{others}" if missing else ""
 
 
-def is_published(folder: Path) -> bool:
-    if not has_store(folder):
-        return False
-    with open_store(folder, create=False) as store:
-        return published_in(folder, store) is not None
-
-
-def published_in(folder: Path, store: Store) -> Published | None:
-    if note := store.note("field"):
-        entries = [Entry(**entry, may_fail=True) for entry in note["entries"]]
-        return Published(entries, note["rated"], _with_stored_rules(note["settings"]))
-    try:  # before version 3 of the store, only the report said who had played
-        old = json.loads((folder / "results.json").read_bytes())
-        names = [agent["name"] for agent in old["agents"]]
-        settings = {"rules": old["rules"], "seed": old["seed"]}
-        settings["matches"] = old["tables"][0]["matches"]
-    except (OSError, ValueError, LookupError, TypeError):
-        return None
-    entries = [Entry(name, name, str(Path.cwd()), may_fail=True) for name in names]
-    return Published(entries, names, _with_stored_rules(settings))
-
-
-def _with_stored_rules(settings: dict[str, Any]) -> dict[str, Any]:
-    return settings | {"rules": stored_rules(settings["rules"])}
-
-
-def with_latecomers(stored: Sequence[Entry], latecomers: Sequence[Entry]) -> list[Entry]:
-    """An agent that is there already keeps its place and its name."""
-    objects = {entry.name: entry for entry in latecomers if not isinstance(entry.agent, str)}
-    entries = [objects.get(entry.name, entry) if entry.agent is None else entry for entry in stored]
-    sources = {entry.source for entry in entries}
-    for entry in latecomers:
-        if entry.source not in sources:
-            sources.add(entry.source)
-            entries.append(entry)
-    return entries
-
-
-def publish(
-    folder: Path,
-    store: Store,
-    result: TournamentResult,
-    entries: Sequence[Entry],
-    settings: dict[str, Any],
-    replace: bool,
-) -> Path:
-    """Write the reports, and return the page. If they would drop a rated agent, they go aside."""
-    rated = [agent.name for agent in result.agents]
-    with store.locked():  # so that all the reports are of one tournament
-        missing = [] if replace else _missing(published_in(folder, store), entries, result)
-        if not missing:
-            field = {"entries": [entry.to_dict() for entry in entries], "rated": rated}
-            store.set_note("field", field | {"settings": settings})
-        _write_reports(place := folder / ASIDE if missing else folder, result)
-    if missing:
-        others = f" and {len(missing) - 3:,} more" * (len(missing) > 3)
-        warnings.warn(
-            f"the table in {printable(folder)} stays as it is, since this one lacks "
-            f"{printable(', '.join(missing[:3]))}{others}; this one is in {printable(place)}. "
-            "--add enters a latecomer, and --replace publishes a smaller table",
-            stacklevel=3,
+def _rating_rows(result: TournamentResult) -> Iterator[list[Any]]:
+    """A row for every item of the field, rated or not."""
+    rows: list[dict[str, Any]] = []
+    for one in result.agents:
+        figures = (one.name, one.rating, *one.rating_ci, one.matches, one.win_rate, one.forfeits)
+        rows.append(
+            dict(zip(_RATINGS, figures, strict=True)) | vars(one.style) | {"status": "rated"}
         )
-    return place / "report.html"
-
-
-def _missing(old: Published | None, entries: Sequence[Entry], new: TournamentResult) -> list[str]:
-    names = {agent.name for agent in new.agents} | {agent.name for agent in new.retired}
-    sources = {entry.source for entry in entries if entry.name in names}
-    before = [entry for entry in old.entries if entry.name in old.rated] if old else []
-    return [one.name for one in before if one.name not in names and one.source not in sources]
+    rows += [vars(one) | {"agent": one.name, "status": "retired"} for one in result.retired]
+    rows += [vars(one) | {"agent": one.name, "status": "left out"} for one in result.left_out]
+    return ([row.get(column) for column in _RATINGS_AND_STYLES] for row in rows)
 
 
 def _write_reports(folder: Path, result: TournamentResult) -> None:
     names = [agent.name for agent in result.agents]
-    header = ("agent", "rating", "low", "high", "matches", "win_rate", "forfeits")
-    rows = [
-        (a.name, a.rating, *a.rating_ci, a.matches, a.win_rate, a.forfeits, *vars(a.style).values())
-        for a in result.agents
-    ]
     crossed = [(name, *shares) for name, shares in zip(names, result.cross_table, strict=True)]
     for name, text in {
         "results.json": json.dumps(result.to_dict(), indent=2) + "\n",
-        "ratings.csv": csv_text((*header, *(field.name for field in fields(Style))), rows),
+        "ratings.csv": csv_text(_RATINGS_AND_STYLES, _rating_rows(result)),
         "cross-table.csv": csv_text(("agent", *names), crossed),
         "report.html": html_report(result),
     }.items():

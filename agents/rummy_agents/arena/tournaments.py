@@ -1,19 +1,25 @@
 """Tournaments: many line-ups, kept in a store, so that nothing is ever played twice."""
 
 import dataclasses
-from collections.abc import Iterator
+import functools
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from rummy_agents.arena.field import Agents, admit, entries_from
+from rummy_agents.arena.field import Agents, Entry, admit, entries_from
 from rummy_agents.arena.matches import MAX_MATCHES, MAX_WORKERS
+from rummy_agents.arena.plans import Plan, plan_in, with_latecomers, without
+from rummy_agents.arena.play import transcripts
+from rummy_agents.arena.play.blocks import Played
 from rummy_agents.arena.play.forfeits import record_of, warn_of_absences, warn_of_forfeits
-from rummy_agents.arena.play.jobs import LocalRunner, Runner
+from rummy_agents.arena.play.jobs import Job, LocalRunner, Runner
 from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.ray_runner import RayRunner
-from rummy_agents.arena.play.store import open_store
-from rummy_agents.arena.publishing import publish, published_in, with_latecomers
+from rummy_agents.arena.play.store import Store, open_store
+from rummy_agents.arena.publishing import Publisher
+from rummy_agents.arena.revisions import Revisions
 from rummy_agents.arena.scheduling.conductor import Conductor
+from rummy_agents.arena.scheduling.dealer import Dealer
 from rummy_agents.arena.scheduling.schedule import (
     MAX_LINEUPS,
     Results,
@@ -24,7 +30,7 @@ from rummy_agents.arena.scheduling.schedule import (
 )
 from rummy_agents.arena.statistics.results import SECRET, TournamentResult
 from rummy_agents.arena.statistics.standings import standings
-from rummy_agents.processes.limits import MEMORY, SECONDS_PER_MOVE, Limits
+from rummy_agents.processes.limits import Limits
 from rummy_env import InputError, Record, Rules
 from rummy_env.errors import printable, quoted
 from rummy_env.game.rules import RulesLike
@@ -32,64 +38,90 @@ from rummy_env.inputs.files import PathLike
 from rummy_env.inputs.validate import MAX_SEED, integer
 
 ANCHOR = "greedy"
-RETIRE_AFTER = 5
+_LIMITS = dataclasses.asdict(Limits(retire_after=5))
+_DEFAULTS = {"matches": 200, "rules": "classic", "seed": None, "budget": None}
+_DEFAULTS |= {"against_field": False, **_LIMITS}
 
 
 def tournament(
     agents: Agents,
     out: PathLike | None = None,
     *,
-    matches: int = 200,
-    rules: RulesLike = "classic",
+    matches: int | None = None,
+    rules: RulesLike | None = None,
     players: int | None = None,
-    seed: int | str = 0,
-    against_field: bool = False,
+    seed: int | str | None = None,
+    against_field: bool | None = None,
     budget: int | None = None,
     workers: int = 1,
     ray: str | None = None,
-    seconds_per_move: float = SECONDS_PER_MOVE,
+    seconds_per_move: float | None = None,
     seconds_per_match: float | None = None,
-    memory: int = MEMORY,
-    retire_after: int = RETIRE_AFTER,
+    memory: int | None = None,
+    retire_after: int | None = None,
     replace: bool = False,
+    drop: Sequence[str] = (),
+    keep_settings: bool = True,
     progress: bool = False,
 ) -> TournamentResult:
-    """A round robin, or the first agent against each of the others; `matches` at each table.
+    """A round robin, or the first agent against each of the others; `matches` (200) at each table.
 
-    A folder among the `agents` enters every bot in it that loads. With a `budget`, that many
-    matches in all go to the tables that tell most about the ranking. `seed` may be `"secret"`.
+    A folder among the `agents` enters every bot in it that loads, but for those named in `drop`.
+    With a `budget`, that many matches in all go to the tables that tell most about the ranking.
+    If any entrant runs code of its own, no two matches share cards and the `seed` is by default
+    `"secret"`; otherwise it is 0. With `ray`, the address of a Ray cluster, the jobs run there
+    instead of in `workers`.
 
     With `out`, results and reports go into that folder, and what it holds already is not replayed.
-    Its reports lose an agent only with `replace`. With `ray`, the address of a Ray cluster, the
-    jobs run there instead of in `workers`.
+    Settings that are not given are those of the tournament in it, unless `keep_settings` is false.
+    Its reports lose an agent, or change their rules or seed, only with `replace`.
     """
-    entries = entries_from(agents)
-    rules, seed = Rules.load(rules, players), checked_seed_or_secret("seed", seed)
-    matches = integer("matches", matches, 1, MAX_MATCHES)
-    limits = Limits(seconds_per_move, seconds_per_match, memory, retire_after)
-    budget = None if budget is None else integer("budget", budget, 1, MAX_MATCHES)
-    settings = {"matches": matches, "rules": rules.to_dict(), "seed": seed, "budget": budget}
-    settings |= {"against_field": bool(against_field), **dataclasses.asdict(limits)}
+    given = {name: value for name, value in locals().items() if name in _DEFAULTS}
+    folder = None if out is None else Path(out)
+    stored = plan_in(folder) if folder and keep_settings else None
+    settings = _settings(given, players, stored)
+    if stored and settings["rules"] != stored.settings["rules"]:  # a new tournament, with new deals
+        settings["seed"] = None if seed is None else settings["seed"]
+        stored = None
+    limits = Limits(**{name: settings[name] for name in _LIMITS})
+    everyone = entries_from(agents)
+    entries = without(everyone, drop)
     workers = integer("workers", workers, 1, MAX_WORKERS)
     runner: Runner = LocalRunner(workers) if ray is None else RayRunner(ray)
-    entrants, left_out = admit(entries, rules, limits)
-    if against_field and entrants[0].name != entries[0].name:
+    revisions = Revisions()
+    entrants, left_out = admit(entries, settings["rules"], limits, revisions if folder else None)
+    if workers > 1 or ray:
+        for entrant in entrants:
+            entrant.check_copyable()
+    if settings["against_field"] and entrants[0].name != entries[0].name:
         raise InputError(f"{printable(left_out[0].name)}: {left_out[0].reason}")
-    budget = _budget(budget, len(entrants), rules.sides, matches, against_field)
-    tables = 1 if budget else len(lineups(list(range(len(entrants))), rules.sides, against_field))
-    blocks = -(-integer("matches", budget or matches, 1, MAX_MATCHES // tables) // rules.sides)
+    size = _size(settings, len(entrants))
+    has_code = any(entrant.runs_own_code for entrant in entrants)
+    plan = Plan(entries, settings, [], stored.began_with_code if stored else has_code)
 
-    with open_store(None if out is None else Path(out)) as store:
-        deals = store.secret_seed() if isinstance(seed, str) else seed
-        with progress_bar(tables * blocks * rules.sides, progress) as advance, runner.kept_open():
-            conductor = Conductor(store, entrants, rules, deals, limits, runner, advance)
-            played = (
-                spend(conductor, blocks) if budget else play_all(conductor, blocks, against_field)
-            )
-        result = dataclasses.replace(_result(conductor, played, seed, budget), left_out=left_out)
-        if out is not None:
-            page = publish(Path(out), store, result, entries, settings, replace)
-            result = dataclasses.replace(result, report=page)
+    with open_store(folder) as store:
+        entrants = revisions.stamped(entrants, store)
+        if folder:
+            playing = {entrant.name for entrant in entrants}
+            dropped = {entry.name for entry in everyone if any(map(entry.belongs_to, drop))}
+            publisher = Publisher(folder, store, plan, playing, dropped, replace)
+            publisher.announce()
+        dealer = Dealer(store, settings["rules"], settings["seed"], plan.began_with_code)
+        after_job = functools.partial(_after_job, folder, store, revisions)
+        try:
+            with progress_bar(size.matches, progress) as advance, runner.kept_open():
+                conductor = Conductor(
+                    store, entrants, settings["rules"], dealer, limits, runner, advance, after_job
+                )
+                if size.budget:
+                    played = spend(conductor, size.blocks)
+                else:
+                    played = play_all(conductor, size.blocks, settings["against_field"])
+        finally:
+            revisions.note_outputs(store)
+        result = dataclasses.replace(_result(conductor, played, size.budget), left_out=left_out)
+        if folder:
+            result = dataclasses.replace(result, report=publisher.publish(result))
     for agent in result.agents:
         warn_of_forfeits(agent.name, agent.forfeits, result.forfeits)
     warn_of_absences(result.left_out, result.retired)
@@ -97,21 +129,48 @@ def tournament(
 
 
 def extend_tournament(out: PathLike, agents: Agents = (), **changes: Any) -> TournamentResult:
-    """Enter more `agents` into the tournament in `out`. Only the new tables are played.
+    """Resume the tournament in `out`, with any more `agents`. Only what is missing is played.
 
-    Its field is loaded again by name, and its settings stand unless `changes` gives others.
+    Its field is loaded again by name, and its settings stand unless `changes` gives others. An
+    agent with the name of an entry takes its place, and `drop` takes entries out.
     """
-    with open_store(Path(out), create=False) as store:
-        if (published := published_in(Path(out), store)) is None:
-            raise InputError(
-                f"{printable(out)} has no finished tournament to add to: play it first"
-            )
-    entries = with_latecomers(published.entries, entries_from(agents))
-    settings = dict(published.settings)
-    if settings.get("budget"):  # a latecomer brings a share with it
-        share = settings["budget"] * len(entries) // len(published.entries)
-        settings["budget"] = min(share, MAX_MATCHES)
-    return tournament(entries, out, **settings | changes)
+    if (plan := plan_in(Path(out))) is None:
+        raise InputError(f"{printable(out)} holds no tournament to go on with: play it first")
+    entries = with_latecomers(plan.entries, entries_from(agents))
+    if budget := plan.settings.get("budget"):  # a latecomer brings a share with it
+        share = budget * _count(without(entries, changes.get("drop", ()))) // _count(plan.entries)
+        changes.setdefault("budget", min(max(share, budget), MAX_MATCHES))
+    return tournament(entries, out, **changes)
+
+
+def _count(entries: Sequence[Entry]) -> int:
+    return sum(not entry.problem for entry in entries)
+
+
+def _settings(given: dict[str, Any], players: int | None, stored: Plan | None) -> dict[str, Any]:
+    """Each as it was given, or else as it was stored, or else its default; and checked."""
+    given = {name: value for name, value in given.items() if value is not None}
+    settings: dict[str, Any] = _DEFAULTS | (stored.settings if stored else {}) | given
+    if stored and players and "rules" not in given:
+        settings["rules"] = settings["rules"].changed(players=players)
+    seed, budget = settings["seed"], settings["budget"]
+    return settings | {
+        "rules": Rules.load(settings["rules"], players),
+        "matches": integer("matches", settings["matches"], 1, MAX_MATCHES),
+        "seed": None if seed is None else checked_seed_or_secret("seed", seed),
+        "budget": None if budget is None else integer("budget", budget, 1, MAX_MATCHES),
+        "against_field": bool(settings["against_field"]),
+        **vars(Limits(**{name: settings[name] for name in _LIMITS})),
+    }
+
+
+def _after_job(
+    folder: Path | None, store: Store, revisions: Revisions, job: Job, played: list[Played]
+) -> None:
+    if folder:
+        names = [entrant.name for entrant in job.lineup]
+        transcripts.add_transcripts(folder / transcripts.FILE, played, names)
+        revisions.note_outputs(store, names)
 
 
 def checked_seed_or_secret(name: str, seed: Any) -> int | str:
@@ -120,6 +179,25 @@ def checked_seed_or_secret(name: str, seed: Any) -> int | str:
     if seed.strip().lower() != SECRET:
         raise InputError(f"{name} must be a whole number or {SECRET}, not {quoted(seed)}")
     return SECRET
+
+
+@dataclasses.dataclass(frozen=True)
+class _Size:
+    budget: int | None
+    blocks: int  # at each table, or in the whole budget
+    matches: int  # in all
+
+
+def _size(settings: dict[str, Any], entrants: int) -> _Size:
+    sides, matches, against_field = (
+        settings["rules"].sides,
+        settings["matches"],
+        settings["against_field"],
+    )
+    budget = _budget(settings["budget"], entrants, sides, matches, against_field)
+    tables = 1 if budget else len(lineups(list(range(entrants)), sides, against_field))
+    blocks = -(-integer("matches", budget or matches, 1, MAX_MATCHES // tables) // sides)
+    return _Size(budget, blocks, tables * blocks * sides)
 
 
 def _budget(
@@ -137,15 +215,15 @@ def _budget(
     return integer(f"the budget for {entrants:,} agents", budget, least, MAX_MATCHES)
 
 
-def _result(
-    conductor: Conductor, played: Results, seed: int | str, budget: int | None
-) -> TournamentResult:
+def _result(conductor: Conductor, played: Results, budget: int | None) -> TournamentResult:
     places = {entrant: place for place, entrant in enumerate(conductor.active)}
     entrants = [conductor.entrants[n] for n in places]
     anchor = next((n for n, entrant in enumerate(entrants) if entrant.kind == ANCHOR), None)
     tables = [([places[n] for n in one.table], scores) for one, scores in played.items()]
     forfeits = conductor.first_forfeits(played)
-    if seed == SECRET:  # a position shows a deal that a latecomer will play
+    is_secret = conductor.dealer.is_secret(conductor.entrants)
+    seed = SECRET if is_secret else conductor.dealer.base_seed
+    if is_secret:  # a position shows a deal that may yet be played again
         forfeits = [dataclasses.replace(forfeit, position={}) for forfeit in forfeits]
     names = [entrant.name for entrant in entrants]
     result = standings(names, anchor, tables, conductor.rules, seed, forfeits, budget)

@@ -16,7 +16,6 @@ from rummy_env.inputs.files import error_context, read_bytes
 
 MAX_SOURCE_BYTES = 4 << 20
 _OURS = {"rummy_env", "rummy_agents", "rummy_train", "rummy_app"}
-_imported_for_bots: set[str] = set()
 
 
 def imported_neighbours(folder: Path, source: bytes) -> dict[str, bytes]:
@@ -50,27 +49,14 @@ def _imports(source: bytes) -> set[str]:
     return {name.partition(".")[0] for name in names} - _OURS
 
 
-def import_bot(path: str, source: bytes, neighbours: dict[str, bytes]) -> types.ModuleType:
-    """Run the source and its neighbours afresh, so that no state or module of another is met."""
-    folder = folder_with(neighbours, Path(path).parent)
-    for name in [name for name in sys.modules if name.partition(".")[0] in _imported_for_bots]:
-        del sys.modules[name]
-    tops = {neighbour.partition("/")[0].removesuffix(".py") for neighbour in neighbours}
-    _imported_for_bots.clear()
-    _imported_for_bots.update(tops - sys.modules.keys())
+def import_bot(path: str, source: bytes) -> types.ModuleType:
+    """Run the source afresh. Call it within the bot's `Home`."""
     importlib.invalidate_caches()
-
     # This name cannot hide a module of the user's or of ours.
     name = f"rummy_bot_{hashlib.sha256(source + repr(path).encode()).hexdigest()[:12]}"
     module = sys.modules[name] = types.ModuleType(name)
     module.__file__ = path
-    sys.path.insert(0, str(folder))
-    try:
-        exec(compile(source, path, "exec"), vars(module))
-    finally:
-        sys.path.remove(str(folder))
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))  # for imports that it makes later
+    exec(compile(source, path, "exec"), vars(module))
     return module
 
 
@@ -81,10 +67,16 @@ def folder_with(files: dict[str, bytes], usual: Path) -> Path:
     return _unpacked(tuple(files.items()))
 
 
-@functools.cache
-def _unpacked(files: tuple[tuple[str, bytes], ...]) -> Path:
+def scratch_folder() -> Path:
+    """A new folder that lasts as long as this process."""
     folder = Path(tempfile.mkdtemp(prefix="rummy-bot-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+@functools.cache
+def _unpacked(files: tuple[tuple[str, bytes], ...]) -> Path:
+    folder = scratch_folder()
     for name, content in files:
         with error_context(folder / name):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -1,70 +1,149 @@
-"""The bots in a contest's folder. Nothing is run to find them."""
+"""The bots in a contest's folder, and why each other item is none. Nothing is run to find out."""
 
 import contextlib
+import re
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
+from rummy_agents.loading.archives import on_disk
 from rummy_agents.loading.bot_files import MAX_SOURCE_BYTES, imported_neighbours
 from rummy_agents.loading.finding import plain_bots
-from rummy_agents.loading.names import BEST_OF_RUN
-from rummy_agents.loading.programs import COMMAND_FILE, command_for, files_in
+from rummy_agents.loading.programs import COMMAND_FILE, command_for, paths_in
 from rummy_env import InputError
 from rummy_env.inputs.files import error_context, read_bytes
 
-# Handed in as a bot, by the look of it, so the organiser should hear that it cannot play.
-_NOT_RUNNABLE = {".c", ".cpp", ".cs", ".go", ".ipynb", ".java", ".pkl", ".pt", ".pth", ".rb", ".rs"}
-_NOT_RUNNABLE |= {".ts", ".zip"}
+BEST_OF_RUN = "best.onnx"
+MAX_DEPTH = 5  # of folders within one hand-in
+NO_BOT = f"there is no bot in it: no .py, .js, .onnx or {COMMAND_FILE} file, and no program"
+_LITTER = {".DS_Store", ".git", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
+_NO_BOT_SCRIPT = re.compile(r"(test_.*|.*_test|tests?|conftest|setup)\.py", re.IGNORECASE)
+_OTHER_ARCHIVES = {".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar"}
+
+
+class Item(NamedTuple):
+    """A file or folder in a contest's folder."""
+
+    name: str
+    bots: list[str]  # agents' names, relative to the contest's folder
+    problem: str = ""  # why there are none
 
 
 def is_run(folder: Path) -> bool:
     return any((folder / name).is_file() for name in (BEST_OF_RUN, "run.json"))
 
 
-def bots_in(folder: Path, depth: int = 1) -> list[str]:
-    """Agents' names, relative to `folder`: its files, and those of each folder in it."""
+def items_in(folder: Path) -> list[Item]:
     with error_context(folder):
-        paths = sorted(path for path in folder.iterdir() if _is_visible(path))
-    files = [path for path in paths if path.is_file()]
-    helpers = {name.partition("/")[0] for path in files for name in _helpers_of(path)}
-    found = []
+        paths = sorted(path for path in folder.iterdir() if path.name not in _LITTER)
+    users = _users_of_helpers(paths)
+    items = []
     for path in paths:
-        if path.is_file():
-            found += _bots_in_file(path, path.name in helpers)
-        elif is_run(path):
-            found.append(path.name)
-        elif depth and path.is_dir() and path.name not in helpers:
-            try:
-                found += [f"{path.name}/{name}" for name in bots_in(path, depth - 1)]
-            except InputError:
-                found.append(path.name)  # loading it will say what is wrong
-    stems = {Path(name).stem for name in found} | {Path(name).stem for name in helpers}
-    strays = [p.name for p in files if p.suffix.lower() in _NOT_RUNNABLE and p.stem not in stems]
-    return sorted({*found, *strays}) if depth or not found else found
+        try:
+            if path.name in users:
+                raise InputError(f"it is part of {users[path.name]}")
+            items.append(Item(path.name, _bots_in_item(path)))
+        except InputError as error:
+            items.append(Item(path.name, [], str(error)))
+        except OSError as error:
+            items.append(Item(path.name, [], f"it cannot be read: {error.strerror or error}"))
+    return items
 
 
-def _is_visible(path: Path) -> bool:
-    return not path.name.startswith((".", "_")) and path.name != "node_modules"
+def _bots_in_item(path: Path) -> list[str]:
+    if _is_set_aside(path):
+        raise InputError("hidden files, libraries and names that start with _ are not entered")
+    if is_run(path):
+        return [path.name]
+    if path.is_dir() or path.suffix.lower() == ".zip":
+        if not (bots := bots_within(on_disk(path))):
+            raise InputError(NO_BOT)
+        if path.is_file() and len(bots) == 1:
+            return [path.name]
+        return [f"{path.name}/{bot}" for bot in bots]
+    if not (bots := _bots_in_file(path)):
+        raise InputError(_why_no_bot(path))
+    return bots
+
+
+def bots_within(hand_in: Path, depth: int = MAX_DEPTH) -> list[str]:
+    """Agents' names, relative to one entrant's folder. Below a plain bot, nothing else is one."""
+    paths = sorted(path for path in hand_in.iterdir() if not _is_set_aside(path))
+    users = _users_of_helpers(paths)
+    paths = [path for path in paths if path.name not in users]
+    files = [path for path in paths if path.is_file()]
+    bots = [bot for file in files for bot in _bots_in_file(file)]
+    runs = [path.name for path in paths if is_run(path)]
+    if depth == 0 or runs or any(map(_is_plainly_a_bot, files)):
+        return bots + runs
+    for folder in filter(Path.is_dir, paths):
+        bots += [f"{folder.name}/{bot}" for bot in bots_within(folder, depth - 1)]
+    return bots
+
+
+def _is_set_aside(path: Path) -> bool:
+    is_library = path.name == "node_modules" or (path / "pyvenv.cfg").is_file()
+    return path.name.startswith((".", "_")) or is_library
+
+
+def _users_of_helpers(paths: Iterable[Path]) -> dict[str, str]:
+    """For each item that another imports, runs or mounts, the name of that other."""
+    users = {}
+    for path in paths:
+        if path.is_file() and not _is_set_aside(path) and not _is_test_or_setup(path):
+            for helper in _helpers_of(path) - {path.name}:
+                users[helper] = path.name
+    return users
 
 
 def _helpers_of(path: Path) -> set[str]:
-    """The files that this one imports or runs, which are not entries in their own right."""
-    with contextlib.suppress(InputError, OSError):
+    folder = path.parent.resolve()
+    with contextlib.suppress(InputError, OSError):  # loading it will say what is wrong
         if path.suffix.lower() == COMMAND_FILE:
-            return set(files_in(command_for(path) or (), path.parent))
+            named = (one.resolve() for one in paths_in(command_for(path) or (), folder))
+            return {one.relative_to(folder).parts[0] for one in named if folder in one.parents}
         if path.suffix.lower() == ".py":
-            imported = imported_neighbours(path.parent, read_bytes(path, MAX_SOURCE_BYTES))
-            return {n for n, text in imported.items() if "/" in n or not plain_bots(text)} - {
-                path.name
-            }
+            imported = imported_neighbours(folder, read_bytes(path, MAX_SOURCE_BYTES))
+            helpers = (
+                name for name, text in imported.items() if "/" in name or not plain_bots(text)
+            )
+            return {name.partition("/")[0] for name in helpers}
     return set()
 
 
-def _bots_in_file(path: Path, is_helper: bool) -> list[str]:
-    if is_helper:
+def _bots_in_file(path: Path) -> list[str]:
+    if not path.is_file() or _is_test_or_setup(path):
         return []
     with contextlib.suppress(InputError, OSError):  # loading it will say what is wrong
         if path.suffix.lower() == ".py" and not command_for(path):
-            if len(bots := plain_bots(read_bytes(path, MAX_SOURCE_BYTES))) > 1:
+            if len(bots := _plain_bots_in(path)) > 1:
                 return [f"{path.name}:{bot}" for bot in bots]
         elif path.suffix.lower() != ".onnx" and not command_for(path):
             return []
     return [path.name]
+
+
+def _plain_bots_in(path: Path) -> list[str]:
+    with contextlib.suppress(InputError, OSError):
+        return plain_bots(read_bytes(path, MAX_SOURCE_BYTES))
+    return []
+
+
+def _is_plainly_a_bot(file: Path) -> bool:
+    if file.suffix.lower() == ".py":
+        return bool(_plain_bots_in(file))
+    return file.suffix.lower() == COMMAND_FILE
+
+
+def _is_test_or_setup(path: Path) -> bool:
+    return bool(_NO_BOT_SCRIPT.fullmatch(path.name)) and not _plain_bots_in(path)
+
+
+def _why_no_bot(path: Path) -> str:
+    if _is_test_or_setup(path):
+        return "it is a test or a set-up script"
+    if path.suffix.lower() in _OTHER_ARCHIVES:
+        return "only zip files are unpacked: unpack it into a folder here"
+    if Path(path.stem).suffix.lower() in (".py", ".js", ".sh", COMMAND_FILE):
+        return f"its name ends in {path.suffix}: if it is a bot, rename it {path.stem}"
+    return f"it cannot be run: if it is a bot, put its command in {path.stem}{COMMAND_FILE}"

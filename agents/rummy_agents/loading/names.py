@@ -5,7 +5,7 @@ import inspect
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,26 +15,31 @@ from rummy_agents.bots.expert import Expert
 from rummy_agents.bots.greedy import Greedy
 from rummy_agents.bots.random import Random
 from rummy_agents.champion import LEVELS, champion, level
+from rummy_agents.loading.archives import archive_of, on_disk
 from rummy_agents.loading.bot_files import (
     MAX_SOURCE_BYTES,
     folder_with,
     import_bot,
     imported_neighbours,
 )
+from rummy_agents.loading.file_bot import FileBot
 from rummy_agents.loading.finding import only_bot
+from rummy_agents.loading.folders import BEST_OF_RUN, bots_within
+from rummy_agents.loading.home import Home
 from rummy_agents.loading.programs import (
     COMMAND_FILE,
     PREFIX,
     command_for,
     files_in,
     names_a_command,
+    refuse_crlf_scripts,
     split_command,
 )
 from rummy_agents.networks.model_card import MAX_MODEL_BYTES
 from rummy_agents.processes.program import Program
 from rummy_agents.search.expert_search import Search
 from rummy_agents.search.network_search import network_agent
-from rummy_env.agent import Adapter, PerGame, has_a_method
+from rummy_env.agent import PerGame, has_a_method
 from rummy_env.errors import InputError, describe_failure, printable, unknown
 from rummy_env.inputs.files import PathLike, error_context, read_bytes
 from rummy_env.inputs.options import split_options
@@ -48,7 +53,10 @@ BUILT_IN: dict[str, Callable[..., Agent]] = {
     "champion": champion,
     **{name: functools.partial(level, name) for name in LEVELS},
 }
-BEST_OF_RUN = "best.onnx"
+_CONVERT = (
+    "If it is your own MaskablePPO model, make an agent file: rummy convert MODEL.zip "
+    "--allow-pickle"
+)
 _OTHER_NAMES = "an agent can also be a run's folder, an .onnx file, my_bot.py or exec:COMMAND"
 
 
@@ -66,6 +74,13 @@ class Recipe:
         default_factory=dict, repr=False
     )  # what it needs beside it
     command: tuple[str, ...] = ()
+    # The parameters that name files, made absolute, since the bot runs in its own folder.
+    named_files: dict[str, str] = field(default_factory=dict)
+    in_archive: str = ""  # such as /class/ada.zip/bot.py, if `path` is only an unpacked copy
+
+    def home(self) -> Home:
+        """Of a Python file."""
+        return Home(folder_with(self.neighbours, Path(self.path).parent), self.neighbours)
 
     def build(self, seed: int | None = 0) -> Agent:
         with error_context(self.name):
@@ -84,13 +99,16 @@ class Recipe:
             return make(seed=seed, **parameters)
 
     def _build_bot(self) -> Agent:
+        home = self.home()
+        path = str(Path(home.folder, Path(self.path).name))
         try:
-            module = import_bot(self.path, self.content, self.neighbours)
-            return Adapter(self._with_parameters(self._find(module)), self.name, self.path)
+            with home.entered():
+                bot = self._with_parameters(self._find(import_bot(path, self.content)))
+                return FileBot(bot, self.name, path, home, self.build)
         except InputError:
             raise
         except (Exception, SystemExit) as error:
-            raise InputError(f"could not be loaded: {describe_failure(error, self.path)}") from None
+            raise InputError(f"could not be loaded: {describe_failure(error, path)}") from None
 
     def _find(self, module: ModuleType) -> Any:
         if not self.class_name:
@@ -101,15 +119,16 @@ class Recipe:
         return able[self.class_name]
 
     def _with_parameters(self, found: Any) -> Any:
+        parameters = self.parameters | self.named_files
         if isinstance(found, type):
-            make = functools.partial(found, **self.parameters)
+            make = functools.partial(found, **parameters)
             return PerGame(make) if getattr(found, "one_per_game", False) else make()
-        if not self.parameters:
+        if not parameters:
             return found
         if has_a_method(found):
             raise InputError("this agent takes no parameters")
-        inspect.signature(found).bind("view", **self.parameters)  # or every move would fail
-        return functools.partial(found, **self.parameters)
+        inspect.signature(found).bind("view", **parameters)  # or every move would fail
+        return functools.partial(found, **parameters)
 
 
 def resolve(name: PathLike, folder: PathLike = "") -> Recipe:
@@ -118,17 +137,52 @@ def resolve(name: PathLike, folder: PathLike = "") -> Recipe:
     text = (os.fsdecode(name) if is_path else str(name)).strip()
     if names_a_command(text) and not is_path:
         with error_context(text):
-            return _program(text, split_command(text[len(PREFIX) :]), Path(folder))
+            command = split_command(text[len(PREFIX) :])
+            refuse_crlf_scripts(command, Path(folder))
+            return _program(text, command, Path(folder))
     # A path that exists is never split.
     base, parameters = (text, {}) if os.path.exists(Path(folder, text)) else split_options(text)  # noqa: PTH110
     if base.lower() in BUILT_IN and not is_path:
         return Recipe(text, base.lower(), parameters)
     with error_context(text):
-        if bot := re.fullmatch(r"(.+\.py):(\w+)", base, re.IGNORECASE | re.DOTALL):
-            return _python(text, Path(folder, _at_home(bot[1])), bot[2], parameters)
-        if base and (recipe := _from_path(text, Path(folder, _at_home(base)), parameters)):
-            return recipe
+        if base and (recipe := _from_file_name(text, base, Path(folder), parameters)):
+            return replace(recipe, named_files=_named_files(parameters, Path(folder)))
     raise InputError(f"{unknown('agent', base, BUILT_IN)}; {_OTHER_NAMES}".replace("?;", "?"))
+
+
+def _from_file_name(
+    name: str, file: str, folder: Path, parameters: dict[str, Any]
+) -> Recipe | None:
+    bot = re.fullmatch(r"(.+\.py):(\w+)", file, re.IGNORECASE | re.DOTALL)
+    path = folder / _at_home(bot[1] if bot else file)
+    archive = archive_of(path)
+    if path == archive:
+        return _from_file_name(name, f"{file}/{_only_bot_in(path)}", folder, parameters)
+    if bot:
+        recipe: Recipe | None = _python(name, on_disk(path), bot[2], parameters)
+    else:
+        recipe = _from_path(name, on_disk(path), parameters)
+    return replace(recipe, in_archive=str(path.absolute())) if recipe and archive else recipe
+
+
+def _only_bot_in(archive: Path) -> str:
+    if not (bots := bots_within(on_disk(archive))):
+        raise InputError(f"there is no bot in it. {_CONVERT}")
+    if len(bots) > 1:
+        raise InputError(
+            f"it may hold several bots ({printable(', '.join(bots[:5]))}): name one, as in "
+            f"{printable(archive.name)}/{printable(bots[0])}"
+        )
+    return bots[0]
+
+
+def _named_files(parameters: dict[str, Any], folder: Path) -> dict[str, str]:
+    paths = {
+        key: folder / value
+        for key, value in parameters.items()
+        if isinstance(value, str) and re.search(r"[./\\]", value)  # a bare word may be anything
+    }
+    return {key: str(path.absolute()) for key, path in paths.items() if os.path.exists(path)}  # noqa: PTH110
 
 
 def _from_path(name: str, path: Path, parameters: dict[str, Any]) -> Recipe | None:
@@ -139,16 +193,17 @@ def _from_path(name: str, path: Path, parameters: dict[str, Any]) -> Recipe | No
     suffix = path.suffix.lower()
     if suffix == ".onnx":
         return Recipe(name, "onnx", parameters, read_bytes(path, MAX_MODEL_BYTES))
-    if suffix in (".zip", ".pt", ".pth", ".pkl"):
+    if suffix in (".pt", ".pth", ".pkl"):
         raise InputError(
-            "such a file runs code when it is opened, so it is not loaded. If it is your own "
-            "MaskablePPO model, make an agent file: rummy convert MODEL.zip --allow-pickle"
+            f"such a file runs code when it is opened, so it is not loaded. {_CONVERT}"
         )
-    if not (path.is_file() or suffix in (".py", ".js", COMMAND_FILE)):
+    if not (path.is_file() or suffix in (".py", ".js", ".zip", COMMAND_FILE)):
         return None
     if command := command_for(path):
         if parameters:
             raise InputError(f"a program takes no parameters: give its arguments after {PREFIX}")
+        if suffix == COMMAND_FILE:
+            refuse_crlf_scripts(command, path.parent)
         return _program(name, command, path.parent)
     if suffix != ".py":
         raise InputError(

@@ -1,18 +1,23 @@
 """Which names and files stand for programs, and the command that runs each."""
 
 import ast
+import itertools
 import os
+import re
 import shlex
 import sys
 from pathlib import Path
 
 from rummy_agents.loading.bot_files import MAX_SOURCE_BYTES, nodes_of
-from rummy_env.errors import InputError
+from rummy_env.errors import InputError, printable
 from rummy_env.inputs.files import read_bytes, read_text
 
 PREFIX = "exec:"
 COMMAND_FILE = ".exec"
 _INTERPRETERS = {".js": "node", ".mjs": "node", ".cjs": "node", ".sh": "sh"}
+_SHELLS = ("sh", "bash", "dash", "ksh", "zsh")
+_MOUNT = re.compile(r"(?:^|,|=)(?:source|src)=([^,]+)|^(?:-v=?|--volume=)?((?:\w:)?[^:]+):")
+_WITHIN_A_CONTAINER = ("-w", "--workdir", "--tmpfs")  # options whose folder is not on this machine
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")  # for Linux and macOS
 
 
@@ -45,11 +50,33 @@ def command_for(path: Path) -> tuple[str, ...] | None:
     with path.open("rb") as file:
         start = file.readline(200).removeprefix(b"\xef\xbb\xbf")
     if start.startswith(b"#!"):  # read here, since a file that was handed in is seldom executable
-        return (*split_command(start[2:].decode(errors="replace")), own)
+        return _script_command(split_command(start[2:].decode(errors="replace")), path)
     if suffix in _INTERPRETERS:
-        return _INTERPRETERS[suffix], own
+        return _script_command((_INTERPRETERS[suffix],), path)
     is_compiled = start.startswith(_COMPILED) and os.access(path, os.X_OK) and not suffix
     return (own,) if is_compiled or suffix == ".exe" else None
+
+
+def _script_command(interpreter: tuple[str, ...], script: Path) -> tuple[str, ...]:
+    own = f"./{script.name}"
+    if any(Path(word).name in _SHELLS for word in interpreter) and _has_crlf(script):
+        return (*interpreter, "-c", read_text(script), own)  # a shell takes each CR for a letter
+    return (*interpreter, own)
+
+
+def _has_crlf(script: Path) -> bool:
+    with script.open("rb") as file:
+        return file.readline(1000).endswith(b"\r\n")
+
+
+def refuse_crlf_scripts(command: tuple[str, ...], folder: Path) -> None:
+    """For a command that somebody wrote, in which we cannot give the shell other text."""
+    for path in paths_in(command, folder):
+        if path.suffix.lower() == ".sh" and path.is_file() and _has_crlf(path):
+            raise InputError(
+                f"{printable(path.name)} has Windows line endings (CRLF), which a shell cannot "
+                "read: save it with LF, or enter the script itself"
+            )
 
 
 def _reads_its_input(path: Path) -> bool:
@@ -68,3 +95,17 @@ def files_in(command: tuple[str, ...], folder: Path) -> dict[str, bytes]:
         if is_inside and os.path.isfile(path) and path.stat().st_size <= MAX_SOURCE_BYTES:  # noqa: PTH113
             files[Path(word).as_posix()] = path.read_bytes()
     return files
+
+
+def paths_in(command: tuple[str, ...], folder: Path) -> list[Path]:
+    """The files and folders that a command names, or mounts in a container."""
+    words = [command[0]] if command and command[0].startswith(".") else []
+    for before, word in itertools.pairwise(command):
+        if before not in _WITHIN_A_CONTAINER:
+            words.append(word)
+        is_mount = before in ("-v", "--volume", "--mount") or word.startswith(
+            ("-v", "--vol", "--mo")
+        )
+        if is_mount and (mount := _MOUNT.search(word)):
+            words.append(mount[1] or mount[2])
+    return [folder / word for word in words if word and os.path.exists(folder / word)]  # noqa: PTH110

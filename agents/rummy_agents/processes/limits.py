@@ -11,6 +11,7 @@ from rummy_env.inputs.validate import check_settings, integer, real, setting
 
 SECONDS_PER_MOVE = 10.0
 MEMORY = 4096  # MB
+SECONDS_TO_END = 1.0  # after its input is closed, to write its logs
 MAX_PRINTED = 1 << 20  # bytes, in one move
 
 # How the reasons begin for faults that cost a bot its process. Stores hold these words.
@@ -19,7 +20,7 @@ NO_MEMORY, NO_MOVE, NOT_LOADED = "raised MemoryError", "answered", "did not load
 
 
 def is_breakdown(reason: str) -> bool:
-    """Whether a forfeit cost a restart, and so counts towards retirement."""
+    """Whether a forfeit cost the bot its process."""
     return reason.startswith((TOO_SLOW, ENDED, FLOODED, NO_MEMORY, NO_MOVE, NOT_LOADED))
 
 
@@ -41,7 +42,7 @@ class Limits:
     seconds_per_move: float = setting(SECONDS_PER_MOVE, real, low=0.01, high=86_400)
     seconds_per_match: float | None = setting(None, _optional_seconds)
     memory: int = setting(MEMORY, integer, low=0, high=1 << 24)  # 0 for no limit
-    retire_after: int = setting(0, integer, low=0, high=10_000_000)  # breakdowns; 0 for never
+    retire_after: int = setting(0, integer, low=0, high=10_000_000)  # forfeits; 0 for never
 
     def __post_init__(self) -> None:
         check_settings(self)
@@ -55,8 +56,9 @@ class Limits:
     def seconds_to_load(self) -> float:
         return min(max(12 * self.seconds_per_move, 30), 120)
 
-    def retires(self, breakdowns: int) -> bool:
-        return 0 < self.retire_after <= breakdowns
+    def retires(self, forfeits: int, matches: int) -> bool:
+        """By their share, so that playing more matches does not retire a bot that seldom fails."""
+        return 0 < self.retire_after <= forfeits and 2 * forfeits > matches
 
 
 def limit_own_memory(megabytes: int) -> None:

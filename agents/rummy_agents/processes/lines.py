@@ -38,6 +38,9 @@ class PolledLines:
         line, end, self._unread = self._unread.partition(b"\n")
         return line + end
 
+    def end_input(self) -> None:
+        self._stdin.close()
+
     def close(self) -> None:
         self._stdin.close()
         self._stdout.close()
@@ -64,8 +67,10 @@ class RelayedLines:
         except queue.Empty:
             raise TimeoutError from None
 
-    def close(self) -> None:
+    def end_input(self) -> None:
         self._questions.put(None)
+
+    close = end_input
 
     def _relay(self, stdin: IO[bytes], stdout: IO[bytes]) -> None:
         with contextlib.suppress(OSError), stdin, stdout:

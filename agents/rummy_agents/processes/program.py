@@ -1,5 +1,7 @@
 """A program in any language as an agent: a line of JSON goes in, and a move comes out."""
 
+import contextlib
+import functools
 import itertools
 import os
 import shutil
@@ -16,13 +18,20 @@ from rummy_agents.processes.limits import (
     ENDED,
     MEMORY,
     NO_MOVE,
+    SECONDS_TO_END,
     Lost,
     TimedOut,
     with_memory_limit,
 )
 from rummy_agents.processes.lines import Lines
 from rummy_agents.processes.output import Output
-from rummy_agents.processes.watchdog import OWN_GROUP, kill_with_offspring, watch_child
+from rummy_agents.processes.watchdog import (
+    OWN_GROUP,
+    kill_unless_reused,
+    kill_with_offspring,
+    offspring,
+    watch_child,
+)
 from rummy_env import IllegalMove, InputError, Move, View
 from rummy_env.agent import BotFailure
 from rummy_env.errors import printable, quoted
@@ -85,7 +94,7 @@ class Program(Agent):
         return self._process.exchange(question, seconds, grace)
 
     def close(self) -> None:
-        """End the process, and all that it has started."""
+        """Close its input and wait a moment; then end it, and all that it has started."""
         if process := self._process:
             self._process = None
             process.end()
@@ -125,12 +134,14 @@ class _Process:
         watchdog = watch_child(process.pid)
         self.end = weakref.finalize(self, _end, self.owner, process, watchdog, self._lines)
         self.output = Output(name, ours, process.kill)
+        self._kill = functools.partial(kill_with_offspring, process.pid)
 
     def exchange(self, question: bytes, seconds: float, grace: float) -> bytes:
         self.output.new_move()
         try:
             answer = self._lines.exchange(question, seconds + grace)
         except TimeoutError:
+            self._kill()  # it would not notice the end of its input
             raise TimedOut(seconds) from None
         finally:
             self.output.refuse_flood()
@@ -141,7 +152,13 @@ class _Process:
 
 def _end(owner: int, process: Any, watchdog: Any, lines: Any) -> None:
     if owner == os.getpid():
+        children = offspring(process.pid)  # which cannot be traced once it has ended
+        lines.end_input()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(SECONDS_TO_END)
         kill_with_offspring(process.pid)
+        for child in children:
+            kill_unless_reused(child)
         watchdog.kill()
         process.wait()
         watchdog.wait()

@@ -1,4 +1,4 @@
-"""What to play in a position, and what each decision of a match cost. All figures are points."""
+"""What to play in a position, and what each decision of a match cost."""
 
 from rummy_agents.review.advice import Advice, Option, advise
 from rummy_agents.review.positions import position_of, view_of

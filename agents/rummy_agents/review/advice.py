@@ -11,6 +11,7 @@ from rummy_agents.review.positions import Position, view_of
 from rummy_agents.review.results import CLEAR_GAIN
 from rummy_agents.rollouts import MAX_SAMPLES, mean_and_error
 from rummy_agents.tables import Printable, Table
+from rummy_agents.valuation import chances_after, may_end_the_match
 from rummy_env import Move, View, Views
 from rummy_env.agent import check_to_move
 from rummy_env.compiled import Array
@@ -25,8 +26,9 @@ _RULED_OUT = 0.01  # by a network that gives a move less chance
 class Option:
     """A move, its `value` with the standard `error` of that, and `then` the rest of the turn.
 
-    `cost` is how far the value is behind the best one. Since all moves meet the same re-deals,
-    `cost_error` is usually smaller than `error`.
+    Moves are ranked by `win_chance`. `cost` is how far the value is behind that of the first, and
+    is negative for a move that scores more but wins less often. Since all moves meet the same
+    re-deals, `cost_error` is usually smaller than `error`.
     """
 
     move: Move
@@ -35,6 +37,8 @@ class Option:
     cost: float
     cost_error: float
     then: tuple[Move, ...]  # none after a draw, since the card is not known
+    win_chance: float  # of the match: counted if this deal ends it, else estimated from the totals
+    win_chance_error: float
 
     def to_dict(self) -> dict[str, Any]:
         """The option as plain JSON."""
@@ -59,12 +63,15 @@ class Advice(Printable):
         rows = (
             (
                 ", ".join(map(str, (option.move, *option.then))),
+                f"{option.win_chance:.1%} ± {100 * option.win_chance_error:.1f}",
                 f"{option.value:+.1f} ± {option.error:.1f}",
                 f"{option.cost:.1f} ± {option.cost_error:.1f}" if place else "",
             )
             for place, option in enumerate(self.moves)
         )
-        yield Table(("move, and the rest of the turn", "points", "behind the best"), rows)
+        yield Table(
+            ("move, and the rest of the turn", "wins the match", "points", "behind the first"), rows
+        )
         yield (
             f"Points are the lead to expect in this deal, by {self.adviser} in {self.samples:,} "
             "re-deals; ± is a standard error."
@@ -79,7 +86,7 @@ def advise(
     samples: int = 256,
     seed: int | None = 0,
 ) -> Advice:
-    """The best `moves`, up to 100, for a view or for a position that `view_of` takes.
+    """The `moves` likeliest to win the match, up to 100, for a view or what `view_of` takes.
 
     `adviser` is an agent or its name. Each move is tried in the same 2 to 10,000 `samples`.
 
@@ -96,25 +103,41 @@ def advise(
     (impression,) = judge.first_look(views, _RULED_OUT)
     # Even the one best move needs others to be compared with.
     tried = impression.ranked[: max(most, _MOVES) if impression.is_network else None]
-    (leads,) = judge.try_moves(views, [tried], samples, _ROUNDS, [()])
-    order = (-leads.mean(axis=1)).argsort(kind="stable")
+    is_decisive = may_end_the_match(view)
+    rounds = None if is_decisive else _ROUNDS
+    ((points, _, chances),) = judge.try_moves(views, [tried], samples, rounds, [()])
+    values, errors = mean_and_error(points)
+    if is_decisive:
+        win_chances, chance_errors = mean_and_error(chances)
+        is_doubtful = _are_doubtful(chances, len(impression.likely), clear_gain=0)
+    else:  # the lead is all that this deal changes
+        win_chances = chances_after(view, values)
+        chance_errors = chances_after(view, values + errors) - win_chances
+        is_doubtful = _are_doubtful(points, len(impression.likely), CLEAR_GAIN)
+    order = np.lexsort((-values, -win_chances))
     if impression.is_network:
-        order = order[~_are_doubtful(leads, len(impression.likely))[order]]
-    order = order[:most]
-    figures = *mean_and_error(leads[order]), *mean_and_error(leads[order[0]] - leads[order])
+        order = order[~is_doubtful[order]]
+    costs, cost_errors = mean_and_error(points[order[0]] - points)
     options = (
-        Option(tried[at], value, error, cost, cost_error, judge.rest_of_turn(view, tried[at]))
-        for at, value, error, cost, cost_error in zip(
-            order, *(column.tolist() for column in figures), strict=True
+        Option(
+            move=tried[at],
+            value=float(values[at]),
+            error=float(errors[at]),
+            cost=float(costs[at]),
+            cost_error=float(cost_errors[at]),
+            then=judge.rest_of_turn(view, tried[at]),
+            win_chance=float(win_chances[at]),
+            win_chance_error=float(chance_errors[at]),
         )
+        for at in order[:most]
     )
     return Advice(view, tuple(options), judge.name, samples)
 
 
-def _are_doubtful(leads: Array, likely: int) -> Array:
+def _are_doubtful(results: Array, likely: int, clear_gain: float) -> Array:
     """The moves that only just beat the first `likely` ones, although the network rules them out.
 
-    Such a lead is more often a flaw in its values than a find, and must not head the list.
+    Such a lead is more often luck or a flaw in its values than a find, and must not head the list.
     """
-    gains, errors = mean_and_error(leads - leads[leads[:likely].mean(axis=1).argmax()])
-    return (np.arange(len(leads)) >= likely) & (gains > 0) & (gains - 2 * errors < CLEAR_GAIN)
+    gains, errors = mean_and_error(results - results[results[:likely].mean(axis=1).argmax()])
+    return (np.arange(len(results)) >= likely) & (gains > 0) & (gains - 2 * errors < clear_gain)

@@ -7,12 +7,11 @@ import numpy as np
 
 from rummy_agents.champion import Shipped
 from rummy_agents.networks.neural import Neural
-from rummy_agents.rollouts import as_agent, roll_out
+from rummy_agents.rollouts import Outcomes, as_agent, roll_out
 from rummy_agents.search.network_search import NetworkSearch
 from rummy_agents.valuation import expected_leads, valuer_of
 from rummy_env import Game, Move, View, Views
 from rummy_env.agent import Assessment, BotFailure
-from rummy_env.compiled import Array
 from rummy_env.errors import describe_failure, printable
 from rummy_env.inputs.validate import checked_seed
 
@@ -61,9 +60,9 @@ class Adviser:
         views: Views,
         moves: Sequence[Sequence[Move]],
         samples: int,
-        rounds: int,
+        rounds: int | None,
         streams: Sequence[Sequence[int]],
-    ) -> list[Array]:
+    ) -> list[Outcomes]:
         """As `roll_out`. Each view's stream of numbers names its re-deals under the seed."""
         sequences = (np.random.SeedSequence(self.seed, spawn_key=stream) for stream in streams)
         seeds = [int(sequence.generate_state(1, np.uint64)[0]) for sequence in sequences]

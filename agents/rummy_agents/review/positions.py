@@ -45,6 +45,11 @@ def view_of(position: Position, rules: RulesLike | None = None) -> View:
         raise InputError(
             f"seat {view.seat} is to move, so name its cards; or set to_move to your own seat"
         )
+    if view.melds and not any(view.melded):
+        raise InputError(
+            "whose are the melds? Give the points that each player has tabled in this deal "
+            "(melded, or --melded), your own first"
+        )
     return view
 
 

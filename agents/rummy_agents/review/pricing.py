@@ -86,10 +86,10 @@ def _sample(cases: list[_Case], adviser: Adviser, how: _Pass) -> None:
     moves = [[case.choice.played, *case.rivals] for case in cases]
     streams = [(case.choice.index, how.stream) for case in cases]
     found = adviser.try_moves(views, moves, how.samples, how.rounds, streams)
-    for case, leads in zip(cases, found, strict=True):
-        case.gains = np.hstack([case.gains, leads[1:] - leads[0]])
+    for case, (points, worth, _) in zip(cases, found, strict=True):
+        case.gains = np.hstack([case.gains, worth[1:] - worth[0]])
         if case.value is None:
-            case.value = float(leads.mean())
+            case.value = float(points.mean())
 
 
 def _verdict(case: _Case, adviser: Adviser) -> Decision:

@@ -48,16 +48,23 @@ def _tournament(command: Parser) -> None:
         help="enter a latecomer into the stored field, under the stored settings",
     )
     command.add_argument(
+        "--drop",
+        action="extend",
+        nargs="+",
+        metavar="NAME",
+        help="take an entry out of the field; with --add, this replaces one entrant",
+    )
+    command.add_argument(
         "--out",
         metavar="DIR",
-        help="matches that are in it already are not played again (default: tournaments/latest, "
-        "or for a folder of bots, tournaments/ and its name)",
+        help="its settings stand, and its matches are not played again (default: "
+        "tournaments/latest, or for a folder of bots, tournaments/ and its name)",
     )
     command.add_argument(
         "--replace",
         action="store_const",
         const=True,
-        help="publish the table even if it lacks agents that the last one had",
+        help="publish the table even if the last one had more agents, other rules or another seed",
     )
     command.add_argument(
         "--matches",
@@ -77,7 +84,7 @@ def _tournament(command: Parser) -> None:
         "--seed",
         type=_number_or_word,
         metavar="S",
-        help="a number (default: 0), or secret, so that no bot can work out the hidden cards",
+        help="a number, or secret (default: secret if any entrant runs its own code, else 0)",
     )
     command.add_argument(
         "--against-field",
@@ -97,7 +104,8 @@ def _tournament(command: Parser) -> None:
         "--retire-after",
         type=int,
         metavar="N",
-        help="retire a bot once it has hung, crashed or flooded N times (default: 5; 0 for never)",
+        help="retire a bot once it has forfeited N matches, if that is over half of those it "
+        "has played (default: 5; 0 for never)",
     )
 
 

@@ -7,7 +7,7 @@ from rummy_agents.review import Review, Reviews
 from rummy_agents.review.adviser import Adviser
 from rummy_agents.review.results import WORST
 from rummy_agents.review.reviewing import each_review
-from rummy_agents.review.sources import games_in
+from rummy_agents.review.sources import games_in, spaced_games_in
 from rummy_app.commands.common import print_result
 from rummy_env import Record
 from rummy_env.inputs.validate import integer
@@ -33,8 +33,8 @@ def run(arguments: Namespace) -> None:
 def _chosen_games(arguments: Namespace) -> dict[int, Record]:
     if arguments.game is not None:
         return dict(games_in(arguments.records, integer("--game", arguments.game, 1, _MOST)))
-    most = _MOST if arguments.games is None else integer("--games", arguments.games, 1, _MOST)
-    games = list(games_in(arguments.records))
-    count = min(most, len(games))
-    # A tournament stores table after table, so its first games would miss most agents.
-    return dict(games[step * len(games) // count] for step in range(count))
+    if arguments.games is not None:
+        return dict(
+            spaced_games_in(arguments.records, integer("--games", arguments.games, 1, _MOST))
+        )
+    return dict(games_in(arguments.records))

@@ -7,9 +7,9 @@ from typing import Any
 from rummy_agents.arena import extend_tournament, tournament
 from rummy_agents.arena.config import read_config
 from rummy_agents.arena.field import entries_from, is_checkpoints, is_folder_of_entries
+from rummy_agents.arena.plans import plan_in, with_latecomers
 from rummy_agents.arena.play.forfeits import no_forfeit_warnings
 from rummy_agents.arena.play.store import has_store
-from rummy_agents.arena.publishing import is_published, with_latecomers
 from rummy_agents.processes.limits import SECONDS_PER_MOVE
 from rummy_app.arguments.contests import CONTEST_MATCHES, CONTEST_MOVES
 from rummy_app.commands.common import arena_settings, given, print_result
@@ -19,7 +19,7 @@ from rummy_env.errors import printable
 FOLDERS = Path("tournaments")
 _FLAGS = (
     *("matches", "rules", "players", "seed", "against_field", "budget", "ray"),
-    *("seconds_per_match", "memory", "retire_after", "replace"),
+    *("seconds_per_match", "memory", "retire_after", "replace", "drop"),
 )
 
 
@@ -34,14 +34,22 @@ def run(arguments: Namespace) -> None:
     settings |= given(arguments, *_FLAGS) | arena_settings(arguments)
     agents = settings.pop("agents")
     contest = None if is_stored else _contest_among(agents)
-    out = Path(first if is_stored else arguments.out or FOLDERS / (contest or "latest"))
+    named = first if is_stored else arguments.out
+    out = Path(named or FOLDERS / (contest or "latest"))
+    # Unrelated tournaments take turns in `latest`, so none may inherit the settings of another.
+    keeps_settings = bool(named or contest or arguments.add or arguments.drop)
+    plan = plan_in(out) if keeps_settings else None
+    if contest:
+        defaults = _contest_defaults(settings)
+        settings = {
+            k: v for k, v in defaults.items() if not plan or k not in plan.settings
+        } | settings
     entries = with_latecomers(entries_from(agents), entries_from(arguments.add))
     with no_forfeit_warnings():  # the result shows them
-        if is_stored or (arguments.add and is_published(out)):
+        if is_stored or (plan and (arguments.add or arguments.drop)):
             result = extend_tournament(out, entries, **settings)
         else:
-            defaults = _contest_defaults(settings) if contest else {}
-            result = tournament(entries, out, **defaults | settings)
+            result = tournament(entries, out, keep_settings=keeps_settings, **settings)
     print_result(result, arguments.json)
     if not arguments.json:
         print(f"Report: {printable(result.report)}")

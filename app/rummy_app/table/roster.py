@@ -11,8 +11,8 @@ import numpy as np
 
 from rummy_agents.agent import Agent
 from rummy_agents.arena.matches import SECONDS_PER_MOVE
-from rummy_agents.arena.play.blocks import Player
 from rummy_agents.arena.play.entrants import Entrant
+from rummy_agents.arena.play.players import Player
 from rummy_agents.bots.weights import STYLES
 from rummy_agents.champion import LEVELS
 from rummy_env import InputError, Move, Rules, View, Views

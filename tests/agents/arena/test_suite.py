@@ -42,7 +42,7 @@ def test_suite_2_rates_an_agent_and_names_the_table_that_it_refuses(rummy, monke
     monkeypatch.setattr(suite, "TABLE_MATCHES", 10)
     flags = "--suite", 2, "--quick", "--workers", 1, "--json"
     card = json.loads(rummy("benchmark", "champion:version=1", *flags)[1])
-    assert card["suite_version"] == 2 and list(card["matches"].values()) == [2] * 5 + [4, 2]
+    assert card["suite_version"] == 4 and list(card["matches"].values()) == [2] * 5 + [4, 2]
     assert card["rating_ci"][0] < card["rating"] <= card["rating_ci"][1]
     assert "jokers" in card["not_played"]["level3, pagat"]
 

@@ -180,5 +180,5 @@ def test_the_error_for_a_cluster_says_where_to_run_the_command(refused, monkeypa
 def test_the_scorecard(rummy, monkeypatch):
     monkeypatch.setattr(suite, "MATCHES", {"random": 10, "greedy": 10})
     card = json.loads(rummy("benchmark", "greedy", "--json", "--workers", 1)[1])
-    assert card["suite_version"] == 1
+    assert card["suite_version"] == 3
     assert [score["win_rate"] for score in card["against"].values()] == [1, 0.5]

@@ -7,7 +7,7 @@ import pytest
 from paths import DATA
 from rummy_env import Game, IllegalMove
 
-FILES = ("rule-cases.json", "more-rule-cases.json")
+FILES = ("rule-cases.json", "more-rule-cases.json", "new-rule-cases.json")
 CASES = [case for file in FILES for case in json.loads((DATA / file).read_text(encoding="utf-8"))]
 
 

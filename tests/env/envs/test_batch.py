@@ -114,3 +114,10 @@ def test_threads_change_nothing_and_survive_a_fork():
     assert threaded_trace(3) == expected
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(threaded_trace, (3,)).get(timeout=60) == expected
+
+
+def test_batches_with_nearby_seeds_share_no_game():
+    batches = [Batch(size=64, seed=seed) for seed in range(4)]
+    for batch in batches:
+        batch.reset()
+    assert len({batch.game(row).seed for batch in batches for row in range(64)}) == 256

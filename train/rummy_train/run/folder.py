@@ -10,7 +10,7 @@ from typing import Any
 
 import tomli_w
 
-from rummy_agents.loading.names import BEST_OF_RUN
+from rummy_agents.loading.folders import BEST_OF_RUN
 from rummy_env import ENCODING_VERSION, InputError
 from rummy_env.errors import printable
 from rummy_env.inputs.files import (

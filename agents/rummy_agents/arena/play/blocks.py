@@ -2,21 +2,20 @@
 
 import hashlib
 import math
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from rummy_env import Rules, Views
+from rummy_agents.arena.play.players import Player
+from rummy_agents.text_agent import Exchange
+from rummy_env import Rules
 from rummy_env.compiled import NOBODY, Array
+from rummy_env.game.match_ids import MatchId
 from rummy_env.game.refusals import refusal
 from rummy_env.game.task import Task
 from rummy_env.stepper.stepper import Stepper
-
-# Answers a batch of views: the actions, and the reason for each place at which the agent failed.
-Player = Callable[[Views, Array], tuple[Array, dict[int, str]]]
 
 # Kept for each agent in each match, and stored in this order.
 COUNTS = ("total", "moves", "turns", "takes", "cards_taken", "outs", "caught_with", "seconds")
@@ -30,14 +29,15 @@ class Played:
     rotation: int
     seed: int
     seating: tuple[int, ...]  # the agent in each seat
-    winner: int  # NOBODY if the match was cut off
+    winner: int  # NOBODY if the match was cut off, or forfeited among three sides or more
     deals: int
     counts: Array  # float64 [agents, COUNTS]
     actions: Array  # int16; replaying them gives the position of a forfeit
     endings: Array  # [ENDINGS]: how many deals ended in each way
     forfeiter: int = NOBODY
     reason: str = ""
-    answers: Array | None = None  # [agents, 2]: text agents' answers and illegal ones, for a job
+    answers: Array | None = None  # [agents, 2]: text agents' answers and illegal ones
+    transcript: Sequence[tuple[int, Exchange]] = ()  # their calls, by agent; not kept in the store
 
 
 def block_seed(seed: int, block: int) -> int:
@@ -56,18 +56,26 @@ def seating_order(players: int, block: int) -> list[int]:
 
 
 def play_blocks(
-    players: Sequence[Player], rules: Rules, seed: int, blocks: Sequence[int]
+    players: Sequence[Player],
+    rules: Rules,
+    seed: int,
+    blocks: Sequence[int],
+    separate_deals: bool = False,
 ) -> list[Played]:
-    """Play all the matches of some blocks side by side."""
+    """Play all the matches of some blocks side by side. With `separate_deals`, none share cards."""
     matches = [(block, rotation) for block in blocks for rotation in range(rules.sides)]
     seeds = [block_seed(seed, block) for block, _ in matches]
+    if separate_deals:
+        seeds = [block_seed(seed, block * rules.sides + rotation) for block, rotation in matches]
     by_side = np.array([np.roll(seating_order(rules.sides, b), r) for b, r in matches])
     sides = np.array(list(map(rules.side_of, range(rules.players))))
     seating = by_side[:, sides]
+    # The stepper asks its agent 0 only when all games wait for it, which fills an agent's threads.
+    order = sorted(range(len(players)), key=lambda agent: -players[agent].concurrency)
     stepper = Stepper(Task(rules), len(matches), keeps_matches=True)
-    stepper.seating[:] = seating
+    stepper.seating[:] = np.argsort(order)[seating]
     stepper.start(stepper.rows, np.array(seeds, np.uint64))
-    seconds, forfeits = _play_out(stepper, players)
+    seconds, forfeits = _play_out(stepper, players, order)
 
     games, tally = stepper.games, stepper.games.tally()
     tally["total"][:, rules.sides :] = 0  # each partner has the side's whole score
@@ -79,25 +87,44 @@ def play_blocks(
         counts = np.column_stack([tallies[row, np.argsort(by_side[row])], seconds[row]])
         forfeiter, reason = forfeits.get(row, (NOBODY, ""))
         winner = NOBODY if view["winner"] == NOBODY else agents[view["winner"]]
-        if forfeiter != NOBODY:
-            winner = _leader_without(
-                forfeiter, counts[:, COUNTS.index("total")], seeds[row] + rotation
-            )
+        if forfeiter != NOBODY and len(players) == 2:
+            winner = 1 - forfeiter
         played = (block, rotation, seeds[row], tuple(agents), winner, int(view["deals"]))
         actions, endings = games.actions(row).astype(np.int16), tally["endings"][row]
-        results.append(Played(*played, counts, actions, endings, forfeiter, reason))
+        calls = _calls_in(games.match_ids[row], players)
+        results.append(Played(*played, counts, actions, endings, forfeiter, reason, *calls))
     return results
 
 
-def _play_out(stepper: Stepper, players: Sequence[Player]) -> tuple[Array, dict[int, Any]]:
+def _calls_in(
+    match: MatchId, players: Sequence[Player]
+) -> tuple[Array | None, list[tuple[int, Exchange]]]:
+    """The `answers` and the `transcript` of a match."""
+    transcript = [
+        (agent, exchange)
+        for agent, player in enumerate(players)
+        for exchange in player.transcripts.pop(match, ())
+    ]
+    if not transcript:
+        return None, transcript
+    answers = np.zeros((len(players), 2), np.int64)
+    for agent, exchange in transcript:
+        answers[agent] += 1, bool(exchange.refusal)
+    return answers, transcript
+
+
+def _play_out(
+    stepper: Stepper, players: Sequence[Player], order: Sequence[int]
+) -> tuple[Array, dict[int, Any]]:
     """Return each agent's thinking time in each match, and who forfeited which match and why."""
     seconds = np.zeros((len(stepper.rows), len(players)))
     forfeits: dict[int, tuple[int, str]] = {}
-    for agent, rows in stepper.turns():
+    for number, rows in stepper.turns():
+        agent = order[number]
         views, keys = stepper.games.views(rows)
-        began = time.perf_counter()
+        began = players[agent].clock()
         actions, faults = players[agent](views, keys)
-        seconds[rows, agent] += (time.perf_counter() - began) / len(rows)
+        seconds[rows, agent] += (players[agent].clock() - began) / len(rows)
         if faults or stepper.first_illegal(rows, actions) is not None:
             for place, view in enumerate(stepper.games.views(rows)[0]):
                 if place not in faults and int(actions[place]) not in view.legal_moves():
@@ -119,10 +146,3 @@ def replayed_endings(rules: Rules, seeds: Sequence[int], actions: Sequence[Array
         rows = stepper.rows[lengths > played]
         stepper.play(rows, moves[starts[rows] + played])
     return stepper.games.tally()["endings"]
-
-
-def _leader_without(forfeiter: int, totals: Array, lot: int) -> int:
-    """A forfeit goes to the leader among the others. It must be a loss, so a lot breaks ties."""
-    others = [agent for agent in range(len(totals)) if agent != forfeiter]
-    leaders = [agent for agent in others if totals[agent] == totals[others].max()]
-    return leaders[lot % len(leaders)]

@@ -1,30 +1,30 @@
 """Our side of a bot's process, for a Python file and for a program. The two answer alike."""
 
 import contextlib
+import functools
 import itertools
 import os
+import time
 import warnings
 import weakref
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
+from rummy_agents.arena.play.bot_server import Loaded
 from rummy_agents.arena.play.launcher import end, launch
+from rummy_agents.arena.play.players import Reply
 from rummy_agents.loading.names import Recipe
+from rummy_agents.processes.clock import MAX_STOP_SECONDS, ClockChange
 from rummy_agents.processes.limits import ENDED, NO_MEMORY, Limits, Lost, TimedOut
 from rummy_agents.processes.output import Output
 from rummy_agents.processes.watchdog import kill_unless_reused, offspring
 from rummy_env import Game, IllegalMove, InputError, Rules, Views
+from rummy_env.agent import ServiceFailure
 from rummy_env.compiled import NO_ACTION
 from rummy_env.errors import printable
 from rummy_env.game.match_ids import MatchId
 
 _SECONDS_TO_IMPORT = 600  # our own code, which may have to be compiled first
-
-
-class Reply(NamedTuple):
-    actions: list[int]
-    faults: dict[int, str]
-    answers: tuple[int, int] = (0, 0)  # of a text agent: all, and the illegal ones
 
 
 class PythonProcess:
@@ -34,7 +34,8 @@ class PythonProcess:
         self._recipe, self._limits = recipe, limits
         self._numbers = weakref.WeakKeyDictionary[MatchId, int]()
         self._counter = itertools.count()
-        self._is_running = self.is_loaded = self.acts_on_batches = False
+        self._is_running = self.is_loaded = False
+        self.bot, self.excused_seconds = Loaded(), 0.0
         self.last_words = ""
 
     def load(self, seed: int) -> None:
@@ -44,9 +45,9 @@ class PythonProcess:
         with self._while("loading"):
             if not self._is_running:
                 self._start()
-            error, self.acts_on_batches = self._exchange((self._recipe, seed))
-        if error:
-            raise InputError(error)
+            self.bot = self._exchange((self._recipe, seed))
+        if self.bot.error:
+            raise InputError(self.bot.error)
         self.is_loaded = True
 
     def _start(self) -> None:
@@ -59,8 +60,9 @@ class PythonProcess:
         finally:
             os.close(theirs)
         self._end = weakref.finalize(self, end, process, self._pipe, os.getpid())  # also at exit
-        self._output = Output(self._recipe.name, ours, lambda: kill_unless_reused(process))
-        self._is_running = True
+        self._kill = functools.partial(kill_unless_reused, process)
+        self._output = Output(self._recipe.name, ours, self._kill)
+        self._is_running, self._clock_stops = True, 0
         self._pid = self._receive(_SECONDS_TO_IMPORT)
         self._send(self._limits.memory)
 
@@ -72,6 +74,9 @@ class PythonProcess:
             raise InputError(f"{name}: {error}")
         for caution in cautions:
             warnings.warn(f"{name}: {caution}", stacklevel=2)
+        if self.bot.is_text_agent:  # an entry without its service must not stop a whole contest
+            with contextlib.suppress(Lost):
+                self.ask(_first_position(rules), 0, 1, self._limits.seconds_per_move)
 
     @contextlib.contextmanager
     def _while(self, doing: str) -> Iterator[None]:
@@ -85,7 +90,9 @@ class PythonProcess:
             self._shown = views
             numbers = [self._numbers.setdefault(m, next(self._counter)) for m in views._match_ids]
             self._send((views, numbers))
-        reply = Reply(*self._exchange((first, last), seconds))
+        reply = self._exchange((first, last), seconds)
+        if isinstance(reply, ServiceFailure):
+            raise reply
         if any(fault.startswith(NO_MEMORY) for fault in reply.faults.values()):
             self.close()  # it may be holding on to all that it took
         return reply
@@ -102,16 +109,35 @@ class PythonProcess:
     def _receive(self, seconds: float) -> Any:
         try:
             try:
-                if not self._pipe.poll(seconds):
-                    raise TimedOut(seconds)
-                return self._pipe.recv()
+                return self._answer_within(seconds)
             except (EOFError, OSError):
                 raise Lost(ENDED) from None
             finally:
                 self._output.refuse_flood()
         except Lost:
+            self._kill()  # it would not notice the end of its input
             self.close()
             raise
+
+    def _answer_within(self, seconds: float) -> Any:
+        left, excused = seconds, 0.0
+        while True:
+            began = time.perf_counter()
+            wait = MAX_STOP_SECONDS - excused if self._clock_stops else left
+            if not self._pipe.poll(max(wait, 0)):
+                raise TimedOut(seconds)
+            message, waited = self._pipe.recv(), time.perf_counter() - began
+            if self._clock_stops:
+                excused += waited
+            else:
+                left -= waited
+            if not isinstance(message, ClockChange):
+                self.excused_seconds += excused
+                return message
+            self._clock_stops += message.stops
+            left, excused = left + message.refund, excused + message.refund
+            if left < 0 or excused > MAX_STOP_SECONDS:
+                raise TimedOut(seconds)
 
     def rest(self) -> None:
         """End whatever the bot has started. If that is nothing, the process serves the next job."""
@@ -128,7 +154,7 @@ class PythonProcess:
 class ProgramProcess:
     """Each job gets a new process, since nothing else would make a program forget."""
 
-    acts_on_batches = False
+    bot, excused_seconds = Loaded(), 0.0
 
     def __init__(self, recipe: Recipe, limits: Limits) -> None:
         self._recipe, self._limits = recipe, limits
@@ -151,7 +177,7 @@ class ProgramProcess:
     def check_rules(self, rules: Rules) -> None:
         """The protocol has no greeting, so only a first question shows whether it starts."""
         try:
-            self.ask(Views.of([Game(rules, seed=0).view(0)]), 0, 1, self._limits.seconds_per_move)
+            self.ask(_first_position(rules), 0, 1, self._limits.seconds_per_move)
         except Lost as lost:
             if str(lost).startswith(ENDED):
                 lines = self.last_words.splitlines()
@@ -173,3 +199,7 @@ class ProgramProcess:
             self._program.close()
 
     rest = close
+
+
+def _first_position(rules: Rules) -> Views:
+    return Views.of([Game(rules, seed=0).view(0)])

@@ -1,26 +1,42 @@
 """A Python bot's side of the pipe."""
 
+import atexit
 import contextlib
+import gc
+import io
 import os
 import random
 import sys
+import threading
 import warnings
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from rummy_agents.arena.play.players import Reply
 from rummy_agents.loading.names import Recipe
+from rummy_agents.processes import clock
 from rummy_agents.processes.limits import limit_own_memory
 from rummy_agents.processes.watchdog import kill_with_offspring
-from rummy_agents.text_agent import take_answer_counts
+from rummy_agents.text_agent import TextAgent, transcribed
 from rummy_env import Game, InputError, Rules, Views
+from rummy_env.agent import ServiceFailure
 from rummy_env.errors import describe_failure, printable
 from rummy_env.game.match_ids import MatchId
 
 
+class Loaded(NamedTuple):
+    """What the arena must know about a bot."""
+
+    error: str = ""
+    acts_on_batches: bool = False
+    concurrency: int = 1
+    is_text_agent: bool = False
+
+
 def warm_up() -> None:
-    """Loading compiled code is not a bot's thinking time."""
+    """What nearly every bot uses, loaded once for all the processes that are forked."""
     view = Game(seed=0).view(0)
     view.observation(), view.to_dict(), view.points(view.hand)
 
@@ -32,16 +48,21 @@ def serve(pipe: Any) -> None:
     bot: Any = None
     views: Any = None
     matches = defaultdict[int, MatchId](MatchId)
+    sending = threading.Lock()  # any of the bot's threads may stop the clock
+
+    def send(message: Any) -> None:
+        with sending:
+            pipe.send(message)
+
     try:
-        pipe.send(os.getpid())  # on Windows, Popen may know only a launcher
+        send(os.getpid())  # on Windows, Popen may know only a launcher
         limit_own_memory(pipe.recv())
+        clock.report_to(send)
         while True:
             answer: Any
             match pipe.recv():
                 case (int(first), int(last)):
-                    part = views[first:last]
-                    actions, faults = bot.try_to_ask(part, np.zeros(len(part), np.uint64))
-                    answer = actions.tolist(), faults, take_answer_counts(bot.bot)
+                    answer = _ask(bot, views[first:last])
                 case (Views() as views, numbers):
                     views._match_ids = np.array([matches[number] for number in numbers])
                     continue
@@ -53,21 +74,43 @@ def serve(pipe: Any) -> None:
                     answer = _check_rules(bot, rules)
             with contextlib.suppress(ValueError):  # the bot may have closed it
                 printed.flush()
-            pipe.send(answer)
+            send(answer)
     except (EOFError, OSError):
-        # The parent has died. Leaving first would hide children that have left our group.
-        kill_with_offspring(os.getpid())
+        try:
+            _save_logs()
+        finally:  # leaving first would hide children that have left our group
+            kill_with_offspring(os.getpid())
 
 
-def _build(recipe: Recipe, seed: int) -> tuple[Any, tuple[str, bool]]:
-    """The bot; and for the parent, any error and whether the bot acts on batches."""
+def _save_logs() -> None:
+    """Do for the bot what Python does when a script ends."""
+    atexit._run_exitfuncs()
+    for found in gc.get_objects():
+        if type(found) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+            with contextlib.suppress(OSError, ValueError):
+                found.flush()
+
+
+def _ask(bot: Any, views: Views) -> Reply | ServiceFailure:
+    try:
+        with transcribed(bot.bot) as transcript:
+            actions, faults = bot.try_to_ask(views, np.zeros(len(views), np.uint64))
+    except ServiceFailure as failure:
+        return failure
+    places = {match: place for place, match in enumerate(views._match_ids)}
+    exchanges = [(places[match], one) for match, one in transcript if match in places]
+    return Reply(actions.tolist(), faults, exchanges)
+
+
+def _build(recipe: Recipe, seed: int) -> tuple[Any, Loaded]:
     random.seed(seed)
     np.random.seed(seed % 2**32)  # noqa: NPY002 - it is the bot's use of this that is being tamed
     try:
         bot: Any = recipe.build(seed)
     except InputError as error:
-        return None, (str(error), False)
-    return bot, ("", bot.acts_on_batches)
+        return None, Loaded(str(error))
+    os.chdir(bot.home.folder)  # also for its threads, and for what it does at exit
+    return bot, Loaded("", bot.acts_on_batches, bot.concurrency, isinstance(bot.bot, TextAgent))
 
 
 def _check_rules(bot: Any, rules: Rules) -> tuple[str, list[str]]:

@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import os
 import pickle
+import secrets
 import sys
 import tokenize
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,17 +14,16 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
-import numpy as np
 
+from rummy_agents.agent import SeededAgent
+from rummy_agents.arena.play.players import InWorker, Player
 from rummy_agents.arena.play.sandbox import Sandbox
 from rummy_agents.champion import LEVELS
 from rummy_agents.loading.names import Recipe, resolve
 from rummy_agents.processes.limits import Limits
 from rummy_agents.processes.output import show_again
-from rummy_agents.text_agent import take_answer_counts
 from rummy_env import Game, InputError, Rules, Views
 from rummy_env.agent import Adapter
-from rummy_env.compiled import Array
 from rummy_env.errors import printable, quoted
 from rummy_env.inputs.files import PathLike
 
@@ -31,6 +31,8 @@ from rummy_env.inputs.files import PathLike
 PLAY_VERSION = 1
 MAX_ENTRANTS = 1000
 _MAX_RESTING = 16
+_WITH_OWN_PROCESS = ("python", "program")
+_OUR_AGENTS = "rummy_agents."
 # Matches that are played side by side: more is quicker, fewer shares out slow agents better.
 _JOB_MATCHES = {"search": 8, "python": 32, "program": 32, "object": 32}
 _USUAL_JOB_MATCHES = 256
@@ -41,23 +43,51 @@ class Entrant:
     name: str
     fingerprint: str  # changes whenever its play might
     recipe: Recipe | None = field(default=None, compare=False)
-    pickled: bytes = field(default=b"", compare=False, repr=False)  # an object from the caller
+    # An object from the caller: a copy for other processes, and for this one the object itself.
+    pickled: bytes = field(default=b"", compare=False, repr=False)
+    original: Any = field(default=None, compare=False, repr=False)
+    runs_own_code: bool = field(default=False, compare=False)
+    concurrency: int = field(default=1, compare=False)
+    why_uncopyable: str = field(default="", compare=False)
 
     @classmethod
     def of(cls, agent: Any, name: str | None = None, folder: PathLike = "") -> "Entrant":
         """Paths in a name begin at `folder`."""
-        if isinstance(agent, str | os.PathLike):
-            recipe = resolve(agent, folder)
-            return cls(name or recipe.name, _digest(_parts_of(recipe)), recipe)
-        name = Adapter(agent, name or "").name
+        if not isinstance(agent, str | os.PathLike):
+            return cls._of_object(agent, name or "")
+        recipe = resolve(agent, folder)
+        is_code = recipe.kind in _WITH_OWN_PROCESS
+        return cls(name or recipe.name, digest(_parts_of(recipe)), recipe, runs_own_code=is_code)
+
+    @classmethod
+    def _of_object(cls, agent: Any, name: str) -> "Entrant":
+        adapter = Adapter(agent, name)
         try:
-            pickled = cloudpickle.dumps(agent)
-        except Exception as error:
+            pickled, why_uncopyable = cloudpickle.dumps(agent), ""
+        except Exception as error:  # pickling can raise anything
+            pickled, why_uncopyable = b"", printable(error) or type(error).__name__
+        # Our own agents are copied all the same, so that playing leaves their hash as it was.
+        is_ours = isinstance(agent, SeededAgent) and type(agent).__module__.startswith(_OUR_AGENTS)
+        is_ours = is_ours and bool(pickled)
+        return cls(
+            adapter.name,
+            digest([pickled or secrets.token_bytes(), _source_of(agent)]),
+            pickled=pickled,
+            original=None if is_ours else agent,
+            runs_own_code=not is_ours,
+            concurrency=adapter.concurrency,
+            why_uncopyable=why_uncopyable,
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"original": None}
+
+    def check_copyable(self) -> None:
+        if self.why_uncopyable:
             raise InputError(
-                f"{printable(name)} cannot be copied for each job ({printable(error)}): put its "
-                "class in a file and name it as file.py:Class"
-            ) from None
-        return cls(name, _digest([pickled, _source_of(agent)]), pickled=pickled)
+                f"{printable(self.name)} cannot be copied to other processes "
+                f"({self.why_uncopyable}): use one worker, or put it in a file and name that"
+            )
 
     @property
     def kind(self) -> str:
@@ -65,12 +95,13 @@ class Entrant:
 
     @property
     def has_own_process(self) -> bool:
-        return self.kind in ("python", "program")
+        return self.kind in _WITH_OWN_PROCESS
 
     @property
     def job_matches(self) -> int:
         searches = self.recipe and self.recipe.parameters.get("search")
-        return _JOB_MATCHES.get("search" if searches else self.kind, _USUAL_JOB_MATCHES)
+        usual = _JOB_MATCHES.get("search" if searches else self.kind, _USUAL_JOB_MATCHES)
+        return max(usual, 2 * self.concurrency)  # some views hold a forced move, and need no call
 
     def check(self, rules: Rules, limits: Limits | float) -> None:
         """Load it once here, so that errors, warnings and compiling come before any match."""
@@ -85,7 +116,7 @@ class Entrant:
         if self.recipe:
             agent.act(Views.of([Game(rules, seed=0).view(0)]))
 
-    def player(self, place: int, seed: int, limits: Limits | float) -> "Sandbox | InWorker":
+    def player(self, place: int, seed: int, limits: Limits | float) -> Player:
         """A fresh player. `place` in the line-up keeps two copies of a bot apart."""
         if self.recipe and self.has_own_process:
             sandbox = Sandbox(self.recipe, Limits.of(limits))
@@ -94,7 +125,7 @@ class Entrant:
         return InWorker(self._agent(place))
 
     @contextmanager
-    def for_one_job(self, place: int, seed: int, limits: Limits) -> Iterator["Sandbox | InWorker"]:
+    def for_one_job(self, place: int, seed: int, limits: Limits, matches: int) -> Iterator[Player]:
         """As `player`, but no process that a bot starts is left afterwards."""
         if not (self.recipe and self.has_own_process):
             yield self.player(place, seed, limits)
@@ -103,7 +134,7 @@ class Entrant:
         sandbox = _resting.pop(key, None) or Sandbox(self.recipe, limits)
         try:
             with suppress(InputError):  # it loaded once, so now it forfeits
-                sandbox.begin(seed + place)
+                sandbox.begin(seed + place, matches)
             yield sandbox
         except BaseException:
             sandbox.process.close()  # after Ctrl-C it may be stuck, or owe answers
@@ -113,22 +144,9 @@ class Entrant:
         end_resting_bots(keep=_MAX_RESTING)
 
     def _agent(self, seed: int) -> Adapter:
-        return Adapter.of(self.recipe.build(seed) if self.recipe else pickle.loads(self.pickled))
-
-
-class InWorker:
-    """A `Player` that needs no process of its own."""
-
-    def __init__(self, agent: Adapter) -> None:
-        self._agent = agent
-        self.answers = np.zeros(2, np.int64)
-        take_answer_counts(agent.bot)  # those from before it was copied
-
-    def __call__(self, views: Views, keys: Array) -> tuple[Array, dict[int, str]]:
-        found = self._agent.try_to_ask(views, keys)
-        if (counts := take_answer_counts(self._agent.bot))[0]:
-            self.answers += counts
-        return found
+        if self.recipe:
+            return Adapter.of(self.recipe.build(seed))
+        return Adapter.of(pickle.loads(self.pickled) if self.original is None else self.original)
 
 
 # Between jobs, a bot keeps its process, and so need not import its libraries again. Oldest first.
@@ -147,7 +165,7 @@ def _parts_of(recipe: Recipe) -> list[bytes]:
     settings = repr((recipe.kind, recipe.class_name, sorted(recipe.parameters.items())))
     parts = [settings.encode(), recipe.content, *recipe.neighbours.values()]
     if recipe.path:  # the same code in another folder may read other data
-        parts.append(repr(recipe.path).encode())
+        parts.append(repr(recipe.in_archive or recipe.path).encode())
     for word in recipe.command:
         parts.append(repr(word).encode())
         if word != sys.executable and os.path.isfile(path := Path(recipe.path, word)):  # noqa: PTH113
@@ -159,7 +177,7 @@ def _parts_of(recipe: Recipe) -> list[bytes]:
     return parts
 
 
-def _digest(parts: Sequence[bytes]) -> str:
+def digest(parts: Sequence[bytes]) -> str:
     hashes = b"".join(hashlib.sha256(part).digest() for part in (b"%d" % PLAY_VERSION, *parts))
     return hashlib.sha256(hashes).hexdigest()[:20]
 

@@ -34,7 +34,7 @@ class Forfeit:
 
 @dataclass(frozen=True)
 class LeftOut:
-    """An entry that did not load."""
+    """An entry that did not load, or an item of a contest's folder that is no entry."""
 
     name: str
     reason: str
@@ -42,15 +42,11 @@ class LeftOut:
 
 @dataclass(frozen=True)
 class Retirement:
-    """A bot that broke down so often that it was asked no more."""
+    """A bot that forfeited so often that it was asked no more."""
 
     name: str
     forfeits: int
     reason: str  # of the first
-
-    @classmethod
-    def of(cls, breakdowns: Sequence[Forfeit]) -> "Retirement":
-        return cls(breakdowns[0].agent, len(breakdowns), breakdowns[0].reason)
 
     def __str__(self) -> str:
         return f"{self.name} was retired after {self.forfeits:,} forfeits, first: {self.reason}"

@@ -6,10 +6,8 @@ import warnings
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Protocol
-
-import numpy as np
 
 from rummy_agents.arena.play.blocks import Played, block_seed, play_blocks
 from rummy_agents.arena.play.entrants import Entrant, end_resting_bots
@@ -29,18 +27,21 @@ class Job:
     seed: int
     blocks: range
     limits: Limits
+    separate_deals: bool = False
+
+    @property
+    def matches(self) -> int:
+        return len(self.blocks) * len(self.lineup)
 
     def run(self) -> list[Played]:
         seed = block_seed(self.seed + 1, self.blocks[0])
         with warnings.catch_warnings(), ExitStack() as stack:
             warnings.filterwarnings("ignore", ".* was trained under other rules")  # said already
             players = [
-                stack.enter_context(entrant.for_one_job(place, seed, self.limits))
+                stack.enter_context(entrant.for_one_job(place, seed, self.limits, self.matches))
                 for place, entrant in enumerate(self.lineup)
             ]
-            first, *others = play_blocks(players, self.rules, self.seed, self.blocks)
-            answers = np.array([player.answers for player in players])
-        return [replace(first, answers=answers) if answers.any() else first, *others]
+            return play_blocks(players, self.rules, self.seed, self.blocks, self.separate_deals)
 
 
 def split_blocks(lineup: Sequence[Entrant], blocks: range) -> Iterator[range]:

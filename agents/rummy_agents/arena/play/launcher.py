@@ -7,6 +7,7 @@ Not multiprocessing's fork server, which would run the caller's script again.
 
 import contextlib
 import functools
+import gc
 import multiprocessing.connection
 import os
 import signal
@@ -22,6 +23,7 @@ from typing import Any
 import psutil
 
 from rummy_agents.arena.play.bot_server import serve, warm_up
+from rummy_agents.processes.limits import SECONDS_TO_END
 from rummy_agents.processes.watchdog import OWN_GROUP, follow_parent, kill_unless_reused
 
 FORKS = sys.platform == "linux"
@@ -69,12 +71,17 @@ def _spawn(function: Callable[[int, int], None], pipe: Any, **streams: Any) -> A
 
 
 def end(process: Any, pipe: Any, owner: int) -> None:
-    """Kill a process from `launch`, unless the caller is only a fork of its owner."""
+    """Close the pipe to a process from `launch`, give it a moment, and kill it.
+
+    A fork of its owner only closes its own copy of the pipe.
+    """
+    pipe.close()
     if owner == os.getpid():
+        with contextlib.suppress(psutil.TimeoutExpired):
+            process.wait(SECONDS_TO_END)
         kill_unless_reused(process)
         if isinstance(process, psutil.Popen):
             process.wait()
-    pipe.close()
 
 
 class _ForkServer:
@@ -110,6 +117,7 @@ def serve_forks(parent: int, handle: int) -> None:
     """Fork a bot's process for each request; once the parent is gone, kill them all."""
     requests = _PipeEnd(handle)
     warm_up()
+    gc.freeze()  # so that a bot's process need not look through all that it inherits
     os.chdir("/")  # it outlasts a contest, and should not hold its folder
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # leaves no zombies
     children: list[Any] = []

@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 from rummy_agents.arena.play.blocks import Played
 from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.jobs import Job, Results
+from rummy_agents.loading.entry_files import with_its_files
 from rummy_env import InputError
 from rummy_env.errors import printable, quoted
 
@@ -83,7 +84,9 @@ class RayRunner:
             while True:
                 room = _JOBS_PER_CPU * max(int(ray.cluster_resources().get("CPU", 0)), 1)
                 for job in itertools.islice(jobs, max(room - len(running), 0)):
-                    sent |= {one: ray.put(one) for one in job.lineup if one not in sent}
+                    sent |= {
+                        one: ray.put(_with_its_files(one)) for one in job.lineup if one not in sent
+                    }
                     bare = dataclasses.replace(job, lineup=())
                     running[task.remote(release, bare, *map(sent.get, job.lineup))] = job
                 if not running:
@@ -106,3 +109,9 @@ def _run(release: str, job: Job, *lineup: Entrant) -> list[Played]:
     if version("rummy500") != release:
         raise InputError(f"a node has rummy500 {version('rummy500')}, not {release}")
     return dataclasses.replace(job, lineup=lineup).run()
+
+
+def _with_its_files(entrant: Entrant) -> Entrant:
+    if not (entrant.recipe and entrant.has_own_process):
+        return entrant
+    return dataclasses.replace(entrant, recipe=with_its_files(entrant.recipe))

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Sequence
 
+from rummy_agents.arena.play import transcripts
 from rummy_agents.arena.play.blocks import Played
 from rummy_agents.arena.play.forfeits import record_of
 from rummy_env import Rules
@@ -28,6 +29,7 @@ class Recorder:
             games.setdefault((match.block, match.actions.tobytes(), forfeiter), match)
         for match in games.values():
             self._writer.write(record_of(match, self._names, self._rules))
+        transcripts.add_transcripts(transcripts.beside(self._path), whole_blocks, self._names)
         self._written += len(games)
         self._repeats += len(whole_blocks) - len(games)
 

@@ -21,7 +21,7 @@ from rummy_env.inputs.files import check_format, error_context
 from rummy_env.inputs.validate import checked_seed
 
 FILE = "results.sqlite"
-FORMAT, VERSION = "rummy500-results", 3
+FORMAT, VERSION = "rummy500-results", 4
 _APPLICATION_ID = 0x52353030  # "R500"
 _SINCE_VERSION_3 = (
     "CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
@@ -43,7 +43,7 @@ CREATE TABLE IF NOT EXISTS matches (
     counts BLOB NOT NULL, actions BLOB NOT NULL,
     forfeiter INTEGER NOT NULL, reason TEXT NOT NULL,
     endings BLOB,  -- NULL in matches that version 1 stored
-    answers BLOB,  -- of the text agents in a job, with its first match
+    answers BLOB,  -- of the text agents
     UNIQUE (lineup, block, rotation)
 );
 {";".join(_SINCE_VERSION_3)};
@@ -63,7 +63,7 @@ class Store:
 
     def lineup_id(self, lineup: Sequence[Entrant], rules: Rules, seed: int, limits: Limits) -> int:
         """The number under which these agents' matches are kept, under these rules and deals."""
-        stored = (json.dumps(stored_options(rules)), str(seed))
+        stored = _as_text(rules, seed)
         identity = [*stored, *(entrant.fingerprint for entrant in lineup)]
         if any(entrant.has_own_process for entrant in lineup):
             identity += _as_words(limits)
@@ -124,7 +124,29 @@ class Store:
             if self._version() < 3:
                 for change in ("ALTER TABLE matches ADD COLUMN answers BLOB", *_SINCE_VERSION_3):
                     self._db.execute(change)
+                self._db.execute("PRAGMA user_version = 3")
+            if self._version() < 4:
+                self.set_note("shared deals", self.shared_deals())
             self._db.execute(f"PRAGMA user_version = {VERSION}")
+
+    def shared_deals(self) -> list[list[str]]:
+        """The rules and the seed of each tournament from before version 4, oldest first.
+
+        All the tables of such a tournament play the same deals, and so must its latecomers.
+        """
+        if self._version() >= 4:
+            return self.note("shared deals") or []
+        query = "SELECT rules, seed FROM lineups GROUP BY rules, seed ORDER BY max(id)"
+        return list(map(list, self._db.execute(query)))
+
+    def shares_deals(self, rules: Rules, seed: int) -> bool:
+        return list(_as_text(rules, seed)) in self.shared_deals()
+
+    def names_at(self, rules: Rules, seed: int) -> list[str]:
+        """Who has played on that seed."""
+        query = "SELECT names FROM lineups WHERE rules = ? AND seed = ? ORDER BY id"
+        rows = self._db.execute(query, _as_text(rules, seed))
+        return list(dict.fromkeys(name for (names,) in rows for name in json.loads(names)))
 
     def _version(self) -> int:
         return self._db.execute("PRAGMA user_version").fetchone()[0]
@@ -158,6 +180,10 @@ class Store:
             query = "INSERT INTO rounds (contest, json) VALUES (?, ?)"
             self._db.execute(query, (contest, json.dumps(tables)))
 
+    def game_count(self) -> int:
+        """Matches are numbered from 1, and never deleted."""
+        return self._db.execute("SELECT count(*) FROM matches").fetchone()[0]
+
     def games(
         self, first: int, last: int, only_forfeits: bool
     ) -> Iterator[tuple[int, Played, list[str], Rules]]:
@@ -173,6 +199,10 @@ class Store:
             for number, names, rules, *row in rows:
                 yield number, _from_row(*row), json.loads(names), stored_rules(json.loads(rules))
             first = rows[-1][0] + 1
+
+
+def _as_text(rules: Rules, seed: int) -> tuple[str, str]:
+    return json.dumps(stored_options(rules)), str(seed)
 
 
 def _hash(identity: list[Any]) -> str:

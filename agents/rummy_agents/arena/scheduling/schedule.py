@@ -50,7 +50,9 @@ def spend(conductor: Conductor, budget: int) -> Results:
     and a change to the field keeps every result that it can.
     """
     seats = [f"{one.fingerprint} {one.name}" for one in conductor.entrants]
-    contest = conductor.store.contest_key(conductor.rules, conductor.seed, conductor.limits)
+    contest = conductor.store.contest_key(
+        conductor.rules, conductor.dealer.base_seed, conductor.limits
+    )
     stored = conductor.store.rounds(contest)
     fresh = max((stop for tables in stored for _, _, stop in tables), default=0)
     rounds = _among(conductor, seats, stored)

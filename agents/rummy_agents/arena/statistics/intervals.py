@@ -16,22 +16,24 @@ def _t_quantile(blocks: int) -> float:
     return float(stdtrit(blocks + _PRIOR_BLOCKS, 0.975))
 
 
-def win_rate_interval(wins: Array, matches_per_block: int) -> Interval:
-    """Wilson's interval at the effective sample size, from the wins in each block.
+def win_rate_interval(wins: Array, matches: Array | int) -> Interval:
+    """Wilson's interval at the effective sample size, from the wins and `matches` in each block.
 
     The matches of a block share their cards, so they vary less, or more, than independent ones.
     That design effect is estimated from the blocks and shrunk a little towards 1, which keeps the
     interval from collapsing when every block happens to end alike.
     """
-    blocks, rate = len(wins), float(wins.mean()) / matches_per_block
+    counts = np.broadcast_to(matches, wins.shape)
+    blocks, total = int(np.count_nonzero(counts)), float(counts.sum())
+    if not blocks:
+        return 0.0, 1.0
+    rate, per_block = float(wins.sum()) / total, total / blocks
     if 0 < rate < 1:
-        spread = float(np.square(wins - wins.mean()).sum()) / (
-            matches_per_block * rate * (1 - rate)
-        )
+        spread = float(np.square(wins - rate * counts).sum()) / (per_block * rate * (1 - rate))
         design_effect = (spread + _PRIOR_BLOCKS) / (blocks - 1 + _PRIOR_BLOCKS)
     else:
-        design_effect = matches_per_block  # no sign of independence, so count each block once
-    size, z = blocks * matches_per_block / design_effect, _t_quantile(blocks)
+        design_effect = per_block  # no sign of independence, so count each block once
+    size, z = total / design_effect, _t_quantile(blocks)
     centre = rate + z * z / (2 * size)
     half = z * math.sqrt(rate * (1 - rate) / size + z * z / (4 * size * size))
     low, high = ((centre + side) / (1 + z * z / size) for side in (-half, half))

@@ -17,13 +17,20 @@ _PRIOR_WINS = 0.5  # Jeffreys' prior, shared among an entrant's rivals
 class Meeting(NamedTuple):
     lineup: Sequence[int]  # the entrant in each place; one may fill several
     wins: Array  # [blocks, places]
+    forfeits: Array | None = None  # the same, for those that are nobody's win
 
 
-def pair_wins(meetings: Sequence[Meeting], entrants: int, weights: dict[int, Array]) -> Array:
+def pair_wins(
+    meetings: Sequence[Meeting], entrants: int, weights: dict[int, Array] | None = None
+) -> Array:
     """`wins[i, j]`: how often i won with j at the table, counting each block by its weight."""
     wins = np.zeros((entrants, entrants))
-    for lineup, by_block in meetings:
-        add_wins(wins, lineup, weights[len(by_block)] @ by_block)
+    for lineup, won, forfeited in meetings:
+        weight = np.ones(len(won)) if weights is None else weights[len(won)]
+        add_wins(wins, lineup, weight @ won)
+        if forfeited is not None:
+            # Each is one lost match, shared among the rivals, and so sets none above another.
+            add_wins(wins.T, lineup, weight @ forfeited / (len(lineup) - 1))
     return wins
 
 
@@ -54,17 +61,17 @@ def resample(
     """Each entrant's rating, and its rating in each resample: [resamples, entrants]."""
     sizes = sorted({len(meeting.wins) for meeting in meetings})
     met = np.zeros((entrants, entrants), bool)
-    for lineup, _ in meetings:
+    for lineup, *_ in meetings:
         met[np.ix_(lineup, lineup)] = True
     np.fill_diagonal(met, False)
     rivals = met.sum(axis=1)
     prior = met * _PRIOR_WINS / np.minimum.outer(rivals, rivals)
-    wins = pair_wins(meetings, entrants, {size: np.ones(size) for size in sizes})
+    wins = pair_wins(meetings, entrants)
     ratings = _fit(wins + prior, anchor)
 
     generator, samples = np.random.default_rng(0), []
     for _ in range(resamples):
-        # Block k is the same deals in every meeting, so it is drawn for all of them together.
+        # Block k may be the same deals in every meeting, so it is drawn for all of them together.
         weights = {n: np.bincount(generator.integers(n, size=n), minlength=n) for n in sizes}
         # The prior is drawn too, or an entrant that always wins would get no interval.
         drawn = np.maximum(generator.gamma(prior), prior / 1000)

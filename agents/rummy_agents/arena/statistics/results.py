@@ -16,6 +16,7 @@ from rummy_env import Rules
 FORMAT, VERSION = "rummy500-standings", 1
 SECRET = "secret"  # in place of a seed
 _WIDEST_CROSS_TABLE = 12
+_LEVEL = 0.1  # Elo: no more than the fit's own rounding
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class TournamentResult(Printable):
     endings: dict[str, int] = field(default_factory=dict)  # how many deals ended in each way
     budget: int | None = None  # if the tables were chosen as the results came in
     illegal_answers: dict[str, float] = field(default_factory=dict)  # each text agent's rate
-    left_out: list[LeftOut] = field(default_factory=list)  # entries that did not load
+    left_out: list[LeftOut] = field(default_factory=list)  # items that are not entered
     retired: list[Retirement] = field(default_factory=list)  # none of their matches count
     pace: Pace | None = None  # over all tables
     report: Path | None = field(default=None, compare=False)  # the page, if one was written
@@ -72,13 +73,17 @@ class TournamentResult(Printable):
         """Who is best and how sure that is, in a sentence."""
         if not self.matches:
             return "Nobody can be rated: every table had a bot that was retired."
-        best, *others = self.agents
+        top = [one.name for one in self.agents if one.rating >= self.agents[0].rating - _LEVEL]
+        leaders = f"{top[0]} leads" if len(top) == 1 else f"{' and '.join(top)} are level"
+        # With wide intervals, the likeliest to be the best need not have the highest rating.
+        best, rival, *_ = sorted(self.agents, key=lambda one: -(one.chance_best or 0))
         if (chance := best.chance_best) is None:
-            return f"{best.name} leads, but too few matches were played to say who is best."
+            return f"{leaders}, but too few matches were played to say who is best."
+        if len(top) > 1:
+            return f"{leaders} at the top: it is too close to call."
         if chance >= 0.95:
             sure = "over 99%" if chance > 0.99 else f"{chance:.0%}"
             return f"{best.name} is the best, and that is {sure} sure."
-        rival = max(others, key=lambda one: one.chance_best or 0)
         chances = f"{chance:.0%} sure, against {rival.chance_best:.0%} for {rival.name}"
         if chance >= 0.75:
             return f"{best.name} is probably the best: that is {chances}."
@@ -122,5 +127,5 @@ class TournamentResult(Printable):
         yield from mishaps(self.truncated, self.agents, self.forfeits, self.illegal_answers)
         yield from map(str, self.retired)
         if self.left_out:
-            yield "Left out, because they do not load:"
+            yield "Left out:"
             yield from (f"  {one.name}: {one.reason}" for one in self.left_out)

@@ -91,7 +91,7 @@ class Scores:
         self.deals = np.zeros(blocks, np.int32)
         self.played = np.zeros(blocks, bool)
         self.counts = np.zeros((players, len(COUNTS)))
-        self.forfeits = np.zeros(players, np.int64)
+        self.forfeited = np.zeros((blocks, players), np.int8)
         self.answers = np.zeros((players, 2), np.int64)  # of text agents: all, and illegal
         self.truncated = 0
         self.turn_counts = TurnCounts()  # of the matches that nobody forfeited
@@ -107,16 +107,22 @@ class Scores:
             self.endings += match.endings
             if match.answers is not None:
                 self.answers += match.answers
-            if match.winner != NOBODY:
-                self.wins[block, match.winner] += 1
             if match.forfeiter != NOBODY:
-                self.forfeits[match.forfeiter] += 1
+                self._add_forfeit(block, match.forfeiter)
                 continue
             self.turn_counts = self.turn_counts.plus(
                 TurnCounts.of_match(match.deals, match.actions)
             )
             if match.winner == NOBODY:
                 self.truncated += 1
+            else:
+                self.wins[block, match.winner] += 1
+
+    def _add_forfeit(self, block: int, offender: int) -> None:
+        """It is the offender's loss. Only a sole rival wins by it."""
+        self.forfeited[block, offender] += 1
+        if self.players == 2:
+            self.wins[block, 1 - offender] += 1
 
     def merge(self, other: "Scores") -> None:
         """Add the results of other blocks of the same line-up."""
@@ -126,7 +132,7 @@ class Scores:
             "deals",
             "played",
             "counts",
-            "forfeits",
+            "forfeited",
             "answers",
             "truncated",
             "endings",
@@ -142,15 +148,31 @@ class Scores:
     def matches(self) -> int:
         return int(self.played.sum()) * self.players
 
+    @property
+    def forfeits(self) -> Array:
+        return self.forfeited.sum(axis=0, dtype=np.int64)
+
+    @property
+    def unwon_forfeits(self) -> Array | None:
+        """`[blocks, places]`: the forfeits that are nobody's win, if there are any."""
+        return self.forfeited if self.players > 2 and self.forfeited.any() else None
+
+    def matches_of(self, agent: int) -> Array:
+        """In each block, those that count for an agent: not the ones that a third party spoilt."""
+        matches = np.full(len(self.played), self.players)
+        if (forfeits := self.unwon_forfeits) is not None:
+            matches -= forfeits.sum(axis=1) - forfeits[:, agent]
+        return matches[self.played]
+
     def of_agent(self, agent: int, name: str) -> AgentScore:
-        wins = self.wins[self.played, agent].astype(float)
+        wins, matches = self.wins[self.played, agent].astype(float), self.matches_of(agent)
         totals, deals = self.totals[self.played].astype(float), self.deals[self.played]
         leads = (totals[:, agent] * self.players - totals.sum(axis=1)) / (self.players - 1)
         return AgentScore(
             name,
             int(wins.sum()),
-            float(wins.sum()) / self.matches,
-            win_rate_interval(wins, self.players),
+            float(wins.sum()) / max(int(matches.sum()), 1),
+            win_rate_interval(wins, matches),
             float(leads.sum()) / max(int(deals.sum()), 1),
             ratio_interval(leads, deals),
             int(self.forfeits[agent]),

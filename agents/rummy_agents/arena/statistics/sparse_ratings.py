@@ -61,12 +61,12 @@ def rate_sparse(
 def _design_effect(meetings: Sequence[Meeting], strengths: Array) -> float:
     """How much more blocks vary than independent duels would. Shared cards make it less than 1."""
     seen = expected = 0.0
-    for lineup, wins in meetings:
+    for lineup, wins, _ in meetings:
         beats = chances(strengths[list(lineup)])
         np.fill_diagonal(beats, 0)
         seen += np.square(wins * beats.sum(axis=0) - wins @ beats.T).sum()
         expected += 2 * wins.sum(axis=0) @ (beats * beats.T).sum(axis=1)
-    blocks = sum(len(wins) for _, wins in meetings)
+    blocks = sum(len(meeting.wins) for meeting in meetings)
     spare = max(blocks - len(strengths), 0)  # fitting has used up the rest
     return (blocks * seen / max(expected, 1e-9) * bool(spare) + _PRIOR_BLOCKS) / (
         spare + _PRIOR_BLOCKS

@@ -9,7 +9,7 @@ from rummy_agents.arena.play.blocks import COUNTS
 from rummy_agents.arena.play.forfeits import Forfeit
 from rummy_agents.arena.statistics.intervals import win_rate_interval
 from rummy_agents.arena.statistics.pace import Pace
-from rummy_agents.arena.statistics.ratings import Meeting, add_wins, intervals_of, resample
+from rummy_agents.arena.statistics.ratings import Meeting, intervals_of, pair_wins, resample
 from rummy_agents.arena.statistics.results import Standing, TableResult, TournamentResult
 from rummy_agents.arena.statistics.scores import Scores, Style, count_endings, illegal_rates
 from rummy_agents.arena.statistics.sparse_ratings import rate_sparse
@@ -30,10 +30,9 @@ def standings(
     forfeits: list[Forfeit],
     budget: int | None = None,
 ) -> TournamentResult:
-    meetings, count = [Meeting(lineup, scores.wins) for lineup, scores in tables], len(names)
-    wins = np.zeros((count, count))
-    for lineup, by_block in meetings:
-        add_wins(wins, lineup, by_block.sum(axis=0))
+    meetings = [Meeting(lineup, scores.wins, scores.unwon_forfeits) for lineup, scores in tables]
+    count = len(names)
+    wins = pair_wins(meetings, count)
     if not tables:
         ratings, draws = np.zeros(count), np.zeros((1, count))
     elif budget or count > _MOST_RESAMPLED:
@@ -74,7 +73,8 @@ def _standings(
         for place, entrant in enumerate(lineup):
             counts[entrant] += scores.counts[place]
             won = scores.wins[:, place].sum()
-            sums[entrant] += scores.matches, won, scores.deals.sum(), scores.forfeits[place]
+            matches = scores.matches_of(place).sum()
+            sums[entrant] += matches, won, scores.deals.sum(), scores.forfeits[place]
     intervals = intervals_of(ratings, draws).tolist()
     # Agents that play alike can tie exactly, and then share the first place.
     is_best = draws >= draws.max(axis=1, keepdims=True, initial=-np.inf) - 1e-6
@@ -102,7 +102,7 @@ def _table_result(lineup: Sequence[int], names: Sequence[str], scores: Scores) -
 def find_cycles(meetings: Sequence[Meeting], entrants: int) -> list[tuple[int, ...]]:
     """Triples that no rating can describe: each significantly ahead of the next, in a ring."""
     leads: dict[tuple[int, int], list[Array]] = {}
-    for lineup, wins in meetings:
+    for lineup, wins, _ in meetings:
         for one, other in itertools.permutations(range(len(lineup)), 2):
             if lineup[one] != lineup[other]:
                 lead = (wins[:, one] - wins[:, other]) / len(lineup)  # from -1 to 1

@@ -152,9 +152,9 @@ function drawScores() {
 
 function drawMoves({ moves, adviser, samples, caution }) {
   const rows = moves.map((move, place) => {
-    const behind = place
-      ? `${move.cost.toFixed(1)} ± ${move.cost_error.toFixed(1)} behind the best`
-      : "";
+    const gap = `${Math.abs(move.cost).toFixed(1)} ± ${move.cost_error.toFixed(1)}`;
+    const behind = place ? `; ${gap} points ${move.cost < 0 ? "more" : "less"} than the first` : "";
+    const wins = `wins ${(100 * move.win_chance).toFixed(1)}% of matches${behind}`;
     const then = move.then.length ? `then ${withSymbols(move.then.join(", "))}` : "";
     return element(
       "button",
@@ -166,7 +166,7 @@ function drawMoves({ moves, adviser, samples, caution }) {
         signed(move.value, 1),
         element("small", {}, ` ± ${move.error.toFixed(1)}`),
       ),
-      ...[then, behind].filter(Boolean).map((text) => element("small", {}, text)),
+      ...[then, wins].filter(Boolean).map((text) => element("small", {}, text)),
     );
   });
   function pick(chosen) {
@@ -176,7 +176,7 @@ function drawMoves({ moves, adviser, samples, caution }) {
       `${chosen ? "Or" : "Best"}: ${lineOf(moves[chosen])} (${signed(moves[chosen].value, 1)} points). ${caution}`,
     );
   }
-  const method = `Points are the lead to expect in this deal, by ${adviser} in ${samples} re-deals of the cards that you cannot see. ± is a standard error.`;
+  const method = `Moves are ranked by the chance of winning the match. Points are the lead to expect in this deal, by ${adviser} in ${samples} re-deals of the cards that you cannot see. ± is a standard error.`;
   byId("advice").replaceChildren(
     element("h2", {}, "The best moves"),
     ...rows,

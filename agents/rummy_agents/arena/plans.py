@@ -1,0 +1,102 @@
+"""A folder's own tournament: all that it takes to resume it, or to enter a latecomer."""
+
+import contextlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rummy_agents.arena.field import Entry
+from rummy_agents.arena.play.store import Store, has_store, open_store
+from rummy_agents.arena.statistics.results import SECRET
+from rummy_env import InputError
+from rummy_env.errors import unknown
+from rummy_env.formats.rules import stored_options, stored_rules
+
+
+@dataclass(frozen=True)
+class Plan:
+    entries: list[Entry]
+    settings: dict[str, Any]  # as `tournament` takes them
+    rated: list[str] = field(default_factory=list)  # the names in the published table
+    began_with_code: bool = False  # see `Dealer`
+
+    @property
+    def seed(self) -> int | str:
+        """As it was asked for, or else as it came out by default."""
+        if self.settings["seed"] is not None:
+            return self.settings["seed"]
+        return SECRET if self.began_with_code else 0
+
+    def save(self, store: Store) -> None:
+        """Within `store.locked()`."""
+        entries = [entry.to_dict() for entry in self.entries]
+        settings = self.settings | {"rules": stored_options(self.settings["rules"])}
+        store.set_note("field", vars(self) | {"entries": entries, "settings": settings})
+
+
+def plan_in(folder: Path) -> Plan | None:
+    if not has_store(folder):
+        return None
+    with open_store(folder, create=False) as store:
+        return stored_plan(folder, store)
+
+
+def stored_plan(folder: Path, store: Store) -> Plan | None:
+    if not (note := store.note("field")):
+        return _from_report(folder) or _from_tables(store)
+    entries = [Entry(**entry, may_fail=True) for entry in note["entries"]]
+    settings = note["settings"] | {"rules": stored_rules(note["settings"]["rules"])}
+    return Plan(entries, settings, note["rated"], note.get("began_with_code", False))
+
+
+def _from_report(folder: Path) -> Plan | None:
+    """Before version 3 of the store, only the report said who had played."""
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+        old = json.loads((folder / "results.json").read_bytes())
+        names = [agent["name"] for agent in old["agents"]]
+        settings = {"rules": stored_rules(old["rules"]), "seed": old["seed"]}
+        return Plan(_named(names), settings | {"matches": old["tables"][0]["matches"]}, names)
+    return None
+
+
+def _from_tables(store: Store) -> Plan | None:
+    """Before version 4, a tournament that was stopped left only its matches."""
+    if not (tournaments := store.shared_deals()):
+        return None
+    options, digits = tournaments[-1]
+    rules, seed = stored_rules(json.loads(options)), int(digits)
+    settings = {"rules": rules, "seed": SECRET if seed == store.note("secret seed") else seed}
+    return Plan(_named(store.names_at(rules, seed)), settings)
+
+
+def _named(names: Sequence[str]) -> list[Entry]:
+    return [Entry(name, name, str(Path.cwd()), may_fail=True) for name in names]
+
+
+def without(entries: Sequence[Entry], items: Sequence[str]) -> list[Entry]:
+    if isinstance(items, str):
+        raise InputError("drop must be a list of names, such as ['ada.py']")
+    for item in items:
+        if not any(entry.belongs_to(item) for entry in entries):
+            raise unknown("entry", item, [entry.name for entry in entries])
+    return [entry for entry in entries if not any(map(entry.belongs_to, items))]
+
+
+def with_latecomers(stored: Sequence[Entry], latecomers: Sequence[Entry]) -> list[Entry]:
+    """A latecomer with the name of an entry takes its place. One that is there already stays."""
+    by_name = {entry.name: entry for entry in latecomers}
+    entries = [_newer(entry, by_name.get(entry.name, entry)) for entry in stored]
+    sources = {entry.source for entry in entries}
+    for entry in latecomers:
+        if entry.source not in sources:
+            sources.add(entry.source)
+            entries.append(entry)
+    return entries
+
+
+def _newer(stored: Entry, given: Entry) -> Entry:
+    """Only the stored entry knows which folder it was handed in as."""
+    is_same = isinstance(stored.agent, str) and stored.source == given.source
+    return stored if is_same and not stored.problem else given

@@ -1,0 +1,57 @@
+"""Which cards each table of a tournament gets. No entrant's code may ever meet a deal twice."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rummy_agents.arena.play.entrants import Entrant, digest
+from rummy_agents.arena.play.store import Store
+from rummy_agents.arena.statistics.results import SECRET
+from rummy_env import Rules
+
+
+@dataclass(frozen=True)
+class Dealer:
+    store: Store
+    rules: Rules
+    seed: int | str | None  # as it was asked for
+    began_with_code: bool  # if not, only the tables of latecomers with code need guarding
+
+    def separates_deals(self, lineup: Sequence[Entrant]) -> bool:
+        """Whether each match gets cards of its own, where a block would otherwise share them."""
+        has_code = self.began_with_code or any(entrant.runs_own_code for entrant in lineup)
+        return has_code and not self._shares_deals
+
+    def is_secret(self, lineup: Sequence[Entrant]) -> bool:
+        return self.separates_deals(lineup) if self.seed is None else self.seed == SECRET
+
+    def table_seed(self, lineup: Sequence[Entrant]) -> int:
+        if self._shares_deals:
+            return self.base_seed
+        seed = self._secret if self.is_secret(lineup) else self.base_seed
+        parts = [seed, self.separates_deals(lineup), *map(self.identity, lineup)]
+        return int(digest([repr(parts).encode()]), 16) >> 17  # 63 bits
+
+    def identity(self, entrant: Entrant) -> str:
+        """What an entrant's seats and cards follow from.
+
+        A bot's fingerprint covers its path, but a chosen seed should give the same games anywhere.
+        """
+        goes_by_name = entrant.runs_own_code and isinstance(self.seed, int)
+        return entrant.name if goes_by_name and not self._shares_deals else entrant.fingerprint
+
+    @functools.cached_property
+    def base_seed(self) -> int:
+        """Of the tournament as a whole."""
+        if isinstance(self.seed, int):
+            return self.seed
+        return self._secret if self.seed == SECRET or self.began_with_code else 0
+
+    @functools.cached_property
+    def _secret(self) -> int:
+        return self.store.secret_seed()
+
+    @functools.cached_property
+    def _shares_deals(self) -> bool:
+        """Whether it is a tournament from before tables had deals of their own."""
+        return self.seed is not None and self.store.shares_deals(self.rules, self.base_seed)

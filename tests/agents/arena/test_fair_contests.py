@@ -1,0 +1,192 @@
+"""By default a contest leaks no card, keeps its settings, and counts only what was played."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from rummy_agents import load
+from rummy_agents.arena import extend_tournament, match, stored_records, tournament
+from rummy_agents.arena.play.jobs import Job
+from rummy_agents.arena.statistics.results import Standing, TournamentResult
+from rummy_env import Rules
+
+pytestmark = pytest.mark.filterwarnings("ignore:.* (forfeited|was retired|is left out)")
+SHORT = "classic:hand_size=5,target=40,max_deals=2"
+QUICK = ("--rules", SHORT, "--matches", 2, "--workers", 1)
+FIRST = "def choose(view):\n    return view.legal_moves()[0]\n"
+
+
+def first_move(view):
+    return view.legal_moves()[0]
+
+
+def broken(view):
+    raise RuntimeError("no move")
+
+
+def write_class(*names):
+    Path("class").mkdir(exist_ok=True)
+    for name in names:
+        Path("class", name).write_text(FIRST)
+
+
+def seeds_in(folder):
+    return [record.seed for _, record in stored_records(folder)]
+
+
+@pytest.mark.parametrize("agent", ["class/ada.py", first_move])
+def test_with_anyone_s_code_the_deals_are_secret_and_never_shared(rummy, agent):
+    write_class("ada.py")
+    for out in "ab":
+        assert tournament([agent, "greedy", "random"], out, matches=4, rules=SHORT).seed == "secret"
+    assert len({*seeds_in("a"), *seeds_in("b")}) == 24
+
+
+def test_a_chosen_seed_repeats_in_any_folder_and_still_shares_no_cards(rummy):
+    write_class("ada.py", "bob.py")
+    shutil.copytree("class", "copy")
+    for folder in ("class", "copy"):
+        tournament([folder, "greedy"], f"out-{folder}", matches=2, rules=SHORT, seed=3)
+    assert seeds_in("out-class") == seeds_in("out-copy") and len(set(seeds_in("out-class"))) == 6
+
+
+def test_without_code_blocks_stay_but_each_table_has_its_own(tmp_path):
+    result = tournament([load("expert"), "greedy", "random"], tmp_path, matches=4, rules=SHORT)
+    assert result.seed == 0 and len(seeds_in(tmp_path)) == 2 * len(set(seeds_in(tmp_path))) == 12
+
+
+def test_a_latecomer_with_code_gets_secret_deals_and_nothing_is_replayed(tmp_path, played):
+    for out in (tmp_path / "a", tmp_path / "b"):
+        tournament(["greedy", "random"], out, matches=2, rules=SHORT)
+        assert extend_tournament(out, [first_move]).seed == "secret"
+    assert len(played) == 6 and len({*seeds_in(tmp_path / "a"), *seeds_in(tmp_path / "b")}) == 9
+
+
+def test_a_contest_run_again_keeps_its_settings(rummy, played):
+    write_class("ada.py", "bob.py")
+    first = rummy("tournament", "class", *QUICK, "--seed", "secret", "--seconds-per-move", 7)[1]
+    for folder in ("class", "tournaments/class"):
+        assert rummy("tournament", folder, "--workers", 1)[1] == first
+    assert len(played) == 1
+
+
+def test_naming_its_folder_resumes_a_tournament_that_was_killed(rummy, monkeypatch):
+    write_class("ada.py", "bob.py", "cat.py")
+    jobs, run = [], Job.run
+
+    def interrupted(job):
+        jobs.append(job)
+        if len(jobs) == 2:
+            raise KeyboardInterrupt
+        return run(job)
+
+    monkeypatch.setattr(Job, "run", interrupted)
+    assert rummy("tournament", "class", *QUICK)[0] == 130
+    status, out, _ = rummy("tournament", "tournaments/class", "--workers", 1)
+    assert status == 0 and "6 matches" in out and "target=40" in out and len(jobs) == 4
+
+
+@pytest.mark.parametrize("change", [("--rules", "family:target=40"), ("--seed", 5)])
+def test_other_rules_or_deals_replace_the_reports_only_when_asked(rummy, change):
+    arguments = ("tournament", "greedy", "random", "--out", "out", "--workers", 1)
+    rummy(*arguments, "--rules", SHORT, "--matches", 2)
+    before = Path("out/results.json").read_text()
+    assert "--replace" in rummy(*arguments, *change)[2]
+    rummy(*arguments)
+    assert Path("out/results.json").read_text() == before
+    rummy(*arguments, *change, "--replace")
+    assert Path("out/results.json").read_text() != before
+
+
+def test_the_default_folder_passes_no_settings_on(rummy):
+    rummy("tournament", "greedy", "random", *QUICK)
+    out = rummy("tournament", "greedy", "random", "--workers", 1)[1]
+    assert out.startswith("200 matches (classic, 2 players; seed 0)")
+
+
+def test_a_contest_from_before_folders_were_hashed_keeps_its_results(rummy, played):
+    write_class("ada.py", "bob.py")
+    rules = Rules.load(SHORT).changed(take_back=True)
+    tournament(["greedy", "random"], "out", matches=2, rules=rules)
+    with closing(sqlite3.connect("out/results.sqlite")) as store, store:
+        store.executescript("UPDATE lineups SET seed = '0'; PRAGMA user_version = 3")
+    tournament(["class"], "out", seed=0, replace=True)
+    with closing(sqlite3.connect("out/results.sqlite")) as store, store:
+        store.execute("DELETE FROM notes WHERE name LIKE 'first revision%'")
+    del played[:]
+    tournament(["class"], "out")
+    assert not played and len(set(seeds_in("out")[2:])) == 1
+    Path("class/w.json").write_text("{}")
+    tournament(["class"], "out")
+    assert len(played) == 1
+
+
+def test_a_forfeit_among_three_is_nobody_s_win():
+    result = match([broken, "greedy", "random"], matches=6, rules=SHORT)
+    assert [agent.wins for agent in result.agents] == [0, 0, 0] and not result.truncated
+    assert result.agents[0].win_rate_ci[1] < 1 and result.agents[1].win_rate_ci == (0, 1)
+
+
+@pytest.mark.parametrize("retire_after", [0, 5])
+def test_a_broken_bot_does_not_move_the_others_ratings(retire_after):
+    agents, settings = ["expert", "greedy", "random"], {"players": 3, "matches": 60}
+    usual = {one.name: one.rating for one in tournament(agents, **settings).agents}
+    result = tournament([broken, *agents], retire_after=retire_after, **settings)
+    ratings = {one.name: one.rating for one in result.agents}
+    assert bool(result.retired) == bool(retire_after) and ratings["random"] < -400
+    assert ratings["expert"] == pytest.approx(usual["expert"], abs=120)
+    assert ratings.get("broken", -9999) < ratings["random"]
+
+
+def test_latecomers_do_not_retire_a_bot_that_seldom_fails(rummy):
+    seldom = "import os\ndef choose(view):\n    if view.hand[0] == 'AC' and not view.turns:\n"
+    Path("seldom.py").write_text(f"{seldom}        os._exit(1)\n    return view.legal_moves()[0]")
+    tournament(["seldom.py", "random"], "out", matches=40, rules=SHORT, seed=0)
+    late = {f"late {number}": "greedy" for number in range(2)} | {"expert": "expert"}
+    result = extend_tournament("out", late)
+    assert not result.retired and max(one.forfeits for one in result.agents) > 5
+
+
+def test_a_bad_job_after_good_ones_is_finished_and_counts(rummy):
+    crash = (
+        "if any(event.move.kind == 'draw' and event.seat != view.seat for event in view.history)"
+    )
+    Path("shy.py").write_text(
+        f"import os\ndef choose(view):\n    {crash}:\n        os._exit(1)\n"
+        "    return max(view.legal_moves(), key=lambda move: move.depth == 1)"
+    )
+    taker = lambda view: max(view.legal_moves(), key=lambda move: move.depth == 1)  # noqa: E731
+    agents = {"shy": "shy.py", "a": taker, "b": taker, "drawer": first_move}
+    rules = "classic:take_back=true,max_turns=6,max_deals=1"
+    result = tournament(agents, matches=8, rules=rules, against_field=True)
+    assert not result.retired and [table.matches for table in result.tables] == [8, 8, 8]
+    assert sum(one.forfeits for one in result.agents) == 8
+
+
+def verdict(*agents):
+    standings = [Standing(name, rating, (-9, 9), 9, 0.5, 0, None, p) for name, rating, p in agents]
+    return TournamentResult(Rules(), 0, 9, 0, None, standings, [], [], [], []).verdict
+
+
+def test_the_verdict_calls_a_tie_a_tie_and_names_the_likelier():
+    assert verdict(("a", 0, None), ("b", 0, None)).startswith("a and b are level, but too few")
+    assert verdict(("a", 0, 0.51), ("b", 0, 0.49)).startswith("a and b are level")
+    assert verdict(("a", 9, 0.3), ("b", 5, 0.6), ("c", 0, 0.1)).startswith("b may be the best")
+
+
+def test_one_worker_plays_the_object_itself(tmp_path):
+    class Counting:
+        moves = 0
+
+        def choose(self, view):
+            self.moves += 1
+            return view.legal_moves()[0]
+
+    bot = Counting()
+    with (tmp_path / "log").open("w") as bot.log:  # which cannot be pickled
+        assert not match([bot, "greedy"], matches=2, rules=SHORT).forfeits and bot.moves
+        with pytest.raises(ValueError, match="use one worker"):
+            match([bot, "greedy"], matches=2, workers=2)

@@ -1,0 +1,121 @@
+"""Language models in the arena: what they are taken to say, failing services, and many calls."""
+
+import itertools
+import json
+import threading
+from pathlib import Path
+
+import pytest
+
+from rummy_agents import TextAgent, text_agent
+from rummy_agents.arena import match, stored_records, tournament
+from rummy_env import Game, InputError, Move, Views, read_records
+
+QUICK = {"rules": "classic:hand_size=5,target=40,max_deals=1", "matches": 8}
+MODEL = """
+def model(prompt):
+    return "Move: " + prompt.split("Your legal moves: ")[1].splitlines()[0].split(", ")[0]
+"""
+
+
+def model(prompt):
+    return "Move: " + prompt.split("Your legal moves: ")[1].splitlines()[0].split(", ")[0]
+
+
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    monkeypatch.setattr(text_agent, "_FIRST_WAIT", 0)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "I could draw, but that is a waste.\nMove: take the top card",
+        "Move: take the 7H rather than draw",
+        "Move: draw\nNo, wait.\nMove: grab the pile",
+        "I could draw, but I prefer to take the top card.",
+    ],
+)
+def test_a_stated_move_that_cannot_be_read_is_asked_for_again(answer):
+    answers = iter([answer, "Move: I will take 1"])
+    agent = TextAgent(lambda prompt: next(answers))
+    assert agent.choose(Game(seed=0).view(0)) == Move("take 1") and agent.illegal_answers == 1
+
+
+def test_a_service_that_sometimes_fails_costs_no_match():
+    calls = itertools.count(1)
+
+    def flaky(prompt):
+        if next(calls) % 10 == 0:
+            raise ConnectionError
+        return model(prompt)
+
+    agent = TextAgent(flaky)
+    result = match([agent, "greedy"], **QUICK)
+    assert not result.forfeits and agent.answers > 20 and not agent.illegal_answers
+
+
+def test_a_service_that_is_down_stops_play_and_stores_no_loss(tmp_path):
+    def down(prompt):
+        raise ConnectionError("refused")
+
+    with pytest.raises(InputError, match=r"mine: its service failed 5 times.*refused"):
+        tournament({"mine": TextAgent(down), "greedy": "greedy"}, tmp_path, **QUICK)
+    assert not list(stored_records(tmp_path))
+
+
+@pytest.mark.filterwarnings("ignore:.* is left out")
+def test_in_a_contest_such_an_entry_is_left_out_and_retries_are_off_the_clock(rummy):
+    Path("class").mkdir()
+    header = f"from rummy_agents import TextAgent\n{MODEL}\nfailures = [1, 2]\n"
+    flaky = "lambda prompt: 1 / 0 if failures and failures.pop() else model(prompt)"
+    Path("class/flaky.py").write_text(f"{header}bot = TextAgent({flaky})")
+    Path("class/down.py").write_text(f"{header}bot = TextAgent(int, service_retries=0)")
+    result = tournament(["class", "greedy"], "out", seconds_per_move=0.5, **QUICK)
+    assert [one.name for one in result.left_out] == ["down.py"] and not result.forfeits
+    assert result.illegal_answers == {"flaky.py": 0} and Path("out/transcripts.jsonl").exists()
+
+
+def test_calls_run_side_by_side():
+    all_eight = threading.Barrier(8, timeout=20)
+
+    def together(prompt):
+        all_eight.wait()
+        return model(prompt)
+
+    agent = TextAgent(together, concurrency=8, service_retries=0)
+    assert len(agent.act(Views.of([Game(seed=seed).view(0) for seed in range(16)]))) == 16
+
+
+@pytest.mark.parametrize("as_file", [False, True])
+def test_the_arena_fills_an_agent_s_threads(rummy, as_file):
+    source = f"""
+import itertools, threading
+from rummy_agents import TextAgent
+{MODEL}
+all_eight, calls = threading.Barrier(8, timeout=5), itertools.count()
+
+def together(prompt):
+    if CHECKED in prompt:
+        return model(prompt)
+    if next(calls) < 8:
+        all_eight.wait()
+    return model(prompt)
+
+bot = TextAgent(together, concurrency=8, service_retries=0)
+"""
+    checked = " ".join(Game("classic:hand_size=5", seed=0).view(0).hand)  # its first question
+    Path("bot.py").write_text(source := source.replace("CHECKED", repr(checked)))
+    exec(source, names := {})
+    assert not match(["greedy", "bot.py" if as_file else names["bot"]], **QUICK).forfeits
+
+
+def test_transcripts_lie_beside_the_records(rummy):
+    agent = TextAgent(lambda prompt: model(prompt) if "refused" in prompt else "Hmm.")
+    match({"mine": agent, "greedy": "greedy"}, record="games/a.jsonl", **QUICK)
+    lines = list(map(json.loads, Path("games/a.transcripts.jsonl").read_text().splitlines()))
+    assert len(lines) == agent.answers and "Your hand" in lines[0]["prompt"]
+    assert (lines[0]["answer"], lines[0]["move"], lines[1]["move"]) == ("Hmm.", None, "draw")
+    records = {(record.seed, record.agents) for record in read_records("games/a.jsonl")}
+    assert {(line["seed"], tuple(line["agents"])) for line in lines} == records
+    assert rummy("replay", "games")[0] == 0
