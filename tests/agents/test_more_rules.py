@@ -55,7 +55,7 @@ def test_a_tournament_of_partnerships_counts_endings(tmp_path):
     )
     assert result.matches == 12 and result.agents[-1].name == "random"
     assert json.loads((tmp_path / "results.json").read_text())["endings"]["out"] > 0
-    assert "Why deals ended" in (tmp_path / "report.html").read_text()
+    assert "How deals went" in (tmp_path / "report.html").read_text()
 
 
 def test_older_networks_play_later_rules_unless_they_have_jokers():

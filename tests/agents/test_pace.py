@@ -18,8 +18,8 @@ def staller(view, prefers_known):
     """Takes the top card whenever that is free, and tables only when it must."""
     legal = view.legal_moves()
     if view.phase != "play":
-        is_free = (
-            view.rules.take_back or (view.pile[-1:] and view.pile[-1] not in view.thrown[view.seat])
+        is_free = view.rules.take_back or (
+            view.pile[-1:] and view.pile[-1] not in view.thrown[view.seat]
         )
         if view.phase == "draw" and view.rules.free_top_card and is_free and TAKE_THE_TOP in legal:
             return TAKE_THE_TOP
@@ -57,7 +57,8 @@ def test_champions_keep_the_game_moving(preset):
 def test_bots_that_stall_on_purpose_cannot(preset, agents):
     result = match(agents, rules=f"{preset}:max_deals=2", matches=6)
     assert not result.forfeits
-    assert result.pace.turns_per_deal < 130 and result.pace.idle_share < 0.8
+    turns = result.pace.turns_per_deal
+    assert turns < 90 and turns * result.pace.idle_share < 60
     assert preset == "house" or not capped_share(result)
 
 

@@ -106,7 +106,7 @@ def test_batches_and_the_gymnasium_view_do_not_leak():
         observation, info = env.reset(seed=one.seed, options={"position": one.position()})
         seen.append((pickle.dumps((observation, info)), env.render()))
     assert seen[0] == seen[1]
-    batch = rummy_env.Batch(size=3, seed=0)
+    batch = rummy_env.Batch(size=3, seed=[0, 1, 2])
     batch.reset()
     assert list(batch.views(1)) == [Game(seed=seed).view(1) for seed in range(3)]
 

@@ -40,7 +40,7 @@ def test_records(file):
 
 def test_the_sample_could_not_be_played_under_the_new_rule():
     record = next(read_records(DATA / "release-0.1.0/records.jsonl"))
-    with pytest.raises(IllegalMove, match="you have discarded"):
+    with pytest.raises(IllegalMove, match="is owed"):
         Record.of_moves(Rules(), record.seed, record.moves).game()
 
 

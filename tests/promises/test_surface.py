@@ -9,6 +9,18 @@ from paths import DATA
 
 RELEASES = [json.loads(path.read_text()) for path in sorted(DATA.glob("surface-*.json"))]
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
+# The changelog has the upgrade steps for these.
+NEW_DEFAULTS = {
+    "rummy_env.GymEnv": ["on_illegal"],
+    "rummy_env.GymVectorEnv": ["on_illegal"],
+    "rummy_agents.arena.tournament": [
+        "matches",
+        "rules",
+        "seed",
+        "against_field",
+        "seconds_per_move",
+    ],
+}
 
 
 def assert_takes_every_old_call(old, new, where):
@@ -21,7 +33,7 @@ def assert_takes_every_old_call(old, new, where):
         now = by_name[one["name"]]
         assert now["kind"] in (one["kind"], "POSITIONAL_OR_KEYWORD"), where
         assert one["kind"] not in POSITIONAL or new.index(now) == place, where
-        if "default" in one:
+        if "default" in one and one["name"] not in NEW_DEFAULTS.get(where, ()):
             assert now["default"] == one["default"], where
         assert "optional" not in one or {"default", "optional"} & set(now), where
     added = set(by_name) - {one["name"] for one in old}

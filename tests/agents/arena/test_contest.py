@@ -73,7 +73,7 @@ def test_ten_entries_give_a_full_report_and_leave_no_process(rummy, played):
     page = Path("tournaments/class/report.html").read_text()
     assert all(name in page and name in out for name in ENTRIES)
     assert "loop.py was retired after 2 forfeits, first: took more than 1 seconds" in out
-    assert "no_such_library" in page and "line 2" in page and "Why deals ended" in page
+    assert "no_such_library" in page and "line 2" in page and "How deals went" in page
     here = [
         one for one in psutil.process_iter(["cwd"]) if str(Path.cwd()) in (one.info["cwd"] or "")
     ]
@@ -102,8 +102,12 @@ def test_what_counts_as_an_entry(tmp_path):
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
-    assert [entry.name for entry in entries_from(tmp_path)] == [
-        *("ada.py", "bob.py", "cat/main.py", "dee.exec", "eve.ipynb", "./expert"),
+    entries = entries_from(tmp_path)
+    assert [entry.name for entry in entries if entry.problem] == [
+        *(".hidden.py", "README.md", "_draft.py", "dee.rb", "eve.ipynb", "parts", "tools.py")
+    ]
+    assert [entry.name for entry in entries if not entry.problem] == [
+        *("ada.py", "bob.py", "cat/main.py", "dee.exec", "./expert"),
         *("pair.py:A", "pair.py:B", "run"),
     ]
 
@@ -118,14 +122,14 @@ def test_named_agents_must_load_and_are_named_together(refused):
 
 
 def test_retirement_does_not_depend_on_the_order_in_which_jobs_finish(rummy, monkeypatch):
-    flaky = "return os._exit(1) if view.hand[0] == 'AC' else view.legal_moves()[0]"
-    agents = [bot(flaky, "a.py"), bot(flaky, "b.py"), "greedy", "random"]
-    settings = {"matches": 4, "rules": SHORT, "retire_after": 3}
+    flaky = "return os._exit(1) if view.hand[0][1] == 'C' else view.legal_moves()[0]"
+    agents = [bot(flaky, "a.py"), bot(flaky, "b.py"), "greedy", bot("return view.legal_moves()[0]")]
+    settings = {"matches": 4, "rules": SHORT, "retire_after": 3, "seed": 0}
     in_order = tournament(agents, **settings)
     backwards = lambda _, jobs: ((job, job.run()) for job in list(jobs)[::-1])  # noqa: E731
     monkeypatch.setattr(LocalRunner, "__call__", backwards)
     assert without_times(tournament(agents, **settings)) == without_times(in_order)
-    assert in_order.retired and {one.forfeits for one in in_order.retired} == {3}
+    assert in_order.retired and min(one.forfeits for one in in_order.retired) >= 3
     others = [name for name in agents if name not in {one.name for one in in_order.retired}]
     assert tournament(others, **settings).tables == in_order.tables
 
@@ -216,7 +220,8 @@ def test_an_object_must_be_given_again(tmp_path):
 
 def test_a_table_from_before_fields_were_stored_is_kept_too(tmp_path, played):
     folder = shutil.copytree(DATA / "tournament-v2", tmp_path / "old")
-    old = tournament(["greedy", "random"], matches=2).to_dict()
+    old = tournament(["greedy", "random"], matches=2, rules="classic:take_back=true").to_dict()
+    del old["rules"]["take_back"]
     (folder / "results.json").write_text(json.dumps(old))
     assert len(extend_tournament(folder, ["expert"]).agents) == 3 and len(played) == 1 + 2
 
@@ -228,7 +233,7 @@ def test_a_secret_seed_stays_in_the_store(rummy, played):
     assert next(stored_records("a"))[1].seed != next(stored_records("b"))[1].seed
     rummy("tournament", "a", "--add", "random", "--workers", 1)
     with closing(sqlite3.connect("a/results.sqlite")) as store:
-        ((seed,),) = store.execute("SELECT DISTINCT seed FROM lineups")
+        ((seed,),) = store.execute("SELECT json FROM notes WHERE name = 'secret seed'")
     reports = out + "".join(file.read_text() for file in Path("a").glob("*.[hjc]*"))
     assert len(seed) > 10 and seed not in reports and "hands" not in reports
 

@@ -227,10 +227,13 @@ def test_a_bot_s_module_starts_afresh_for_each_job(rummy):
     assert first == again
 
 
-def test_a_forfeit_at_a_larger_table_is_somebody_s_win():
+def test_a_forfeit_at_a_larger_table_counts_only_against_its_offender():
+    def moody(view):
+        return "pass" if view.seat == 0 else view.legal_moves()[0]
+
     with pytest.warns(UserWarning, match="forfeited"):
-        wins = [agent.wins for agent in match([Broken(), "random", "random"], matches=60).agents]
-    assert wins[0] == 0 and sum(wins) == 60 and min(wins[1:]) > 15
+        offender, greedy, _ = match([moody, "greedy", "random"], matches=30).agents
+    assert offender.forfeits == 10 and greedy.wins > 15 and greedy.win_rate == greedy.wins / 20
 
 
 def test_until_decided_stops_early_whatever_the_workers():

@@ -33,7 +33,7 @@ def test_ratings_rank_the_baselines_with_greedy_at_zero():
 
 def test_the_expert_s_styles_are_distinct():
     names = [f"expert:style={style}" for style in ("balanced", "quick", "hungry", "cautious")]
-    styles = {agent.name: agent.style for agent in tournament(names, matches=40).agents}
+    styles = {agent.name: agent.style for agent in tournament(names, matches=200).agents}
     usual, quick, hungry, cautious = map(styles.get, names)
     assert hungry.take_rate > 1.3 * usual.take_rate
     assert cautious.caught_with < 0.8 * usual.caught_with

@@ -10,6 +10,7 @@ from playing import played
 from rummy_agents import load
 from rummy_agents.review import review, review_games, view_of
 from rummy_agents.review.adviser import Adviser
+from rummy_agents.rollouts import Outcomes
 from rummy_env import Game, InputError, Record, Rules, write_records
 
 CHAMPION = load("champion")
@@ -63,7 +64,8 @@ def test_noise_is_not_called_a_mistake(monkeypatch):
 
     def noise(self, views, moves, samples, rounds, streams):
         generators = map(np.random.default_rng, streams)
-        return [g.normal(0, 40, (len(m), samples)) for g, m in zip(generators, moves, strict=True)]
+        leads = (g.normal(0, 40, (len(m), samples)) for g, m in zip(generators, moves, strict=True))
+        return [Outcomes(points=one, worth=one, chances=None) for one in leads]
 
     monkeypatch.setattr(Adviser, "try_moves", noise)
     found = review(Record.of(played(Rules(), seed=1, moves=200)), "greedy")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rummy_agents import Belief, load, move_values
+from rummy_agents.rollouts import as_agent, roll_out
 from rummy_agents.search.match_value import match_values
 from rummy_agents.valuation import expected_leads
 from rummy_env import Batch, Game, IllegalMove, InputError, Views
@@ -34,10 +35,12 @@ def test_chosen_moves_meet_the_same_re_deals_as_all():
 @pytest.mark.parametrize(
     ("totals", "low", "high"), [([0, 0], 35, 35), ([480, 490], 60, 120), ([400, 510], -150, 30)]
 )
-def test_going_out_is_plain_points_unless_it_decides_the_match(totals, low, high):
+def test_going_out_is_plain_points_and_deciding_the_match_is_worth_more(totals, low, high):
     view = Game.from_position(GOING_OUT | {"totals": totals}).view(0)
     (found,) = move_values(view, CHAMPION, 4, moves=["meld QC QD QH"], rounds=1)
-    assert low <= found.value <= high and found.error == pytest.approx(0)
+    assert found.value == 35 and found.error == pytest.approx(0)
+    (outcomes,) = roll_out(Views.of([view]), [[found.move]], as_agent(CHAMPION, 0), 4, [0], 1)
+    assert low <= outcomes.worth.mean() <= high
 
 
 @pytest.mark.parametrize(

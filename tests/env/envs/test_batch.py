@@ -20,7 +20,7 @@ RULES = Rules(players=3, hand_size=4, rummy_call=True, target=60, max_deals=2, m
     ids=str,
 )
 def test_batch_agrees_with_single_environments(settings):
-    batch = Batch(RULES, size=5, seed=40, **settings)
+    batch = Batch(RULES, size=5, seed=list(range(40, 45)), **settings)
     envs = [rummy_env.env(RULES, **settings) for _ in range(5)]
     for row, env in enumerate(envs):
         env.reset(seed=40 + row)

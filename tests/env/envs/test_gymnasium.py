@@ -90,7 +90,7 @@ def test_the_vector_agrees_with_single_environments():
 
 
 def test_illegal_actions_warn_once_or_raise():
-    env = gymnasium.make(ID)
+    env = gymnasium.make(ID, on_illegal="substitute")
     env.reset(seed=0)
     with pytest.warns(UserWarning, match="action_masks") as caught:
         flags = [env.step(action)[4]["illegal_action"] for action in (400, 9999, 0)]

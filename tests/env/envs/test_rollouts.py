@@ -82,7 +82,7 @@ def test_bad_starts_are_refused(start, message):
 
 def test_true_states_and_spaces():
     rules = Rules(players=3, decks=2)
-    batch, aec = Batch(rules, 2, seed=8), rummy_env.env(rules)
+    batch, aec = Batch(rules, 2, seed=[8, 9]), rummy_env.env(rules)
     envs = gymnasium.make_vec("Rummy500-v1", 2, rules=rules)
     env = gymnasium.make("Rummy500-v1", rules=rules).unwrapped
     step = batch.reset()

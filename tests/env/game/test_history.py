@@ -55,7 +55,7 @@ def test_a_view_keeps_its_history_and_equality_ignores_it():
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_batches_agree_with_games_through_restarts_and_long_logs(threads):
-    batch = Batch(Rules(target=100), 3, seed=5, observation="history", threads=threads)
+    batch = Batch(Rules(target=100), 3, seed=[5, 6, 7], observation="history", threads=threads)
     step, games = batch.reset(), [Game(batch.rules, 5 + row) for row in range(3)]
     early, expected = None, None
     for count in range(1500):

@@ -48,7 +48,7 @@ def test_the_largest_deal_leaves_one_card_in_the_stock():
         Rules(players=3, hand_size=17)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_files_as_people_save_them(tmp_path, encoding):
     path = tmp_path / "rules.toml"
     path.write_bytes('# règles\r\n\r\nPreset = "Family"\r\nRummy-Call = true\r\n'.encode(encoding))

@@ -146,7 +146,8 @@ class Entrant:
     def _agent(self, seed: int) -> Adapter:
         if self.recipe:
             return Adapter.of(self.recipe.build(seed))
-        return Adapter.of(pickle.loads(self.pickled) if self.original is None else self.original)
+        agent = pickle.loads(self.pickled) if self.original is None else self.original
+        return agent if isinstance(agent, Adapter) else Adapter(agent, self.name)
 
 
 # Between jobs, a bot keeps its process, and so need not import its libraries again. Oldest first.
