@@ -75,8 +75,8 @@ def test_advice_on_cards_set_out_by_clicking(visitor):
     page.click("#fewer-1")
     page.click("#advise")
     expect(page.locator("#status")).to_contain_text("hose are the melds?")
-    page.fill("#melded-1", "29")
-    page.press("#melded-1", "Tab")
+    for key in ("Delete", "2", "9", "Tab"):
+        page.press("#melded-1", key)
 
     page.reload()
     page.select_option("#adviser", "greedy")

@@ -3,7 +3,7 @@
 import contextlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from rummy_agents.arena.statistics.results import SECRET
 from rummy_env import InputError
 from rummy_env.errors import unknown
 from rummy_env.formats.rules import stored_options, stored_rules
+
+DROPPED = "the organiser has taken it out"
 
 
 @dataclass(frozen=True)
@@ -75,28 +77,43 @@ def _named(names: Sequence[str]) -> list[Entry]:
     return [Entry(name, name, str(Path.cwd()), may_fail=True) for name in names]
 
 
-def without(entries: Sequence[Entry], items: Sequence[str]) -> list[Entry]:
+def with_dropped(entries: Sequence[Entry], items: Sequence[str]) -> list[Entry]:
+    """Those that the items name stay in the list, so that reports can say why they do not play."""
     if isinstance(items, str):
         raise InputError("drop must be a list of names, such as ['ada.py']")
     for item in items:
         if not any(entry.belongs_to(item) for entry in entries):
             raise unknown("entry", item, [entry.name for entry in entries])
-    return [entry for entry in entries if not any(map(entry.belongs_to, items))]
+    return [
+        replace(entry, problem=DROPPED, may_fail=True)
+        if any(map(entry.belongs_to, items))
+        else entry
+        for entry in entries
+    ]
+
+
+def rescanned(plan: Plan, entries: Sequence[Entry], contest: Path) -> list[Entry]:
+    """A contest's folder as it is now, with the changes that its organiser has made since."""
+    dropped = {entry.name for entry in plan.entries if entry.problem == DROPPED}
+    outsiders = [one for one in plan.entries if not Path(one.source).is_relative_to(contest)]
+    kept = with_dropped(entries, [entry.name for entry in entries if entry.name in dropped])
+    return with_latecomers(kept, outsiders)
 
 
 def with_latecomers(stored: Sequence[Entry], latecomers: Sequence[Entry]) -> list[Entry]:
-    """A latecomer with the name of an entry takes its place. One that is there already stays."""
-    by_name = {entry.name: entry for entry in latecomers}
-    entries = [_newer(entry, by_name.get(entry.name, entry)) for entry in stored]
-    sources = {entry.source for entry in entries}
+    """A latecomer with the name of an entry takes its place. One that plays already stays as is."""
+    entries = {entry.name: entry for entry in stored}
+    if len(entries) < len(stored):
+        return [*stored, *latecomers]  # which will be refused for the name that it repeats
+    names = {entry.source: entry.name for entry in stored}
     for entry in latecomers:
-        if entry.source not in sources:
-            sources.add(entry.source)
-            entries.append(entry)
-    return entries
-
-
-def _newer(stored: Entry, given: Entry) -> Entry:
-    """Only the stored entry knows which folder it was handed in as."""
-    is_same = isinstance(stored.agent, str) and stored.source == given.source
-    return stored if is_same and not stored.problem else given
+        name = names.setdefault(entry.source, entry.name)
+        if (
+            name not in entries
+            or entries[name].source != entry.source
+            or entries[name].agent is None
+        ):
+            entries[name] = entry
+        elif entries[name].problem:
+            entries[name] = replace(entries[name], problem=entry.problem)
+    return list(entries.values())

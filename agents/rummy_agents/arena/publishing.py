@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from rummy_agents.arena.plans import Plan, stored_plan
+from rummy_agents.arena.plans import DROPPED, Plan, stored_plan
 from rummy_agents.arena.play.store import Store
 from rummy_agents.arena.reports.page import html_report
 from rummy_agents.arena.reports.spreadsheet import csv_text
@@ -27,7 +27,6 @@ class Publisher:
     store: Store
     plan: Plan
     playing: Collection[str]  # the entries that have loaded
-    dropped: Collection[str]  # entries that the organiser has taken out
     replaces: bool
 
     def announce(self) -> None:
@@ -62,7 +61,8 @@ class Publisher:
         if self.plan.settings["seed"] not in (None, old.seed):
             return "has another seed"
         sources = {entry.source for entry in self.plan.entries if entry.name in self.playing}
-        accounted_for = {*self.playing, *self.dropped}
+        dropped = (entry.name for entry in self.plan.entries if entry.problem == DROPPED)
+        accounted_for = {*self.playing, *dropped}
         missing = [
             entry.name
             for entry in old.entries

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rummy_agents.arena.play.entrants import Entrant, digest
 from rummy_agents.arena.play.store import Store
-from rummy_agents.loading.entry_files import content_of, files_of
+from rummy_agents.loading.entry_files import Content, content_of, files_of, was_appended_to
 from rummy_agents.loading.names import Recipe
 
 
@@ -16,8 +16,9 @@ class Revisions:
 
     def __init__(self) -> None:
         self._sources: dict[str, tuple[Recipe, str]] = {}
-        self._contents: dict[str, dict[Path, bytes]] = {}
-        self._outputs: set[str] = set()  # files that appeared while a tournament was playing
+        self._contents: dict[str, dict[Path, Content]] = {}
+        # The files that bots write, each with the digest that it counts as; none for a new file.
+        self._outputs: dict[str, str | None] = {}
 
     def look_at(self, entrant: Entrant, own_folder: str) -> None:
         if entrant.recipe and entrant.has_own_process:
@@ -27,7 +28,7 @@ class Revisions:
 
     def stamped(self, entrants: Iterable[Entrant], store: Store) -> list[Entrant]:
         """The entrants, with fingerprints that cover their files."""
-        self._outputs = set(store.note("outputs") or ())
+        self._outputs = store.note("outputs") or {}
         with store.locked():
             return [self._stamped(entrant, store) for entrant in entrants]
 
@@ -36,8 +37,8 @@ class Revisions:
             return entrant
         parts = [entrant.fingerprint.encode()]
         for file, content in self._contents[entrant.name].items():
-            if str(file) not in self._outputs:
-                parts += [os.fsencode(file), content]
+            if counted := self._outputs.get(str(file), content.digest):
+                parts += [os.fsencode(file), counted.encode()]
         revision, note = digest(parts), f"first revision of {entrant.fingerprint}"
         if store.note(note) is None:
             store.set_note(note, revision)
@@ -46,11 +47,18 @@ class Revisions:
         return dataclasses.replace(entrant, fingerprint=revision)
 
     def note_outputs(self, store: Store, names: Iterable[str] | None = None) -> None:
-        """Remember the files that have appeared beside these entrants, or beside any."""
-        appeared = set[Path]()
+        """Remember the files that have appeared or been added to: of these entrants, or of all."""
+        new: dict[str, str | None] = {}
         for name in self._sources.keys() & set(self._sources if names is None else names):
-            appeared |= files_of(*self._sources[name]) - self._contents[name].keys()
-        if new := set(map(str, appeared)) - self._outputs:
+            before = self._contents[name]
+            for file in files_of(*self._sources[name]):
+                if str(file) in self._outputs:
+                    continue
+                if file not in before:
+                    new[str(file)] = None
+                elif was_appended_to(file, before[file]):
+                    new[str(file)] = before[file].digest
+        if new:
             with store.locked():
-                self._outputs |= new | set(store.note("outputs") or ())
-                store.set_note("outputs", sorted(self._outputs))
+                self._outputs = new | (store.note("outputs") or {})
+                store.set_note("outputs", self._outputs)

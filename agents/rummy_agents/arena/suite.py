@@ -23,7 +23,7 @@ SEED = 5_000_000_001
 MATCHES = {"random": 200, "greedy": 1000, "expert": 1000, "search": 100}
 
 SECOND_SEED = 5_000_000_002
-LADDER = {"level1": 405, "level2": 524, "level3": 640, "level4": 746, "level5": 933}  # Elo
+LADDER = {"level1": 400, "level2": 524, "level3": 640, "level4": 746, "level5": 909}  # Elo
 OTHER_TABLES = ("classic:players=4", "family", "pagat")
 TABLE_RIVAL = "level3"
 LADDER_MATCHES, TABLE_MATCHES, QUICK_SHARE = 240, 120, 5

@@ -8,7 +8,7 @@ from typing import Any
 
 from rummy_agents.arena.field import Agents, Entry, admit, entries_from
 from rummy_agents.arena.matches import MAX_MATCHES, MAX_WORKERS
-from rummy_agents.arena.plans import Plan, plan_in, with_latecomers, without
+from rummy_agents.arena.plans import Plan, plan_in, with_dropped, with_latecomers
 from rummy_agents.arena.play import transcripts
 from rummy_agents.arena.play.blocks import Played
 from rummy_agents.arena.play.forfeits import record_of, warn_of_absences, warn_of_forfeits
@@ -84,8 +84,10 @@ def tournament(
         settings["seed"] = None if seed is None else settings["seed"]
         stored = None
     limits = Limits(**{name: settings[name] for name in _LIMITS})
-    everyone = entries_from(agents)
-    entries = without(everyone, drop)
+    entries = with_dropped(entries_from(agents), drop)
+    if stored and settings["budget"] and budget is None:  # a latecomer brings a share with it
+        share = settings["budget"] * _count(entries) // _count(stored.entries)
+        settings["budget"] = min(max(share, settings["budget"]), MAX_MATCHES)
     workers = integer("workers", workers, 1, MAX_WORKERS)
     runner: Runner = LocalRunner(workers) if ray is None else RayRunner(ray)
     revisions = Revisions()
@@ -103,8 +105,7 @@ def tournament(
         entrants = revisions.stamped(entrants, store)
         if folder:
             playing = {entrant.name for entrant in entrants}
-            dropped = {entry.name for entry in everyone if any(map(entry.belongs_to, drop))}
-            publisher = Publisher(folder, store, plan, playing, dropped, replace)
+            publisher = Publisher(folder, store, plan, playing, replace)
             publisher.announce()
         dealer = Dealer(store, settings["rules"], settings["seed"], plan.began_with_code)
         after_job = functools.partial(_after_job, folder, store, revisions)
@@ -136,10 +137,8 @@ def extend_tournament(out: PathLike, agents: Agents = (), **changes: Any) -> Tou
     """
     if (plan := plan_in(Path(out))) is None:
         raise InputError(f"{printable(out)} holds no tournament to go on with: play it first")
-    entries = with_latecomers(plan.entries, entries_from(agents))
-    if budget := plan.settings.get("budget"):  # a latecomer brings a share with it
-        share = budget * _count(without(entries, changes.get("drop", ()))) // _count(plan.entries)
-        changes.setdefault("budget", min(max(share, budget), MAX_MATCHES))
+    staying = with_dropped(plan.entries, changes.pop("drop", ()))
+    entries = with_latecomers(staying, entries_from(agents))
     return tournament(entries, out, **changes)
 
 

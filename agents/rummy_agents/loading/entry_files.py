@@ -11,6 +11,7 @@ import warnings
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from rummy_agents.loading.archives import archive_of
 from rummy_agents.loading.bot_files import MAX_SOURCE_BYTES
@@ -136,16 +137,28 @@ def _is_relevant(path: Path) -> bool:
     return False
 
 
-def content_of(file: Path) -> bytes:
-    """A short stand-in, which differs if the file's bytes do."""
+class Content(NamedTuple):
+    size: int
+    digest: str  # which differs if the file's bytes do
+
+
+def content_of(file: Path) -> Content:
     with contextlib.suppress(OSError):
         state = file.stat()
-        return _digest_of(file, state.st_size, state.st_mtime_ns, state.st_ctime_ns)
-    return b"unreadable"
+        return _content_at(file, state.st_size, state.st_mtime_ns, state.st_ctime_ns)
+    return Content(0, "unreadable")
 
 
 @functools.lru_cache(maxsize=1 << 16)
-def _digest_of(file: Path, size: int, *times: int) -> bytes:
+def _content_at(file: Path, size: int, *times: int) -> Content:
     if size > _MOST_READ:
-        return repr((size, times[0])).encode()
-    return hashlib.sha256(file.read_bytes()).digest()
+        return Content(size, f"{size} bytes at {times[0]}")
+    return Content(size, hashlib.sha256(file.read_bytes()).hexdigest())
+
+
+def was_appended_to(file: Path, before: Content) -> bool:
+    with contextlib.suppress(OSError):
+        if before.size < file.stat().st_size and before.size <= _MOST_READ:
+            with file.open("rb") as stream:
+                return hashlib.sha256(stream.read(before.size)).hexdigest() == before.digest
+    return False

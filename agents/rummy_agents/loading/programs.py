@@ -99,7 +99,8 @@ def files_in(command: tuple[str, ...], folder: Path) -> dict[str, bytes]:
 
 def paths_in(command: tuple[str, ...], folder: Path) -> list[Path]:
     """The files and folders that a command names, or mounts in a container."""
-    words = [command[0]] if command and command[0].startswith(".") else []
+    # A program on the PATH, or at an absolute path, is more likely an interpreter than the bot.
+    words = [word for word in command[:1] if "/" in word and not Path(word).is_absolute()]
     for before, word in itertools.pairwise(command):
         if before not in _WITHIN_A_CONTAINER:
             words.append(word)

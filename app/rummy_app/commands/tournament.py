@@ -1,5 +1,6 @@
 """`rummy tournament`."""
 
+import os
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from rummy_agents.arena import extend_tournament, tournament
 from rummy_agents.arena.config import read_config
 from rummy_agents.arena.field import entries_from, is_checkpoints, is_folder_of_entries
-from rummy_agents.arena.plans import plan_in, with_latecomers
+from rummy_agents.arena.plans import Plan, plan_in, rescanned, with_dropped, with_latecomers
 from rummy_agents.arena.play.forfeits import no_forfeit_warnings
 from rummy_agents.arena.play.store import has_store
 from rummy_agents.processes.limits import SECONDS_PER_MOVE
@@ -35,33 +36,37 @@ def run(arguments: Namespace) -> None:
     agents = settings.pop("agents")
     contest = None if is_stored else _contest_among(agents)
     named = first if is_stored else arguments.out
-    out = Path(named or FOLDERS / (contest or "latest"))
+    out = Path(named or FOLDERS / (contest.resolve().name if contest else "latest"))
+    changes_field = bool(arguments.add or arguments.drop)
     # Unrelated tournaments take turns in `latest`, so none may inherit the settings of another.
-    keeps_settings = bool(named or contest or arguments.add or arguments.drop)
+    keeps_settings = bool(named or contest or changes_field)
     plan = plan_in(out) if keeps_settings else None
+    entries = entries_from(agents)
     if contest:
-        defaults = _contest_defaults(settings)
-        settings = {
-            k: v for k, v in defaults.items() if not plan or k not in plan.settings
-        } | settings
-    entries = with_latecomers(entries_from(agents), entries_from(arguments.add))
+        settings = _contest_defaults(settings, plan) | settings
+    if contest and plan and not arguments.replace:
+        entries = rescanned(plan, entries, Path(os.path.abspath(contest)))  # noqa: PTH100
+    latecomers = entries_from(arguments.add)
     with no_forfeit_warnings():  # the result shows them
-        if is_stored or (plan and (arguments.add or arguments.drop)):
-            result = extend_tournament(out, entries, **settings)
+        if is_stored or (plan and changes_field and not contest):
+            result = extend_tournament(out, with_latecomers(entries, latecomers), **settings)
         else:
+            entries = with_latecomers(with_dropped(entries, settings.pop("drop", ())), latecomers)
             result = tournament(entries, out, keep_settings=keeps_settings, **settings)
     print_result(result, arguments.json)
     if not arguments.json:
         print(f"Report: {printable(result.report)}")
 
 
-def _contest_among(agents: Any) -> str | None:
-    """The name of the first folder of bots."""
+def _contest_among(agents: Any) -> Path | None:
+    """The first folder of bots."""
     folders = (one for one in agents if is_folder_of_entries(one) and not is_checkpoints(one))
-    return next((Path(folder).resolve().name for folder in folders), None)
+    return next((Path(folder).expanduser() for folder in folders), None)
 
 
-def _contest_defaults(settings: dict[str, Any]) -> dict[str, Any]:
+def _contest_defaults(settings: dict[str, Any], plan: Plan | None) -> dict[str, Any]:
     """People's bots are far slower than ours, and nobody is there to watch them."""
     clock = CONTEST_MOVES * settings.get("seconds_per_move", SECONDS_PER_MOVE)
-    return {"matches": CONTEST_MATCHES, "seconds_per_match": clock}
+    defaults = {"matches": CONTEST_MATCHES, "seconds_per_match": clock}
+    stored = plan.settings if plan else {}
+    return {name: value for name, value in defaults.items() if name not in stored}

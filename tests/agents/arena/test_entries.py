@@ -90,7 +90,8 @@ def test_a_zip_has_a_limit(monkeypatch):
 
 
 def test_a_change_to_any_of_an_entry_s_files_replays_its_tables_alone(played):
-    logging = f"open('notes.txt', 'a').write('loaded')\n{FIRST}"
+    write({"old.txt": "from a check at home"})
+    logging = f"for name in ('new.txt', 'old.txt'): open(name, 'a').write('loaded')\n{FIRST}"
     write({"ada/src/bot.py": FIRST, "ada/w.json": "0", "bob.py": logging, "cat.py": FIRST})
     write_zip("class/dee.zip", {"bot.py": WEIGHTED, "w.json": "0"})
 
@@ -133,7 +134,10 @@ def test_one_student_can_be_replaced(rummy, played):
     rummy("tournament", "out", "--drop", "ada", "--add", "late/ada.zip", "--workers", 1)
     names = {one["name"] for one in json.loads(Path("out/results.json").read_text())["agents"]}
     assert names == {"late/ada.zip", "bob.py", "cat.py"} and len(played) == 2
+    out = rummy("tournament", "class", "--out", "out", "--workers", 1)[1]
+    assert "late/ada.zip" in out and "ada/bot.py: the organiser" in out and len(played) == 2
     assert len(extend_tournament("out", {"bob.py": "greedy"}).agents) == 3 and len(played) == 4
+    assert len(extend_tournament("out", ["class/ada/bot.py"]).agents) == 4
     assert "did you mean 'cat.py'" in rummy("tournament", "out", "--drop", "cta.py")[2]
 
 

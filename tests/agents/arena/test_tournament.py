@@ -40,6 +40,7 @@ def test_the_expert_s_styles_are_distinct():
     assert quick.out_rate > hungry.out_rate
 
 
+@pytest.mark.filterwarnings("ignore:the table in")
 def test_only_what_is_new_is_played(tmp_path, played):
     tournament(AGENTS[:2], tmp_path, matches=10)
     tournament(AGENTS[1::-1], tmp_path, matches=10)
