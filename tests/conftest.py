@@ -3,6 +3,7 @@ import gc
 import pytest
 from hypothesis import HealthCheck, settings
 
+from rummy_agents.arena.play.jobs import Job
 from rummy_app.cli import main
 
 # Torch and numba hold millions of objects, which the collector would otherwise keep walking.
@@ -45,3 +46,13 @@ def refused(rummy):
         return lines[0]
 
     return run
+
+
+@pytest.fixture
+def played(monkeypatch):
+    """The names at the table of each job that runs."""
+    tables, run = [], Job.run
+    monkeypatch.setattr(
+        Job, "run", lambda job: tables.append({e.name for e in job.lineup}) or run(job)
+    )
+    return tables

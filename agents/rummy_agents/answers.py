@@ -24,11 +24,21 @@ _MOVE = re.compile(
     re.IGNORECASE,
 )
 _FILLER = re.compile(r"[*`\"\[\]]|\b(?:the|my|top|and)\b", re.IGNORECASE)
-_LABEL = re.compile(r"\b(?:move|answer|action)(?: is)? ?:", re.IGNORECASE)
-_LEAD_IN = re.compile(
-    r"\W*(?:I(?:['\u2019]ll| will| shall| would)? )?(?:(?:choose|play) )?(?:to )?", re.IGNORECASE
+_FLAGS = re.IGNORECASE | re.MULTILINE
+# At the start of a line or a sentence, so not in "the reason for this move:".
+_LABEL = re.compile(
+    r"(?:^|[.!?,{] )[^\w\n]*(?:(?:final|best|chosen) )?(?:move|answer|action)(?: is)? ?:", _FLAGS
 )
-_VERB = re.compile(r"\b(?:draw|take|pick up|meld|lay|discard|throw|pass)\b", re.IGNORECASE)
+_DECLARATION = re.compile(
+    r"\bI(?:['\u2019]ll| will| shall| choose| play| am going to)\b|\blet me\b|\bso:"
+    r"|\bI(?= (?:draw|take|meld|lay|discard|pass)\b)",
+    _FLAGS,
+)
+_LEAD_IN = re.compile(
+    r"\W*(?:I(?:['\u2019]ll| will| shall)? )?(?:(?:choose|play) )?(?:to )?", re.IGNORECASE
+)
+_END_OF_SENTENCE = re.compile(r"[.!?\n]")
+_OF_THE_PILE = re.compile(r"[\w ]*\b(?:pile|discards?)\b", re.IGNORECASE)
 
 
 def legal_move_in(answer: str, view: View) -> Move:
@@ -44,28 +54,35 @@ def find_move(answer: str) -> str | None:
 
     A move that was only mentioned never stands in for it, and what is legal plays no part.
     """
-    text = answer[-MAX_ANSWER:].rpartition("</think>")[2]
+    text = answer[-MAX_ANSWER:].rpartition("</think>")[2].partition("<think>")[0]
     text = _SPELLED.sub(
         lambda card: _RANKS.get(card[1].lower(), card[1]) + card[2][0].upper(), text
     )
     text = re.sub(r"[^\S\n]+", " ", _FILLER.sub("", text))
     _, *labelled = _LABEL.split(text)
-    found = _opening_move(labelled[-1]) if labelled else _last_move(text)
-    return found[0].replace("-", " ") if found else None
+    found = _opening_move(labelled[-1]) if labelled else _unlabelled_move(text)
+    return found.replace("-", " ") if found else None
 
 
-def _opening_move(text: str) -> re.Match[str] | None:
-    return _MOVE.match(_LEAD_IN.sub("", text, count=1))
-
-
-def _last_move(text: str) -> re.Match[str] | None:
-    """The last on a line of its own; else the last of all, unless it goes on to speak of others."""
-    for line in reversed(text.splitlines()):
-        if alone := _MOVE.fullmatch(line.strip(" .!'")):
-            return alone
-    if not (mentioned := list(_MOVE.finditer(text))):
+def _opening_move(text: str) -> str | None:
+    """The move that a text begins with, unless what follows makes it another."""
+    text = _LEAD_IN.sub("", text, count=1)
+    if not (found := _MOVE.match(text)):
         return None
-    last = mentioned[-1]
-    verb = last[0].split()[0].lower()
-    rest = text[last.end() :].lower().replace(f"to {verb}", "")  # which only gives its purpose
-    return None if _VERB.search(rest) else last
+    rest = text[found.end() :]
+    if rest.lower().startswith(" or ") or (found[0].lower() == "draw" and _OF_THE_PILE.match(rest)):
+        return None
+    return found[0]
+
+
+def _unlabelled_move(text: str) -> str | None:
+    """The only move on a line of its own, or else the one that "I will" or the like introduces."""
+    *earlier, last = _DECLARATION.split(text)
+    lines = (line.strip(" .!'") for line in last.splitlines())
+    alone = {line.upper(): line for line in lines if _MOVE.fullmatch(line)}
+    if alone:
+        return alone.popitem()[1] if len(alone) == 1 else None
+    _, *later_sentences = _END_OF_SENTENCE.split(last)
+    if not earlier or any(map(_MOVE.search, later_sentences)):  # it may have changed its mind
+        return None
+    return _opening_move(last)

@@ -108,7 +108,7 @@ class TextAgent(Agent):
                 if failures == self._service_retries:
                     raise ServiceFailure(
                         f"its service failed {failures + 1} times in a row, last with "
-                        f"{describe_failure(error)}. No match is lost by that: mend it, and run "
+                        f"{describe_failure(error)}. That is no forfeit: mend it, and run "
                         "the same command again"
                     ) from error
             with clock.stopped(refund=time.perf_counter() - began):

@@ -9,7 +9,6 @@ import pytest
 import rummy_agents
 from paths import DATA
 from rummy_agents.arena import extend_tournament, stored_records, tournament
-from rummy_agents.arena.play.jobs import Job
 from rummy_app.table.roster import Roster
 from rummy_app.table.saved_match import SavedMatch
 from rummy_app.table.shelf import Shelf
@@ -19,16 +18,6 @@ from rummy_train import TrainConfig, train
 RUNS = ["run-v1", "run-v2", "run-v3", "release-0.1.0/run"]
 STORES = ["tournament-v1", "tournament-v2", "tournament-v3"]
 PUBLISHED = ["release-0.1.0/round-robin", "release-0.1.0/budget"]
-
-
-@pytest.fixture
-def jobs(monkeypatch):
-    """The names at the table of each job that runs."""
-    tables, run = [], Job.run
-    monkeypatch.setattr(
-        Job, "run", lambda job: tables.append({one.name for one in job.lineup}) or run(job)
-    )
-    return tables
 
 
 @pytest.mark.parametrize("file", ["record-v1.jsonl", "release-0.1.0/records.jsonl"])
@@ -77,30 +66,30 @@ def test_runs_resume(tmp_path, sample):
 
 
 @pytest.mark.parametrize("sample", STORES)
-def test_a_tournament_goes_on_without_replaying_a_game(tmp_path, sample, jobs):
+def test_a_tournament_goes_on_without_replaying_a_game(tmp_path, sample, played):
     folder = shutil.copytree(DATA / sample, tmp_path / "old")
     before = list(stored_records(folder))
     assert [record.game().over for _, record in before] == [True, True]
     result = tournament(["greedy", "random"], folder, matches=2)
-    assert not jobs and result.rules.take_back and result.agents[0].win_rate == 1
+    assert not played and result.rules.take_back and result.agents[0].win_rate == 1
     endings = Counter(deal.ending for _, record in before for deal in record.game().played_deals)
     assert Counter(result.endings) == endings and list(stored_records(folder)) == before
 
 
 @pytest.mark.parametrize("sample", PUBLISHED)
-def test_a_published_tournament_resumes_to_the_same_table(tmp_path, sample, jobs):
+def test_a_published_tournament_resumes_to_the_same_table(tmp_path, sample, played):
     folder = shutil.copytree(DATA / sample, tmp_path / "old")
     old = json.loads((folder / "results.json").read_text())
     new = extend_tournament(folder)
-    assert not jobs and new.seed == old["seed"] and new.report.parent == folder
+    assert not played and new.seed == old["seed"] and new.report.parent == folder
     assert [one.rating for one in new.agents] == pytest.approx([a["rating"] for a in old["agents"]])
 
 
 @pytest.mark.parametrize("sample", [*STORES, PUBLISHED[0]])
-def test_a_latecomer_plays_only_its_tables_and_on_the_same_deals(tmp_path, sample, jobs):
+def test_a_latecomer_plays_only_its_tables_and_on_the_same_deals(tmp_path, sample, played):
     folder = shutil.copytree(DATA / sample, tmp_path / "old")
     extend_tournament(folder, ["expert:style=quick"], matches=2)
-    assert jobs and all("expert:style=quick" in table for table in jobs)
+    assert played and all("expert:style=quick" in table for table in played)
     assert len({(record.seed, record.rules) for _, record in stored_records(folder)}) == 1
 
 

@@ -4,12 +4,14 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from rummy_agents.arena.play.entrants import MAX_ENTRANTS, Entrant, named_agents
 from rummy_agents.arena.play.forfeits import LeftOut
 from rummy_agents.arena.revisions import Revisions
+from rummy_agents.loading.entry_files import files_of
 from rummy_agents.loading.folders import is_run, items_in
 from rummy_agents.loading.names import BUILT_IN
 from rummy_agents.loading.programs import names_a_command
@@ -28,6 +30,7 @@ class Entry:
     folder: str  # at which the paths in its name begin
     may_fail: bool = False  # if it does not load, the others play without it
     own_folder: str = ""  # the folder that it was handed in as
+    is_loose: bool = False  # it was handed in as a file in a contest's folder
     problem: str = ""  # why this item of a contest's folder is no entry
 
     @property
@@ -43,7 +46,7 @@ class Entry:
 
     def to_dict(self) -> dict[str, Any]:
         agent = self.agent if isinstance(self.agent, str) else None
-        kept = ("name", "folder", "own_folder", "problem")
+        kept = ("name", "folder", "own_folder", "is_loose", "problem")
         return {"agent": agent} | {name: getattr(self, name) for name in kept}
 
     def belongs_to(self, item: str) -> bool:
@@ -62,8 +65,11 @@ def is_checkpoints(folder: Any) -> bool:
     return Path(folder).name == "checkpoints"
 
 
-def entries_from(agents: Agents) -> list[Entry]:
-    """Each folder of bots, and a run's `checkpoints`, stands for all that is in it."""
+def entries_from(agents: Agents, are_latecomers: bool = False) -> list[Entry]:
+    """Each folder of bots, and a run's `checkpoints`, stands for all that is in it.
+
+    The entries of a contest's only folder leave its name off theirs. Latecomers never do.
+    """
     given = named_agents([agents] if is_folder_of_entries(agents) else agents)  # type: ignore[arg-type]
     folders = [agent for agent, name in given if not name and is_folder_of_entries(agent)]
     here, entries = str(Path.cwd()), list[Entry]()
@@ -73,7 +79,9 @@ def entries_from(agents: Agents) -> list[Entry]:
         elif not isinstance(agent, str | os.PathLike):
             entries.append(Entry(name or Adapter(agent).name, agent, here))
         elif not name and agent in folders:
-            entries += _entries_in(_as_path(agent), is_alone=len(folders) == 1)
+            entries += _entries_in(
+                _as_path(agent), is_alone=len(folders) == 1 and not are_latecomers
+            )
         else:
             text = agent.strip() if isinstance(agent, str) else _as_name(os.fsdecode(agent))
             entries.append(Entry(name or text, text, here))
@@ -99,7 +107,9 @@ def _entries_in(folder: Path, is_alone: bool) -> Iterator[Entry]:
         own_folder = str(path) if path.is_dir() else ""
         for bot in item.bots or [item.name]:
             name = _as_name(bot) if is_alone else str(folder / bot)
-            yield Entry(name, name, start, True, own_folder, item.problem)
+            yield Entry(
+                name, name, start, True, own_folder, is_alone and not own_folder, item.problem
+            )
 
 
 def _as_path(agent: Any) -> Path:
@@ -122,13 +132,17 @@ def admit(
     if (count := sum(not entry.problem for entry in entries)) > MAX_ENTRANTS:
         raise InputError(f"{count:,} agents are over the limit of {MAX_ENTRANTS:,}")
     if twice := [name for name, times in Counter(e.name for e in entries).items() if times > 1]:
-        raise InputError(f"{printable(twice[0])} is entered twice: give each agent its own name")
+        raise InputError(
+            f"{printable(twice[0])} is entered twice: give each agent its own name, or --drop the "
+            "earlier one"
+        )
     found, failures = dict[str, Entrant](), dict[str, InputError]()
     for entry in entries:  # all are looked at before any runs, and so before any writes a file
         try:
-            found[entry.name] = _entrant_of(entry)
-            if revisions:
-                revisions.look_at(found[entry.name], entry.own_folder)
+            found[entry.name] = entrant = _entrant_of(entry)
+            if revisions and entrant.recipe and entrant.has_own_process:
+                list_files = partial(files_of, entrant.recipe, entry.own_folder, entry.is_loose)
+                revisions.look_at(entry.name, list_files)
         except InputError as error:
             failures[entry.name] = error
     for name, entrant in found.items():

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rummy_agents.arena.play.blocks import play_blocks
+from rummy_agents.arena.play.blocks import play_blocks, stop_at_an_outage
 from rummy_agents.arena.play.players import InWorker
 from rummy_agents.arena.statistics.scores import Scores
 from rummy_env import Rules
@@ -21,5 +21,7 @@ def head_to_head(
     scores = Scores(rules.sides, len(blocks))
     blocks = blocks[part]
     for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
-        scores.add(play_blocks(players, rules, seed, blocks[first : first + _BLOCKS_AT_ONCE]))
+        played = play_blocks(players, rules, seed, blocks[first : first + _BLOCKS_AT_ONCE])
+        stop_at_an_outage(played)
+        scores.add(played)
     return scores

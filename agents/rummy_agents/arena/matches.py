@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
-from rummy_agents.arena.play.blocks import Played
+from rummy_agents.arena.play.blocks import Played, stop_at_an_outage
 from rummy_agents.arena.play.entrants import Entrant, named_agents
 from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, mishaps, warn_of_forfeits
 from rummy_agents.arena.play.jobs import Job, LocalRunner, split_blocks
@@ -123,12 +123,13 @@ def match(
         closing(runner(jobs)) as results,
     ):
         for played in _in_order(results):
-            if until_decided:
+            if until_decided and not any(one.outage for one in played):
                 played, verdict = _up_to_verdict(scores, played)
-            scores.add(played)
-            advance(len(played))
             if recorder:
                 recorder.add(played)
+            stop_at_an_outage(played)
+            scores.add(played)
+            advance(len(played))
             for one in played:
                 if one.forfeiter != NOBODY and len(forfeits) < MAX_LISTED:
                     forfeits.append(Forfeit.of(one, names, rules))

@@ -10,6 +10,7 @@ from typing import Any
 from rummy_agents.arena.field import Entry
 from rummy_agents.arena.play.store import Store, has_store, open_store
 from rummy_agents.arena.statistics.results import SECRET
+from rummy_agents.loading.names import resolve
 from rummy_env import InputError
 from rummy_env.errors import unknown
 from rummy_env.formats.rules import stored_options, stored_rules
@@ -70,7 +71,13 @@ def _from_tables(store: Store) -> Plan | None:
     options, digits = tournaments[-1]
     rules, seed = stored_rules(json.loads(options)), int(digits)
     settings = {"rules": rules, "seed": SECRET if seed == store.note("secret seed") else seed}
-    return Plan(_named(store.names_at(rules, seed)), settings)
+    names = store.names_at(rules, seed)
+    try:
+        for name in names:
+            resolve(name)
+    except InputError:  # they began at a folder that the store does not name
+        names = []
+    return Plan(_named(names), settings)
 
 
 def _named(names: Sequence[str]) -> list[Entry]:
@@ -92,28 +99,29 @@ def with_dropped(entries: Sequence[Entry], items: Sequence[str]) -> list[Entry]:
     ]
 
 
-def rescanned(plan: Plan, entries: Sequence[Entry], contest: Path) -> list[Entry]:
-    """A contest's folder as it is now, with the changes that its organiser has made since."""
-    dropped = {entry.name for entry in plan.entries if entry.problem == DROPPED}
-    outsiders = [one for one in plan.entries if not Path(one.source).is_relative_to(contest)]
-    kept = with_dropped(entries, [entry.name for entry in entries if entry.name in dropped])
-    return with_latecomers(kept, outsiders)
+def rescanned(plan: Plan, entries: Sequence[Entry]) -> list[Entry]:
+    """A contest's folder as it is now. Entries that play, or were dropped, stay as they were."""
+    kept = {(one.name, one.source): one for one in plan.entries if one.problem in ("", DROPPED)}
+    return [one if one.problem else kept.get((one.name, one.source), one) for one in entries]
+
+
+def outsiders(plan: Plan, entries: Sequence[Entry], contest: Path) -> list[Entry]:
+    """Those that came from elsewhere than a contest's folder, and are not among `entries`."""
+    names = {entry.name for entry in entries if not entry.problem}
+    others = (entry for entry in plan.entries if entry.name not in names)
+    return [entry for entry in others if not Path(entry.source).is_relative_to(contest)]
 
 
 def with_latecomers(stored: Sequence[Entry], latecomers: Sequence[Entry]) -> list[Entry]:
-    """A latecomer with the name of an entry takes its place. One that plays already stays as is."""
-    entries = {entry.name: entry for entry in stored}
-    if len(entries) < len(stored):
-        return [*stored, *latecomers]  # which will be refused for the name that it repeats
-    names = {entry.source: entry.name for entry in stored}
-    for entry in latecomers:
-        name = names.setdefault(entry.source, entry.name)
-        if (
-            name not in entries
-            or entries[name].source != entry.source
-            or entries[name].agent is None
-        ):
-            entries[name] = entry
-        elif entries[name].problem:
-            entries[name] = replace(entries[name], problem=entry.problem)
-    return list(entries.values())
+    """An entry that plays already stays as it is. One that does not gives way to its namesake."""
+    entries = list(stored)
+    for late in latecomers:
+        same = next((one for one in entries if one.source == late.source), None)
+        if same is None:
+            entries = [one for one in entries if not (one.problem and one.name == late.name)]
+            entries.append(late)
+        elif same.agent is None:  # an object, which must be given again
+            entries[entries.index(same)] = late
+        elif same.problem:
+            entries[entries.index(same)] = replace(same, problem=late.problem)
+    return entries

@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from rummy_env.inputs.files import error_context, write_atomically
 
 ASIDE = "unpublished"
 _RATINGS = ("agent", "rating", "low", "high", "matches", "win_rate", "forfeits")
-_RATINGS_AND_STYLES = (*_RATINGS, *(field.name for field in fields(Style)), "status", "reason")
+_RATINGS_AND_STYLES = (*_RATINGS, *(one.name for one in fields(Style)), "status", "reason")
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,16 @@ class Publisher:
     plan: Plan
     playing: Collection[str]  # the entries that have loaded
     replaces: bool
+    _warned_of: set[str] = field(default_factory=set)
 
     def announce(self) -> None:
         """Make the plan the folder's own before any match, so that a kill does not lose it."""
         with self.store.locked():
             old = stored_plan(self.folder, self.store)
-            if not self._objection(old):
+            if not (objection := self._objection(old)):
                 rated = [name for name in old.rated if name in self.playing] if old else []
                 replace(self.plan, rated=rated).save(self.store)
+        self._warn(objection)
 
     def publish(self, result: TournamentResult) -> Path:
         """Write the reports, and return the page. If they would spoil the table, they go aside."""
@@ -44,20 +46,24 @@ class Publisher:
             if not objection:
                 replace(self.plan, rated=[agent.name for agent in result.agents]).save(self.store)
             _write_reports(place := self.folder / ASIDE if objection else self.folder, result)
-        if objection:
+        self._warn(objection)  # if another tournament has been published meanwhile
+        return place / "report.html"
+
+    def _warn(self, objection: str) -> None:
+        if objection and objection not in self._warned_of:
+            self._warned_of.add(objection)
             warnings.warn(
                 f"the table in {printable(self.folder)} stays as it is, since this one "
-                f"{printable(objection)}; this one is in {printable(place)}. --add enters a "
-                "latecomer, --replace publishes this table, and --out names another folder",
-                stacklevel=3,
+                f"{printable(objection)}. This one goes to {printable(self.folder / ASIDE)}, "
+                "unless you add --replace or name another --out",
+                stacklevel=4,
             )
-        return place / "report.html"
 
     def _objection(self, old: Plan | None) -> str:
         if self.replaces or old is None or not old.rated:
             return ""
         if old.settings["rules"] != self.plan.settings["rules"]:
-            return "has other rules"
+            return f"has other rules (leave --rules out to go on under {old.settings['rules']})"
         if self.plan.settings["seed"] not in (None, old.seed):
             return "has another seed"
         sources = {entry.source for entry in self.plan.entries if entry.name in self.playing}
@@ -71,7 +77,8 @@ class Publisher:
             and entry.source not in sources
         ]
         others = f" and {len(missing) - 3:,} more" if len(missing) > 3 else ""
-        return f"lacks {', '.join(missing[:3])}{others}" if missing else ""
+        ways = "--add enters a latecomer, and --drop takes an entry out"
+        return f"lacks {', '.join(missing[:3])}{others} ({ways})" if missing else ""
 
 
 def _rating_rows(result: TournamentResult) -> Iterator[list[Any]]:

@@ -1,64 +1,89 @@
-"""Telling a resubmitted entry from the same entry, once it has written logs beside itself."""
+"""Telling a resubmitted entry from one that has only changed itself by playing."""
 
 import dataclasses
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 from rummy_agents.arena.play.entrants import Entrant, digest
 from rummy_agents.arena.play.store import Store
-from rummy_agents.loading.entry_files import Content, content_of, files_of, was_appended_to
-from rummy_agents.loading.names import Recipe
+from rummy_agents.loading.entry_files import Content, content_of, was_appended_to
 
 
 class Revisions:
-    """The entrants' files as they were before any of them ran."""
+    """The entrants' files as they were before any of them ran.
+
+    An *output* is a file that appeared, or was appended to, during play. The store keeps the digest
+    that it `counts_as` (none for a new file) and the content that play `left` it with.
+    """
 
     def __init__(self) -> None:
-        self._sources: dict[str, tuple[Recipe, str]] = {}
+        self._listers: dict[str, Callable[[], set[Path]]] = {}
         self._contents: dict[str, dict[Path, Content]] = {}
-        # The files that bots write, each with the digest that it counts as; none for a new file.
-        self._outputs: dict[str, str | None] = {}
 
-    def look_at(self, entrant: Entrant, own_folder: str) -> None:
-        if entrant.recipe and entrant.has_own_process:
-            self._sources[entrant.name] = entrant.recipe, own_folder
-            files = sorted(files_of(entrant.recipe, own_folder))
-            self._contents[entrant.name] = {file: content_of(file) for file in files}
+    def look_at(self, name: str, list_files: Callable[[], set[Path]]) -> None:
+        self._listers[name] = list_files
+        self._contents[name] = {file: content_of(file) for file in sorted(list_files())}
 
     def stamped(self, entrants: Iterable[Entrant], store: Store) -> list[Entrant]:
-        """The entrants, with fingerprints that cover their files."""
-        self._outputs = store.note("outputs") or {}
+        """The entrants, each with the fingerprint under which its results are kept."""
         with store.locked():
-            return [self._stamped(entrant, store) for entrant in entrants]
+            outputs = store.note("outputs") or {}
+            for contents in self._contents.values():
+                for file, content in contents.items():
+                    if str(file) in outputs and _was_replaced(file, content, outputs[str(file)]):
+                        outputs[str(file)] = {"counts_as": content.digest, "left": content}
+            store.set_note("outputs", outputs)
+            return [
+                dataclasses.replace(one, fingerprint=self._fingerprint(one, outputs, store))
+                for one in entrants
+            ]
 
-    def _stamped(self, entrant: Entrant, store: Store) -> Entrant:
+    def _fingerprint(self, entrant: Entrant, outputs: dict[str, Any], store: Store) -> str:
         if entrant.name not in self._contents:
-            return entrant
-        parts = [entrant.fingerprint.encode()]
-        for file, content in self._contents[entrant.name].items():
-            if counted := self._outputs.get(str(file), content.digest):
+            return store.note(f"played as {entrant.fingerprint}") or entrant.fingerprint
+        parts, contents = [entrant.fingerprint.encode()], self._contents[entrant.name]
+        for file, content in contents.items():
+            counted = outputs[str(file)]["counts_as"] if str(file) in outputs else content.digest
+            if counted:
                 parts += [os.fsencode(file), counted.encode()]
+        # Stores before version 4 hashed no folders. Their results stand if no file is newer.
         revision, note = digest(parts), f"first revision of {entrant.fingerprint}"
-        if store.note(note) is None:
-            store.set_note(note, revision)
-        if store.note(note) == revision:  # so stores that hashed no folders keep their results
-            return entrant
-        return dataclasses.replace(entrant, fingerprint=revision)
+        if (upgraded := store.note("last written by version 3")) and store.note(note) is None:
+            is_unchanged = all(file.stat().st_mtime <= upgraded for file in contents)
+            store.set_note(note, revision if is_unchanged else "")
+        return entrant.fingerprint if store.note(note) == revision else revision
 
-    def note_outputs(self, store: Store, names: Iterable[str] | None = None) -> None:
-        """Remember the files that have appeared or been added to: of these entrants, or of all."""
-        new: dict[str, str | None] = {}
-        for name in self._sources.keys() & set(self._sources if names is None else names):
-            before = self._contents[name]
-            for file in files_of(*self._sources[name]):
-                if str(file) in self._outputs:
-                    continue
-                if file not in before:
-                    new[str(file)] = None
-                elif was_appended_to(file, before[file]):
-                    new[str(file)] = before[file].digest
-        if new:
+    def note_play(self, store: Store, entrants: Iterable[Entrant]) -> None:
+        """Remember what playing has done to these entrants' files."""
+        names = [entrant.name for entrant in entrants if entrant.name in self._listers]
+        if not names:
+            return
+        with store.locked():
+            outputs = store.note("outputs") or {}
+            for name in names:
+                before = self._contents[name]
+                for file in self._listers[name]():
+                    if file not in before:
+                        outputs.setdefault(str(file), {"counts_as": None})
+                    elif was_appended_to(file, before[file]):
+                        outputs.setdefault(str(file), {"counts_as": before[file].digest})
+                    if str(file) in outputs:
+                        outputs[str(file)]["left"] = content_of(file)
+            store.set_note("outputs", outputs)
+
+
+def note_objects(store: Store, entrants: Iterable[Entrant]) -> None:
+    """Remember the state that play has left objects in, such as their counters."""
+    for entrant in entrants:
+        if entrant.original is not None and not entrant.why_uncopyable:
+            now = Entrant.of(entrant.original, entrant.name)
             with store.locked():
-                self._outputs = new | (store.note("outputs") or {})
-                store.set_note("outputs", self._outputs)
+                store.set_note(f"played as {now.fingerprint}", entrant.fingerprint)
+
+
+def _was_replaced(file: Path, content: Content, output: dict[str, Any]) -> bool:
+    """Whether somebody has given it new contents since. A log may be emptied, or go on."""
+    left = Content(*output["left"])
+    return content != left and content.size > 0 and not was_appended_to(file, left)

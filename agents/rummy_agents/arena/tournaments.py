@@ -17,7 +17,7 @@ from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.ray_runner import RayRunner
 from rummy_agents.arena.play.store import Store, open_store
 from rummy_agents.arena.publishing import Publisher
-from rummy_agents.arena.revisions import Revisions
+from rummy_agents.arena.revisions import Revisions, note_objects
 from rummy_agents.arena.scheduling.conductor import Conductor
 from rummy_agents.arena.scheduling.dealer import Dealer
 from rummy_agents.arena.scheduling.schedule import (
@@ -107,7 +107,7 @@ def tournament(
             playing = {entrant.name for entrant in entrants}
             publisher = Publisher(folder, store, plan, playing, replace)
             publisher.announce()
-        dealer = Dealer(store, settings["rules"], settings["seed"], plan.began_with_code)
+        dealer = Dealer(store, settings["rules"], settings["seed"], limits, plan.began_with_code)
         after_job = functools.partial(_after_job, folder, store, revisions)
         try:
             with progress_bar(size.matches, progress) as advance, runner.kept_open():
@@ -119,7 +119,8 @@ def tournament(
                 else:
                     played = play_all(conductor, size.blocks, settings["against_field"])
         finally:
-            revisions.note_outputs(store)
+            revisions.note_play(store, entrants)
+            note_objects(store, entrants if folder else ())
         result = dataclasses.replace(_result(conductor, played, size.budget), left_out=left_out)
         if folder:
             result = dataclasses.replace(result, report=publisher.publish(result))
@@ -132,13 +133,15 @@ def tournament(
 def extend_tournament(out: PathLike, agents: Agents = (), **changes: Any) -> TournamentResult:
     """Resume the tournament in `out`, with any more `agents`. Only what is missing is played.
 
-    Its field is loaded again by name, and its settings stand unless `changes` gives others. An
-    agent with the name of an entry takes its place, and `drop` takes entries out.
+    Its field is loaded again by name, and its settings stand unless `changes` gives others. To
+    replace an entry, name it in `drop`.
     """
-    if (plan := plan_in(Path(out))) is None:
-        raise InputError(f"{printable(out)} holds no tournament to go on with: play it first")
+    if (plan := plan_in(Path(out))) is None or not plan.entries:
+        raise InputError(
+            f"{printable(out)} does not say who is to play: run the command that starts it"
+        )
     staying = with_dropped(plan.entries, changes.pop("drop", ()))
-    entries = with_latecomers(staying, entries_from(agents))
+    entries = with_latecomers(staying, entries_from(agents, are_latecomers=True))
     return tournament(entries, out, **changes)
 
 
@@ -169,7 +172,7 @@ def _after_job(
     if folder:
         names = [entrant.name for entrant in job.lineup]
         transcripts.add_transcripts(folder / transcripts.FILE, played, names)
-        revisions.note_outputs(store, names)
+        revisions.note_play(store, job.lineup)
 
 
 def checked_seed_or_secret(name: str, seed: Any) -> int | str:

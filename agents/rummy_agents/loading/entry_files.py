@@ -27,10 +27,11 @@ _SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".sh", ".rb"}
 _HANDED_IN = {*_SCRIPTS, COMMAND_FILE, ".onnx", ".exe", ".ipynb", ".zip", ".gz", ".tgz", ".7z"}
 
 
-def files_of(recipe: Recipe, own_folder: str = "") -> set[Path]:
+def files_of(recipe: Recipe, own_folder: str = "", is_loose: bool = False) -> set[Path]:
     """All of its folder and of what its command names, less other entries that it never mentions.
 
-    `own_folder` is the folder that it was handed in as, which holds nobody else's files.
+    `own_folder` is the folder that it was handed in as, which holds nobody else's files. One that
+    `is_loose` in a contest's folder has only the files there that it mentions.
     """
     if recipe.in_archive and (archive := archive_of(Path(recipe.in_archive))):
         return {archive}
@@ -46,7 +47,7 @@ def files_of(recipe: Recipe, own_folder: str = "") -> set[Path]:
     for folder in whole:
         files.update(_files_under(folder))
     for folder in shared:
-        files |= _own_part_of(folder, recipe, files)
+        files |= _own_part_of(folder, recipe, files, is_loose and folder == home)
     return {Path(os.path.normpath(path)) for path in files if path.suffix.lower() != ".log"}
 
 
@@ -70,11 +71,11 @@ def folder_of(recipe: Recipe) -> Path:
     return path.parent if recipe.kind == "python" else path
 
 
-def _own_part_of(folder: Path, recipe: Recipe, known: set[Path]) -> set[Path]:
+def _own_part_of(folder: Path, recipe: Recipe, known: set[Path], is_contest: bool) -> set[Path]:
     """Other entries in the folder are left out, or each new one would make all play again."""
     data, others = set[Path](), list[Path]()
     for item in filter(_is_relevant, _listing(folder)):
-        if any(file.suffix.lower() in _HANDED_IN for file in _files_under(item)):
+        if is_contest or any(file.suffix.lower() in _HANDED_IN for file in _files_under(item)):
             others.append(item)
         else:
             data.update(_files_under(item))
@@ -88,11 +89,16 @@ def _own_part_of(folder: Path, recipe: Recipe, known: set[Path]) -> set[Path]:
 
 
 def _is_mentioned(item: Path, text: bytes, recipe: Recipe) -> bool:
-    """A script may leave off the ending, as in `require("./helper")`. Imports are known already."""
-    name = item.name if recipe.kind == "python" or item.is_dir() else item.stem
     if item.name == "node_modules":
         return recipe.kind == "program"
-    return bool(re.search(rb"(?<!\w)%s(?!\w)" % re.escape(os.fsencode(name)), text))
+    names = [item.name]
+    if item.suffix.lower() not in _HANDED_IN:  # the name of data may be put together in code
+        if item.suffix and os.fsencode(item.suffix) in text:
+            return True
+        names.append(item.stem)
+    elif recipe.kind == "program":  # as in `require("./helper")`; a bot's imports are known already
+        names.append(item.stem)
+    return any(re.search(rb"(?<!\w)%s(?!\w)" % re.escape(os.fsencode(one)), text) for one in names)
 
 
 def _script_text(file: Path) -> bytes:

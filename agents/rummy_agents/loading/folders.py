@@ -18,6 +18,7 @@ MAX_DEPTH = 5  # of folders within one hand-in
 NO_BOT = f"there is no bot in it: no .py, .js, .onnx or {COMMAND_FILE} file, and no program"
 _LITTER = {".DS_Store", ".git", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
 _NO_BOT_SCRIPT = re.compile(r"(test_.*|.*_test|tests?|conftest|setup)\.py", re.IGNORECASE)
+_REQUIRED = re.compile(r"""(?:require\(|from |import ?\(?)["']\./([^"'/]+)""")
 _OTHER_ARCHIVES = {".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar"}
 
 
@@ -67,14 +68,15 @@ def _bots_in_item(path: Path) -> list[str]:
 
 
 def bots_within(hand_in: Path, depth: int = MAX_DEPTH) -> list[str]:
-    """Agents' names, relative to one entrant's folder. Below a plain bot, nothing else is one."""
+    """Agents' names, relative to one entrant's folder. Beside or below a plain bot, nothing is."""
     paths = sorted(path for path in hand_in.iterdir() if not _is_set_aside(path))
     users = _users_of_helpers(paths)
     paths = [path for path in paths if path.name not in users]
     files = [path for path in paths if path.is_file()]
-    bots = [bot for file in files for bot in _bots_in_file(file)]
+    plain = list(filter(_is_plainly_a_bot, files))
+    bots = [bot for file in plain or files for bot in _bots_in_file(file)]
     runs = [path.name for path in paths if is_run(path)]
-    if depth == 0 or runs or any(map(_is_plainly_a_bot, files)):
+    if depth == 0 or runs or plain:
         return bots + runs
     for folder in filter(Path.is_dir, paths):
         bots += [f"{folder.name}/{bot}" for bot in bots_within(folder, depth - 1)]
@@ -102,6 +104,9 @@ def _helpers_of(path: Path) -> set[str]:
         if path.suffix.lower() == COMMAND_FILE:
             named = (one.resolve() for one in paths_in(command_for(path) or (), folder))
             return {one.relative_to(folder).parts[0] for one in named if folder in one.parents}
+        if path.suffix.lower() in (".js", ".mjs", ".cjs"):
+            required = _REQUIRED.findall(read_bytes(path, MAX_SOURCE_BYTES).decode(errors="ignore"))
+            return {name + ending for name in required for ending in ("", ".js")}
         if path.suffix.lower() == ".py":
             imported = imported_neighbours(folder, read_bytes(path, MAX_SOURCE_BYTES))
             helpers = (

@@ -21,19 +21,11 @@ class Home:
         sources = (name.removesuffix(".py") for name in neighbours if name.endswith(".py"))
         self._packages = {name.partition("/")[0] for name in sources} - sys.stdlib_module_names
         self._modules: dict[str, ModuleType] = {}
-        self._is_entered = False
 
     @contextlib.contextmanager
     def entered(self) -> Iterator[None]:
-        if self._is_entered:  # as when the bot's own threads call it
-            yield
-            return
         with _one_at_a_time, contextlib.chdir(self.folder), self.own_modules():
-            self._is_entered = True
-            try:
-                yield
-            finally:
-                self._is_entered = False
+            yield
 
     @contextlib.contextmanager
     def own_modules(self) -> Iterator[None]:

@@ -8,7 +8,14 @@ from typing import Any
 from rummy_agents.arena import extend_tournament, tournament
 from rummy_agents.arena.config import read_config
 from rummy_agents.arena.field import entries_from, is_checkpoints, is_folder_of_entries
-from rummy_agents.arena.plans import Plan, plan_in, rescanned, with_dropped, with_latecomers
+from rummy_agents.arena.plans import (
+    Plan,
+    outsiders,
+    plan_in,
+    rescanned,
+    with_dropped,
+    with_latecomers,
+)
 from rummy_agents.arena.play.forfeits import no_forfeit_warnings
 from rummy_agents.arena.play.store import has_store
 from rummy_agents.processes.limits import SECONDS_PER_MOVE
@@ -44,9 +51,12 @@ def run(arguments: Namespace) -> None:
     entries = entries_from(agents)
     if contest:
         settings = _contest_defaults(settings, plan) | settings
-    if contest and plan and not arguments.replace:
-        entries = rescanned(plan, entries, Path(os.path.abspath(contest)))  # noqa: PTH100
-    latecomers = entries_from(arguments.add)
+    if contest and plan:
+        entries = rescanned(plan, entries)
+        if not arguments.replace:
+            place = Path(os.path.abspath(contest))  # noqa: PTH100 - as entries' sources are
+            entries = with_latecomers(entries, outsiders(plan, entries, place))
+    latecomers = entries_from(arguments.add, are_latecomers=True)
     with no_forfeit_warnings():  # the result shows them
         if is_stored or (plan and changes_field and not contest):
             result = extend_tournament(out, with_latecomers(entries, latecomers), **settings)

@@ -52,6 +52,7 @@ def test_every_item_is_entered_or_listed_everywhere(rummy):
             "ada/project/bot.py": FIRST,
             "bea/bot.py": "def play(view):\n    return view.legal_moves()[0]",
             "bea/test_bot.py": "import bot",
+            "ada/project/train.py": "raise SystemExit",
             "cat/essay.pdf": "",
             "dan.py": "def choose(view): raise KeyError",
             "max.tar.gz": "",
@@ -105,8 +106,10 @@ def test_a_change_to_any_of_an_entry_s_files_replays_its_tables_alone(played):
     assert replayed() == {"ada/src/bot.py"}
     write_zip("class/dee.zip", {"bot.py": WEIGHTED, "w.json": "-1"})
     assert replayed() == {"dee.zip"}
-    write({"eve/bot.py": FIRST})
+    write({"eve/bot.py": FIRST, "essay.pdf": "which no loose bot mentions"})
     assert replayed() == {"eve/bot.py"}
+    write({"new.txt": "no longer what the bot wrote"})
+    assert replayed() == {"bob.py"}
 
 
 @pytest.mark.parametrize(
@@ -136,9 +139,23 @@ def test_one_student_can_be_replaced(rummy, played):
     assert names == {"late/ada.zip", "bob.py", "cat.py"} and len(played) == 2
     out = rummy("tournament", "class", "--out", "out", "--workers", 1)[1]
     assert "late/ada.zip" in out and "ada/bot.py: the organiser" in out and len(played) == 2
-    assert len(extend_tournament("out", {"bob.py": "greedy"}).agents) == 3 and len(played) == 4
+    assert (
+        len(extend_tournament("out", {"bob.py": "greedy"}, drop=["bob.py"]).agents) == 3
+        and len(played) == 4
+    )
     assert len(extend_tournament("out", ["class/ada/bot.py"]).agents) == 4
     assert "did you mean 'cat.py'" in rummy("tournament", "out", "--drop", "cta.py")[2]
+
+
+def test_latecomers_with_one_file_name_all_play_and_a_drop_lasts(rummy):
+    write({"ada.py": FIRST, "bob.py": FIRST})
+    write({"cat/bot.py": FIRST, "dee/bot.py": FIRST}, "late")
+    flags = "--rules", SHORT, "--matches", 2, "--workers", 1
+    rummy("tournament", "class", "greedy", "--drop", "bob.py", *flags)
+    for folder in ("late/cat", "late/dee"):
+        out = rummy("tournament", "tournaments/class", "--add", folder, *flags)[1]
+    assert "12 matches" in out and "late/cat/bot.py" in out and "late/dee/bot.py" in out
+    assert "bob.py: the organiser" in rummy("tournament", "class", "greedy", "--replace", *flags)[1]
 
 
 @pytest.mark.skipif(not shutil.which("sh"), reason="needs a shell")

@@ -1,14 +1,20 @@
 """By default a contest leaks no card, keeps its settings, and counts only what was played."""
 
+import hashlib
+import json
+import os
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from paths import DATA
 from rummy_agents import load
 from rummy_agents.arena import extend_tournament, match, stored_records, tournament
+from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.jobs import Job
 from rummy_agents.arena.statistics.results import Standing, TournamentResult
 from rummy_env import Rules
@@ -107,21 +113,58 @@ def test_the_default_folder_passes_no_settings_on(rummy):
     assert out.startswith("200 matches (classic, 2 players; seed 0)")
 
 
-def test_a_contest_from_before_folders_were_hashed_keeps_its_results(rummy, played):
+@pytest.fixture
+def old_contest(rummy, played):
+    """A contest that version 0.1.0 was killed in, after its only table. Bots' hashes hold their
+    paths, so no sample can be kept: the hashes are worked out here as that version did."""
+    write_class("ada.py")
+    Path("class/bob").mkdir()
+    Path("class/bob/bot.py").write_text(FIRST)
+    Path("class/bob/w.json").write_text("0")
+    folder = shutil.copytree(DATA / "tournament-v3", Path("tournaments/class"))
+    with closing(sqlite3.connect(folder / "results.sqlite")) as store, store:
+        ((rules,),) = store.execute("SELECT rules FROM lineups")
+        hashes = sorted(Entrant.of(f"class/{n}").fingerprint for n in ("ada.py", "bob/bot.py"))
+        identity = [rules, "0", *hashes, "10.0 seconds a move", "600.0 seconds a match"]
+        key = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+        names = json.dumps(["ada.py", "bob/bot.py"])
+        store.execute("UPDATE lineups SET key = ?, names = ?", (key, names))
+        store.execute("DELETE FROM notes")
+    return lambda: rummy("tournament", "class", "--matches", 2, "--workers", 1)
+
+
+def test_an_old_contest_resumes_and_then_notices_resubmissions(old_contest, played, refused):
+    assert "run the command that starts it" in refused("tournament", "tournaments/class")
+    assert "take_back=true; seed 0" in old_contest()[1] and not played
+    Path("class/bob/w.json").write_text("1")
+    assert old_contest()[0] == 0 and len(played) == 1
+
+
+def test_an_old_contest_notices_what_has_changed_since_it_was_played(old_contest, played):
+    os.utime("class/bob/w.json", (time.time() + 9, time.time() + 9))
+    assert old_contest()[0] == 0 and len(played) == 1
+
+
+def test_under_other_limits_the_deals_are_new(rummy):
     write_class("ada.py", "bob.py")
-    rules = Rules.load(SHORT).changed(take_back=True)
-    tournament(["greedy", "random"], "out", matches=2, rules=rules)
-    with closing(sqlite3.connect("out/results.sqlite")) as store, store:
-        store.executescript("UPDATE lineups SET seed = '0'; PRAGMA user_version = 3")
-    tournament(["class"], "out", seed=0, replace=True)
-    with closing(sqlite3.connect("out/results.sqlite")) as store, store:
-        store.execute("DELETE FROM notes WHERE name LIKE 'first revision%'")
-    del played[:]
-    tournament(["class"], "out")
-    assert not played and len(set(seeds_in("out")[2:])) == 1
-    Path("class/w.json").write_text("{}")
-    tournament(["class"], "out")
-    assert len(played) == 1
+    for seconds in (10, 20):
+        tournament(["class"], "out", matches=2, rules=SHORT, seconds_per_move=seconds)
+    assert len(set(seeds_in("out"))) == 4
+
+
+class Counting:
+    moves = index = 0
+
+    def choose(self, view):
+        self.moves += 1
+        return view.legal_moves()[self.index]
+
+
+def test_an_object_is_new_when_you_change_it_and_not_when_it_plays(tmp_path, played):
+    bot = Counting()
+    for bot.index, tables in ((0, 1), (0, 1), (-1, 2)):
+        tournament([bot, "greedy"], tmp_path, matches=2, rules=SHORT)
+        assert len(played) == tables
 
 
 def test_a_forfeit_among_three_is_nobody_s_win():
@@ -178,13 +221,6 @@ def test_the_verdict_calls_a_tie_a_tie_and_names_the_likelier():
 
 
 def test_one_worker_plays_the_object_itself(tmp_path):
-    class Counting:
-        moves = 0
-
-        def choose(self, view):
-            self.moves += 1
-            return view.legal_moves()[0]
-
     bot = Counting()
     with (tmp_path / "log").open("w") as bot.log:  # which cannot be pickled
         assert not match([bot, "greedy"], matches=2, rules=SHORT).forfeits and bot.moves

@@ -34,12 +34,43 @@ def no_waiting(monkeypatch):
         "Move: take the 7H rather than draw",
         "Move: draw\nNo, wait.\nMove: grab the pile",
         "I could draw, but I prefer to take the top card.",
+        "I could draw, but that is a waste. I'll grab the top card.",
+        "I will draw. No, take 1 is better.",
+        "Don't draw.",
+        "Options:\ndraw\ntake 1",
+        "Move: draw the top card of the discard pile",
+        "Move: draw or take 1",
+        "<think>I will draw",
     ],
 )
 def test_a_stated_move_that_cannot_be_read_is_asked_for_again(answer):
     answers = iter([answer, "Move: I will take 1"])
     agent = TextAgent(lambda prompt: next(answers))
     assert agent.choose(Game(seed=0).view(0)) == Move("take 1") and agent.illegal_answers == 1
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "I choose take 1, because it is better than a draw.",
+        "Move: take 1\nReason for this move: draw would be a waste",
+        "Hmm. Move: take 1\nAlternative move: draw",
+        "Opponent's last move: discard 7H. So I will take 1.",
+        "Options:\ndraw\npass\nI will take 1.",
+        "Let me think.\ntake 1",
+    ],
+)
+def test_a_move_that_is_only_mentioned_is_not_played(answer):
+    assert TextAgent(lambda prompt: answer, retries=0).choose(Game(seed=0).view(0)).depth == 1
+
+
+def test_an_outage_keeps_the_calls_that_were_made(rummy):
+    calls = iter(range(60))
+    agent = TextAgent(lambda prompt: [next(calls), model(prompt)][1], service_retries=0)
+    with pytest.raises(InputError, match="its service failed"):
+        tournament([agent, "greedy"], "out", **QUICK)
+    assert len(Path("out/transcripts.jsonl").read_text().splitlines()) == 60
+    assert all(record.game().over for _, record in stored_records("out"))
 
 
 def test_a_service_that_sometimes_fails_costs_no_match():

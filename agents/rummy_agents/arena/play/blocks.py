@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from rummy_agents.arena.play.players import Player
 from rummy_agents.text_agent import Exchange
 from rummy_env import Rules
+from rummy_env.agent import ServiceFailure
 from rummy_env.compiled import NOBODY, Array
 from rummy_env.game.match_ids import MatchId
 from rummy_env.game.refusals import refusal
@@ -38,6 +39,14 @@ class Played:
     reason: str = ""
     answers: Array | None = None  # [agents, 2]: text agents' answers and illegal ones
     transcript: Sequence[tuple[int, Exchange]] = ()  # their calls, by agent; not kept in the store
+    outage: str = ""  # why it was left unfinished, if an agent's service failed
+
+
+def stop_at_an_outage(matches: Iterable[Played]) -> None:
+    """Call it once all that is worth keeping of these matches has been written."""
+    for match in matches:
+        if match.outage:
+            raise ServiceFailure(match.outage)
 
 
 def block_seed(seed: int, block: int) -> int:
@@ -75,7 +84,7 @@ def play_blocks(
     stepper = Stepper(Task(rules), len(matches), keeps_matches=True)
     stepper.seating[:] = np.argsort(order)[seating]
     stepper.start(stepper.rows, np.array(seeds, np.uint64))
-    seconds, forfeits = _play_out(stepper, players, order)
+    seconds, forfeits, outage = _play_out(stepper, players, order)
 
     games, tally = stepper.games, stepper.games.tally()
     tally["total"][:, rules.sides :] = 0  # each partner has the side's whole score
@@ -92,7 +101,9 @@ def play_blocks(
         played = (block, rotation, seeds[row], tuple(agents), winner, int(view["deals"]))
         actions, endings = games.actions(row).astype(np.int16), tally["endings"][row]
         calls = _calls_in(games.match_ids[row], players)
-        results.append(Played(*played, counts, actions, endings, forfeiter, reason, *calls))
+        is_finished = stepper.statuses[row] or forfeiter != NOBODY
+        fault = forfeiter, reason, *calls, "" if is_finished else outage
+        results.append(Played(*played, counts, actions, endings, *fault))
     return results
 
 
@@ -115,15 +126,18 @@ def _calls_in(
 
 def _play_out(
     stepper: Stepper, players: Sequence[Player], order: Sequence[int]
-) -> tuple[Array, dict[int, Any]]:
-    """Return each agent's thinking time in each match, and who forfeited which match and why."""
+) -> tuple[Array, dict[int, Any], str]:
+    """Each agent's thinking time in each match; who forfeited which and why; and any outage."""
     seconds = np.zeros((len(stepper.rows), len(players)))
     forfeits: dict[int, tuple[int, str]] = {}
     for number, rows in stepper.turns():
         agent = order[number]
         views, keys = stepper.games.views(rows)
         began = players[agent].clock()
-        actions, faults = players[agent](views, keys)
+        try:
+            actions, faults = players[agent](views, keys)
+        except ServiceFailure as failure:
+            return seconds, forfeits, str(failure)
         seconds[rows, agent] += (players[agent].clock() - began) / len(rows)
         if faults or stepper.first_illegal(rows, actions) is not None:
             for place, view in enumerate(stepper.games.views(rows)[0]):
@@ -133,7 +147,7 @@ def _play_out(
             stepper.halt(rows[list(faults)])
             rows, actions = np.delete(rows, list(faults)), np.delete(actions, list(faults))
         stepper.play(rows, actions)
-    return seconds, forfeits
+    return seconds, forfeits, ""
 
 
 def replayed_endings(rules: Rules, seeds: Sequence[int], actions: Sequence[Array]) -> Array:

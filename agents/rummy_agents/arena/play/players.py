@@ -41,7 +41,8 @@ class InWorker(Player):
 
     def __call__(self, views: Views, keys: Array) -> tuple[Array, dict[int, str]]:
         with transcribed(self._agent.bot) as transcript:
-            found = self._agent.try_to_ask(views, keys)
-        for match, exchange in transcript:
-            self.transcripts[match].append(exchange)
-        return found
+            try:
+                return self._agent.try_to_ask(views, keys)
+            finally:
+                for match, exchange in transcript:
+                    self.transcripts[match].append(exchange)

@@ -117,7 +117,7 @@ class Store:
             with self._db:
                 self._db.executemany("UPDATE matches SET endings = ? WHERE id = ?", changes)
 
-    def upgrade(self) -> None:
+    def upgrade(self, last_written: float) -> None:
         with self.locked():
             if self._version() < 2:
                 self._db.execute("ALTER TABLE matches ADD COLUMN endings BLOB")
@@ -127,6 +127,7 @@ class Store:
                 self._db.execute("PRAGMA user_version = 3")
             if self._version() < 4:
                 self.set_note("shared deals", self.shared_deals())
+                self.set_note("last written by version 3", last_written)
             self._db.execute(f"PRAGMA user_version = {VERSION}")
 
     def shared_deals(self) -> list[list[str]]:
@@ -262,7 +263,7 @@ def open_store(folder: Path | None, create: bool = True) -> Iterator[Store]:
                 check_format(found, FORMAT, VERSION)
             store = Store(connection)
             if create and version < VERSION:
-                store.upgrade()
+                store.upgrade(Path(path).stat().st_mtime)
             yield store
     except sqlite3.DatabaseError as error:
         place = printable(path) or "the temporary store (in TMPDIR)"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from rummy_agents.arena.play.blocks import Played
+from rummy_agents.arena.play.blocks import Played, stop_at_an_outage
 from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, Retirement
 from rummy_agents.arena.play.jobs import Job, Runner, split_blocks
@@ -77,9 +77,10 @@ class Conductor:
                 self._judge()
 
     def _keep(self, job: Job, played: list[Played]) -> None:
-        finished = [match for match in played if match.reason != ABANDONED]
-        self.after_job(job, finished)
+        self.after_job(job, played)
+        finished = [match for match in played if match.reason != ABANDONED and not match.outage]
         self.store.add(self._number(job.lineup), finished)
+        stop_at_an_outage(played)
 
     def _missing(self, fixtures: Iterable[Fixture]) -> Iterator[Job]:
         for fixture in fixtures:

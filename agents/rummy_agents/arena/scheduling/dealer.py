@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rummy_agents.arena.play.entrants import Entrant, digest
 from rummy_agents.arena.play.store import Store
 from rummy_agents.arena.statistics.results import SECRET
+from rummy_agents.processes.limits import Limits
 from rummy_env import Rules
 
 
@@ -15,6 +16,7 @@ class Dealer:
     store: Store
     rules: Rules
     seed: int | str | None  # as it was asked for
+    limits: Limits
     began_with_code: bool  # if not, only the tables of latecomers with code need guarding
 
     def separates_deals(self, lineup: Sequence[Entrant]) -> bool:
@@ -29,7 +31,14 @@ class Dealer:
         if self._shares_deals:
             return self.base_seed
         seed = self._secret if self.is_secret(lineup) else self.base_seed
-        parts = [seed, self.separates_deals(lineup), *map(self.identity, lineup)]
+        parts: list[object] = [seed, self.separates_deals(lineup), *map(self.identity, lineup)]
+        if self.is_secret(lineup) and any(entrant.has_own_process for entrant in lineup):
+            # Under other limits the table is played again, and must not meet the same deals.
+            parts += [
+                self.limits.seconds_per_move,
+                self.limits.seconds_per_match,
+                self.limits.memory,
+            ]
         return int(digest([repr(parts).encode()]), 16) >> 17  # 63 bits
 
     def identity(self, entrant: Entrant) -> str:
