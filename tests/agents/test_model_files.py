@@ -11,6 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 import rummy_agents
 from rummy_agents.arena import match
+from rummy_agents.networks import labelling
 from rummy_env import NUM_ACTIONS, Game, InputError, Rules, Views, observation_layout
 
 WIDTH = len(Game(seed=0).view(0).observation())
@@ -88,6 +89,44 @@ def test_a_model_cannot_read_other_files(file, monkeypatch):
     onnx.save(onnx.load(file), file, save_as_external_data=True, location="weights.bin")
     with pytest.raises(InputError, match="in one file"):
         rummy_agents.load(file)
+
+
+@pytest.fixture
+def in_two_files(tmp_path):
+    """A model whose weights lie beside it, as torch's export leaves them by default."""
+    (tmp_path / "export").mkdir()
+    path = save_model(tmp_path / "export/m.onnx")
+    onnx.save(onnx.load(path), path, save_as_external_data=True, location="m.onnx.data")
+    return path
+
+
+def test_weights_beside_a_model_go_into_the_agent_file(in_two_files, tmp_path):
+    rummy_agents.write_agent_file(in_two_files, tmp_path / "agent.onnx")
+    in_two_files.with_name("m.onnx.data").unlink()
+    view = Game(seed=0).view(0)
+    assert rummy_agents.load(tmp_path / "agent.onnx").choose(view) == view.legal_moves()[-1]
+
+
+@pytest.mark.parametrize("location", ["m.onnx.data", "../moved", "{folder}/moved", "link"])
+def test_weights_from_anywhere_else_are_refused(in_two_files, tmp_path, location):
+    moved = in_two_files.with_name("m.onnx.data").rename(tmp_path / "moved")
+    if location == "link":
+        in_two_files.with_name("link").symlink_to(moved)
+    model = onnx.load(in_two_files, load_external_data=False)
+    for tensor in model.graph.initializer:
+        tensor.external_data[0].value = location.format(folder=tmp_path)
+    in_two_files.write_bytes(model.SerializeToString())
+    with pytest.raises(InputError, match="must be a file in the model's own folder"):
+        rummy_agents.write_agent_file(in_two_files, tmp_path / "agent.onnx")
+
+
+def test_weights_that_are_too_large_or_cut_short_are_refused(in_two_files, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="over the limit"):
+        patch.setattr(labelling, "MAX_MODEL_BYTES", 1 << 20)
+        rummy_agents.write_agent_file(in_two_files, tmp_path / "agent.onnx")
+    in_two_files.with_name("m.onnx.data").write_bytes(b"short")
+    with pytest.raises(InputError, match="does not hold all its weights"):
+        rummy_agents.write_agent_file(in_two_files, tmp_path / "agent.onnx")
 
 
 def test_other_rules_warn_and_other_tables_are_refused(file):

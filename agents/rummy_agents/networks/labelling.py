@@ -1,14 +1,18 @@
 """Making an agent file of anyone's ONNX model."""
 
 from pathlib import Path
+from typing import Any
 
 from rummy_agents.networks.model_card import MAX_MODEL_BYTES, ModelCard, labelled
 from rummy_agents.networks.neural import Neural
 from rummy_agents.networks.payoff import Payoff
 from rummy_env import OBSERVATIONS, InputError, Rules
+from rummy_env.errors import quoted
 from rummy_env.game.rules import RulesLike
 from rummy_env.inputs.files import PathLike, error_context, read_bytes, write_atomically
 from rummy_env.inputs.validate import choice
+
+_TOO_LARGE = f"with its weights it is over the limit of {MAX_MODEL_BYTES >> 20} MB"
 
 
 def write_agent_file(
@@ -22,7 +26,8 @@ def write_agent_file(
 
     The model takes a batch of observations (int8 or float32), and may take the masks as a second
     input. Its first output scores each action; a second, if any, is a value estimate. Search needs
-    to know what that estimates: the `payoff`, by default that of `rummy train`.
+    to know what that estimates: the `payoff`, by default that of `rummy train`. Weights that the
+    model keeps in a file beside it, as torch's export does by default, go into the agent file.
     """
     import onnx
     from google.protobuf.message import DecodeError
@@ -31,9 +36,56 @@ def write_agent_file(
     card = ModelCard((Rules.load(rules),), observation, payoff=payoff)
     with error_context(model):
         try:
-            data = labelled(onnx.load_from_string(read_bytes(model, MAX_MODEL_BYTES)), card)
+            parsed = onnx.load_from_string(read_bytes(model, MAX_MODEL_BYTES))
         except DecodeError:
             raise InputError("not an ONNX model") from None
+        _take_in_weights(parsed, Path(model).parent)
+        data = labelled(parsed, card)
+        if len(data) > MAX_MODEL_BYTES:
+            raise InputError(_TOO_LARGE)
         Neural(data)
     with error_context(out):
         write_atomically(Path(out), data)
+
+
+def _take_in_weights(model: Any, folder: Path) -> None:
+    """onnx's own loader has no limit on size, and its older versions follow links out."""
+    room = MAX_MODEL_BYTES
+    for tensor in model.graph.initializer:
+        if tensor.data_location != tensor.EXTERNAL:
+            continue
+        place = {entry.key: entry.value for entry in tensor.external_data}
+        file = _file_in(folder, place.get("location", ""))
+        offset, length = _span_in(file, place)
+        room -= length
+        if room < 0:
+            raise InputError(_TOO_LARGE)
+        with file.open("rb") as weights:
+            weights.seek(offset)
+            tensor.raw_data = weights.read(length)
+        tensor.ClearField("external_data")
+        tensor.ClearField("data_location")
+
+
+def _file_in(folder: Path, name: str) -> Path:
+    file = folder / name
+    if not file.is_file() or file.resolve().parent != folder.resolve():
+        raise InputError(
+            f"its weights are in {quoted(name)}, which must be a file in the model's own folder: "
+            "copy it there, or export with external_data=False"
+        )
+    return file
+
+
+def _span_in(file: Path, place: dict[str, str]) -> tuple[int, int]:
+    """The offset and the length of one tensor's bytes."""
+    size = file.stat().st_size
+    damaged = InputError(f"{quoted(file.name)} does not hold all its weights: export it again")
+    try:
+        offset = int(place.get("offset", 0))
+        length = int(place.get("length", size - offset))
+    except ValueError:
+        raise damaged from None
+    if not 0 <= offset <= offset + length <= size:
+        raise damaged
+    return offset, length
