@@ -25,8 +25,8 @@ test-ray: .venv-ray/.installed  ## Ray and the other trainers, cut off from the 
 	tests/on_ray/isolated.sh .venv-ray/bin/pytest $(ARGS) tests/on_ray/test_*.py \
 		tests/env/envs/test_aec.py tests/env/envs/test_gymnasium.py
 
-test-lowest: .venv-lowest/.installed  ## The core at the lowest versions that pyproject.toml allows
-	.venv-lowest/bin/pytest -n 2 $(ARGS) $(CORE_TESTS)
+test-lowest: .venv-lowest/.installed  ## The core and a moment's training, at the lowest versions allowed
+	OMP_NUM_THREADS=1 .venv-lowest/bin/pytest -n 2 $(ARGS) $(CORE_TESTS) tests/train/test_first_run.py
 
 test-newest: .venv-newest/.installed  ## The core on the newest Python that the pins allow
 	.venv-newest/bin/pytest -n 2 $(ARGS) $(CORE_TESTS)
@@ -54,10 +54,13 @@ $(INSTALLED): pyproject.toml constraints.txt
 		pytest pytest-xdist hypothesis tianshou torchrl
 	touch $@
 
-.venv-lowest/.installed: pyproject.toml
+# Torch stays at its pin, since PyPI's other builds bring gigabytes of CUDA.
+.venv-lowest/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv --clear .venv-lowest
-	sed -nE 's/^ +"([a-z0-9_-]+)>=([0-9.]+)",$$/\1==\2/p' pyproject.toml > .venv-lowest/lowest.txt
-	.venv-lowest/bin/pip install --quiet -c .venv-lowest/lowest.txt -e . onnx pytest pytest-xdist hypothesis
+	sed -nE '/"torch>=/d; s/^ +"([a-z0-9_-]+)>=([0-9.]+)(,<[0-9.]+)?",.*/\1==\2/p' pyproject.toml \
+		> .venv-lowest/lowest.txt
+	grep '^torch==' constraints.txt >> .venv-lowest/lowest.txt
+	.venv-lowest/bin/pip install --quiet -c .venv-lowest/lowest.txt -e ".[train]" pytest pytest-xdist hypothesis
 	touch $@
 
 .venv-newest/.installed: pyproject.toml constraints.txt
