@@ -9,6 +9,7 @@ from PIL import Image
 from scipy import stats
 
 from paths import DATA
+from rummy_train import compare, train
 
 
 @pytest.fixture
@@ -52,3 +53,74 @@ def test_what_is_no_finished_run_is_refused(refused, runs):
     assert "not a finished run" in refused("compare", runs[1])
     assert "not a finished run" in refused("compare", "nowhere")
     assert "must end in .png" in refused("compare", runs[2], "--out", "plot.txt")
+
+
+def test_seeds_that_agree_leave_the_luck_of_the_cards(runs):
+    for run in runs:
+        result = json.loads(Path(run, "result.json").read_text())
+        result["against"]["random"]["win_rate"] = 1.0
+        Path(run, "result.json").write_text(json.dumps(result))
+    (group,) = compare(runs[:3]).groups
+    # Wilson's interval for 12 wins in 12 matches.
+    assert group.against["random"].interval == pytest.approx((12 / (12 + 1.96**2), 1), abs=1e-4)
+
+
+def test_the_best_agent_is_labelled_with_its_own_decisions(runs):
+    found = compare(runs[:1])
+    assert (found.groups[0].decisions, found.groups[0].run_decisions) == (768, 1024)
+    assert "768 of 1,024" in str(found)
+
+
+def trained(tiny, name, seed, **settings):
+    short = {"steps": 128, "evaluation": {"snapshots": 1}}
+    return train(tiny, name, quiet=True, seed=seed, **short, **settings).folder
+
+
+def grouped(*runs):
+    groups = compare(runs, matches=2).groups
+    assert len({group.name for group in groups}) == len(groups)
+    return [[Path(run).name for run in group.runs] for group in groups]
+
+
+def bonus(weight):
+    return lambda before, actions, after: weight * (actions == 0)
+
+
+def player(place):
+    return lambda view: view.legal_moves()[place]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        lambda n: {"shaping": bonus(n)},
+        lambda n: {"opponents": [player(n)]},
+        lambda n: {"start_from": player(n)},
+    ],
+    ids=["shaping", "opponents", "start_from"],
+)
+def test_runs_with_different_objects_of_one_name_are_different_groups(tiny, settings):
+    given = {"a": 0, "b": -1, "c": 0}
+    runs = [trained(tiny, name, ord(name), **settings(n)) for name, n in given.items()]
+    assert grouped(*runs) == [["a", "c"], ["b"]]
+
+
+def test_an_edited_file_or_a_resume_with_other_code_makes_another_group(tiny):
+    for name, weight in {"a": 1, "b": 2}.items():
+        Path("mine.py").write_text(f"bonus = lambda before, actions, after: {weight} * actions")
+        trained(tiny, name, ord(name), shaping="mine.py:bonus")
+    assert grouped("a", "b") == [["a"], ["b"]]
+    for name, weight in {"c": 1, "d": 1, "e": 2}.items():
+        trained(tiny, name, ord(name), shaping=bonus(1))
+        train(out=name, resume=True, quiet=True, steps=256, shaping=bonus(weight))
+    assert grouped("c", "d", "e") == [["c", "d"], ["e"]]
+
+
+@pytest.mark.filterwarnings("ignore:.* was trained under other rules")
+def test_older_runs_with_objects_resume_and_are_never_pooled(runs):
+    for run in runs[:2]:
+        config = Path(run, "config.toml")
+        config.write_text(config.read_text().replace('shaping = ""', 'shaping = "<<lambda>>"'))
+        assert train(out=run, resume=True, quiet=True, steps=1152, shaping=bonus(1)).finished
+    with pytest.warns(UserWarning, match="does not record which objects"):
+        assert grouped(*runs[:2]) == [runs[:1], runs[1:2]]

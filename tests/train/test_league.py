@@ -12,7 +12,7 @@ from rummy_env import NUM_ACTIONS, Rules
 from rummy_env.agent import Adapter
 from rummy_env.stepper.stepper import CALLER
 from rummy_train import SelfPlayGames, TrainConfig
-from rummy_train.learn.policy import LegalChoices
+from rummy_train.learn.choices import LegalChoices
 from rummy_train.learn.rollout import Decisions, Rollout, no_trials
 
 
@@ -157,6 +157,32 @@ def test_shaping_pays_the_mover_alone():
         difference = play_on(shaped, count)[2] - play_on(plain, count)[2]
         assert difference[:, 0].all() and not difference[:, 1:].any()
         assert extra is None or difference[:, 0].tolist() == [extra] * 2
+
+
+@pytest.mark.parametrize("episode", ["match", "deal"])
+def test_shaping_sees_a_deal_s_last_view_and_leaves_the_game_alone(episode):
+    outs = []
+
+    def fewer_cards(before, actions, after):
+        for old, action, new in zip(before, actions, after, strict=True):
+            assert new.history[len(old.history)].move == action
+            assert (new.phase == "over") == (new.deals > old.deals)
+            if new.phase == "over" and not new.hand:
+                outs.append(len(old.hand))
+                assert new.melds and new.totals != old.totals
+        return 0.01 * (before.hand - after.hand).sum(axis=1)
+
+    settings = {"size": 4, "episode": episode, "win_weight": 0}
+    plain, shaped = (SelfPlayGames(shaping=one, **settings) for one in (None, fewer_cards))
+    teacher = Adapter.of(rummy_agents.load("greedy"))
+    for _ in range(150):
+        asked, count = shaped.ask(4), len(outs)
+        assert np.array_equal(asked.observations, plain.ask(4).observations)
+        actions = shaped.consult(teacher)
+        extra = shaped.play(actions)[0] - plain.play(actions)[0]
+        for cards in outs[count:]:
+            assert np.isclose(extra, 0.01 * cards, atol=1e-6).any()
+    assert len(outs) > 4
 
 
 def test_legal_choices_are_a_masked_categorical():

@@ -54,6 +54,20 @@ def test_a_killed_process_stops_the_run_and_it_resumes_with_another_number(tiny)
     assert train(out="run", resume=True, quiet=True, steps=steps + 128).steps == steps + 128
 
 
+def test_opponents_that_a_callback_sets_play_in_every_process(tiny):
+    def rival(view):
+        Path(f"asked-by-{os.getpid()}").touch()
+        return view.legal_moves()[0]
+
+    def change(variables, _):
+        variables["self"].get_env().set_opponents(rival)
+        return True
+
+    rules = {"target": 30, "max_turns": 4, "max_deals": 2}
+    train(tiny, "run", quiet=True, processes=2, rules=rules, callback=change)
+    assert len(list(Path().glob("asked-by-*"))) == 2
+
+
 def test_two_launchers_as_two_nodes_keep_their_replicas_identical(tiny):
     Path("node.py").write_text(NODE)
     with socket.create_server(("127.0.0.1", 0)) as free:

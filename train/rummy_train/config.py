@@ -30,6 +30,7 @@ CARD_NETWORKS = ("cards", "neighbours", "tempo")  # which read tables of any siz
 MAX_AGENTS = 32
 MAX_MORE_RULES = 15
 MAX_ROLLOUT = 1 << 18
+MPS_FALLBACK = "PYTORCH_ENABLE_MPS_FALLBACK"  # lets the CPU do what Apple's GPUs cannot
 _LEAGUE = {SELF: 6.0, "greedy": 0.5, "expert": 3.5}
 
 
@@ -84,7 +85,7 @@ def _names(name: str, value: Any) -> tuple[str, ...]:
     return tuple(dict.fromkeys(_text(name, one) for one in value))
 
 
-def _shares(name: str, value: Any) -> dict[Any, float]:
+def opponent_shares(name: str, value: Any) -> dict[Any, float]:
     if isinstance(value, list | tuple):
         value = dict.fromkeys(value, 1)
     if not isinstance(value, Mapping) or not 1 <= len(value) <= MAX_AGENTS:
@@ -169,7 +170,7 @@ class TrainConfig(Settings):
     start_from: Any = setting("", _agent)
     rules: Rules = setting(Rules(), _rules)
     more_rules: tuple[Rules, ...] = setting((), _more_rules)
-    opponents: dict[Any, float] = setting(_LEAGUE, _shares)
+    opponents: dict[Any, float] = setting(_LEAGUE, opponent_shares)
     env: EnvSettings = setting(EnvSettings(), partial(_section, kind=EnvSettings))
     network: NetworkSettings | OwnNetwork = setting(NetworkSettings(), _network)
     ppo: PpoSettings = setting(PpoSettings(), partial(_section, kind=PpoSettings))

@@ -3,5 +3,9 @@
 from rummy_env import InputError
 
 
-class PeerLost(InputError):
+class ExchangeFailure(InputError):
+    """The processes of a run could not pass a message."""
+
+
+class PeerLost(ExchangeFailure):
     """Another process of the run has ended."""

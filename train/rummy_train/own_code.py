@@ -15,10 +15,10 @@ _NAME = re.compile(r"(.+\.py):(\w+)", re.IGNORECASE | re.DOTALL)
 
 def names_code(text: Any) -> bool:
     """Whether it names something in a Python file, or stands for an object."""
-    return isinstance(text, str) and bool(_NAME.fullmatch(text.strip()) or _is_stand_in(text))
+    return isinstance(text, str) and bool(_NAME.fullmatch(text.strip()) or is_stand_in(text))
 
 
-def _is_stand_in(text: str) -> bool:
+def is_stand_in(text: str) -> bool:
     return text.startswith("<") and text.endswith(">")
 
 
@@ -39,7 +39,7 @@ def beside(code: Any, folder: Path) -> Any:
 
 
 def refuse_stand_in(code: Any) -> None:
-    if isinstance(code, str) and _is_stand_in(code):
+    if isinstance(code, str) and is_stand_in(code):
         raise InputError(
             f"{printable(code)} was given as an object: resume from Python, and give it again"
         )

@@ -69,6 +69,11 @@ def _convert(command: Parser) -> None:
     command.add_argument("--out", metavar="FILE", help="(default: MODEL.onnx)")
     add_rules(command)
     command.add_argument(
+        "--vec-normalize",
+        metavar="FILE",
+        help="the saved VecNormalize that the model was trained under, if there was one",
+    )
+    command.add_argument(
         "--allow-pickle",
         action="store_true",
         help="required: opening such a file runs code in it, so it must be one that you trust",

@@ -16,5 +16,6 @@ def run(arguments: Namespace) -> None:
     from rummy_train.interop.convert import convert
 
     out = Path(arguments.out or Path(arguments.model).absolute().with_suffix(".onnx"))
-    convert(Path(arguments.model), out, arguments.rules)
+    statistics = Path(arguments.vec_normalize) if arguments.vec_normalize else None
+    convert(Path(arguments.model), out, arguments.rules, statistics)
     print(f"Wrote {printable(out)}")

@@ -1,5 +1,6 @@
-"""From a user's own MaskablePPO `.zip` to an agent file. This unpickles the file."""
+"""From a user's own MaskablePPO or SelfPlayPPO `.zip` to an agent file. This unpickles the file."""
 
+import warnings
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -7,14 +8,19 @@ from typing import Any
 from sb3_contrib import MaskablePPO
 from torch import Tensor, nn
 
-from rummy_agents.networks.model_card import ModelCard, labelled
-from rummy_agents.networks.neural import Neural
+from rummy_agents.networks.model_card import ModelCard
 from rummy_env import MAX_PLAYERS, OBSERVATIONS, InputError, Rules
 from rummy_env.errors import printable
 from rummy_env.game.observations import Encoding
 from rummy_env.game.rules import RulesLike
 from rummy_env.inputs.files import error_context, write_atomically
-from rummy_train.networks.export import trace
+from rummy_train.interop.normalisation import (
+    Normalised,
+    check_needs_no_statistics,
+    load_statistics,
+)
+from rummy_train.learn.policy import NetworkPolicy
+from rummy_train.networks.export import Exporter
 
 
 class _ScoresAndValue(nn.Module):
@@ -29,37 +35,58 @@ class _ScoresAndValue(nn.Module):
         return policy.action_net(actor), policy.value_net(critic)
 
 
-def convert(model: Path, out: Path, rules: RulesLike) -> None:
-    """The number of players and the kind of observation are read off the model's input size."""
+def convert(model: Path, out: Path, rules: RulesLike, vec_normalize: Path | None = None) -> None:
+    """`vec_normalize` is the saved wrapper of a model that was trained under one."""
     if out.exists():
         raise InputError(f"{printable(out)} exists already: choose another --out")
     with error_context(model):
-        policy = _load_policy(model)
-        kinds = {
-            (Encoding.of(Rules(players=players), kind, extended).size,): (players, kind)
-            for extended in (True, False)
-            for players in range(2, MAX_PLAYERS + 1)
-            for kind in OBSERVATIONS
-        }
-        if (shape := policy.observation_space.shape) not in kinds:
-            raise InputError(
-                f"its observations have shape {shape}, which no Rummy500 environment gives"
-            )
-        players, kind = kinds[shape]
-        card = ModelCard((Rules.load(rules, players),), kind)
-        if (card.encoding.size, card.encoding.actions) != (shape[0], policy.action_space.n):
-            raise InputError(f"it does not fit {card.rules[0]}: give its own rules with --rules")
-        data = labelled(trace(_ScoresAndValue(policy), card), card)
-        Neural(data)
+        saved = _load(model)
+        card = _own_card(saved, rules) if hasattr(saved, "model_card") else _card_for(saved, rules)
+    policy = saved.policy
+    network = policy.network if isinstance(policy, NetworkPolicy) else _ScoresAndValue(policy)
+    if vec_normalize:
+        with error_context(vec_normalize):
+            network = Normalised(network, load_statistics(vec_normalize, saved))
+    with error_context(model):
+        if not vec_normalize:
+            check_needs_no_statistics(saved)
+        data = Exporter(network, card).export()
     with error_context(out):
         write_atomically(out, data)
 
 
-def _load_policy(model: Path) -> Any:
+def _load(model: Path) -> Any:
     with model.open("rb") as file:
         if not zipfile.is_zipfile(file):
             raise InputError("not a zip file: give one that MaskablePPO.save wrote")
     try:
-        return MaskablePPO.load(model, device="cpu").policy
+        return MaskablePPO.load(model, device="cpu")
     except Exception as error:  # unpickling can raise anything
         raise InputError(f"not a MaskablePPO model: {printable(error)[:160]}") from None
+
+
+def _own_card(saved: Any, rules: RulesLike) -> ModelCard:
+    """SelfPlayPPO saves what it was trained under."""
+    card = ModelCard.from_json(saved.model_card)
+    if rules != "classic" and Rules.load(rules, card.rules[0].players) not in card.rules:
+        warnings.warn(f"--rules is ignored: the model has its own ({card.rules[0]})", stacklevel=3)
+    return card
+
+
+def _card_for(saved: Any, rules: RulesLike) -> ModelCard:
+    """The number of players and the kind of observation are read off the model's input size."""
+    kinds = {
+        (Encoding.of(Rules(players=players), kind, extended).size,): (players, kind)
+        for extended in (True, False)
+        for players in range(2, MAX_PLAYERS + 1)
+        for kind in OBSERVATIONS
+    }
+    if (shape := saved.observation_space.shape) not in kinds:
+        raise InputError(
+            f"its observations have shape {shape}, which no Rummy500 environment gives"
+        )
+    players, kind = kinds[shape]
+    card = ModelCard((Rules.load(rules, players),), kind)
+    if (card.encoding.size, card.encoding.actions) != (shape[0], saved.action_space.n):
+        raise InputError(f"it does not fit {card.rules[0]}: give its own rules with --rules")
+    return card

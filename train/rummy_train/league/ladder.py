@@ -102,6 +102,11 @@ class Ladder:
         gaps = {name: steps[at + 2] - steps[at] for at, name in enumerate(self.pool[:-1])}
         return min((name for name in gaps if name != self.best), key=gaps.__getitem__)
 
+    def latest_win_rates(self) -> dict[str, float]:
+        """Those of the last snapshot, against each baseline."""
+        against_baselines = (row for row in self.results if row["opponent"] not in self.steps)
+        return {row["opponent"]: row["win_rate"] for row in against_baselines}
+
     def ratings(self) -> dict[str, tuple[float, Array]]:
         """The rating and interval of each snapshot and baseline, `greedy` at 0 if it played."""
         names = list(dict.fromkeys([*self.steps, *(row["opponent"] for row in self.results)]))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import rummy_agents
-from rummy_agents.networks.model_card import encoding_for
+from rummy_agents.networks.model_card import ModelCard
 from rummy_agents.networks.payoff import Payoff
 from rummy_agents.search.rounds import Judge, Rivals, value_after_a_round
 from rummy_env import MAX_PLAYERS, InputError, Rules, Views
@@ -16,8 +16,9 @@ from rummy_env.compiled import Array
 from rummy_env.game.rules import RulesLike
 from rummy_env.game.task import Task, checked_size
 from rummy_env.stepper.stepper import CALLER
-from rummy_train.config import SELF
-from rummy_train.learn.table import Shaping, Table
+from rummy_train.config import SELF, opponent_shares
+from rummy_train.learn.shaping import Shaping
+from rummy_train.learn.table import Table
 
 TABLES_AT_ONCE = 8  # each costs calls of its own
 
@@ -57,13 +58,15 @@ class SelfPlayGames:
         self.rules = list(map(Rules.load, given))
         if not any_players and len({one.players for one in self.rules}) > 1:
             raise InputError("rules for different numbers of players need any_players")
-        self.encoding = encoding_for(self.rules, observation, any_players)
+        self._payoff = Payoff.of_training(episode, reward, win_weight)
+        self.card = ModelCard(tuple(self.rules), observation, any_players, payoff=self._payoff)
+        self.encoding = self.card.encoding
         self.size = checked_size("size", size)
-        self._shares = dict(opponents or {SELF: 1})
-        self.opponents = [_opponent(agent, seed) for seed, agent in enumerate(self._shares)]
+        self.shares = dict(opponents or {SELF: 1})
+        self.opponents = [_opponent(agent, seed) for seed, agent in enumerate(self.shares)]
+        self._numbers = {agent: at for at, agent in enumerate(self.shares)}  # in `opponents`
         self._generator = np.random.default_rng(seed)
         self.reward, self._settings = reward, (episode, reward, observation)
-        self._payoff = Payoff.of_training(episode, reward, win_weight)
         self._rewards = win_weight, shaping
         self._upcoming = itertools.cycle(self.rules)
         tables = min(len(self.rules), TABLES_AT_ONCE, size)
@@ -75,26 +78,49 @@ class SelfPlayGames:
     def _new_table(self, size: int) -> Table:
         rules = next(self._upcoming)
         task = Task(rules, *self._settings, extended=self.encoding.extended)
+        seating = self._seating(rules, size)
+        own_sides = -np.arange(size) % rules.sides
+        return Table(task, seating, own_sides, int(self._generator.integers(2**62)), *self._rewards)
+
+    def _seating(self, rules: Rules, size: int) -> Array:
         rivals = self._share_out(size * (rules.sides - 1)).reshape(size, -1)
         by_side = np.column_stack([np.full(size, CALLER), rivals])
         # The learner's side moves round from game to game.
         sides = np.array(list(map(rules.side_of, range(rules.players))))
-        seating = np.take_along_axis(by_side, (sides + np.arange(size)[:, None]) % rules.sides, 1)
-        return Table(task, seating, int(self._generator.integers(2**62)), *self._rewards)
+        return np.take_along_axis(by_side, (sides + np.arange(size)[:, None]) % rules.sides, 1)
 
     def _share_out(self, seats: int) -> Array:
         """An agent's number for each seat, to be kept from match to match.
 
         Were seats drawn anew for each match, the longest matches would come to fill the tables.
         """
-        numbers = [CALLER if agent == SELF else at for at, agent in enumerate(self._shares)]
-        bounds = np.cumsum(list(self._shares.values()))
+        numbers = [CALLER if agent == SELF else self._numbers[agent] for agent in self.shares]
+        bounds = np.cumsum(list(self.shares.values()))
         places = (np.arange(seats) + self._generator.random()) / seats * bounds[-1]
         return self._generator.permutation(np.take(numbers, np.searchsorted(bounds, places)))
 
     def replace_opponent(self, key: Any, agent: Any) -> None:
         """From now on, let `agent` play the seats of that key of `opponents`."""
-        self.opponents[list(self._shares).index(key)] = Adapter.of(agent)
+        self.opponents[self._numbers[key]] = Adapter.of(agent)
+
+    def set_opponents(self, opponents: Any) -> None:
+        """Seat these from each game's next episode on: shares, a list for equal shares, or one."""
+        is_several = isinstance(opponents, Mapping | list | tuple)
+        shares = opponent_shares("opponents", opponents if is_several else [opponents])
+        loaded = {key: _opponent(key, seed) for seed, key in enumerate(shares)}
+        for agent, rules in itertools.product(loaded.values(), self.rules):
+            agent.check_rules(rules)
+        # Those who are still playing an episode keep their numbers.
+        seated = {number for table in self.tables for number in table.stepper.seating.flat}
+        free = (number for number in itertools.count() if number not in seated)
+        self.shares, self._numbers = shares, dict(zip(shares, free, strict=False))
+        for key, number in self._numbers.items():
+            if number < len(self.opponents):
+                self.opponents[number] = loaded[key]
+            else:
+                self.opponents.append(loaded[key])
+        for table, games in zip(self.tables, self._games, strict=True):
+            table.next_seating = self._seating(table.stepper.task.rules, len(games))
 
     def change_table(self) -> Array:
         """If some rules are waiting, give the next a table. Return the games that this abandons."""
@@ -154,6 +180,15 @@ class SelfPlayGames:
             paid, dones[games] = table.settle()
             rewards[games, : paid.shape[1]], actions = paid, actions[len(rows) :]
         return rewards, dones
+
+    def infos(self) -> list[dict[str, Any]]:
+        """SB3's `info` for each game after `play`: any finished `episode`, and `is_success` if a
+        match has ended."""
+        infos: list[dict[str, Any]] = [{} for _ in range(self.size)]
+        for table, games in zip(self.tables, self._games, strict=True):
+            for row, info in table.infos.items():
+                infos[games[row]] = info
+        return infos
 
 
 def _opponent(agent: Any, seed: int) -> Adapter:

@@ -16,7 +16,7 @@ from rummy_env.game.game_array import GameArray
 from rummy_env.game.task import Task
 from rummy_env.stepper.stepper import Stepper
 from rummy_train.learn import replicas
-from rummy_train.learn.policy import LegalChoices
+from rummy_train.learn.choices import LegalChoices
 from rummy_train.learn.ppo import SelfPlayPPO
 from rummy_train.learn.rollout import Decisions, Rollout, no_trials
 

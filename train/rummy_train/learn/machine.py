@@ -13,7 +13,9 @@ from loky import cpu_count
 
 from rummy_env import InputError
 from rummy_env.errors import printable, quoted
-from rummy_train.config import TrainConfig
+from rummy_train.config import MPS_FALLBACK, TrainConfig
+from rummy_train.learn import replicas
+from rummy_train.learn.choices import LegalChoices
 
 _MOST_THREADS = 4  # the layers are too small to gain from more
 
@@ -46,14 +48,57 @@ def _tested_device(name: str, optimizer: str) -> torch.device:
             f"device {quoted(name)} is not available here ({reason}): use cpu, or a GPU that "
             "torch can run on"
         ) from None
+    _check_operations(matrix, name, optimizer)
+    return device
+
+
+def _check_operations(matrix: torch.Tensor, name: str, optimizer: str) -> None:
+    """Try the unusual ones, and advise only what gets past all of them."""
+    fix = "use cpu"
+    if name.lower().startswith("mps"):
+        fix += f", or set {MPS_FALLBACK}=1 before Python starts"
+    try:
+        choices = LegalChoices(matrix.clone().requires_grad_(), matrix)
+        choices.probabilities()
+        choices.log_probability(choices.choose(deterministic=True)).sum().backward()
+    except (RuntimeError, TypeError) as error:
+        reason = printable(str(error).partition("\n")[0])[:120]
+        raise InputError(f"device {quoted(name)} lacks an operation ({reason}): {fix}") from None
     if optimizer == "soap":
         try:
             torch.linalg.qr(torch.linalg.eigh(matrix).eigenvectors).Q.cpu()
         except RuntimeError:
-            raise InputError(
-                f"device {quoted(name)} lacks the linear algebra of SOAP: use cpu, or set "
-                'ppo.optimizer = "adam"'
-            ) from None
+            if not name.lower().startswith("mps"):
+                fix += ', or set ppo.optimizer = "adam"'
+            message = f"device {quoted(name)} lacks the linear algebra of SOAP: {fix}"
+            raise InputError(message) from None
+
+
+def check_a_gpu_each(config: TrainConfig, device: torch.device, processes: int) -> None:
+    """`processes` is their number on this machine. NCCL refuses two on one GPU."""
+    if device.type == "cpu":
+        return
+    takes_any = device.type == "cuda" and ":" not in config.device
+    gpus = torch.cuda.device_count() if takes_any else 1
+    if processes > gpus:
+        raise InputError(
+            f"{processes} processes need a GPU each, but device {quoted(config.device)} has "
+            f"{gpus} here: use --processes {gpus}, or --device cpu"
+        )
+
+
+def shared_device(config: TrainConfig) -> torch.device:
+    """This process's device, of the same kind as those of the others."""
+    with warnings.catch_warnings(action="ignore"):  # given when the run was checked
+        device = pick_device(config)
+    kinds = replicas.gather(device.type)
+    if len(set(kinds)) > 1:
+        warnings.warn(
+            f"training on the CPU, because process {kinds.index('cpu')} has no GPU that works",
+            stacklevel=2,
+        )
+        return torch.device("cpu")
+    check_a_gpu_each(config, device, int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
     return device
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -11,12 +11,16 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import explained_variance
 from torch import Tensor, nn
 
+from rummy_env import InputError
+from rummy_env.errors import quoted
 from rummy_train.learn import replicas
+from rummy_train.learn.choices import LegalChoices
 from rummy_train.learn.games import Questions, SelfPlayGames
 from rummy_train.learn.look_ahead import MOST_TRIALS, compare_moves
-from rummy_train.learn.policy import LegalChoices, NetworkPolicy
+from rummy_train.learn.policy import NetworkPolicy
 from rummy_train.learn.rollout import Decisions, Rollout, no_trials
-from rummy_train.learn.vec_env import RummyVecEnv
+from rummy_train.learn.saving import PolicyArguments
+from rummy_train.learn.training_env import TrainingEnv
 
 DEFAULTS: dict[str, Any] = {
     **{"learning_rate": 3e-3, "n_steps": 16, "batch_size": 1024, "n_epochs": 1},
@@ -30,7 +34,7 @@ class SelfPlayPPO(MaskablePPO):
     `network` takes `int8` observations, and gives a score for each action and a value. `optimizer`,
     `precision` and `look_ahead` are as in a config; the rest are MaskablePPO's. A rollout is
     `n_steps` decisions for each game. Under `torch.distributed`, each process brings its own games,
-    and they average their gradients. What `save` writes opens with `MaskablePPO.load`.
+    and they average their gradients. What `save` writes opens with `load` or `MaskablePPO.load`.
     """
 
     policy: NetworkPolicy
@@ -48,34 +52,51 @@ class SelfPlayPPO(MaskablePPO):
     ) -> None:
         if unused := {"clip_range_vf", "target_kl", "rollout_buffer_class"} & set(settings):
             raise TypeError(f"SelfPlayPPO has no {' or '.join(sorted(unused))}")
-        encoding = games.encoding
-        # SB3 and its callbacks read the spaces and the number of games here. It is not stepped.
-        env = RummyVecEnv(
-            "random",
-            games.rules[0],
-            games.size,
-            observation=encoding.observation,
-            dtype="int8",
-            extended=encoding.extended,
+        env = TrainingEnv(games)
+        policy = PolicyArguments(
+            network=network, encoding=games.encoding, optimizer=optimizer, precision=precision
         )
-        policy = {
-            "network": network,
-            "encoding": encoding,
-            "optimizer": optimizer,
-            "precision": precision,
-        }
         super().__init__(NetworkPolicy, env, policy_kwargs=policy, **DEFAULTS | settings)
         replicas.follow_leader(self.policy)
         if self.seed is not None:
             torch.manual_seed(self.seed + replicas.rank())
-        self.games, self._rollout = games, Rollout(games.size)
+        self._train_in(games)
         self.look_ahead = look_ahead
         self.env_seconds = 0.0  # spent in the games, opponents included
+        self.win_rates: dict[str, float] = {}  # in a run: the last snapshot's, by baseline
+
+    def _train_in(self, games: SelfPlayGames) -> None:
+        self.games, self._rollout = games, Rollout(games.size)
+        self.model_card = games.card.to_json()  # for `rummy convert`
+
+    @classmethod
+    def load(
+        cls, path: Any, env: Any = None, device: Any = "auto", *others: Any, **options: Any
+    ) -> Self:
+        """Open what `save` wrote. To `learn` on, give some `SelfPlayGames` as `env`."""
+        if not isinstance(env, SelfPlayGames | None):
+            raise InputError(f"env must be some SelfPlayGames, not {quoted(env)}")
+        training_env = TrainingEnv(env) if env else None
+        # SB3 would call our constructor with the arguments of its own.
+        saved = MaskablePPO.load(path, training_env, device, *others, **options)
+        if not isinstance(saved.policy, NetworkPolicy):
+            raise InputError("SelfPlayPPO did not save this model: open it with MaskablePPO.load")
+        model = cls.__new__(cls)
+        vars(model).update(vars(saved))
+        if env:
+            model._train_in(env)
+        return model
+
+    def _setup_learn(self, *arguments: Any, **keywords: Any) -> tuple[int, BaseCallback]:
+        if self.env is None:
+            raise InputError("it has no games to learn in: use load(path, SelfPlayGames(...))")
+        return super()._setup_learn(*arguments, **keywords)
 
     def collect_rollouts(self, env: Any, callback: BaseCallback, *_: Any, **__: Any) -> bool:
         """Play until the learner has made enough decisions, or a callback stops it."""
         self.policy.set_training_mode(False)
         callback.on_rollout_start()
+        env.follow_leader()
         self._rollout.forget(self.games.change_table())
         wanted, goes_on = self.n_steps * self.games.size, True
         while wanted and goes_on:
@@ -90,7 +111,9 @@ class SelfPlayPPO(MaskablePPO):
             wanted -= len(actions)
             self.num_timesteps += len(actions) * replicas.count()
             rewards = payouts[questions.games, questions.seats]
-            callback.update_locals(locals() | {"infos": [{}] * len(dones)})
+            infos = self.games.infos()
+            self._update_info_buffer(list(filter(None, infos)), dones[dones])
+            callback.update_locals(locals())
             goes_on = callback.on_step()
         if not replicas.all_agree(goes_on):
             return False

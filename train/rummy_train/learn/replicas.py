@@ -10,9 +10,15 @@ import torch
 import torch.distributed as dist
 from torch import nn
 
-from rummy_train.errors import PeerLost
+from rummy_env.errors import printable
+from rummy_train.errors import ExchangeFailure, PeerLost
 
 T = TypeVar("T")
+# Gloo and NCCL have no type of error for a lost peer, so only their words tell.
+_PEER_LOST = (
+    *("connection closed", "connection reset", "socket closed", "broken pipe", "econnreset"),
+    "remote process exit",
+)
 
 
 def count() -> int:
@@ -25,11 +31,16 @@ def rank() -> int:
 
 
 @contextmanager
-def _together() -> Iterator[None]:
+def exchanging() -> Iterator[None]:
+    """Around any call of torch.distributed, to put its failure in one line."""
     try:
         yield
-    except RuntimeError as error:  # each back end has its own words for a closed connection
-        raise PeerLost("another process of this run has ended") from error
+    except RuntimeError as error:
+        if any(words in str(error).lower() for words in _PEER_LOST):
+            raise PeerLost("another process of this run has ended") from error
+        # NCCL gives its reason in the last of several lines.
+        reason = printable(" ".join(str(error).partition("Exception raised from")[0].split()))
+        raise ExchangeFailure(f"the processes could not communicate ({reason[:600]})") from error
 
 
 def from_leader(value: T) -> T:
@@ -37,7 +48,7 @@ def from_leader(value: T) -> T:
     if count() == 1:
         return value
     box = [cloudpickle.dumps(value) if rank() == 0 else b""]
-    with _together():
+    with exchanging():
         dist.broadcast_object_list(box)
     return value if rank() == 0 else pickle.loads(box[0])
 
@@ -46,7 +57,7 @@ def gather(value: T) -> list[T]:
     """Every process's value, in order of rank."""
     values = [value] * count()
     if count() > 1:
-        with _together():
+        with exchanging():
             dist.all_gather_object(values, value)
     return values
 
@@ -63,7 +74,7 @@ def average_gradients(module: nn.Module) -> None:
     flat = torch.cat(
         [(torch.zeros_like(w) if w.grad is None else w.grad).flatten() for w in weights]
     )
-    with _together():
+    with exchanging():
         dist.all_reduce(flat)
     for one, mean in zip(
         weights, (flat / count()).split([w.numel() for w in weights]), strict=True

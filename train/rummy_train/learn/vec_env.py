@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 from stable_baselines3.common.vec_env import VecEnv
 
 import rummy_agents
+from rummy_env import InputError
 from rummy_env.compiled import Array
 from rummy_env.game.rules import RulesLike
 from rummy_env.game.task import Task, checked_size
@@ -79,9 +80,17 @@ class RummyVecEnv(VecEnv):
         return observations
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
-        if method_name != "action_masks":
-            raise AttributeError(f"the games offer only action_masks, not {method_name}")
-        return self._masks if indices is None else self._masks[list(self._get_indices(indices))]
+        """Call `action_masks` or `set_opponents`, also from outside SB3's wrappers."""
+        if method_name == "action_masks":
+            return self._masks if indices is None else self._masks[list(self._get_indices(indices))]
+        if method_name != "set_opponents":
+            raise AttributeError(
+                f"the games offer only action_masks and set_opponents, not {method_name}"
+            )
+        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+            raise InputError("all the games share their opponents: leave out indices")
+        self.set_opponents(*args, **kwargs)
+        return [None] * self.num_envs
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import importlib
+import importlib.metadata
 import io
 import logging
 import warnings
@@ -24,7 +25,7 @@ from rummy_env.errors import describe_failure, printable
 from rummy_env.game.rules import RulesLike
 from rummy_env.inputs.files import PathLike, error_context, write_atomically
 from rummy_env.inputs.validate import settings_from
-from rummy_train.config import NetworkSettings, grows_into
+from rummy_train.config import NetworkSettings, TrainConfig, grows_into
 from rummy_train.networks.architectures import build_network
 from rummy_train.networks.cards import CardNetwork
 
@@ -88,6 +89,25 @@ def trace(network: nn.Module, card: ModelCard) -> Any:
     return program.model_proto
 
 
+def _exporter_works() -> bool:
+    """Whether it can export the default network. If not, a user's network is not to blame."""
+    config = TrainConfig()
+    card = config.model_card
+    try:
+        Neural(labelled(trace(build_network(config.network, card.encoding), card), card))
+    except Exception:
+        return False
+    return True
+
+
+def _broken_exporter(reason: str) -> InputError:
+    versions = (f"{name} {importlib.metadata.version(name)}" for name in ("torch", "onnxscript"))
+    return InputError(
+        f"the installed {' and '.join(versions)} cannot export even a built-in network to ONNX "
+        f"({reason}). Run: pip install --upgrade onnxscript onnx"
+    )
+
+
 class Exporter:
     """Makes agent files of a network as it learns. Tracing takes seconds, so it is done once.
 
@@ -107,6 +127,8 @@ class Exporter:
             while error.__cause__ is not None:
                 error = error.__cause__  # type: ignore[assignment]
             reason = printable(str(error).strip().partition("\n")[0])[:300]
+            if self._card.network or not _exporter_works():
+                raise _broken_exporter(reason) from None
             raise InputError(
                 f"it cannot be exported to ONNX ({reason}). `forward` must not branch on values or "
                 "leave torch, and must use x.shape[0] for len(x)"

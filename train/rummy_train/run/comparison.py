@@ -21,6 +21,7 @@ from rummy_env.errors import printable
 from rummy_env.inputs.files import PathLike, error_context, parse_json, read_text, write_atomically
 from rummy_env.inputs.validate import integer
 from rummy_train.config import TrainConfig
+from rummy_train.own_code import is_stand_in
 from rummy_train.run.folder import RunFolder
 
 MAX_RUNS = 200
@@ -37,14 +38,24 @@ class Mean:
     interval: tuple[float, float] | None
 
     @classmethod
-    def of(cls, values: Sequence[float]) -> "Mean":
-        from scipy.special import stdtrit
+    def of(cls, rates: Sequence[float], matches: int) -> "Mean":
+        """Of win rates in that many `matches` each.
 
-        mean, seeds = float(np.mean(values)), len(values)
+        The interval is Student's. Seeds that happen to agree make it collapse, though the luck of
+        the cards remains, so Wilson's for all the matches takes its place where that is wider.
+        """
+        from scipy import stats
+
+        mean, seeds = float(np.mean(rates)), len(rates)
         if seeds < 2:
             return cls(mean, None)
-        half = float(stdtrit(seeds - 1, 0.975) * np.std(values, ddof=1) / seeds**0.5)
-        return cls(mean, (max(mean - half, 0), min(mean + half, 1)))
+        half = float(stats.t.ppf(0.975, seeds - 1) * np.std(rates, ddof=1) / seeds**0.5)
+        low, high = max(mean - half, 0), min(mean + half, 1)
+        played = matches * seeds
+        luck = stats.binomtest(round(mean * played), played).proportion_ci(method="wilson")
+        if luck.high - luck.low > high - low:
+            low, high = float(luck.low), float(luck.high)
+        return cls(mean, (low, high))
 
     def __str__(self) -> str:
         spread = " ({:.1%} to {:.1%})".format(*self.interval) if self.interval else ""
@@ -55,8 +66,9 @@ class Mean:
 class Group:
     name: str  # the settings in which it differs from the other groups
     runs: list[str]
-    decisions: int  # in a run, on average
-    against: dict[str, Mean]  # the final win rate against each baseline
+    decisions: int  # behind a run's best agent, on average
+    run_decisions: int  # in a whole run, on average
+    against: dict[str, Mean]  # the best agents' win rate against each baseline
 
 
 @dataclass(frozen=True)
@@ -73,12 +85,12 @@ class Comparison(Printable):
     def _parts(self) -> Iterator[str | Table]:
         baselines = list(dict.fromkeys(name for group in self.groups for name in group.against))
         names = [f"{place}. {group.name}" for place, group in enumerate(self.groups, start=1)]
-        yield "Matches won, with 95% intervals across seeds where there are several:"
+        yield "Matches won by each run's best agent, with 95% intervals if there are several seeds:"
         rows = (
             (
                 name,
                 str(len(g.runs)),
-                f"{g.decisions:,}",
+                f"{g.decisions:,} of {g.run_decisions:,}",
                 *(str(g.against.get(b, "")) for b in baselines),
             )
             for name, g in zip(names, self.groups, strict=True)
@@ -97,7 +109,9 @@ class _Run:
     path: Path
     config: TrainConfig
     settings: dict[str, Any]  # by dotted key
-    result: dict[str, Any]
+    steps: int
+    best_steps: int
+    rates: dict[str, float]  # of the best agent, against each baseline
     curves: dict[str, Curve]  # for each baseline
 
 
@@ -145,23 +159,37 @@ def _read(path: PathLike) -> _Run:
         try:
             result = parse_json(read_text(folder.path / "result.json"))
             rates = {name: float(one["win_rate"]) for name, one in result["against"].items()}
+            snapshots = {}
             for row in csv.DictReader(read_text(folder.path / "evaluations.csv").splitlines()):
+                snapshots[row["snapshot"]] = int(row["steps"])
                 if row["opponent"] in rates:
                     point = float(row["steps"]), float(row["win_rate"])
                     curves.setdefault(row["opponent"], []).append(point)
-            summary = {"steps": int(result["steps"]), "rates": rates}
+            steps, best_steps = int(result["steps"]), snapshots[result["best"]]
         except (KeyError, TypeError, ValueError, AttributeError):
             raise InputError(
                 "result.json or evaluations.csv is damaged: rummy train --resume writes them again"
             ) from None
+    return _Run(folder.path, config, _method(folder, config), steps, best_steps, rates, curves)
+
+
+def _method(folder: RunFolder, config: TrainConfig) -> dict[str, Any]:
+    """All that must be the same in the runs of a group."""
     settings = dict(_dotted(config.to_dict() | {"rules": str(config.rules)}))
-    return _Run(
-        folder.path,
-        config,
-        {k: v for k, v in settings.items() if k not in _NOT_THE_METHOD},
-        summary,
-        curves,
-    )
+    for key in _NOT_THE_METHOD:
+        del settings[key]
+    fingerprints = folder.fingerprints()
+    for key, fingerprint in fingerprints.items():
+        settings[key] = f"{settings.get(key, '')}#{fingerprint}"
+    names = (config.env.shaping, config.network.kind, config.start_from, *config.opponents)
+    if not fingerprints and any(map(is_stand_in, names)):
+        warnings.warn(
+            f"{printable(folder.path)} does not record which objects it was given, so it is a "
+            "group of its own",
+            stacklevel=4,
+        )
+        settings["run"] = str(folder.path)
+    return settings
 
 
 def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -178,20 +206,26 @@ def _names(settings: list[dict[str, Any]]) -> list[str]:
     differing = [
         key for key in keys if any(one.get(key) != settings[0].get(key) for one in settings)
     ]
-    named = ([f"{key}={_short(one[key])}" for key in differing if key in one] for one in settings)
-    return [", ".join(parts) or "same settings" for parts in named]
+    if not differing:
+        return ["same settings"]
+    columns = [_labels(key, [one.get(key, "") for one in settings]) for key in differing]
+    return [", ".join(parts) for parts in zip(*columns, strict=True)]
 
 
-def _short(value: Any) -> str:
-    return Path(value).name or "none" if isinstance(value, str) else str(value)
+def _labels(key: str, values: list[Any]) -> list[str]:
+    """A path is cut down to its last part, unless that would make two look alike."""
+    whole = [str(value) for value in values]
+    short = [Path(value).name if isinstance(value, str) else str(value) for value in values]
+    texts = short if len(set(short)) == len(set(whole)) else whole
+    return [f"{key}={text or 'none'}" for text in texts]
 
 
 def _summary(name: str, runs: list[_Run]) -> Group:
-    against = {
-        b: Mean.of([run.result["rates"][b] for run in runs]) for b in runs[0].result["rates"]
-    }
-    decisions = round(np.mean([run.result["steps"] for run in runs]))
-    return Group(name, [str(run.path) for run in runs], decisions, against)
+    matches = runs[0].config.evaluation.final_matches
+    against = {b: Mean.of([run.rates[b] for run in runs], matches) for b in runs[0].rates}
+    decisions = round(np.mean([run.best_steps for run in runs]))
+    run_decisions = round(np.mean([run.steps for run in runs]))
+    return Group(name, [str(run.path) for run in runs], decisions, run_decisions, against)
 
 
 def _meet(ours: list[_Run], theirs: list[_Run], matches: int) -> Mean | None:
@@ -203,4 +237,4 @@ def _meet(ours: list[_Run], theirs: list[_Run], matches: int) -> Mean | None:
     for seed, pair in enumerate(zip(ours, theirs, strict=False), _SEED):
         one, other = (rummy_agents.load(run.path) for run in pair)
         rates.append(head_to_head(one, other, rules, seed, matches).of_agent(0, "").win_rate)
-    return Mean.of(rates)
+    return Mean.of(rates, matches)

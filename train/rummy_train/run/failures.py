@@ -1,7 +1,9 @@
 """Saying why a run had to stop, and how to go on with it."""
 
 import errno
+import re
 import shlex
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +12,7 @@ from rummy_env import InputError
 from rummy_env.agent import BotFailure
 from rummy_env.errors import printable
 from rummy_train.config import TrainConfig
-from rummy_train.errors import PeerLost
+from rummy_train.errors import ExchangeFailure
 
 # Torch and ONNX Runtime report it in general-purpose errors, which only their words tell apart.
 _NO_MEMORY = (
@@ -39,8 +41,17 @@ def is_out_of_memory(error: Exception) -> bool:
     return isinstance(error, MemoryError) or any(w in str(error).lower() for w in _NO_MEMORY)
 
 
+def shell_word(path: Path) -> str:
+    """A path as it must be typed in this system's shell."""
+    text = str(path)
+    if sys.platform != "win32":
+        return printable(shlex.quote(text))
+    # Only double quotes suit both cmd and PowerShell. No name on Windows can hold one.
+    return printable(text if re.fullmatch(r"[\w.:\\/-]+", text) else f'"{text}"')
+
+
 def resume_command(folder: Path) -> str:
-    return f"rummy train --resume --out {printable(shlex.quote(str(folder)))}"
+    return f"rummy train --resume --out {shell_word(folder)}"
 
 
 @contextmanager
@@ -51,15 +62,21 @@ def explained_failures(folder: Path, config: TrainConfig) -> Iterator[None]:
         yield
     except WriteFailure as error:
         raise InputError(f"{error}: make room or let it be written, {resume}") from None
-    except PeerLost as error:
+    except ExchangeFailure as error:
+        if is_out_of_memory(error):
+            raise _out_of_memory(folder, config, resume) from None
         raise InputError(f"{error}: see to the cause, {resume}") from None
     except BotFailure as error:
         raise InputError(f"opponent {error}: mend it, {resume}") from None
     except Exception as error:
         if not is_out_of_memory(error):
             raise
-        raise InputError(
-            f"out of memory: free some, or lower env.games ({config.env.games}), "
-            f"ppo.rollout_steps ({config.ppo.rollout_steps}) or ppo.minibatch "
-            f"({config.ppo.minibatch}) in {printable(folder / 'config.toml')}, {resume}"
-        ) from None
+        raise _out_of_memory(folder, config, resume) from None
+
+
+def _out_of_memory(folder: Path, config: TrainConfig, resume: str) -> InputError:
+    return InputError(
+        f"out of memory: free some, or lower env.games ({config.env.games}), "
+        f"ppo.rollout_steps ({config.ppo.rollout_steps}) or ppo.minibatch "
+        f"({config.ppo.minibatch}) in {printable(folder / 'config.toml')}, {resume}"
+    )

@@ -11,6 +11,7 @@ from typing import Any
 import tomli_w
 
 from rummy_agents.loading.folders import BEST_OF_RUN
+from rummy_agents.networks.neural import Neural
 from rummy_env import ENCODING_VERSION, InputError
 from rummy_env.errors import printable
 from rummy_env.inputs.files import (
@@ -24,12 +25,14 @@ from rummy_env.inputs.files import (
 )
 from rummy_env.inputs.validate import settings_from
 from rummy_train.config import TrainConfig
-from rummy_train.run.failures import WriteFailure, is_out_of_memory, writing
+from rummy_train.run.failures import WriteFailure, is_out_of_memory, shell_word, writing
+from rummy_train.run.progress import updates_after
 from rummy_train.run.stored_config import stored_settings
 
 FORMAT, VERSION = "rummy500-run", 4
 _MARKER = {"format": FORMAT, "version": VERSION, "encoding": ENCODING_VERSION}
 RUNS = Path("runs")
+CHECKPOINT_SECONDS = 10
 
 
 class RunFolder:
@@ -39,6 +42,7 @@ class RunFolder:
         self._state = self.checkpoints / "state.pt"
         self._config = self.path / "config.toml"
         self._marker = self.path / "run.json"
+        self._fingerprints = self.path / "fingerprints.json"
 
     @classmethod
     def create(cls, out: PathLike | None, config: TrainConfig) -> "RunFolder":
@@ -107,10 +111,35 @@ class RunFolder:
     def write_json(self, name: str, data: Any) -> None:
         _write(self.path / name, json.dumps(data, indent=2).encode() + b"\n")
 
+    def fingerprints(self) -> dict[str, str]:
+        """By setting, for the objects and files that the run was given. Older runs have none."""
+        if not self._fingerprints.exists():
+            return {}
+        with error_context(self._fingerprints):
+            found = parse_json(read_text(self._fingerprints))
+            if not isinstance(found, dict) or not all(isinstance(v, str) for v in found.values()):
+                raise InputError("the file is damaged: delete it")
+        return found
+
+    def add_fingerprints(self, given: Mapping[str, str]) -> None:
+        """A run that is resumed with other code has been trained with both."""
+        known = self.fingerprints() if self.has_checkpoint() else {}
+        if self.has_checkpoint() and not known:  # what it began with cannot be told now
+            return
+        for setting, fingerprint in given.items():
+            if setting not in known:
+                known[setting] = fingerprint
+            elif fingerprint not in known[setting]:
+                known[setting] += f"+{fingerprint}"
+        if known:
+            self.write_json(self._fingerprints.name, known)
+
     def save(self, state: dict[str, Any], models: Mapping[str, bytes], best: str) -> None:
         """Write a checkpoint. The state goes after the files it names and before any is deleted."""
         import torch
 
+        with writing(self.checkpoints):
+            self.checkpoints.mkdir(exist_ok=True)  # a copy of the run may have left it out if empty
         for name, model in models.items():
             if not self._model(name).is_file() or self._model(name).read_bytes() != model:
                 _write(self._model(name), model)
@@ -126,6 +155,16 @@ class RunFolder:
     def has_checkpoint(self) -> bool:
         return self._state.exists()
 
+    def refuse_lost_checkpoint(self) -> None:
+        """Only a run that died before its first checkpoint may start again from nothing."""
+        if self.has_checkpoint():
+            return
+        # The first update after CHECKPOINT_SECONDS is logged, and then saved.
+        is_under_way = updates_after(self.path / "progress.csv", CHECKPOINT_SECONDS) > 1
+        has_results = any((self.path / name).exists() for name in ("result.json", "ratings.csv"))
+        if self._agent_files() or has_results or is_under_way:
+            raise self._unusable(self._state, "is missing, and starting again would erase the run")
+
     def load(self) -> tuple[dict[str, Any], dict[str, bytes]] | None:
         """The last checkpoint's state and snapshots, unless the run died before its first."""
         import torch
@@ -138,15 +177,45 @@ class RunFolder:
         except Exception as error:  # torch raises all sorts on a damaged file
             if is_out_of_memory(error):
                 raise
-            raise InputError(
-                f"{printable(self._state)}: the checkpoint is damaged. Start a new run from the "
-                "best agent of this one, with --start-from"
-            ) from None
-        with error_context(self.checkpoints):
-            return state, {name: self._model(name).read_bytes() for name in pool}
+            raise self._unusable(self._state, "is damaged") from None
+        return state, {name: self._snapshot(self._model(name)) for name in pool}
+
+    def _snapshot(self, file: Path) -> bytes:
+        if not file.exists():
+            raise self._unusable(file, "is missing")
+        with error_context(file):
+            model = file.read_bytes()
+        if not _plays(model):
+            raise self._unusable(file, "is damaged")
+        return model
+
+    def _agent_files(self) -> list[Path]:
+        """The best first, and then the newest."""
+        snapshots = sorted(self.checkpoints.glob("step-*.onnx"), reverse=True)
+        return [file for file in (self.path / BEST_OF_RUN, *snapshots) if file.is_file()]
+
+    def _unusable(self, file: Path, fault: str) -> InputError:
+        command = f"rummy train {shell_word(self._config)}"
+        agent = next((one for one in self._agent_files() if _plays(one.read_bytes())), None)
+        if agent:
+            way_on = f"go on from the best agent in a new run: {command} --start-from"
+            way_on += f" {shell_word(agent)}"
+        else:
+            way_on = f"start a new run: {command}"
+        return InputError(f"{printable(file)} {fault}. Put back a copy of that file, or {way_on}")
 
     def _model(self, name: str) -> Path:
         return self.checkpoints / f"{name}.onnx"
+
+
+def _plays(model: bytes) -> bool:
+    try:
+        Neural(model)
+    except InputError as error:
+        if is_out_of_memory(error):
+            raise
+        return False
+    return True
 
 
 def _write(path: Path, data: bytes) -> None:

@@ -53,6 +53,7 @@ class Logs(KVWriter):
             printable(key): float(value)
             for key, value in key_values.items()
             if isinstance(value, Real) and key.removeprefix("train/") not in PPO_COLUMNS
+            if "tensorboard" not in (key_excluded.get(key) or ())
         }
         if figures:
             self._board.add(step, figures)

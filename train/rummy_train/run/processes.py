@@ -10,18 +10,18 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-import psutil
 from loky import cpu_count
 
 from rummy_agents.processes.watchdog import OWN_GROUP, kill_with_offspring
 from rummy_env import InputError
 from rummy_env.inputs.validate import choice, integer
 from rummy_train.config import TrainConfig
+from rummy_train.run.memory import free_memory
 
 MAX_PROCESSES = 256
 _MOST_BY_DEFAULT = 16
 _BYTES_EACH = 1 << 30
-_FOLLOW = "from rummy_train.run.runs import follow_locally; follow_locally({parent}, {meeting!r})"
+_FOLLOW = "from rummy_train.run.runs import follow_locally; follow_locally({parent}, {meeting!a})"
 _LOOPBACK = {"linux": "lo", "darwin": "lo0"}
 
 
@@ -34,7 +34,12 @@ def is_follower() -> bool:
 
 
 def count_processes(wanted: Any, config: TrainConfig) -> int:
-    """`auto` keeps to one where the config asks for a run that repeats, or for its own threads."""
+    """How many train on this machine.
+
+    `auto` keeps to one where the config asks for a run that repeats, or for its own threads.
+    """
+    if launched_by_torchrun():
+        return int(os.environ.get("LOCAL_WORLD_SIZE", 1))
     if not isinstance(wanted, str):
         return integer("processes", wanted, 1, MAX_PROCESSES)
     choice("processes", wanted, ("auto",))
@@ -45,10 +50,9 @@ def count_processes(wanted: Any, config: TrainConfig) -> int:
     if config.device.lower() != "cpu" and (
         torch.cuda.is_available() or config.device.lower() != "auto"
     ):
-        return 1 if ":" in config.device else max(torch.cuda.device_count(), 1)
-    return max(
-        min(cpu_count(), psutil.virtual_memory().available // _BYTES_EACH, _MOST_BY_DEFAULT), 1
-    )
+        takes_any_gpu = config.device.lower() in ("auto", "cuda")
+        return max(torch.cuda.device_count(), 1) if takes_any_gpu else 1
+    return max(min(cpu_count(), free_memory() // _BYTES_EACH, _MOST_BY_DEFAULT), 1)
 
 
 @contextmanager
@@ -61,12 +65,19 @@ def process_group(meeting: str | None = None) -> Iterator[None]:
     # the group's threads could then abort Python as it exits.
     import torch.distributed.nn
 
-    has_gpus = torch.cuda.is_available() and dist.is_nccl_available()
-    place = {"rank": int(os.environ["RANK"]), "world_size": int(os.environ["WORLD_SIZE"])}
+    from rummy_train.learn.replicas import exchanging
+
     if dist.is_initialized():  # by the user's own script
         yield
         return
-    dist.init_process_group("cpu:gloo,cuda:nccl" if has_gpus else "gloo", meeting, **place)  # type: ignore[arg-type]
+    has_gpus = torch.cuda.is_available() and dist.is_nccl_available()
+    backend = "cpu:gloo,cuda:nccl" if has_gpus else "gloo"
+    rank, count = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
+    with exchanging():
+        # Not a file:// address, in which torch would misread a space or an accent.
+        store = dist.FileStore(meeting, count) if meeting else None  # type: ignore[attr-defined]
+        dist.init_process_group(backend, store=store, rank=rank, world_size=count)
+    del store  # so that it closes its file with the group
     try:
         yield
     finally:
@@ -83,7 +94,7 @@ def followers(count: int) -> Iterator[Callable[[], None]]:
         if count == 1:
             yield lambda: None
             return
-        meeting = Path(stack.enter_context(tempfile.TemporaryDirectory()), "meeting").as_uri()
+        meeting = str(Path(stack.enter_context(tempfile.TemporaryDirectory()), "meeting"))
         children = [
             stack.enter_context(_follower(rank, count, meeting)) for rank in range(1, count)
         ]

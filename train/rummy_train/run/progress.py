@@ -56,6 +56,16 @@ class ProgressFile:
         return [row for row in whole if int(row[0]) <= last]
 
 
+def updates_after(path: Path, seconds: float) -> int:
+    """How many of the file's updates ended after that much training, as far as it can be read."""
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            whole = [row for row in csv.reader(file) if len(row) == len(_HEADER)]
+        return sum(float(row[1]) > seconds for row in whole[1:])
+    except (OSError, ValueError, csv.Error):
+        return 0
+
+
 def _encoded(rows: Iterable[Sequence[str]]) -> bytes:
     csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
     return text.getvalue().encode()

@@ -30,6 +30,7 @@ class RunResult(Printable):
     matches: int  # behind each score
     paces: dict[str, Pace | None] = field(default_factory=dict)  # against each baseline
     self_play: SelfPlay | None = None
+    best_steps: int = 0  # the decisions behind the best agent, which need not be the last snapshot
 
     def _parts(self) -> Iterator[str | Table]:
         if not self.finished:
@@ -38,7 +39,8 @@ class RunResult(Printable):
             return
         yield (
             f"Trained on {self.steps:,} decisions in {self.seconds:.0f} seconds. "
-            f"The best agent, over {self.matches:,} fresh matches against each baseline:"
+            f"The best agent, made after {self.best_steps:,}, in {self.matches:,} fresh matches "
+            "against each baseline:"
         )
         yield Table(("against", *SCORE_HEADINGS, *PACE_HEADINGS), map(self._row, self.scores))
         if self.self_play and self.self_play.pace:

@@ -10,7 +10,7 @@ from rummy_agents.processes.watchdog import follow_parent
 from rummy_env import InputError
 from rummy_env.errors import printable
 from rummy_env.inputs.files import PathLike
-from rummy_train.config import NetworkSettings, TrainConfig
+from rummy_train.config import MPS_FALLBACK, NetworkSettings, TrainConfig
 from rummy_train.errors import PeerLost
 from rummy_train.league.league import League
 from rummy_train.run.folder import RunFolder
@@ -47,6 +47,7 @@ def train(
         changes["env"] = (env if isinstance(env, dict) else vars(env)) | {"shaping": shaping}
     folder = RunFolder.existing(out) if resume else None
     if folder:
+        folder.refuse_lost_checkpoint()
         config = _resumed_config(folder, config, changes)
     else:
         config = (config or TrainConfig.load()).changed(**changes)
@@ -54,12 +55,15 @@ def train(
     if not folder and config.network == NetworkSettings() and changes.get("network") is None:
         config = shaped_like(start, config)
     league = League(config)
+    if config.device.lower().startswith("mps"):
+        os.environ.setdefault(MPS_FALLBACK, "1")  # torch reads it as it is imported
 
-    with followers(count_processes(processes, config)) as meet_followers:
+    count = count_processes(processes, config)
+    with followers(count) as meet_followers:
         # Torch takes seconds to import, so all that can be checked without it has been.
         from rummy_train.run.sitting import lead
 
-        return lead(config, folder or out, league, start, callback, meet_followers, quiet)
+        return lead(config, folder or out, league, start, callback, count, meet_followers, quiet)
 
 
 def _follow(meeting: str | None) -> RunResult:

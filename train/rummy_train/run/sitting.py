@@ -20,12 +20,19 @@ from rummy_env.inputs.files import PathLike, error_context
 from rummy_train.config import TrainConfig
 from rummy_train.league.league import League
 from rummy_train.learn import replicas
-from rummy_train.learn.machine import pick_device, prepare_process, repeatable
+from rummy_train.learn.machine import (
+    check_a_gpu_each,
+    pick_device,
+    prepare_process,
+    repeatable,
+    shared_device,
+)
 from rummy_train.networks.architectures import build_network
 from rummy_train.networks.export import Exporter, load_weights
 from rummy_train.own_code import load_code
 from rummy_train.run.display import Display
 from rummy_train.run.failures import explained_failures, writing
+from rummy_train.run.fingerprints import fingerprints
 from rummy_train.run.folder import RunFolder
 from rummy_train.run.result import RunResult, SelfPlay
 from rummy_train.run.scribe import Scribe
@@ -39,6 +46,7 @@ def lead(
     league: League,
     start: Neural | None,
     callback: Any,
+    processes: int,
     meet_followers: Callable[[], None],
     quiet: bool,
 ) -> RunResult:
@@ -46,7 +54,7 @@ def lead(
     callbacks = _callbacks(callback)
     with error_context("env.shaping"):
         load_code(config.env.shaping or None)
-    pick_device(config)
+    check_a_gpu_each(config, pick_device(config), processes)
     torch.manual_seed(config.seed)
     with error_context("network"):
         network = build_network(config.network, config.model_card.encoding)
@@ -55,11 +63,15 @@ def lead(
     fits = start and load_weights(network, config.model_card, start)
     if imitates := bool(is_new and config.start_from and not fits):
         load_teacher(config)
+    given = fingerprints(config, _listed(callback), is_new)
 
     folder = place if isinstance(place, RunFolder) else RunFolder.create(place, config)
     with explained_failures(folder.path, config), _sole_use(folder):
-        folder.write_config(config)
         state, models = folder.load() or ({}, {})
+        if state:
+            _check_fit(state, network, config)
+        folder.add_fingerprints(given)  # nothing is written until the checkpoint has passed
+        folder.write_config(config)
         plan = Plan(config, folder.path, traced, state.get("imitates", imitates), state, models)
         meet_followers()
         replicas.from_leader(plan)
@@ -84,12 +96,27 @@ def follow() -> RunResult:
 
 def _prepared_device(config: TrainConfig) -> torch.device:
     prepare_process(config.threads)
-    with warnings.catch_warnings(action="ignore"):
-        return pick_device(config)
+    return shared_device(config)
+
+
+def _check_fit(state: dict[str, Any], network: torch.nn.Module, config: TrainConfig) -> None:
+    try:
+        network.load_state_dict(state["network"])
+    except RuntimeError:
+        raise InputError("the network in config.toml has been changed: undo that") from None
+    was_adam = "amsgrad" in state["optimizer"]["param_groups"][0]
+    if was_adam != (config.ppo.optimizer == "adam"):
+        raise InputError("the optimizer in config.toml has been changed: undo that")
+
+
+def _listed(given: Any) -> list[Any]:
+    if given is None:
+        return []
+    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def _callbacks(given: Any) -> list[BaseCallback]:
-    listed = [] if given is None else given if isinstance(given, list | tuple) else [given]
+    listed = _listed(given)
     if not all(isinstance(one, BaseCallback) or callable(one) for one in listed):
         raise InputError(f"callback must be an SB3 callback or a list of them, not {quoted(given)}")
     return [one if isinstance(one, BaseCallback) else ConvertCallback(one) for one in listed]
@@ -119,6 +146,7 @@ def _sit(
     return dataclasses.replace(
         result,
         finished=True,
+        best_steps=trainer.ladder.steps[best],
         scores={name: scores.of_agent(0, best) for name, scores in against.items()},
         paces={name: scores.pace for name, scores in against.items()},
         self_play=SelfPlay(own.pace, count_endings(own)),

@@ -20,7 +20,6 @@ from torch import nn
 from rummy_agents.arena.play.blocks import block_seed
 from rummy_agents.arena.statistics.scores import Scores
 from rummy_agents.networks.neural import Neural
-from rummy_env import InputError
 from rummy_train.config import POOL, TrainConfig
 from rummy_train.league.ladder import Ladder, judge
 from rummy_train.league.league import League
@@ -30,10 +29,10 @@ from rummy_train.learn.imitation import AgentImitation, RecordImitation
 from rummy_train.learn.ppo import SelfPlayPPO
 from rummy_train.networks.export import Exporter
 from rummy_train.own_code import load_code
+from rummy_train.run.folder import CHECKPOINT_SECONDS
 from rummy_train.run.scribe import Scribe
 from rummy_train.run.start import load_teacher
 
-CHECKPOINT_SECONDS = 10
 _REFRESH_UPDATES = 3  # between changes of the snapshot that the learner plays against
 _MOVES_TO_COMPILE = 3  # played before the clock starts, so that every opponent has been asked
 _FINAL_STREAM = -1000  # neither training nor choosing the best agent uses these deals
@@ -97,8 +96,10 @@ class Trainer(BaseCallback):
             shaping=load_code(env.shaping) if env.shaping else None,
         )
         self.ppo = self._learner(SelfPlayPPO)
+        self.ppo.model_card = config.model_card.to_json()  # which also names the network
         if state:
-            self._restore(state)
+            network.load_state_dict(state["network"])
+            self.ppo.policy.optimizer.load_state_dict(state["optimizer"])
 
     def _learner(self, kind: type[Any]) -> Any:
         ppo = self.config.ppo
@@ -121,16 +122,6 @@ class Trainer(BaseCallback):
         )
         learner.set_logger(Logger(None, [self._scribe.logs] if self._scribe else []))
         return learner
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        try:
-            self._network.load_state_dict(state["network"])
-        except RuntimeError:
-            raise InputError("the network in config.toml has been changed: undo that") from None
-        was_adam = "amsgrad" in state["optimizer"]["param_groups"][0]
-        if was_adam != (self.config.ppo.optimizer == "adam"):
-            raise InputError("the optimizer in config.toml has been changed: undo that")
-        self.ppo.policy.optimizer.load_state_dict(state["optimizer"])
 
     @property
     def progress(self) -> float:
@@ -206,8 +197,15 @@ class Trainer(BaseCallback):
             self.seconds = replicas.from_leader(self.seconds + now - self._clock)
             self._after_update()
         self._clock = now
+        self._show_win_rates()
         rate = self._learning_rate()
         self.model.lr_schedule = lambda _: rate
+
+    def _show_win_rates(self) -> None:
+        """To callbacks. TensorBoard has had them, at the snapshot's own step."""
+        self.model.win_rates = self.ladder.latest_win_rates()
+        for baseline, rate in self.model.win_rates.items():
+            self.logger.record(f"win_rate/{baseline}", rate, exclude="tensorboard")
 
     def _after_update(self) -> None:
         self._env_seconds, self.model.env_seconds = self._env_seconds + self.model.env_seconds, 0.0
@@ -215,7 +213,7 @@ class Trainer(BaseCallback):
             figures = self.model.logger.name_to_value
             self._scribe.logs.update(self.steps, self.seconds, self._env_seconds, figures)
             self._scribe.display.update(self)
-        self.model.logger.dump(self.steps)
+        self.model.dump_logs()
         if self.progress < 1 and self._current_stage() > self._stage:
             self._stage = self._current_stage()
             self._snapshot()
@@ -229,7 +227,7 @@ class Trainer(BaseCallback):
         return int(self.progress * self.config.evaluation.snapshots)
 
     def _refresh_pool(self) -> None:
-        if POOL in self.config.opponents:
+        if self._league.pool in self.games.shares:
             pool = list(self.models.values()) or [self._exporter.export()]
             snapshot = Neural(pool[self._generator.integers(len(pool))], POOL, temperature=1.0)
             self.games.replace_opponent(self._league.pool, snapshot)

@@ -1,0 +1,111 @@
+"""What SB3's callbacks read is filled in, and what they set takes effect."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+import pytest
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.vec_env import VecMonitor
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import rummy_agents
+from playing import some_legal
+from rummy_env import InputError, Rules
+from rummy_env.agent import Adapter
+from rummy_train import RummyVecEnv, SelfPlayGames, train
+
+SHORT = Rules(target=30, max_turns=8, max_deals=2)
+
+
+class Counting:
+    asked = 0
+
+    def choose(self, view):
+        self.asked += 1
+        return view.legal_moves()[0]
+
+
+def play_on(games, steps):
+    for count in range(steps):
+        games.play(np.array(some_legal(games.ask(games.size).masks, count), np.int64))
+
+
+class Watching(BaseCallback):
+    """It changes the opponents once the first snapshot has been judged."""
+
+    def __init__(self, rival):
+        super().__init__()
+        self.rival, self.episodes, self.win_rates = rival, [], []
+
+    def _on_step(self):
+        ended = [info for info in self.locals["infos"] if "episode" in info]
+        assert len(ended) == self.locals["dones"].sum()
+        self.episodes += [info["episode"] for info in ended]
+        return True
+
+    def _on_rollout_end(self):
+        if self.model.win_rates:
+            assert self.logger.name_to_value["win_rate/random"] == self.model.win_rates["random"]
+            if not self.win_rates:
+                assert not self.rival.asked
+                self.training_env.env_method("set_opponents", self.rival)
+            self.win_rates.append(self.model.win_rates["random"])
+
+
+def test_a_run_s_callback_sees_episodes_and_win_rates_and_sets_opponents(tiny):
+    watching = Watching(Counting())
+    train(tiny, "run", quiet=True, callback=watching, rules=SHORT)
+    model = watching.model
+    assert watching.episodes and list(model.ep_info_buffer) == watching.episodes[-100:]
+    assert model.ep_success_buffer and watching.rival.asked
+    rows = csv.DictReader(Path("run/evaluations.csv").read_text().splitlines())
+    judged = [float(row["win_rate"]) for row in rows if row["opponent"] == "random"]
+    assert watching.win_rates[::2] == judged[:3]  # a snapshot after every second update
+    board = EventAccumulator("run/tensorboard").Reload()
+    assert board.Scalars("rollout/ep_rew_mean") and board.Scalars("rollout/success_rate")
+
+
+@pytest.mark.parametrize(("learner", "rival"), [("expert", "random"), ("random", "expert")])
+def test_episodes_report_the_learner_s_own_return_moves_and_result(learner, rival):
+    games = SelfPlayGames(Rules(players=3, target=400), 3, {rival: 1}, win_weight=0, reward="win")
+    teacher, moves, found = Adapter.of(rummy_agents.load(learner)), np.zeros(3, int), {}
+    while len(found) < 3:
+        moves[games.ask(3).games] += 1
+        games.play(games.consult(teacher))
+        for game, info in enumerate(games.infos()):
+            if info and game not in found:
+                found[game] = info["episode"]["r"], info["is_success"]
+                assert info["episode"]["l"] == moves[game]
+    assert set(found.values()) == {(1, True) if learner == "expert" else (-0.5, False)}
+
+
+def test_new_opponents_wait_for_the_next_episode_and_then_take_every_seat():
+    old, new = Counting(), Counting()
+    games = SelfPlayGames(SHORT, 8, {old: 1, "self": 1})
+    games.set_opponents(new)
+    play_on(games, 4)
+    assert old.asked and not new.asked
+    play_on(games, 60)
+    old.asked = 0
+    play_on(games, 10)
+    assert new.asked and not old.asked
+    assert {tuple(row) for row in games.tables[0].stepper.seating} == {(-1, 1), (1, -1)}
+
+
+def test_opponents_that_no_longer_play_are_let_go():
+    games = SelfPlayGames(SHORT, 2, {"greedy": 1})
+    for _ in range(20):
+        games.set_opponents(["random", "expert"])
+    assert len(games.opponents) == 3
+    with pytest.raises(InputError, match="unknown agent 'gredy'"):
+        games.set_opponents("gredy")
+
+
+def test_the_vec_env_sets_opponents_through_a_wrapper():
+    rival, env = Counting(), VecMonitor(RummyVecEnv("random", SHORT, 2, seed=0))
+    assert env.env_method("set_opponents", rival) == [None, None]
+    env.reset()
+    assert rival.asked
+    with pytest.raises(InputError, match="leave out indices"):
+        env.env_method("set_opponents", "greedy", indices=[0])
