@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 from scipy import stats
+from torch import nn
 
 from paths import DATA
 from rummy_train import compare, train
@@ -103,6 +104,18 @@ def test_runs_with_different_objects_of_one_name_are_different_groups(tiny, sett
     given = {"a": 0, "b": -1, "c": 0}
     runs = [trained(tiny, name, ord(name), **settings(n)) for name, n in given.items()]
     assert grouped(*runs) == [["a", "c"], ["b"]]
+
+
+def test_networks_of_one_class_are_told_apart_by_their_layers(tiny):
+    class Net(nn.Sequential):
+        def forward(self, observations):
+            out = super().forward(observations.float())
+            return out[:, 1:], out[:, :1]
+
+    layers = {"a": nn.ReLU, "b": nn.Tanh, "c": nn.ReLU}
+    for name, layer in layers.items():
+        trained(tiny, name, ord(name), network=Net(nn.Linear(818, 417), layer()))
+    assert grouped(*layers) == [["a", "c"], ["b"]]
 
 
 def test_an_edited_file_or_a_resume_with_other_code_makes_another_group(tiny):

@@ -9,9 +9,16 @@ import threading
 import numpy as np
 import pytest
 import torch
+from stable_baselines3.common.callbacks import (
+    CallbackList,
+    CheckpointCallback,
+    ConvertCallback,
+    EveryNTimesteps,
+)
 
 import rummy_agents
-from rummy_train.run.fingerprints import fingerprint
+from rummy_train import TrainConfig
+from rummy_train.run.fingerprints import fingerprint, fingerprints
 
 SCRIPT = """
 import torch
@@ -73,6 +80,26 @@ def test_a_network_is_known_by_its_layers_and_not_by_its_first_weights():
     networks = [torch.nn.Sequential(torch.nn.Linear(2, 2), layer) for layer in layers]
     first, second, third = (fingerprint(one, with_weights=False) for one in networks)
     assert first == second != third
+
+
+def test_objects_in_a_set_that_they_refer_to_are_read_once():
+    bots = {Bot(depth) for depth in range(5)}
+    for bot in bots:
+        bot.others = bots
+    assert fingerprint(bots) == fingerprint(bots)
+
+
+def test_only_a_user_s_own_callbacks_count_however_they_are_nested():
+    def counted(callback):
+        return fingerprints(TrainConfig(), [callback], is_new=True)
+
+    def goes_on(variables, _):
+        return True
+
+    mine = ConvertCallback(goes_on)
+    assert counted(CheckpointCallback(1, "saved")) == {}
+    assert counted(mine) == counted(CallbackList([EveryNTimesteps(5, mine)])) != {}
+    assert counted(mine) != counted(ConvertCallback(lambda *_: False))
 
 
 def test_another_process_and_other_line_numbers_make_no_difference():

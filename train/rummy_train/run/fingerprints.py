@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from stable_baselines3.common.callbacks import CallbackList, ConvertCallback, EventCallback
 
 from rummy_agents.loading.names import resolve
 from rummy_train.config import POOL, SELF, OwnNetwork, TrainConfig
@@ -42,11 +43,21 @@ def fingerprints(config: TrainConfig, callbacks: Sequence[Any], is_new: bool) ->
         if contents:
             found[setting] = fingerprint(contents)
     # Only their code, since a callback's attributes often name the folder of its own run.
-    kinds = [getattr(one, "__code__", type(one)) for one in callbacks]
-    own = [kind for kind in kinds if not is_installed(getattr(kind, "__module__", "__main__"))]
-    if own:
+    if own := list(_own_code_in(callbacks)):
         found["callback"] = fingerprint(own)
     return found
+
+
+def _own_code_in(callbacks: Sequence[Any]) -> Iterator[Any]:
+    for callback in callbacks:
+        if inspect.isfunction(callback):
+            yield callback.__code__
+        elif not is_installed(type(callback).__module__):
+            yield type(callback)
+        elif isinstance(callback, CallbackList):
+            yield from _own_code_in(callback.callbacks)
+        elif isinstance(callback, ConvertCallback | EventCallback):
+            yield from _own_code_in([callback.callback])
 
 
 def _contents(agent: Any) -> Any:
@@ -67,7 +78,7 @@ def fingerprint(value: Any, with_weights: bool = True) -> str:
     try:
         for part in _Reader(with_weights).read(value):
             digest.update(part + b"\0")
-    except RecursionError:  # too tangled to read, so it is like no other
+    except Exception:  # too tangled to read, which must not stop a run: so it is like no other
         return uuid.uuid4().hex[:_DIGITS]
     return digest.hexdigest()[:_DIGITS]
 
@@ -102,7 +113,7 @@ class _Reader:
         if isinstance(value, np.random.Generator):  # its state follows from a seed
             return "generator"
         if isinstance(value, set | frozenset):
-            return sorted(map(fingerprint, value))
+            return sorted(value, key=ascii)
         if isinstance(value, dict):
             return [type(value), list(value.items())]
         if isinstance(value, types.ModuleType):

@@ -63,7 +63,7 @@ def lead(
     fits = start and load_weights(network, config.model_card, start)
     if imitates := bool(is_new and config.start_from and not fits):
         load_teacher(config)
-    given = fingerprints(config, _listed(callback), is_new)
+    given = fingerprints(config, callbacks, is_new)
 
     folder = place if isinstance(place, RunFolder) else RunFolder.create(place, config)
     with explained_failures(folder.path, config), _sole_use(folder):
@@ -109,14 +109,8 @@ def _check_fit(state: dict[str, Any], network: torch.nn.Module, config: TrainCon
         raise InputError("the optimizer in config.toml has been changed: undo that")
 
 
-def _listed(given: Any) -> list[Any]:
-    if given is None:
-        return []
-    return list(given) if isinstance(given, list | tuple) else [given]
-
-
 def _callbacks(given: Any) -> list[BaseCallback]:
-    listed = _listed(given)
+    listed = [] if given is None else given if isinstance(given, list | tuple) else [given]
     if not all(isinstance(one, BaseCallback) or callable(one) for one in listed):
         raise InputError(f"callback must be an SB3 callback or a list of them, not {quoted(given)}")
     return [one if isinstance(one, BaseCallback) else ConvertCallback(one) for one in listed]
