@@ -97,3 +97,14 @@ def test_a_latecomer_to_a_budget_keeps_the_matches_played(tmp_path):
     folder = shutil.copytree(DATA / PUBLISHED[1], tmp_path / "old")
     result = extend_tournament(folder, ["expert:style=quick"])
     assert result.matches == len(list(stored_records(folder))) == 16
+
+
+def test_a_run_of_version_4_resumes(tmp_path):
+    run = shutil.copytree(DATA / "run-v4", tmp_path / "run")
+    assert train(out=run, resume=True, quiet=True, steps=1280).steps == 1280
+    assert not TrainConfig.load(run / "config.toml").rules.take_back
+
+
+def test_a_tournament_of_version_4_resumes(tmp_path, played):
+    result = extend_tournament(shutil.copytree(DATA / "tournament-v4", tmp_path / "old"))
+    assert not played and result.matches == 6 and not result.rules.take_back

@@ -1,6 +1,7 @@
 """Training learns, repeats exactly, and survives being stopped."""
 
 import csv
+import dataclasses
 import os
 import runpy
 import shutil
@@ -206,12 +207,20 @@ def test_bad_configs_fail_before_anything_is_written(refused, text, message):
     assert os.listdir() == ["bad.toml"]  # noqa: PTH208
 
 
+def as_today(rules):
+    """The shipped networks were trained in the presets of 0.1.0."""
+    rules = dataclasses.replace(rules, take_back=False)
+    house = Rules.load("house", rules.players)
+    return house if rules == dataclasses.replace(house, max_turns=200) else rules
+
+
 def test_shipped_configs():
     configs = {path.stem: TrainConfig.load(path) for path in (CONFIGS / "train").glob("*.toml")}
     assert configs["default"] == TrainConfig() and configs["mlp"].network.kind == "mlp"
     for name in (*VERSIONS[1].stems, *VERSIONS[2].stems):
         card = rummy_agents.load(WEIGHTS / f"{name}.onnx").card
-        assert (card.rules, card.network) == (configs[name].all_rules, vars(configs[name].network))
+        rules = tuple(map(as_today, card.rules))
+        assert (rules, card.network) == (configs[name].all_rules, vars(configs[name].network))
 
 
 @pytest.mark.parametrize(

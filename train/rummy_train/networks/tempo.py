@@ -9,6 +9,7 @@ from rummy_train.networks.cards import NeighbourNetwork
 
 _COUNTED = ("stock_size", "cards_left", "fewest_rival_cards", "hand_size_0", "turns_left")
 _MOST_COUNTED = 15
+_MOST_TURNS_SHOWN = 127
 
 
 class TempoNetwork(NeighbourNetwork):
@@ -29,7 +30,7 @@ class TempoNetwork(NeighbourNetwork):
         self, observations: Tensor, more_context: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         counted = [self._count(observations, name) for name in _COUNTED]
-        later_turns = self._seats_after(observations, self._count(observations, "turns_left"))
+        later_turns = self._seats_after(observations, self._turns_left(observations))
         later_draws = self._seats_after(observations, self._count(observations, "stock_size"))
         counts = torch.cat([*counted, later_turns, later_draws], 1)
         context = self.counts(counts.clamp(max=_MOST_COUNTED) + self.starts).sum(1)
@@ -43,3 +44,10 @@ class TempoNetwork(NeighbourNetwork):
         """How many seats follow this one in the last round, when so many turns are left."""
         players = self._count(observations, "players")
         return (left - 1 + players) % players
+
+    def _turns_left(self, observations: Tensor) -> Tensor:
+        """While the cap is too far off to be shown, a count that falls with it."""
+        thousands, hundreds, tens, units = self._count(observations, "turns").split(1, dim=1)
+        turns = 1000 * thousands + 100 * hundreds + 10 * tens + units
+        left = self._count(observations, "turns_left")
+        return torch.where(left < _MOST_TURNS_SHOWN, left, -turns)
