@@ -50,11 +50,24 @@ def command_for(path: Path) -> tuple[str, ...] | None:
     with path.open("rb") as file:
         start = file.readline(200).removeprefix(b"\xef\xbb\xbf")
     if start.startswith(b"#!"):  # read here, since a file that was handed in is seldom executable
-        return _script_command(split_command(start[2:].decode(errors="replace")), path)
+        return _script_command(_interpreter_in(start), path)
     if suffix in _INTERPRETERS:
         return _script_command((_INTERPRETERS[suffix],), path)
     is_compiled = start.startswith(_COMPILED) and os.access(path, os.X_OK) and not suffix
     return (own,) if is_compiled or suffix == ".exe" else None
+
+
+def _interpreter_in(first_line: bytes) -> tuple[str, ...]:
+    words = split_command(first_line[2:].decode(errors="replace"))
+    if sys.platform != "win32" or not words[0].startswith("/"):
+        return words
+    # Windows has no /usr/bin, so the program is looked up by its name.
+    name, arguments = Path(words[0]).name, words[1:]
+    if name == "env" and arguments[:1] == ("-S",):
+        arguments = arguments[1:]
+    if name == "env" and arguments:
+        return arguments
+    return (name, *arguments)
 
 
 def _script_command(interpreter: tuple[str, ...], script: Path) -> tuple[str, ...]:

@@ -78,6 +78,9 @@ class RelayedLines:
                 stdin.write(question)
                 stdin.flush()
                 self._answers.put(stdout.readline(MAX_TEXT))
+            stdin.close()
+            while stdout.readline(MAX_TEXT):  # or a parting word would crash the program
+                pass
         self._answers.put(b"")
 
 

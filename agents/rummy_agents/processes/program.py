@@ -7,7 +7,7 @@ import os
 import shutil
 import subprocess
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +26,10 @@ from rummy_agents.processes.limits import (
 from rummy_agents.processes.lines import Lines
 from rummy_agents.processes.output import Output
 from rummy_agents.processes.watchdog import (
-    OWN_GROUP,
     kill_unless_reused,
     kill_with_offspring,
     offspring,
-    watch_child,
+    start_watched,
 )
 from rummy_env import IllegalMove, InputError, Move, View
 from rummy_env.agent import BotFailure
@@ -53,13 +52,16 @@ class Program(Agent):
         self, command: Sequence[str], folder: str, name: str, seed: int | None = 0
     ) -> None:
         here = os.path.dirname(command[0]) and Path(folder, command[0])  # noqa: PTH120
-        if not shutil.which(here or command[0]):
+        if not (found := shutil.which(here or command[0])):
             raise InputError(
                 f"{quoted(command[0])} is not a program that can be run here: install it, or give "
                 "its path, as in exec:./bot"
             )
         self.name, self.memory, self.last_words = name, MEMORY, ""
         self._settings = tuple(command), folder, name, seed
+        # In full, since Windows would look for ./bot.exe in our folder, and never for npm.cmd.
+        self._command = [str(Path(found).absolute()), *command[1:]]
+        self._folder = folder
         self._process: _Process | None = None
         # Ids follow from the seed, so that a program can draw its random numbers from them.
         self._ids = itertools.count(int(np.random.default_rng(checked_seed(seed)).integers(2**52)))
@@ -88,8 +90,8 @@ class Program(Agent):
     def _exchange(self, question: bytes, seconds: float) -> bytes:
         grace = 0
         if self._process is None or self._process.owner != os.getpid():  # a fork needs its own
-            command, folder, _, _ = self._settings
-            self._process = _Process(with_memory_limit(command, self.memory), folder, self.name)
+            command = with_memory_limit(self._command, self.memory)
+            self._process = _Process(command, self._folder, self.name)
             grace = SECONDS_TO_START
         return self._process.exchange(question, seconds, grace)
 
@@ -124,15 +126,14 @@ class _Process:
         ours, theirs = os.pipe()
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         try:
-            process = subprocess.Popen(command, cwd=folder, stderr=theirs, **pipes, **OWN_GROUP)
+            process, end_watch = start_watched(command, cwd=folder, stderr=theirs, **pipes)
         except OSError as error:
             os.close(ours)
             raise Lost(f"{ENDED}: {printable(error)}") from None
         finally:
             os.close(theirs)
-        self._lines = Lines(process.stdin, process.stdout)  # type: ignore[arg-type]
-        watchdog = watch_child(process.pid)
-        self.end = weakref.finalize(self, _end, self.owner, process, watchdog, self._lines)
+        self._lines = Lines(process.stdin, process.stdout)
+        self.end = weakref.finalize(self, _end, self.owner, process, end_watch, self._lines)
         self.output = Output(name, ours, process.kill)
         self._kill = functools.partial(kill_with_offspring, process.pid)
 
@@ -150,7 +151,7 @@ class _Process:
         return answer
 
 
-def _end(owner: int, process: Any, watchdog: Any, lines: Any) -> None:
+def _end(owner: int, process: Any, end_watch: Callable[[], None], lines: Any) -> None:
     if owner == os.getpid():
         children = offspring(process.pid)  # which cannot be traced once it has ended
         lines.end_input()
@@ -159,7 +160,6 @@ def _end(owner: int, process: Any, watchdog: Any, lines: Any) -> None:
         kill_with_offspring(process.pid)
         for child in children:
             kill_unless_reused(child)
-        watchdog.kill()
+        end_watch()
         process.wait()
-        watchdog.wait()
         lines.close()

@@ -2,6 +2,7 @@
 
 The watchdog is this file run as a program. A thread would not do, since it cannot run while a
 call into C holds the GIL. The file imports nothing of ours, so that it starts at once.
+Windows needs no watchdog: see `windows_jobs`.
 """
 
 import contextlib
@@ -10,6 +11,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 
 import psutil
@@ -20,6 +22,8 @@ _START_AND_LEAVE = "import subprocess, sys; subprocess.Popen(sys.argv[1:])"
 # For `Popen`: Ctrl-C misses the new process, and on POSIX all that it starts stays in its group.
 OWN_GROUP: dict[str, Any]
 if sys.platform == "win32":
+    from rummy_agents.processes import windows_jobs
+
     OWN_GROUP = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 else:
     OWN_GROUP = {"start_new_session": True}
@@ -30,6 +34,9 @@ def follow_parent(parent: int) -> None:
 
     The parent names itself, because it may have died before this process can ask who it is.
     """
+    if sys.platform == "win32":
+        windows_jobs.follow_parent(parent)
+        return
     # Through a go-between, so that it is no descendant of ours, to be killed along with us.
     subprocess.run(
         [sys.executable, "-I", "-S", "-c", _START_AND_LEAVE, *_command(parent, os.getpid())],
@@ -40,10 +47,22 @@ def follow_parent(parent: int) -> None:
     )
 
 
-def watch_child(child: int) -> "subprocess.Popen[bytes]":
-    """A watchdog for a child that runs none of our code, and so cannot start its own."""
+def start_watched(command: list[str], **options: Any) -> tuple[Any, Callable[[], None]]:
+    """`Popen` for a child that runs none of our code, and so cannot call `follow_parent`.
+
+    Also returns a function that ends the watch, to be called once the child has been killed.
+    """
+    if sys.platform == "win32":
+        return windows_jobs.start_watched(command, **options)
+    process = subprocess.Popen(command, **options, **OWN_GROUP)
     quiet: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
-    return subprocess.Popen(_command(os.getpid(), child), **quiet, **OWN_GROUP)
+    watchdog = subprocess.Popen(_command(os.getpid(), process.pid), **quiet, **OWN_GROUP)
+
+    def end_watch() -> None:
+        watchdog.kill()
+        watchdog.wait()
+
+    return process, end_watch
 
 
 def _command(parent: int, child: int) -> list[str]:
