@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from rummy_env.errors import printable
 
+# Rich's SIMPLE_HEAD with hyphens, since a pipe on Windows cannot encode its line character.
+_HEAD_RULE = "    \n" * 2 + " -- \n" + "    \n" * 5
+
 
 class Table(NamedTuple):
     """The first column is names; the others are figures."""
@@ -19,7 +22,7 @@ class Table(NamedTuple):
         from rich import box
         from rich.console import Console
 
-        table = rich.table.Table(box=box.SIMPLE_HEAD, pad_edge=False)
+        table = rich.table.Table(box=box.Box(_HEAD_RULE), pad_edge=False)
         for place, heading in enumerate(self.headings):
             table.add_column(heading, justify="right" if place else "left")
         for row in self.rows:

@@ -1,5 +1,6 @@
 """The `rummy` command: dispatch, and turning errors into one line."""
 
+import errno
 import importlib
 import os
 import sys
@@ -33,7 +34,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="replace")  # for terminals that lack suits and the like
+            # Windows gives pipes and files a code page, which lacks most of the world's letters.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="replace")  # a terminal may lack suits
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
@@ -51,10 +54,10 @@ def _run(arguments: Any) -> int:
         status = importlib.import_module(f"rummy_app.commands.{arguments.command}").run(arguments)
         sys.stdout.flush()
         return status or 0
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except (InputError, OSError) as error:
+        if _is_closed_pipe(error):  # the reader, such as `head`, has seen enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         message = printable(error)
     except ModuleNotFoundError as error:
         package = (error.name or "").partition(".")[0]
@@ -67,6 +70,15 @@ def _run(arguments: Any) -> int:
         )
     print(f"rummy: error: {message}", file=sys.stderr)
     return BAD_INPUT
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    if isinstance(error, OSError) and error.errno == errno.EINVAL:
+        try:  # Windows says this of a closed pipe, but also of much else
+            print(flush=True)
+        except OSError:
+            return True
+    return isinstance(error, BrokenPipeError)
 
 
 def _show_warning(message: Any, *_: Any, **__: Any) -> None:
