@@ -4,6 +4,7 @@ import io
 import json
 import os
 import re
+import time
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -109,12 +110,34 @@ def write_atomically(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        _replace_patiently(partial, path)
     except OSError as error:
         with suppress(OSError):
             partial.unlink()
-        error.filename, error.filename2 = str(path), None
+        error.filename = str(path)
+        del error.filename2
         raise
+
+
+_SECONDS_HELD = 2.0  # the longest wait for a virus scanner or a viewer to let go of a file
+_held_for_long: set[Path] = set()  # as by Excel: waiting at every write would stall a run
+
+
+def _replace_patiently(partial: Path, path: Path) -> None:
+    """Windows refuses while another program has either file open."""
+    seconds = 0 if path in _held_for_long else _SECONDS_HELD
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            partial.replace(path)
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                _held_for_long.add(path)
+                raise
+            time.sleep(0.05)
+        else:
+            _held_for_long.discard(path)
+            return
 
 
 def check_format(found: Any, name: str, newest: int) -> None:
