@@ -3,8 +3,10 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 NEWEST_PYTHON ?= python3.14
 CORE_TESTS := tests/env tests/agents tests/promises/test_playthroughs.py tests/promises/test_seeded_results.py
+WINDOWS_TESTS := tests/on_windows tests/agents/test_portability.py tests/promises/test_playthroughs.py \
+	tests/env/test_records.py tests/env/envs/test_aec.py tests/env/envs/test_gymnasium.py
 
-.PHONY: train test lint test-release test-ray test-lowest test-newest soak bench
+.PHONY: train test lint test-release test-ray test-lowest test-newest test-windows soak bench
 
 train: $(INSTALLED)  ## Train an agent for three minutes; ARGS="--minutes 10" passes flags on
 	$(BIN)/rummy train $(ARGS)
@@ -30,6 +32,9 @@ test-lowest: .venv-lowest/.installed  ## The core and a moment's training, at th
 
 test-newest: .venv-newest/.installed  ## The core on the newest Python that the pins allow
 	.venv-newest/bin/pytest -n 2 $(ARGS) $(CORE_TESTS)
+
+test-windows: .venv-windows/.installed  ## The main paths on Windows Python; needs wine and micromamba
+	tests/on_windows/wine.sh .venv-windows/venv/Scripts/python.exe -m pytest $(ARGS) $(WINDOWS_TESTS)
 
 soak: $(INSTALLED)  ## A long lockstep with the referee, and 100 million checked moves
 	PYTHONPATH=tests/helpers $(BIN)/python tests/scripts/soak.py
@@ -66,4 +71,17 @@ $(INSTALLED): pyproject.toml constraints.txt
 .venv-newest/.installed: pyproject.toml constraints.txt
 	$(NEWEST_PYTHON) -m venv --clear .venv-newest
 	.venv-newest/bin/pip install --quiet -c constraints.txt -e . onnx pytest pytest-xdist hypothesis
+	touch $@
+
+# A virtual environment, as users have: there, python.exe only launches the real one.
+.venv-windows/.installed: pyproject.toml constraints.txt
+	rm -rf .venv-windows
+	CONDA_OVERRIDE_WIN=10 micromamba create --quiet -y -p $(CURDIR)/.venv-windows/python \
+		--platform win-64 -c conda-forge python=3.12 nodejs
+	rm .venv-windows/python/DLLs/_wmi.pyd  # it does not work under Wine
+	tests/on_windows/wine.sh winecfg -v win10
+	tests/on_windows/wine.sh .venv-windows/python/python.exe -m venv --without-pip .venv-windows/venv
+	$(PYTHON) -m pip install --quiet -c constraints.txt --platform win_amd64 --python-version 3.12 \
+		--only-binary :all: --no-compile --target .venv-windows/venv/Lib/site-packages \
+		-e . pytest pytest-xdist hypothesis colorama
 	touch $@
