@@ -83,7 +83,7 @@ def test_a_killed_contest_leaves_nothing_and_resumes(rummy):
     assert eventually(lambda: not any(one.is_running() for one in started), seconds=30)
 
     Path("hold").unlink()
-    status, out, errors = rummy("tournament", "tournaments/class", "--workers", 1, "--json")
+    status, out, errors = rummy("tournament", "tournaments/class", "--workers", 2, "--json")
     assert status == 0, errors
     matches = {agent["name"]: agent["matches"] for agent in json.loads(out)["agents"]}
     assert matches == {"ada.py": 4, "greedy": 4, "random": 4}
