@@ -142,11 +142,11 @@ def test_a_bot_that_breaks_down_less_often_plays_on(rummy):
 
 
 def test_retirement_can_be_undone_and_may_leave_nobody_to_rate(rummy):
-    arguments = ("tournament", bot("os._exit(1)"), "greedy", *QUICK, "--matches", 8)
+    arguments = ("tournament", bot("os._exit(1)"), "greedy", *QUICK, "--matches", 12)
     out = rummy(*arguments)[1]
     assert "retired after 5 forfeits" in out and "Nobody can be rated" in out
     assert len(list(stored_records("tournaments/latest"))) == 5
-    assert "bot.py forfeited 8 matches" in rummy(*arguments, "--retire-after", 0)[1]
+    assert "bot.py forfeited 12 matches" in rummy(*arguments, "--retire-after", 0)[1]
 
 
 @pytest.mark.parametrize(

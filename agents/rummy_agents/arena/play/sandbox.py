@@ -34,6 +34,7 @@ class Sandbox(Player):
         """Start afresh, so that a job of that many `matches` goes the same way wherever it runs."""
         self._seed, self._matches, self._breakdowns, self._tries_batches = seed, matches, 0, True
         self._spent = weakref.WeakKeyDictionary[MatchId, float]()  # seconds
+        self._has_answered = False
         self.transcripts.clear()
         self.process.load(seed)
         self.concurrency = self.process.bot.concurrency
@@ -57,7 +58,8 @@ class Sandbox(Player):
     @property
     def _is_abandoned(self) -> bool:
         """Each breakdown may cost a whole time limit, so a hopeless job is not finished."""
-        return self._limits.retires(self._breakdowns, self._matches)
+        matches = self._matches if self._has_answered else self._breakdowns
+        return self._limits.retires(self._breakdowns, matches)
 
     def _ask_together(self, views: Views, first: int, last: int) -> Reply | None:
         """None if the views must go one by one, as they must to show which match is to blame."""
@@ -106,6 +108,7 @@ class Sandbox(Player):
         share = (self.clock() - began) / (last - first)
         for match in views._match_ids[first:last]:
             self._spent[match] = self._spent.get(match, 0) + share
+        self._has_answered |= len(reply.faults) < last - first
         for place, exchange in reply.exchanges:
             self.transcripts[views._match_ids[first + place]].append(exchange)
         return reply
