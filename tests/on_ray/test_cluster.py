@@ -45,10 +45,12 @@ def test_workers_need_no_shared_disk_and_give_the_same_results(cluster, tmp_path
     files.mkdir()
     shutil.copy(DATA / "run-v1/best.onnx", files)
     (files / "way.py").write_text("import random\npick = random.choice")
+    (files / "w.json").write_text("{}")
     bot = "import way\nclass Bot:\n    def choose(self, view): return way.pick(view.legal_moves())"
+    bot += "\nopen('w.json').close()"
     (files / "bot.py").write_text(bot)
     agents = ["greedy", f"{files}/best.onnx", f"{files}/bot.py:Bot"]
-    settings = {"matches": 40, "rules": {"target": 60, "max_deals": 2}}
+    settings = {"matches": 40, "seed": 0, "rules": {"target": 60, "max_deals": 2}}
     with pytest.warns(UserWarning, match="other rules"):
         here = tournament(agents, tmp_path / "here", **settings)
 
@@ -68,7 +70,7 @@ def test_a_budget_with_a_program_and_a_retirement_goes_alike(cluster, tmp_path, 
     (files / "program.py").write_text(program)
     agents, settings = (
         [files, "greedy", "random"],
-        {"budget": 40, "rules": {"max_deals": 1, "target": 9}},
+        {"budget": 40, "seed": 0, "rules": {"max_deals": 1, "target": 9}},
     )
     with pytest.warns(UserWarning, match="crash.py was retired"):
         here = tournament(agents, **settings)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rummy_agents.arena.matches import MAX_MATCHES
-from rummy_agents.arena.tournaments import checked_seed_or_secret
+from rummy_agents.arena.settings import checked_seed_or_secret
 from rummy_agents.processes.limits import Limits
 from rummy_env import MAX_PLAYERS, InputError, Rules
 from rummy_env.errors import quoted

@@ -23,7 +23,7 @@ class Plan:
     entries: list[Entry]
     settings: dict[str, Any]  # as `tournament` takes them
     rated: list[str] = field(default_factory=list)  # the names in the published table
-    began_with_code: bool = False  # see `Dealer`
+    began_with_code: bool | None = False  # see `Dealer`; None until its first field has loaded
 
     @property
     def seed(self) -> int | str:

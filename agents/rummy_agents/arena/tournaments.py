@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from rummy_agents.arena.field import Agents, Entry, admit, entries_from
-from rummy_agents.arena.matches import MAX_MATCHES, MAX_WORKERS
-from rummy_agents.arena.plans import Plan, plan_in, with_dropped, with_latecomers
+from rummy_agents.arena.field import Agents, admit, entries_from
+from rummy_agents.arena.matches import MAX_WORKERS
+from rummy_agents.arena.plans import plan_in, with_dropped, with_latecomers
 from rummy_agents.arena.play import transcripts
 from rummy_agents.arena.play.blocks import Played
 from rummy_agents.arena.play.forfeits import record_of, warn_of_absences, warn_of_forfeits
@@ -21,26 +21,20 @@ from rummy_agents.arena.revisions import Revisions, note_objects
 from rummy_agents.arena.scheduling.conductor import Conductor
 from rummy_agents.arena.scheduling.dealer import Dealer
 from rummy_agents.arena.scheduling.schedule import (
-    MAX_LINEUPS,
     Results,
-    is_beyond_a_round_robin,
-    lineups,
     play_all,
     spend,
 )
+from rummy_agents.arena.settings import DEFAULTS, limits_in, plan_for, size_of
 from rummy_agents.arena.statistics.results import SECRET, TournamentResult
 from rummy_agents.arena.statistics.standings import standings
-from rummy_agents.processes.limits import Limits
-from rummy_env import InputError, Record, Rules
-from rummy_env.errors import printable, quoted
+from rummy_env import InputError, Record
+from rummy_env.errors import printable
 from rummy_env.game.rules import RulesLike
 from rummy_env.inputs.files import PathLike
-from rummy_env.inputs.validate import MAX_SEED, integer
+from rummy_env.inputs.validate import integer
 
 ANCHOR = "greedy"
-_LIMITS = dataclasses.asdict(Limits(retire_after=5))
-_DEFAULTS = {"matches": 200, "rules": "classic", "seed": None, "budget": None}
-_DEFAULTS |= {"against_field": False, **_LIMITS}
 
 
 def tournament(
@@ -76,18 +70,11 @@ def tournament(
     Settings that are not given are those of the tournament in it, unless `keep_settings` is false.
     Its reports lose an agent, or change their rules or seed, only with `replace`.
     """
-    given = {name: value for name, value in locals().items() if name in _DEFAULTS}
+    given = {name: value for name, value in locals().items() if name in DEFAULTS}
     folder = None if out is None else Path(out)
     stored = plan_in(folder) if folder and keep_settings else None
-    settings = _settings(given, players, stored)
-    if stored and settings["rules"] != stored.settings["rules"]:  # a new tournament, with new deals
-        settings["seed"] = None if seed is None else settings["seed"]
-        stored = None
-    limits = Limits(**{name: settings[name] for name in _LIMITS})
-    entries = with_dropped(entries_from(agents), drop)
-    if stored and settings["budget"] and budget is None:  # a latecomer brings a share with it
-        share = settings["budget"] * _count(entries) // _count(stored.entries)
-        settings["budget"] = min(max(share, settings["budget"]), MAX_MATCHES)
+    plan = plan_for(with_dropped(entries_from(agents), drop), given, players, stored)
+    entries, settings, limits = plan.entries, plan.settings, limits_in(plan.settings)
     workers = integer("workers", workers, 1, MAX_WORKERS)
     runner: Runner = LocalRunner(workers) if ray is None else RayRunner(ray)
     revisions = Revisions()
@@ -97,9 +84,10 @@ def tournament(
             entrant.check_copyable()
     if settings["against_field"] and entrants[0].name != entries[0].name:
         raise InputError(f"{printable(left_out[0].name)}: {left_out[0].reason}")
-    size = _size(settings, len(entrants))
-    has_code = any(entrant.runs_own_code for entrant in entrants)
-    plan = Plan(entries, settings, [], stored.began_with_code if stored else has_code)
+    size = size_of(settings, len(entrants))
+    if plan.began_with_code is None:
+        has_code = any(entrant.runs_own_code for entrant in entrants)
+        plan = dataclasses.replace(plan, began_with_code=has_code)
 
     with open_store(folder) as store:
         entrants = revisions.stamped(entrants, store)
@@ -107,7 +95,9 @@ def tournament(
             playing = {entrant.name for entrant in entrants}
             publisher = Publisher(folder, store, plan, playing, replace)
             publisher.announce()
-        dealer = Dealer(store, settings["rules"], settings["seed"], limits, plan.began_with_code)
+        dealer = Dealer(
+            store, settings["rules"], settings["seed"], limits, bool(plan.began_with_code)
+        )
         after_job = functools.partial(_after_job, folder, store, revisions)
         try:
             with progress_bar(size.matches, progress) as advance, runner.kept_open():
@@ -145,27 +135,6 @@ def extend_tournament(out: PathLike, agents: Agents = (), **changes: Any) -> Tou
     return tournament(entries, out, **changes)
 
 
-def _count(entries: Sequence[Entry]) -> int:
-    return sum(not entry.problem for entry in entries)
-
-
-def _settings(given: dict[str, Any], players: int | None, stored: Plan | None) -> dict[str, Any]:
-    """Each as it was given, or else as it was stored, or else its default; and checked."""
-    given = {name: value for name, value in given.items() if value is not None}
-    settings: dict[str, Any] = _DEFAULTS | (stored.settings if stored else {}) | given
-    if stored and players and "rules" not in given:
-        settings["rules"] = settings["rules"].changed(players=players)
-    seed, budget = settings["seed"], settings["budget"]
-    return settings | {
-        "rules": Rules.load(settings["rules"], players),
-        "matches": integer("matches", settings["matches"], 1, MAX_MATCHES),
-        "seed": None if seed is None else checked_seed_or_secret("seed", seed),
-        "budget": None if budget is None else integer("budget", budget, 1, MAX_MATCHES),
-        "against_field": bool(settings["against_field"]),
-        **vars(Limits(**{name: settings[name] for name in _LIMITS})),
-    }
-
-
 def _after_job(
     folder: Path | None, store: Store, revisions: Revisions, job: Job, played: list[Played]
 ) -> None:
@@ -173,48 +142,6 @@ def _after_job(
         names = [entrant.name for entrant in job.lineup]
         transcripts.add_transcripts(folder / transcripts.FILE, played, names)
         revisions.note_play(store, job.lineup)
-
-
-def checked_seed_or_secret(name: str, seed: Any) -> int | str:
-    if not isinstance(seed, str):
-        return integer(name, seed, 0, MAX_SEED)
-    if seed.strip().lower() != SECRET:
-        raise InputError(f"{name} must be a whole number or {SECRET}, not {quoted(seed)}")
-    return SECRET
-
-
-@dataclasses.dataclass(frozen=True)
-class _Size:
-    budget: int | None
-    blocks: int  # at each table, or in the whole budget
-    matches: int  # in all
-
-
-def _size(settings: dict[str, Any], entrants: int) -> _Size:
-    sides, matches, against_field = (
-        settings["rules"].sides,
-        settings["matches"],
-        settings["against_field"],
-    )
-    budget = _budget(settings["budget"], entrants, sides, matches, against_field)
-    tables = 1 if budget else len(lineups(list(range(entrants)), sides, against_field))
-    blocks = -(-integer("matches", budget or matches, 1, MAX_MATCHES // tables) // sides)
-    return _Size(budget, blocks, tables * blocks * sides)
-
-
-def _budget(
-    budget: int | None, entrants: int, sides: int, matches: int, against_field: bool
-) -> int | None:
-    """The budget given; or for a field beyond a round robin, what the largest would cost."""
-    least = 2 * entrants * sides
-    if budget is None:
-        is_large = not against_field and is_beyond_a_round_robin(entrants, sides)
-        return min(max(matches * MAX_LINEUPS, least), MAX_MATCHES) if is_large else None
-    if against_field:
-        raise InputError("a budget chooses its own tables: drop it, or drop against_field")
-    if entrants < sides:
-        raise InputError(f"a budget needs an agent for each of the {sides} places at a table")
-    return integer(f"the budget for {entrants:,} agents", budget, least, MAX_MATCHES)
 
 
 def _result(conductor: Conductor, played: Results, budget: int | None) -> TournamentResult:

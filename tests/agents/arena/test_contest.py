@@ -20,8 +20,8 @@ from rummy_agents.arena import (
     match,
     stored_records,
     tournament,
-    tournaments,
 )
+from rummy_agents.arena import settings as settings_module
 from rummy_agents.arena.field import entries_from
 from rummy_agents.arena.play import launcher
 from rummy_agents.arena.play.jobs import Job, LocalRunner
@@ -285,7 +285,7 @@ def test_a_budget_at_larger_tables_is_refunded_what_a_retired_bot_played(rummy):
 
 
 def test_a_field_beyond_a_round_robin_gets_a_budget(monkeypatch):
-    for module in (schedule, tournaments):
+    for module in (schedule, settings_module):
         monkeypatch.setattr(module, "MAX_LINEUPS", 14)
     result = tournament(FIELD, matches=2, rules=SHORT)
     assert result.matches == result.budget == 28
