@@ -7,7 +7,7 @@ from entries import write_entries
 from rummy_train import TrainConfig, train
 from tiny_run import TINY
 
-PROGRAM = "import json\nwhile True: print(json.loads(input())['legal_moves'][0], flush=True)"
+PROGRAM = "import json\nfor line in open(0): print(json.loads(line)['legal_moves'][0], flush=True)"
 
 
 def test_any_kind_of_agent_can_be_an_opponent(tmp_path):
