@@ -54,12 +54,17 @@ def test_workers_need_no_shared_disk_and_give_the_same_results(cluster, tmp_path
     with pytest.warns(UserWarning, match="other rules"):
         here = tournament(agents, tmp_path / "here", **settings)
 
-    run = ray_runner.RayRunner.__call__
-    monkeypatch.setattr(
-        ray_runner.RayRunner, "__call__", lambda *a: shutil.rmtree(files) or run(*a)
-    )
+    pack = ray_runner.with_its_files
+
+    def pack_then_delete(recipe):
+        packed = pack(recipe)
+        shutil.rmtree(files)  # the driver has read them, and no worker can
+        return packed
+
+    monkeypatch.setattr(ray_runner, "with_its_files", pack_then_delete)
     with pytest.warns(UserWarning, match="other rules"):
         there = tournament(agents, tmp_path / "there", ray=cluster.address, **settings)
+    assert not files.exists()
     assert without_times(there) == without_times(here) and not there.forfeits
     assert games(tmp_path / "there") == games(tmp_path / "here")
 
