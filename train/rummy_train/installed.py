@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy
 
-_OURS = ("rummy_env", "rummy_agents", "rummy_train", "rummy_app")
+from rummy_agents.loading.bot_files import OUR_PACKAGES
+
 # Libraries also lie beside numpy where they were installed to a folder of the user's choice.
 _BESIDE_NUMPY = str(Path(numpy.__file__).parents[1])
 _FOLDERS = (*site.getsitepackages(), site.getusersitepackages(), _BESIDE_NUMPY)
@@ -17,7 +18,7 @@ def is_installed(module: str | None) -> bool:
     if module is None:  # as for some functions that are written in C
         return True
     package = module.partition(".")[0]
-    if package in sys.stdlib_module_names or package in _OURS:
+    if package in sys.stdlib_module_names or package in OUR_PACKAGES:
         return True
     if package == "__main__" or module not in sys.modules:
         return False

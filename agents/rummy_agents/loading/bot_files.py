@@ -15,7 +15,7 @@ from pathlib import Path
 from rummy_env.inputs.files import error_context, read_bytes
 
 MAX_SOURCE_BYTES = 4 << 20
-_OURS = {"rummy_env", "rummy_agents", "rummy_train", "rummy_app"}
+OUR_PACKAGES = {"rummy_env", "rummy_agents", "rummy_train", "rummy_app"}
 
 
 def imported_neighbours(folder: Path, source: bytes) -> dict[str, bytes]:
@@ -46,7 +46,7 @@ def _imports(source: bytes) -> set[str]:
     nodes = nodes_of(source)
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
-    return {name.partition(".")[0] for name in names} - _OURS
+    return {name.partition(".")[0] for name in names} - OUR_PACKAGES
 
 
 def import_bot(path: str, source: bytes) -> types.ModuleType:
