@@ -5,7 +5,7 @@ Jokers add a 53rd discard, and after it the rows of melds and lay-offs with a jo
 """
 
 from rummy_env.engine.cards import CARDS, JOKER, above, bit, other_suits, same_rank
-from rummy_env.engine.jit import aside, inline
+from rummy_env.engine.jit import cold, inline
 
 DRAW = 0  # the actions between these two are "take N", numbered N
 PASS = 103
@@ -35,7 +35,7 @@ def action_of(kind: int, card: int) -> int:
 
 @inline
 def kind_and_card(action: int) -> tuple[int, int]:
-    kind = (action - (action >= NUM_ACTIONS) & 1023) // CARDS  # quicker if it cannot be negative
+    kind = ((action - (action >= NUM_ACTIONS)) & 1023) // CARDS  # quicker if it cannot be negative
     return kind, action - action_of(kind, 0)
 
 
@@ -44,9 +44,9 @@ def shape_of(kind: int) -> int:
     """The kind that a move would be if its joker were the card that it names."""
     if kind < JOKER_SET:
         return kind
-    return (
-        SET if kind < JOKER_RUN else RUN if kind < JOKER_LAY_OFF else ON_SET + kind - JOKER_LAY_OFF
-    )
+    if kind < JOKER_LAY_OFF:
+        return SET if kind < JOKER_RUN else RUN
+    return ON_SET + kind - JOKER_LAY_OFF
 
 
 @inline
@@ -60,7 +60,7 @@ def faces_of(shape: int, card: int) -> int:
     return cards
 
 
-@aside
+@cold
 def named_by(kind: int, card: int) -> int:
     """The card that the joker of a move names, as a bitboard."""
     named = bit(card)
@@ -75,4 +75,4 @@ def named_by(kind: int, card: int) -> int:
 def cards_of(kind: int, card: int) -> int:
     """The cards that a meld, lay-off or discard takes from the hand."""
     faces = faces_of(shape_of(kind), card)
-    return faces if kind < JOKER_SET else faces ^ named_by(kind, card) | bit(JOKER)
+    return faces if kind < JOKER_SET else (faces ^ named_by(kind, card)) | bit(JOKER)

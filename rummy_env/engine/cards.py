@@ -14,10 +14,10 @@ CARDS = JOKER = 52
 MAX_JOKERS = 4
 
 DECK = (1 << CARDS) - 1
-JOKERS = (1 << MAX_JOKERS) - 1 << JOKER
-ONE_OF_EACH = DECK | 1 << JOKER
+JOKERS = ((1 << MAX_JOKERS) - 1) << JOKER
+ONE_OF_EACH = DECK | (1 << JOKER)
 ONE_SUIT = (1 << 13) - 1
-ACES = 1 | 1 << 13 | 1 << 26 | 1 << 39
+ACES = 1 | (1 << 13) | (1 << 26) | (1 << 39)
 QUEENS = ACES << 11
 KINGS = ACES << 12
 
@@ -35,13 +35,13 @@ def rank_of(card: int) -> int:
 @inline
 def above(cards: int) -> int:
     """Each card one rank up, the ace above the king. Like the next three, it drops jokers."""
-    return (cards & (DECK ^ KINGS)) << 1 | (cards & KINGS) >> 12
+    return ((cards & (DECK ^ KINGS)) << 1) | ((cards & KINGS) >> 12)
 
 
 @inline
 def below(cards: int) -> int:
     """Each card one rank down, the king below the ace."""
-    return (cards & (DECK ^ ACES)) >> 1 | (cards & ACES) << 12
+    return ((cards & (DECK ^ ACES)) >> 1) | ((cards & ACES) << 12)
 
 
 @inline
@@ -49,16 +49,16 @@ def other_suits(cards: int) -> tuple[int, int, int]:
     """The same ranks, moved round by one, two and three suits."""
     cards &= DECK
     return (
-        (cards & DECK >> 13) << 13 | cards >> 39,
-        (cards & DECK >> 26) << 26 | cards >> 26,
-        (cards & DECK >> 39) << 39 | cards >> 13,
+        ((cards & (DECK >> 13)) << 13) | (cards >> 39),
+        ((cards & (DECK >> 26)) << 26) | (cards >> 26),
+        ((cards & (DECK >> 39)) << 39) | (cards >> 13),
     )
 
 
 @inline
 def same_rank(cards: int) -> int:
     """All four suits of every rank among `cards`."""
-    return ((cards | cards >> 13 | cards >> 26 | cards >> 39) & ONE_SUIT) * ACES
+    return ((cards | (cards >> 13) | (cards >> 26) | (cards >> 39)) & ONE_SUIT) * ACES
 
 
 @inline
@@ -72,7 +72,7 @@ def plus(held: int, twins: int, cards: int) -> tuple[int, int]:
     """Add one copy of each of `cards`, which have one joker at most."""
     twice = held & cards
     if twice > DECK:
-        return held | cards | (held & JOKERS) << 1, twins | twice & DECK
+        return held | cards | ((held & JOKERS) << 1), twins | (twice & DECK)
     return held | cards, twins | twice
 
 
@@ -80,5 +80,6 @@ def plus(held: int, twins: int, cards: int) -> tuple[int, int]:
 def minus(held: int, twins: int, cards: int) -> tuple[int, int]:
     """Remove one copy of each of `cards`, where there is one."""
     if cards > DECK:
-        held, cards = held & DECK | held >> count(cards & JOKERS) & JOKERS, cards & DECK
-    return held & ~cards | twins & cards, twins & ~cards
+        jokers_left = (held >> count(cards & JOKERS)) & JOKERS
+        held, cards = (held & DECK) | jokers_left, cards & DECK
+    return (held & ~cards) | (twins & cards), twins & ~cards

@@ -17,15 +17,15 @@ DEALS, REFILLS, NEXT_GAME, AGENT_KEYS, UNNAMED_CARDS = range(5)
 def split(key: Key, number: int) -> Key:
     """The `number`th key of the stream that `key` starts."""
     mixed = np.uint64(key) + np.uint64(number + 1) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return mixed ^ mixed >> np.uint64(31)
+    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return mixed ^ (mixed >> np.uint64(31))
 
 
 @inline
 def pick(key: Key, choices: int) -> Any:
     """A number from 0 to `choices - 1`."""
-    return np.int64(key >> np.uint64(32)) * choices >> 32
+    return (np.int64(key >> np.uint64(32)) * choices) >> 32
 
 
 @helper

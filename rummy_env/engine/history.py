@@ -31,14 +31,14 @@ _LEAST_SPARE = 320
 
 @inline
 def _append(game: GameRecord, log: Array, kind: int, seat: int, value: int) -> None:
-    log[game.marks.end] = value << 8 | seat << 4 | kind
+    log[game.marks.end] = (value << 8) | (seat << 4) | kind
     game.marks.end += 1
 
 
 @inline
 def read_entry(entry: int) -> tuple[int, int, int]:
     """An entry's kind, seat and value."""
-    return entry & 15, entry >> 4 & 15, entry >> 8
+    return entry & 15, (entry >> 4) & 15, entry >> 8
 
 
 @inline
@@ -51,7 +51,8 @@ def start_logged(game: GameRecord, seed: Key) -> None:
 @inline
 def play_logged(game: GameRecord, action: int, log: Array) -> None:
     """Play a legal action in a game that is not cramped, and log it."""
-    view, seat, (kind, card) = game.seen, game.seen.to_move, kind_and_card(action)
+    view, seat = game.seen, game.seen.to_move
+    kind, card = kind_and_card(action)
     _append(game, log, CALL if view.phase == CALLING and action != PASS else MOVE, seat, action)
     if action < PASS:
         for depth in range(action, 0, -1):
@@ -94,15 +95,19 @@ def add_to_tally(entry: int, counts: Array, endings: Array) -> None:
     kind, seat, value = read_entry(entry)
     if kind <= CALL:
         counts[seat, _MOVES] += 1
-        counts[seat, _TURNS] += value < PASS
-        counts[seat, _TAKES] += DRAW < value < PASS
-    counts[seat, _CARDS_TAKEN] += kind == TAKEN
-    if kind == SCORE:
+        if value < PASS:
+            counts[seat, _TURNS] += 1
+        if DRAW < value < PASS:
+            counts[seat, _TAKES] += 1
+    elif kind == TAKEN:
+        counts[seat, _CARDS_TAKEN] += 1
+    elif kind == SCORE:
         counts[seat, _TOTAL] += value
-    if kind == CAUGHT:
+    elif kind == CAUGHT:
         counts[seat, _CAUGHT_WITH] += value
-        counts[seat, _OUTS] += value == 0
-    if kind == ENDING:
+        if value == 0:
+            counts[seat, _OUTS] += 1
+    elif kind == ENDING:
         endings[value] += 1
 
 
@@ -123,7 +128,8 @@ def write_tokens(view: ViewRecord, entries: Array, out: Array) -> None:
             elif action == PASS:
                 move, card, cards = 9, -1, 0
             else:
-                move, cards = row + 1 + (row > DISCARD), 3 if shape_of(row) <= RUN else 1
+                move = row + 2 if row > DISCARD else row + 1
+                cards = 3 if shape_of(row) <= RUN else 1
             out[at + IN_TOKEN.move] = move
             out[at + IN_TOKEN.seat] = (seat - view.seat) % view.rules.players
             out[at + IN_TOKEN.card] = card + 1

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 from rummy_env.engine.linking import link_into_kernels
 
@@ -23,7 +23,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Python allocates and compiled code only computes, so reference counting can be left out.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ENGINE = Path(__file__).parent
-_DEFINES_HELPERS = re.compile(rb"^@[\w.]*(helper|inline|aside)\b", re.MULTILINE)
+_DEFINES_HELPERS = re.compile(rb"^@[\w.]*(helper|inline|cold)\b", re.MULTILINE)
 
 
 def helper(function: F) -> F:
@@ -38,7 +38,7 @@ def inline(function: F) -> F:
     return function
 
 
-def aside(function: F) -> F:
+def cold(function: F) -> F:
     """A `helper` that is kept out of its callers, so that rules which never reach it stay quick."""
     link_into_kernels(function, _OPTIONS | {"forceinline": False}, "noinline", "cold")
     return function
@@ -63,7 +63,19 @@ def kernel(function: F) -> F:
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
-    """Numba's cache, in which a damaged file or a full disk costs only a compilation."""
+    """Numba's cache, safe to share. A damaged file or a full disk costs only a compilation."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """Also give this build files of its own.
+
+        Numba numbers a function's builds, and writes their index before their code. So a process
+        could load what another signature, processor or version of numba had left under a number.
+        """
+        build = f"{signature} {codegen.magic_tuple()} {numba.__version__}"
+        name = f"{self._impl.filename_base}.{hashlib.sha256(build.encode()).hexdigest()[:8]}"
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = IndexDataCacheFile(self.cache_path, name, stamp)
+        return super()._index_key(signature, codegen)
 
     def load_overload(self, *key: Any) -> Any:
         try:

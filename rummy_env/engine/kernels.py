@@ -25,6 +25,7 @@ from rummy_env.engine.rewards import RUNNING, TERMINATED, TRUNCATED, settle
 from rummy_env.engine.scoring import match_winner
 from rummy_env.engine.state import NOBODY, OVER, Array, GameRecord
 from rummy_env.engine.views import copy_view, redeal, unseen_cards
+from rummy_env.errors import InputError
 
 ALL_LEGAL = -1
 REFUSED = -1
@@ -37,9 +38,20 @@ def next_seed(game: GameRecord) -> Key:
     return split(game.seed, NEXT_GAME)
 
 
+@inline
+def _check_rows(games: Array, rows: Array) -> None:
+    """Users give the stepper rows, and a check in Python would cost more than a move."""
+    for place in range(len(rows)):
+        if not 0 <= rows[place] < len(games):
+            raise InputError("a row is out of range: rows count from 0, one for each game")
+
+
 @kernel
 def start(games: Array, rows: Array, seeds: Array) -> None:
     """Deal new matches. Without seeds, each is the one that follows the game in its row."""
+    _check_rows(games, rows)
+    if len(seeds) and len(seeds) != len(rows):
+        raise InputError("give one seed for each row")
     for place in range(len(rows)):
         game = games[rows[place]]
         start_logged(game, seeds[place] if len(seeds) else next_seed(game))
@@ -62,7 +74,7 @@ def next_turn(waiting: Array, rows: Array) -> tuple[int, int]:
         agent = max(agent, waiting[row])
     for row in range(len(waiting)):
         rows[count] = row
-        count += waiting[row] == agent
+        count += waiting[row] == agent  # a branch here would be mispredicted
     return agent, count
 
 
@@ -122,7 +134,12 @@ def first_illegal(games: Array, rows: Array, actions: Array) -> int:
 
 @inline
 def _first_illegal(games: Array, rows: Array, actions: Array) -> int:
+    _check_rows(games, rows)
+    if len(actions) != len(rows):
+        raise InputError("give one action for each row")
     for place in range(len(rows)):
+        if place and rows[place] <= rows[place - 1]:
+            raise InputError("give the rows in rising order, and each only once")
         if not is_legal(games[rows[place]].seen, actions[place]):
             return place
     return ALL_LEGAL
@@ -242,6 +259,7 @@ def copy_views(
     games: Array, rows: Array, seat: int, views: Array, spans: Array, keys: Array
 ) -> None:
     """Copy out views, each with its part of the log and a random key for this decision."""
+    _check_rows(games, rows)
     for place in range(len(rows)):
         prefetch(games, rows[min(place + 4, len(rows) - 1)])
         game = games[rows[place]]

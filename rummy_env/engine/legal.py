@@ -17,7 +17,7 @@ from rummy_env.engine.actions import (
 )
 from rummy_env.engine.bits import count, highest, lowest
 from rummy_env.engine.cards import CARDS, JOKER, JOKERS, bit
-from rummy_env.engine.jit import aside, helper, inline
+from rummy_env.engine.jit import cold, helper, inline
 from rummy_env.engine.melds import meld_makers
 from rummy_env.engine.state import CALLING, DRAWING, PLAYING, ViewRecord
 from rummy_env.engine.turn import (
@@ -81,13 +81,13 @@ def _list_plays(view: ViewRecord) -> None:
         _list_joker_plays(view)
 
 
-@aside
+@cold
 def _list_joker_plays(view: ViewRecord) -> None:
     for kind in range(JOKER_SET, ALL_ROWS):
         view.legal[kind] = joker_moves(turn_of(view), kind, view.rules)
 
 
-@aside
+@cold
 def _list_calls(view: ViewRecord) -> None:
     takes = _callable_depths(view) if view.rules.pile_call else (0, 0)
     view.legal[0], view.legal[1] = _with(takes, PASS, True)
@@ -101,7 +101,7 @@ def _list_calls(view: ViewRecord) -> None:
             view.legal[ON_SET + row] = ends & bit(offered)
 
 
-@aside
+@cold
 def _callable_depths(view: ViewRecord) -> tuple[int, int]:
     """The takes that reach a card which is playable with no help from a hand, as two rows."""
     rules = view.rules
@@ -115,7 +115,7 @@ def _callable_depths(view: ViewRecord) -> tuple[int, int]:
             melds = meld_makers(card, on_it, rules)
         else:
             melds = meld_makers(card, on_it, rules) & on_it
-        rows = _with(rows, depth, melds | card & lay_offs != 0)
+        rows = _with(rows, depth, (melds | (card & lay_offs)) != 0)
         on_it |= card
     return rows
 
@@ -124,8 +124,8 @@ def _callable_depths(view: ViewRecord) -> tuple[int, int]:
 def _with(rows: tuple[int, int], action: int, is_allowed: bool) -> tuple[int, int]:
     """The first two rows of the action table, with a draw, take or pass added if it is allowed."""
     if action < CARDS:
-        return rows[0] | is_allowed << action, rows[1]
-    return rows[0], rows[1] | is_allowed << action - CARDS
+        return rows[0] | (is_allowed << action), rows[1]
+    return rows[0], rows[1] | (is_allowed << (action - CARDS))
 
 
 @inline
@@ -135,13 +135,13 @@ def can_be_called(view: ViewRecord) -> bool:
         return _callable_depths(view) != (0, 0)
     if not (view.rules.rummy_call and view.pile_size):
         return False
-    return fitting(open_ends(turn_of(view))) & bit(card_at(view, 1)) != 0
+    return (fitting(open_ends(turn_of(view))) & bit(card_at(view, 1))) != 0
 
 
 @inline
 def is_legal(view: ViewRecord, action: int) -> bool:
     kind, card = kind_and_card(action)
-    return 0 <= action < MAX_ACTIONS and view.legal[kind] & bit(card) != 0
+    return 0 <= action < MAX_ACTIONS and (view.legal[kind] & bit(card)) != 0
 
 
 @inline

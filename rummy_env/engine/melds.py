@@ -15,7 +15,7 @@ from rummy_env.engine.cards import (
     plus,
     rank_of,
 )
-from rummy_env.engine.jit import aside, helper, inline
+from rummy_env.engine.jit import cold, helper, inline
 from rummy_env.engine.state import RulesRecord, ViewRecord
 
 
@@ -47,7 +47,7 @@ def set_makers(one: int, other: int) -> int:
     """The cards that make a set with a card of `one` and a card of `other`."""
     a1, a2, a3 = other_suits(one)
     b1, b2, b3 = other_suits(other)
-    return a1 & (b2 | b3) | a2 & (b1 | b3) | a3 & (b1 | b2)
+    return (a1 & (b2 | b3)) | (a2 & (b1 | b3)) | (a3 & (b1 | b2))
 
 
 @inline
@@ -97,7 +97,7 @@ def ends_of(kind: int, card: int, size: int, rules: RulesRecord) -> tuple[int, i
     return 0, beyond_high(bit(top), rules), beyond_low(bit(card))
 
 
-@aside
+@cold
 def survey_ends(view: ViewRecord) -> None:
     """Work out the open ends of the table from its melds."""
     view.set_ends = view.high_ends = view.low_ends = view.shared_ends = 0
@@ -107,7 +107,7 @@ def survey_ends(view: ViewRecord) -> None:
 
 @inline
 def _open_ends(view: ViewRecord, fourth: int, high: int, low: int) -> None:
-    view.shared_ends |= view.set_ends & fourth | view.high_ends & high | view.low_ends & low
+    view.shared_ends |= (view.set_ends & fourth) | (view.high_ends & high) | (view.low_ends & low)
     view.set_ends |= fourth
     view.high_ends |= high
     view.low_ends |= low
@@ -159,13 +159,12 @@ def _lay_off(view: ViewRecord, meld: int, shape: int, card: int) -> None:
         survey_ends(view)
 
 
-@aside
+@cold
 def _note_joker(view: ViewRecord, meld: int, kind: int, card: int) -> None:
     """The spots are kept in falling order, so that equal tables have equal bytes."""
     named = named_by(kind, card)
-    is_high_ace = (
-        view.meld_kinds[meld] == RUN and named & ~low_ace_of(shape_of(kind), card) & ACES > 0
-    )
+    high_aces = ACES & ~low_ace_of(shape_of(kind), card)
+    is_high_ace = view.meld_kinds[meld] == RUN and (named & high_aces) != 0
     spot = spot_of(meld, lowest(named), is_high_ace)
     for joker in range(MAX_JOKERS):
         other = view.joker_spots[joker]
@@ -175,7 +174,7 @@ def _note_joker(view: ViewRecord, meld: int, kind: int, card: int) -> None:
 @inline
 def spot_of(meld: int, card: int, is_high_ace: bool) -> int:
     """A number above 0 for where a card stands on the table. Its low bits are the card."""
-    return (meld + 1) << 7 | is_high_ace << 6 | card
+    return ((meld + 1) << 7) | (is_high_ace << 6) | card
 
 
 @inline

@@ -4,7 +4,7 @@ from rummy_env.engine.actions import DISCARD, DRAW, PASS, cards_of, kind_and_car
 from rummy_env.engine.bits import count
 from rummy_env.engine.cards import bit, minus, plus
 from rummy_env.engine.dealing import deal, give, pop_pile, pop_stock, refill_stock, show_to_mover
-from rummy_env.engine.jit import aside, inline
+from rummy_env.engine.jit import cold, inline
 from rummy_env.engine.legal import can_be_called
 from rummy_env.engine.melds import put_on_table
 from rummy_env.engine.scoring import match_winner, move_points, score_deal
@@ -28,7 +28,8 @@ from rummy_env.engine.turn import card_at, take_duty
 @inline
 def play(game: GameRecord, action: int) -> None:
     """Play an action that is legal. When it ends a deal, the next one is dealt."""
-    seat, (kind, card) = game.seen.to_move, kind_and_card(action)
+    seat = game.seen.to_move
+    kind, card = kind_and_card(action)
     game.mover, game.tabled, game.deal_ended = seat, 0, False
     game.moves += 1
     if kind == DISCARD:
@@ -147,7 +148,7 @@ def _has_run_its_course(view: ViewRecord) -> bool:
     return view.turns >= view.rules.max_turns or 0 < view.rules.stalemate_turns <= view.idle_turns
 
 
-@aside
+@cold
 def _end_deal(game: GameRecord, ending: int) -> None:
     view, game.ending = game.seen, ending
     score_deal(game)

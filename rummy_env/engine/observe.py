@@ -5,7 +5,7 @@ import numpy as np
 from rummy_env.engine.actions import ALL_ROWS, DISCARD, NUM_ACTIONS, ROWS, action_of
 from rummy_env.engine.bits import count, put_plane
 from rummy_env.engine.cards import JOKER, JOKERS
-from rummy_env.engine.jit import aside, helper, inline
+from rummy_env.engine.jit import cold, helper, inline
 from rummy_env.engine.layout import IN_EXTENSION, IN_SEAT, IN_SHARED, MOST
 from rummy_env.engine.melds import named_cards
 from rummy_env.engine.seats import left_of, partner_of
@@ -26,7 +26,7 @@ def write_mask(view: ViewRecord, mask: Array) -> None:
         _write_joker_mask(view, mask)
 
 
-@aside
+@cold
 def _write_joker_mask(view: ViewRecord, mask: Array) -> None:
     mask[NUM_ACTIONS] = view.legal[DISCARD] >> JOKER
     for row in range(ROWS, ALL_ROWS):
@@ -121,8 +121,9 @@ def _write_jokers(view: ViewRecord, out: Array) -> None:
 def _put_number(out: Array, start: int, number: int) -> None:
     thousands = 0
     if abs(number) > 999:
-        sign, size = -1 if number < 0 else 1, min(abs(number), MOST * 1000 + 999)
+        sign = -1 if number < 0 else 1
+        size = min(abs(number), MOST * 1000 + 999)
         thousands, number = sign * (size // 1000), sign * (size % 1000)
     out[start] = thousands
     for place in range(3):
-        out[start + 1 + place] = _DIGITS[number + 999 & 2047, place]
+        out[start + 1 + place] = _DIGITS[(number + 999) & 2047, place]

@@ -54,7 +54,8 @@ def _pay_highest(scores: Array, rules: RulesRecord, rewards: Array) -> None:
     for side in range(rules.sides):
         if scores[side] > best:
             best, winners = scores[side], 0
-        winners += scores[side] == best
+        if scores[side] == best:
+            winners += 1
     if winners < rules.sides:
         for seat in range(rules.players):
             rewards[seat] += 1 / winners if scores[seat] == best else -1 / (rules.sides - winners)

@@ -16,11 +16,10 @@ FIVE_POINTS = (0, 5, 5, 5, 5, 5, 5, 5, 5, 10, 10, 10, 10)
 
 def _binary_digits(rank_points: tuple[int, ...]) -> tuple[int, ...]:
     """For each binary digit, the cards whose points have it: four counts then total any hand."""
-    worth = {ACES << rank: points for rank, points in enumerate(rank_points)} | {
-        JOKERS: JOKER_POINTS
-    }
+    worth = {ACES << rank: points for rank, points in enumerate(rank_points)}
+    worth[JOKERS] = JOKER_POINTS
     return tuple(
-        sum(cards for cards, points in worth.items() if points >> digit & 1) for digit in range(4)
+        sum(cards for cards, points in worth.items() if (points >> digit) & 1) for digit in range(4)
     )
 
 

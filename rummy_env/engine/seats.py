@@ -12,7 +12,7 @@ def left_of(view: ViewRecord, seat: int) -> int:
 @inline
 def side_of(seat: int, rules: RulesRecord) -> int:
     """A side goes by its lower seat. Without partners, each seat is a side."""
-    return seat - rules.sides * (seat >= rules.sides)
+    return seat - rules.sides if seat >= rules.sides else seat
 
 
 @inline

@@ -3,7 +3,7 @@
 from rummy_env.engine.actions import ALL_ROWS, JOKER_SET, NO_ACTION, SET, action_of, kind_and_card
 from rummy_env.engine.bits import lowest
 from rummy_env.engine.cards import DECK, JOKERS
-from rummy_env.engine.jit import aside, helper, inline
+from rummy_env.engine.jit import cold, helper, inline
 from rummy_env.engine.scoring import move_points, points
 from rummy_env.engine.state import RulesRecord, ViewRecord
 from rummy_env.engine.turn import (
@@ -37,7 +37,7 @@ def richest_move(moves: TableMoves, rules: RulesRecord) -> tuple[int, int]:
     return best, most
 
 
-@aside
+@cold
 def richest_joker_move(turn: Turn, rules: RulesRecord) -> tuple[int, int]:
     """As `richest_move`, among the moves with a joker. The lay-offs that one opens count too."""
     best, scored, most = NO_ACTION, 0, 0
@@ -79,7 +79,7 @@ def _table_naturals(turn: Turn, total: int, rules: RulesRecord) -> tuple[Turn, i
         turn, total = after_tabling(turn, kind, card, rules), total + scored
 
 
-@aside
+@cold
 def _table_jokers(turn: Turn, total: int, rules: RulesRecord) -> tuple[Turn, int]:
     while turn.held & JOKERS:
         action, scored = richest_joker_move(turn, rules)

@@ -32,7 +32,7 @@ from rummy_env.engine.cards import (
     plus,
     same_rank,
 )
-from rummy_env.engine.jit import aside, helper, inline
+from rummy_env.engine.jit import cold, helper, inline
 from rummy_env.engine.melds import (
     beyond_high,
     beyond_low,
@@ -98,7 +98,7 @@ def fitting(ends: int) -> int:
 @inline
 def card_at(view: ViewRecord, depth: int) -> int:
     """The card of the pile that `take depth` reaches."""
-    return np.int64(view.pile[view.pile_size - depth & 127])  # type: ignore[return-value]
+    return np.int64(view.pile[(view.pile_size - depth) & 127])  # type: ignore[return-value]
 
 
 @inline
@@ -137,7 +137,7 @@ def after_tabling(turn: Turn, kind: int, card: int, rules: RulesRecord) -> Turn:
     return _after_laying(turn, kind, card, cards_of(kind, card), rules)
 
 
-@aside
+@cold
 def _after_tabling_joker(turn: Turn, kind: int, card: int, rules: RulesRecord) -> Turn:
     return _after_laying(turn, shape_of(kind), card, cards_of(kind, card), rules)
 
@@ -150,9 +150,9 @@ def _after_laying(turn: Turn, shape: int, card: int, cards: int, rules: RulesRec
     if shape == ON_SET:
         set_ends ^= face
     elif shape == ON_HIGH:
-        high_ends = high_ends ^ face | beyond_high(face, rules)
+        high_ends = (high_ends ^ face) | beyond_high(face, rules)
     elif shape == ON_LOW:
-        low_ends = low_ends ^ face | beyond_low(face)
+        low_ends = (low_ends ^ face) | beyond_low(face)
     else:
         fourth, high, low = ends_of(shape, card, 3, rules)
         set_ends, high_ends, low_ends = set_ends | fourth, high_ends | high, low_ends | low
@@ -175,11 +175,10 @@ def discards(turn: Turn) -> int:
 @inline
 def is_stranded(turn: Turn, rules: RulesRecord) -> bool:
     """Whether the hand is nothing but the barred card, with nowhere to lay it."""
-    if not turn.barred or turn.held & ONE_OF_EACH != turn.barred:
+    if not turn.barred or (turn.held & ONE_OF_EACH) != turn.barred:
         return False
-    return not (
-        turn.barred & fitting(open_ends(turn) | turn.shared_ends) and spare_cards(turn, rules) >= 1
-    )
+    fits = turn.barred & fitting(open_ends(turn) | turn.shared_ends)
+    return not fits or spare_cards(turn, rules) < 1
 
 
 @inline
@@ -222,9 +221,8 @@ def joker_moves(turn: Turn, kind: int, rules: RulesRecord) -> int:
         return 0
     if shape <= RUN:
         one = owed & DECK or turn.held  # an owed joker is paid by any of these
-        cards = _joker_melds(kind, one, turn.held, rules) | _joker_melds(
-            kind, turn.held, one, rules
-        )
+        cards = _joker_melds(kind, one, turn.held, rules)
+        cards |= _joker_melds(kind, turn.held, one, rules)
     else:
         cards = (turn.set_ends, turn.high_ends, turn.low_ends)[shape - ON_SET]
         if owed and not rules.take_for_lay_off:
@@ -238,19 +236,18 @@ def joker_moves(turn: Turn, kind: int, rules: RulesRecord) -> int:
 def _joker_melds(kind: int, one: int, other: int, rules: RulesRecord) -> int:
     """The melds of a joker's row whose other two cards are, in order, in these bitboards."""
     place = (kind - JOKER_SET) % 3
-    first, second, third = (
-        (DECK, one, other)
-        if place == 0
-        else (one, DECK, other)
-        if place == 1
-        else (one, other, DECK)
-    )
-    return (
-        sets_of(first, second, third) if kind < JOKER_RUN else runs_of(first, second, third, rules)
-    )
+    if place == 0:
+        first, second, third = DECK, one, other
+    elif place == 1:
+        first, second, third = one, DECK, other
+    else:
+        first, second, third = one, other, DECK
+    if kind < JOKER_RUN:
+        return sets_of(first, second, third)
+    return runs_of(first, second, third, rules)
 
 
-@aside
+@cold
 def _can_table_joker(turn: Turn, rules: RulesRecord) -> bool:
     cards = 0
     for kind in range(JOKER_SET, ALL_ROWS):
@@ -280,8 +277,8 @@ def _paying(moves: TableMoves, owed: int, spare: int, rules: RulesRecord) -> Tab
     runs = moves.runs & (owed | below(owed | below(owed)))
     if not rules.take_for_lay_off:
         return TableMoves(sets, runs, 0, 0, 0)
-    on_high = moves.on_high & owed | _bridges(ON_HIGH, moves.on_high, owed, spare, rules)
-    on_low = moves.on_low & owed | _bridges(ON_LOW, moves.on_low, owed, spare, rules)
+    on_high = (moves.on_high & owed) | _bridges(ON_HIGH, moves.on_high, owed, spare, rules)
+    on_low = (moves.on_low & owed) | _bridges(ON_LOW, moves.on_low, owed, spare, rules)
     return TableMoves(sets, runs, moves.on_set & owed, on_high, on_low)
 
 
@@ -294,7 +291,7 @@ def _bridges(shape: int, lay_offs: int, owed: int, spare: int, rules: RulesRecor
     return above(beyond_low(lay_offs) & bridged) if shape == ON_LOW else 0
 
 
-@aside
+@cold
 def _not_stranding(moves: TableMoves, turn: Turn, rules: RulesRecord) -> TableMoves:
     return TableMoves(
         _row_not_stranding(SET, moves.sets, turn, rules),

@@ -50,7 +50,7 @@ def redeal(view: ViewRecord, game: GameRecord, seed: Key) -> None:
         _deal_unseen(view, game, split(split(seed, UNNAMED_CARDS), attempt))
         # A mover who owes a card, or has one barred, holds it and has a way to finish.
         duty = view.owed | view.barred
-        if view.phase == OVER or (game.seen.held & duty == duty and count_legal(game.seen)):
+        if view.phase == OVER or ((game.seen.held & duty) == duty and count_legal(game.seen)):
             break
         attempt += 1
     game.seed = seed
