@@ -11,7 +11,7 @@ import rummy_agents
 from rummy_agents.bots.greedy import greedy_move
 from rummy_env import Batch, Rules, Views
 from rummy_env.compiled import OVER, blank_games, count, lowest, pick, play, split, start_match
-from rummy_env.stepper.threads import run_in_threads
+from rummy_env.sim.threads import run_in_threads
 
 
 @functools.cache
@@ -87,7 +87,8 @@ def floor(size: int = 1024) -> Workload:
 
 
 def vector_against_greedy(size: int = 1024) -> Workload:
-    envs = gymnasium.make_vec("rummy_env:Rummy500-v0", size, opponents="greedy", on_illegal="raise")
+    settings = {"dtype": "int8", "autoreset_mode": "SameStep", "on_illegal": "raise"}
+    envs = gymnasium.make_vec("rummy_env:Rummy500-v1", size, opponents="greedy", **settings)
     info, choose = envs.reset(seed=0)[1], RandomActions(size)
 
     def play_on() -> int:

@@ -56,7 +56,8 @@ def stock_rate() -> float:
         "on_illegal": "raise",
     }
     envs = DummyVecEnv(
-        [lambda: gymnasium.make("rummy_env:Rummy500-v0", **settings)] * CONFIG.env.games
+        [lambda: gymnasium.make("rummy_env:Rummy500-v1", dtype="int8", **settings)]
+        * CONFIG.env.games
     )
     model = MaskablePPO(StockPolicy, envs, device="cpu", seed=0, **DEFAULTS)
     model.learn(0)  # resets the games, which our figure leaves out too

@@ -2,7 +2,6 @@
 
 import gymnasium
 import pettingzoo
-from numpy.typing import DTypeLike
 
 from rummy_env.engine.actions import NUM_ACTIONS
 from rummy_env.engine.layout import ENCODING_VERSION, OBSERVATIONS
@@ -13,27 +12,40 @@ from rummy_env.envs.batch import Batch
 from rummy_env.envs.gym import GymEnv
 from rummy_env.envs.gym_vector import GymVectorEnv
 from rummy_env.errors import IllegalMove, InputError
-from rummy_env.game.cards import Card
+from rummy_env.game.cards import MAX_TEXT, Card, Meld, parse_cards
 from rummy_env.game.game import Game
 from rummy_env.game.history import Deal, Event
-from rummy_env.game.melding import lay_off_moves, meld_moves
-from rummy_env.game.notation import Move
+from rummy_env.game.melding import (
+    Ways,
+    lay_off_moves,
+    lay_off_ways,
+    meld_moves,
+    meld_reached,
+    meld_ways,
+)
+from rummy_env.game.notation import MOVES, Move, to_action
 from rummy_env.game.observations import observation_layout
-from rummy_env.game.rules import Rules, RulesLike
+from rummy_env.game.positions import KEYS
+from rummy_env.game.refusals import refusal
+from rummy_env.game.rules import OPTIONS, Rules, RulesLike
 from rummy_env.game.view import View
+from rummy_env.game.view_json import view_as_json
 from rummy_env.game.views import Views
-from rummy_env.inputs.files import PathLike
 from rummy_env.records.record import Record
 from rummy_env.records.record_files import read_records, write_records
-from rummy_env.stepper.stepper import Step
+from rummy_env.sim.stepper import Step
 
 __all__ = [
     "ENCODING_VERSION",
     "ENDINGS",
     "EPISODES",
+    "KEYS",
     "MAX_PLAYERS",
+    "MAX_TEXT",
+    "MOVES",
     "NUM_ACTIONS",
     "OBSERVATIONS",
+    "OPTIONS",
     "REWARDS",
     "Batch",
     "Card",
@@ -44,47 +56,43 @@ __all__ = [
     "GymVectorEnv",
     "IllegalMove",
     "InputError",
+    "Meld",
     "Move",
     "Record",
     "Rules",
+    "RulesLike",
     "RummyEnv",
     "Step",
     "View",
     "Views",
+    "Ways",
     "env",
     "lay_off_moves",
+    "lay_off_ways",
     "meld_moves",
+    "meld_reached",
+    "meld_ways",
     "observation_layout",
+    "parse_cards",
     "read_records",
+    "refusal",
+    "to_action",
+    "view_as_json",
     "write_records",
 ]
 
 
-def env(
-    rules: RulesLike = "classic",
-    *,
-    episode: str = "match",
-    reward: str = "win",
-    observation: str = "standard",
-    dtype: DTypeLike = "int8",
-    max_cycles: int | None = None,
-    render_mode: str | None = None,
-    render_seat: int | str | None = None,
-    record: PathLike | None = None,
-) -> RummyEnv:
-    """The PettingZoo AEC environment."""
-    return RummyEnv(**locals())
+env = RummyEnv  # PettingZoo's usual name
 
-
-for _version in ("v0", "v1"):
-    gymnasium.register(
-        f"Rummy500-{_version}",
-        # Only rummy_agents can turn names into opponents, and only a string may point that way.
-        entry_point=f"rummy_agents.loading.gym_entry:make_{_version}",
-        vector_entry_point=f"rummy_agents.loading.gym_entry:make_vector_{_version}",
-        # The environment checks these itself, and a wrapper would hide action_masks().
-        order_enforce=False,
-        disable_env_checker=True,
-    )
+gymnasium.register(
+    "Rummy500-v1",
+    # Only rummy_agents can turn names into opponents, and only a string may point that way.
+    entry_point="rummy_agents.loading.gym_entry:NamingEnv",
+    vector_entry_point="rummy_agents.loading.gym_entry:NamingVectorEnv",
+    kwargs={"opponents": "greedy"},
+    # The environment checks these itself, and a wrapper would hide action_masks().
+    order_enforce=False,
+    disable_env_checker=True,
+)
 if hasattr(pettingzoo, "register"):  # since PettingZoo 1.27
     pettingzoo.register("aec", "rummy500-v0", entry_point="rummy_env:env")

@@ -1,7 +1,10 @@
 """Agents for Rummy 500. `rummy_agents.arena` plays them against each other."""
 
 from rummy_agents.agent import Agent, Assessment
-from rummy_agents.loading.names import load
+from rummy_agents.champion import LEVELS, network_of
+from rummy_agents.loading.bot_files import OUR_PACKAGES, import_bot
+from rummy_agents.loading.folders import BEST_OF_RUN
+from rummy_agents.loading.names import load, resolve
 from rummy_agents.networks.labelling import write_agent_file
 from rummy_agents.networks.payoff import Payoff
 from rummy_agents.rollouts import MoveValue, move_values
@@ -10,6 +13,9 @@ from rummy_agents.search.network_search import NetworkSearch
 from rummy_agents.text_agent import TextAgent
 
 __all__ = [
+    "BEST_OF_RUN",
+    "LEVELS",
+    "OUR_PACKAGES",
     "Agent",
     "Assessment",
     "Belief",
@@ -17,7 +23,10 @@ __all__ = [
     "NetworkSearch",
     "Payoff",
     "TextAgent",
+    "import_bot",
     "load",
     "move_values",
+    "network_of",
+    "resolve",
     "write_agent_file",
 ]

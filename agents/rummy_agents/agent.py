@@ -5,7 +5,7 @@ import numpy as np
 from rummy_env import Views
 from rummy_env.agent import Agent, Assessment, check_to_move
 from rummy_env.compiled import Array
-from rummy_env.inputs.validate import checked_seed
+from rummy_env.inputs import checked_seed
 
 __all__ = ["Agent", "Assessment", "SeededAgent"]
 

@@ -2,9 +2,7 @@
 
 import re
 
-from rummy_env import IllegalMove, Move, View
-from rummy_env.game.notation import MOVES, to_action
-from rummy_env.game.refusals import refusal
+from rummy_env import MOVES, IllegalMove, Move, View, refusal, to_action
 
 MAX_ANSWER = 20_000  # characters, counted from the end
 _RANKS = {"ace": "A", "king": "K", "queen": "Q", "jack": "J", "ten": "T"} | {

@@ -11,7 +11,7 @@ from rummy_agents.networks.payoff import Payoff
 from rummy_agents.search.network_search import MAX_SAMPLES, NetworkSearch, samples_for
 from rummy_env import InputError, Rules, Views
 from rummy_env.compiled import Array
-from rummy_env.inputs.validate import integer, real
+from rummy_env.inputs import integer, real
 
 WEIGHTS = Path(__file__).with_name("weights")
 # These only say how long play can go on, so the same network suits them all.

@@ -18,16 +18,12 @@ from rummy_agents.valuation import (
     may_end_the_match,
     valuer_of,
 )
-from rummy_env import InputError, Move, View, Views
+from rummy_env import InputError, Move, View, Views, refusal, to_action
 from rummy_env.agent import Adapter, check_to_move
 from rummy_env.compiled import NOBODY, Array
 from rummy_env.errors import quoted
-from rummy_env.game.game_array import GameArray
-from rummy_env.game.notation import to_action
-from rummy_env.game.refusals import refusal
-from rummy_env.game.task import Task, sample_seeds
-from rummy_env.inputs.validate import checked_seed, integer
-from rummy_env.stepper.stepper import Stepper
+from rummy_env.inputs import checked_seed, integer
+from rummy_env.sim import GameArray, Stepper, Task, sample_seeds
 
 MAX_SAMPLES = 10_000
 MAX_ROUNDS = 10_000

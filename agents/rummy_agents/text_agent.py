@@ -14,8 +14,8 @@ from rummy_agents.prompts import prompt_for
 from rummy_env import IllegalMove, InputError, Move, View, Views
 from rummy_env.agent import ServiceFailure, check_to_move
 from rummy_env.errors import describe_failure, quoted
-from rummy_env.game.match_ids import MatchId
-from rummy_env.inputs.validate import boolean, integer
+from rummy_env.inputs import boolean, integer
+from rummy_env.sim import MatchId
 
 MAX_CONCURRENCY = 256
 _FIRST_WAIT, _WAIT_GROWTH, _LONGEST_WAIT = 0.2, 4, 60  # seconds, before a failed call is repeated

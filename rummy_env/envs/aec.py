@@ -1,11 +1,10 @@
 """The PettingZoo environment."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Unpack
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import DTypeLike
 from pettingzoo import AECEnv
 
 from rummy_env.engine import kernels
@@ -13,14 +12,14 @@ from rummy_env.engine.rewards import RUNNING, TERMINATED
 from rummy_env.engine.state import Array
 from rummy_env.errors import unknown
 from rummy_env.game.game import Game
-from rummy_env.game.rules import RulesLike
-from rummy_env.game.task import Task, next_seeds
 from rummy_env.game.true_state import encode_states
 from rummy_env.inputs.files import PathLike
 from rummy_env.inputs.validate import checked_seed, integer
 from rummy_env.records.record import Record
 from rummy_env.records.record_files import RecordWriter
 from rummy_env.render import RENDER_MODES, Renderer
+from rummy_env.sim.seeds import next_seeds
+from rummy_env.task import Task, TaskLike, TaskSettings
 
 
 class RummyEnv(AECEnv):  # type: ignore[misc]
@@ -38,18 +37,15 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
 
     def __init__(
         self,
-        rules: RulesLike = "classic",
+        rules: TaskLike = "classic",
         *,
-        episode: str = "match",
-        reward: str = "win",
-        observation: str = "standard",
-        dtype: DTypeLike = "int8",
         max_cycles: int | None = None,
         render_mode: str | None = None,
         render_seat: int | str | None = None,
         record: PathLike | None = None,
+        **settings: Unpack[TaskSettings],
     ) -> None:
-        self._task = Task(rules, episode, reward, observation, dtype)
+        self._task = Task.of(rules, **settings)
         self.rules = self._task.rules
         self.max_cycles = (
             max_cycles if max_cycles is None else integer("max_cycles", max_cycles, 1, 10**12)
@@ -114,7 +110,8 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
         ):
             self._step_done_agent(action)
             return
-        status, to_move, scored = game._step(action, task.episode, task.reward, self._payout)
+        episode, reward = task.codes
+        status, to_move, scored = game._step(action, episode, reward, self._payout)
         self._cumulative_rewards[mover] = 0.0
         if scored or self._paid:
             self._pay()

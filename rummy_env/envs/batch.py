@@ -5,23 +5,21 @@ from typing import Any, Self, Unpack
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import DTypeLike
 
 from rummy_env.agent import Adapter, check_to_move
 from rummy_env.engine import kernels
 from rummy_env.engine.state import OVER, Array
-from rummy_env.envs.settings import BatchSettings
 from rummy_env.errors import InputError
 from rummy_env.game.game import Game
 from rummy_env.game.game_array import GameArray
-from rummy_env.game.rules import RulesLike
-from rummy_env.game.task import MAX_GAMES, Task, batch_seeds, checked_size, sample_seeds
 from rummy_env.game.view import View
 from rummy_env.game.views import Views
 from rummy_env.inputs.files import PathLike
 from rummy_env.inputs.validate import integer
-from rummy_env.stepper.stepper import Step, Stepper
-from rummy_env.stepper.threads import MAX_THREADS
+from rummy_env.sim.seeds import batch_seeds, sample_seeds
+from rummy_env.sim.stepper import MAX_GAMES, Step, Stepper, checked_size
+from rummy_env.sim.threads import MAX_THREADS
+from rummy_env.task import Task, TaskLike, TaskSettings
 
 
 class Batch:
@@ -36,18 +34,15 @@ class Batch:
 
     def __init__(
         self,
-        rules: RulesLike = "classic",
+        rules: TaskLike = "classic",
         size: int = 1024,
         seed: int | Sequence[int] | None = None,
         *,
-        episode: str = "match",
-        reward: str = "win",
-        observation: str = "standard",
-        dtype: DTypeLike = "int8",
         threads: int = 1,
         record: PathLike | None = None,
+        **settings: Unpack[TaskSettings],
     ) -> None:
-        task = Task(rules, episode, reward, observation, dtype)
+        task = Task.of(rules, **settings)
         self.rules = task.rules
         self.size = size = checked_size("size", size)
         self._threads = min(integer("threads", threads, 1, MAX_THREADS), size)
@@ -63,7 +58,7 @@ class Batch:
         )
 
     @classmethod
-    def from_games(cls, games: Sequence[Game], **settings: Unpack[BatchSettings]) -> Self:
+    def from_games(cls, games: Sequence[Game], **settings: Any) -> Self:
         """Copies of games, with their histories and future deals, ready to step."""
         is_list = isinstance(games, Sequence) and all(isinstance(game, Game) for game in games)
         if not is_list or not games or any(game.rules != games[0].rules for game in games):
@@ -77,7 +72,7 @@ class Batch:
         samples: int = 64,
         seed: int | Sequence[int] | None = 0,
         hidden: Array | None = None,
-        **settings: Unpack[BatchSettings],
+        **settings: Any,
     ) -> Self:
         """Row `i * samples + k` is the `k`th re-deal of the cards that view `i` cannot see.
 
@@ -96,7 +91,7 @@ class Batch:
         return cls._begun_as(games, settings)
 
     @classmethod
-    def _begun_as(cls, games: GameArray, settings: BatchSettings) -> Self:
+    def _begun_as(cls, games: GameArray, settings: dict[str, Any]) -> Self:
         if (games.seen["phase"] == OVER).any():
             raise InputError("one of the matches is over: a batch cannot start there")
         batch = cls(games.rules, len(games), 0, **settings)

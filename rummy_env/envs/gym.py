@@ -1,37 +1,39 @@
 """The Gymnasium view: one seat against opponents."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import gymnasium
 import numpy as np
-from numpy.typing import DTypeLike
 
+from rummy_env.agent import Adapter
 from rummy_env.engine.state import Array
 from rummy_env.game.game import Game
-from rummy_env.game.rules import RulesLike
-from rummy_env.game.task import Task
 from rummy_env.inputs.files import PathLike
-from rummy_env.inputs.validate import checked_seed, choice
+from rummy_env.inputs.validate import checked_seed
 from rummy_env.render import RENDER_MODES, Renderer
-from rummy_env.stepper.versus import Versus
+from rummy_env.sim.versus import Versus
+from rummy_env.task import Task, TaskLike, TaskSettings
 
 Info = dict[str, Any]
 METADATA = {"render_modes": list(RENDER_MODES), "render_fps": 2}
+
+
+def gym_task(rules: TaskLike, settings: TaskSettings) -> Task:
+    """Libraries that take a Gymnasium environment expect floats, unless a `Task` says otherwise."""
+    task = rules if isinstance(rules, Task) else Task(rules, dtype="float32")
+    return task.changed(**settings)
 
 
 class AgainstOpponents:
     """What the single and the vector view share."""
 
     _versus: Versus
-
-    def _agent(self, given: Any) -> Any:
-        """An opponent as it was given. The registered environments also take names."""
-        return given
+    _load: Any = staticmethod(Adapter.of)  # the registered environments also take names
 
     def _agents(self, opponents: Any) -> list[Any]:
         is_list = isinstance(opponents, Sequence) and not isinstance(opponents, str)
-        return list(map(self._agent, opponents if is_list else [opponents]))
+        return list(map(self._load, opponents if is_list else [opponents]))
 
     def set_opponents(self, opponents: Any) -> None:
         """Change the opponents. An episode that has begun keeps those that it has."""
@@ -46,20 +48,16 @@ class GymEnv(AgainstOpponents, gymnasium.Env[Array, Any]):
     def __init__(
         self,
         opponents: Any,
-        rules: RulesLike = "classic",
+        rules: TaskLike = "classic",
         *,
-        episode: str = "match",
-        reward: str = "win",
-        observation: str = "standard",
-        dtype: DTypeLike = "int8",
         seat: int | str = 0,
         on_illegal: str = "forfeit",
-        final_mask: str = "empty",
         render_mode: str | None = None,
         render_seat: int | str | None = None,
         record: PathLike | None = None,
+        **settings: Unpack[TaskSettings],
     ) -> None:
-        task = Task(rules, episode, reward, observation, dtype)
+        task = gym_task(rules, settings)
         self.rules = task.rules
         self.observation_space = task.observation_space()
         self.action_space = task.action_space()
@@ -69,7 +67,6 @@ class GymEnv(AgainstOpponents, gymnasium.Env[Array, Any]):
         self.render_mode = self._renderer.mode
         self._mask = np.zeros(self.rules.num_actions, np.int8)
         self._running = False
-        self._ends_empty = choice("final_mask", final_mask, ("empty", "pass")) == "empty"
 
     @property
     def seat(self) -> int:
@@ -100,7 +97,7 @@ class GymEnv(AgainstOpponents, gymnasium.Env[Array, Any]):
 
     def _look(self, illegal: bool) -> tuple[Array, Info]:
         observations, masks = self._versus.observe()
-        self._mask = masks[0] * 0 if self._ends_empty and not self._running else masks[0]
+        self._mask = masks[0]
         if self.render_mode == "human":
             self.render()
         info = {"action_mask": self.action_masks(), "seat": self.seat, "illegal_action": illegal}

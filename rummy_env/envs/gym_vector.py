@@ -1,50 +1,46 @@
 """The Gymnasium view of many games, which stands in for a `SyncVectorEnv` of single ones."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
-from numpy.typing import DTypeLike
 
 from rummy_env.engine.state import Array
-from rummy_env.envs.gym import METADATA, AgainstOpponents, Info
+from rummy_env.envs.gym import METADATA, AgainstOpponents, Info, gym_task
 from rummy_env.errors import InputError, unknown
 from rummy_env.game.game import Game
-from rummy_env.game.rules import RulesLike
-from rummy_env.game.task import Task, checked_size
 from rummy_env.inputs.files import PathLike
 from rummy_env.inputs.validate import integer
 from rummy_env.render import Renderer
-from rummy_env.stepper.versus import Versus
+from rummy_env.sim.stepper import checked_size
+from rummy_env.sim.versus import Versus
+from rummy_env.task import TaskLike, TaskSettings
 
 
 class GymVectorEnv(AgainstOpponents, VectorEnv):
     """Many games against agent objects. `gymnasium.make_vec` builds it, and also takes names."""
 
-    metadata = METADATA | {"autoreset_mode": AutoresetMode.SAME_STEP}
+    metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
         self,
         num_envs: int,
         opponents: Any,
-        rules: RulesLike = "classic",
+        rules: TaskLike = "classic",
         *,
-        episode: str = "match",
-        reward: str = "win",
-        observation: str = "standard",
-        dtype: DTypeLike = "int8",
         seat: int | str = 0,
         on_illegal: str = "forfeit",
-        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
         render_seat: int | str | None = None,
         record: PathLike | None = None,
+        **settings: Unpack[TaskSettings],
     ) -> None:
-        task = Task(rules, episode, reward, observation, dtype)
+        task = gym_task(rules, settings)
         self.rules = task.rules
         self.num_envs = size = checked_size("num_envs", num_envs)
         self.single_observation_space = task.observation_space()

@@ -94,7 +94,7 @@ def boards_of(cards: Iterable[Card]) -> tuple[int, int]:
 def meld_cards(kind: int, card: int, size: int) -> Meld:
     """The faces of a meld as the engine stores it: a set in suit order, a run from low to high."""
     if kind == SET:
-        return cards_in(faces_of(kind, card) | (size == 4) << card)
+        return cards_in(faces_of(kind, card) | ((size == 4) << card))
     return tuple(DECK[card - card % 13 + (card + step) % 13] for step in range(size))
 
 

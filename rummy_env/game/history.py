@@ -87,4 +87,4 @@ def _event(entries: bytes) -> Event:
 def values_of(entries: Array, *kinds: int) -> Array:
     """The values of the entries of those kinds, in order."""
     found: Any = log.read_entry(entries)  # type: ignore[arg-type]
-    return found[2][sum(1 << kind for kind in kinds) >> found[0] & 1 == 1]
+    return found[2][((sum(1 << kind for kind in kinds) >> found[0]) & 1) == 1]

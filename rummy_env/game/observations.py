@@ -130,4 +130,4 @@ def card_boards(counts: Array) -> tuple[Array, Array]:
     """The cards and the twins, as bitboards: the reverse of `card_counts`."""
     bits, cards = 1 << np.arange(CARDS), counts[..., :CARDS]
     jokers = (1 << counts[..., CARDS:].sum(axis=-1, dtype=np.int64)) - 1
-    return (cards > 0) @ bits | jokers << CARDS, (cards > 1) @ bits
+    return ((cards > 0) @ bits) | (jokers << CARDS), (cards > 1) @ bits

@@ -20,14 +20,21 @@ def integer(name: str, value: Any, low: int, high: int) -> int:
         number = int(value)
         if low <= number <= high:
             return number
-    raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}")
+    raise out_of_range(name, value, low, high, is_whole=True)
 
 
 def real(name: str, value: Any, low: float, high: float) -> float:
     is_number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
     if is_number and low <= value <= high:  # false for NaN
         return float(value)
-    raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {quoted(value)}")
+    raise out_of_range(name, value, low, high, is_whole=False)
+
+
+def out_of_range(name: str, value: Any, low: float, high: float, is_whole: bool) -> InputError:
+    expected = f"a number from {low:g} to {high:g}"
+    if is_whole:
+        expected = f"a whole number from {low:,} to {high:,}"
+    return InputError(f"{name} must be {expected}, not {quoted(value)}")
 
 
 def boolean(name: str, value: Any) -> bool:

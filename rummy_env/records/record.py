@@ -13,10 +13,10 @@ from rummy_env.formats.rules import stored_options, stored_rules
 from rummy_env.game.game import Game
 from rummy_env.game.notation import Move
 from rummy_env.game.rules import Rules
-from rummy_env.game.task import Task
 from rummy_env.game.views import Views
 from rummy_env.inputs.files import check_format, error_context, parse_json
 from rummy_env.inputs.validate import MAX_SEED, integer, known_keys
+from rummy_env.task import Task
 
 FORMAT, VERSION = "rummy500-record", 1
 _KEYS = ("format", "version", "rules", "seed", "position", "agents", "deals", "totals", "winner")
@@ -81,7 +81,7 @@ class Record:
         rewards, done = np.zeros((len(self.moves), self.rules.players)), []
         views = [game.view(game.to_move)]
         for move, paid in zip(self.moves, rewards, strict=True):
-            status, to_move, _ = game._step(move, task.episode, task.reward, paid)
+            status, to_move, _ = game._step(move, *task.codes, paid)
             done.append(status)
             views.append(game.view(to_move))
         before = Views.of(views)[:-1]

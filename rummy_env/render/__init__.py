@@ -11,7 +11,7 @@ from rummy_env.inputs.validate import choice, integer
 from rummy_env.render.scene import Scene
 from rummy_env.render.text import draw_text
 
-__all__ = ["RENDER_MODES", "Renderer", "Scene", "render"]
+__all__ = ["RENDER_MODES", "Renderer", "Scene", "draw_text", "render"]
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 

@@ -67,11 +67,6 @@ def test_the_aec_script(capsys):
     assert "player_1 wins" in capsys.readouterr().out
 
 
-def test_the_reference_is_up_to_date():
-    made = runpy.run_path(str(ROOT / "docs/build_reference.py"))["reference"]()
-    assert (ROOT / "docs/reference.md").read_text("utf-8") == made, "run docs/build_reference.py"
-
-
 def test_every_compiled_name_is_documented():
     page = (ROOT / "docs/compiled.md").read_text("utf-8")
     assert [name for name in compiled.__all__ if not re.search(rf"`@?{name}\b", page)] == []

@@ -44,7 +44,8 @@ def batch_steps(**settings):
 
 
 def vector_steps(**settings):
-    envs = gymnasium.make_vec("rummy_env:Rummy500-v0", 5, rules=SHORT, seat="rotate", **settings)
+    settings |= {"dtype": "int8", "autoreset_mode": "SameStep"}
+    envs = gymnasium.make_vec("rummy_env:Rummy500-v1", 5, rules=SHORT, seat="rotate", **settings)
     envs.reset(seed=7)
     for count in range(300):
         *step, info = envs.step(np.array(some_legal(envs.action_masks(), count)))

@@ -10,7 +10,7 @@ import rummy_agents
 from playing import some_legal
 from rummy_env import NUM_ACTIONS, Rules
 from rummy_env.agent import Adapter
-from rummy_env.stepper.stepper import CALLER
+from rummy_env.sim.stepper import CALLER
 from rummy_train import SelfPlayGames, TrainConfig
 from rummy_train.learn.choices import LegalChoices
 from rummy_train.learn.rollout import Decisions, Rollout, no_trials

@@ -39,7 +39,7 @@ from rummy_train.networks.architectures import build_network
 from rummy_train.networks.export import load_weights
 from tiny_run import TINY
 
-ID = "rummy_env:Rummy500-v0"
+ID = "rummy_env:Rummy500-v1"
 INT8 = onnx.TensorProto.INT8
 LEARNS = """
 steps = 40_000

@@ -8,16 +8,18 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from rummy_agents.networks.model_card import ModelCard
-from rummy_agents.networks.payoff import Payoff
+from rummy_agents.networks import ModelCard, Payoff
 from rummy_env import EPISODES, OBSERVATIONS, REWARDS, InputError, Rules
 from rummy_env.errors import quoted
-from rummy_env.inputs.files import PathLike, error_context, find_config, read_toml
-from rummy_env.inputs.validate import (
+from rummy_env.inputs import (
+    PathLike,
     check_settings,
     choice,
+    error_context,
+    find_config,
     integer,
     known_keys,
+    read_toml,
     real,
     setting,
     settings_from,

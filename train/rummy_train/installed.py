@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy
 
-from rummy_agents.loading.bot_files import OUR_PACKAGES
+from rummy_agents import OUR_PACKAGES
 
 # Libraries also lie beside numpy where they were installed to a folder of the user's choice.
 _BESIDE_NUMPY = str(Path(numpy.__file__).parents[1])

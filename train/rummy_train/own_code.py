@@ -4,11 +4,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-from rummy_agents.loading.bot_files import import_bot
-from rummy_agents.loading.names import resolve
+from rummy_agents import import_bot, resolve
 from rummy_env import InputError
 from rummy_env.errors import describe_failure, printable, unknown
-from rummy_env.inputs.files import error_context
+from rummy_env.inputs import error_context
 
 _NAME = re.compile(r"(.+\.py):(\w+)", re.IGNORECASE | re.DOTALL)
 

@@ -5,11 +5,9 @@ import random
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rummy_env import InputError, Rules
+from rummy_env import OPTIONS, InputError, Rules
 from rummy_env.errors import quoted
-from rummy_env.game.rules import OPTIONS
-from rummy_env.inputs.files import error_context
-from rummy_env.inputs.validate import integer, known_keys
+from rummy_env.inputs import error_context, integer, known_keys
 
 _CHECKS = {field.name: field.metadata["check"] for field in dataclasses.fields(Rules)}
 _TRIES = 200  # for each set of rules, since some combinations of options are refused

@@ -14,7 +14,7 @@ import torch
 
 import rummy_agents
 from rummy_agents import Belief
-from rummy_agents.search.clues import hand_clues, table_clues, with_joker
+from rummy_agents.search import hand_clues, table_clues, with_joker
 from rummy_env import Batch, Views
 from rummy_env.compiled import Array
 

@@ -17,10 +17,8 @@ from rummy_agents.arena.play.sandbox import Sandbox
 from rummy_agents.loading.names import load
 from rummy_agents.processes.limits import MEMORY, SECONDS_PER_MOVE, Limits, is_breakdown
 from rummy_agents.tables import Printable, Table
-from rummy_env import Game, InputError, Move, Rules, Views
+from rummy_env import Game, InputError, Move, Rules, RulesLike, Views, refusal
 from rummy_env.errors import printable
-from rummy_env.game.refusals import refusal
-from rummy_env.game.rules import RulesLike
 
 ORDINARY = "ordinary play"
 _ORDINARY_MOVES = 300

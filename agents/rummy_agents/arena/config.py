@@ -9,8 +9,15 @@ from rummy_agents.arena.settings import checked_seed_or_secret
 from rummy_agents.processes.limits import Limits
 from rummy_env import MAX_PLAYERS, InputError, Rules
 from rummy_env.errors import quoted
-from rummy_env.inputs.files import PathLike, error_context, find_config, read_toml
-from rummy_env.inputs.validate import boolean, integer, known_keys
+from rummy_env.inputs import (
+    PathLike,
+    boolean,
+    error_context,
+    find_config,
+    integer,
+    known_keys,
+    read_toml,
+)
 
 
 def _agents(name: str, value: Any) -> Any:

@@ -25,11 +25,9 @@ from rummy_agents.arena.statistics.sequential import ERROR_RATE, MARGIN, decide
 from rummy_agents.processes.limits import MEMORY, Limits
 from rummy_agents.processes.limits import SECONDS_PER_MOVE as SECONDS_PER_MOVE
 from rummy_agents.tables import Printable, Table
-from rummy_env import MAX_PLAYERS, InputError, Rules
+from rummy_env import MAX_PLAYERS, InputError, Rules, RulesLike
 from rummy_env.compiled import NOBODY
-from rummy_env.game.rules import RulesLike
-from rummy_env.inputs.files import PathLike
-from rummy_env.inputs.validate import MAX_SEED, integer
+from rummy_env.inputs import MAX_SEED, PathLike, integer
 
 MAX_MATCHES = 10_000_000
 MAX_WORKERS = 256

@@ -13,7 +13,7 @@ from rummy_agents.arena.statistics.results import SECRET
 from rummy_agents.loading.names import resolve
 from rummy_env import InputError
 from rummy_env.errors import unknown
-from rummy_env.formats.rules import stored_options, stored_rules
+from rummy_env.formats import stored_options, stored_rules
 
 DROPPED = "the organiser has taken it out"
 

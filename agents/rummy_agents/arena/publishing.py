@@ -14,7 +14,7 @@ from rummy_agents.arena.reports.spreadsheet import csv_text
 from rummy_agents.arena.statistics.results import TournamentResult
 from rummy_agents.arena.statistics.scores import Style
 from rummy_env.errors import printable
-from rummy_env.inputs.files import error_context, write_atomically
+from rummy_env.inputs import error_context, write_atomically
 
 ASIDE = "unpublished"
 _RATINGS = ("agent", "rating", "low", "high", "matches", "win_rate", "forfeits")

@@ -11,7 +11,7 @@ from rummy_agents.arena.statistics.results import SECRET
 from rummy_agents.processes.limits import Limits
 from rummy_env import InputError, Rules
 from rummy_env.errors import quoted
-from rummy_env.inputs.validate import MAX_SEED, integer
+from rummy_env.inputs import MAX_SEED, integer
 
 _LIMITS = vars(Limits(retire_after=5))
 DEFAULTS = {

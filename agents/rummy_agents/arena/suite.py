@@ -14,7 +14,7 @@ from rummy_agents.arena.statistics.performance import performance_rating
 from rummy_agents.arena.statistics.scores import SCORE_HEADINGS, AgentScore
 from rummy_agents.tables import Printable, Table
 from rummy_env import InputError, Rules
-from rummy_env.inputs.validate import boolean, integer
+from rummy_env.inputs import boolean, integer
 
 # Nothing below may change, nor the rules, nor how these rivals play, without a new version.
 # No two scorecards of different suites or games share a version: 1 and 2 had `take_back`.

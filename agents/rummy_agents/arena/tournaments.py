@@ -28,11 +28,9 @@ from rummy_agents.arena.scheduling.schedule import (
 from rummy_agents.arena.settings import DEFAULTS, limits_in, plan_for, size_of
 from rummy_agents.arena.statistics.results import SECRET, TournamentResult
 from rummy_agents.arena.statistics.standings import standings
-from rummy_env import InputError, Record
+from rummy_env import InputError, Record, RulesLike
 from rummy_env.errors import printable
-from rummy_env.game.rules import RulesLike
-from rummy_env.inputs.files import PathLike
-from rummy_env.inputs.validate import integer
+from rummy_env.inputs import PathLike, integer
 
 ANCHOR = "greedy"
 

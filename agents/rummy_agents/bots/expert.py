@@ -57,7 +57,7 @@ from rummy_env.compiled import (
     turn_of,
     unseen_cards,
 )
-from rummy_env.inputs.validate import choice
+from rummy_env.inputs import choice
 
 _USUAL_CARD_POINTS = 7
 Boards = tuple[int, int, int, int]

@@ -6,7 +6,8 @@ import zlib
 from pathlib import Path, PureWindowsPath
 
 from rummy_agents.loading.bot_files import scratch_folder
-from rummy_env.errors import InputError, printable, quoted
+from rummy_env import InputError
+from rummy_env.errors import printable, quoted
 
 MAX_UNPACKED_BYTES = 256 << 20
 MAX_MEMBERS = 10_000

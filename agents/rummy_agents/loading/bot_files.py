@@ -12,7 +12,7 @@ import types
 import warnings
 from pathlib import Path
 
-from rummy_env.inputs.files import error_context, read_bytes
+from rummy_env.inputs import error_context, read_bytes
 
 MAX_SOURCE_BYTES = 4 << 20
 OUR_PACKAGES = {"rummy_env", "rummy_agents", "rummy_train", "rummy_app"}

@@ -17,7 +17,8 @@ from rummy_agents.loading.archives import archive_of
 from rummy_agents.loading.bot_files import MAX_SOURCE_BYTES
 from rummy_agents.loading.names import Recipe
 from rummy_agents.loading.programs import COMMAND_FILE, paths_in
-from rummy_env.errors import InputError, printable
+from rummy_env import InputError
+from rummy_env.errors import printable
 
 MAX_FILES = 20_000  # in one folder
 MAX_SENT_BYTES = 256 << 20

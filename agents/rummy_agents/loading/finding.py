@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from rummy_agents.loading.bot_files import nodes_of
+from rummy_env import InputError
 from rummy_env.agent import has_a_method
-from rummy_env.errors import InputError, printable
+from rummy_env.errors import printable
 
 _METHODS = ("choose", "act")
 

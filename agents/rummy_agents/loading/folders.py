@@ -11,7 +11,7 @@ from rummy_agents.loading.bot_files import MAX_SOURCE_BYTES, imported_neighbours
 from rummy_agents.loading.finding import plain_bots
 from rummy_agents.loading.programs import COMMAND_FILE, command_for, paths_in
 from rummy_env import InputError
-from rummy_env.inputs.files import error_context, read_bytes
+from rummy_env.inputs import error_context, read_bytes
 
 BEST_OF_RUN = "best.onnx"
 MAX_DEPTH = 5  # of folders within one hand-in

@@ -39,11 +39,10 @@ from rummy_agents.networks.model_card import MAX_MODEL_BYTES
 from rummy_agents.processes.program import Program
 from rummy_agents.search.expert_search import Search
 from rummy_agents.search.network_search import network_agent
+from rummy_env import InputError
 from rummy_env.agent import PerGame, has_a_method
-from rummy_env.errors import InputError, describe_failure, printable, unknown
-from rummy_env.inputs.files import PathLike, error_context, read_bytes
-from rummy_env.inputs.options import split_options
-from rummy_env.inputs.validate import known_keys
+from rummy_env.errors import describe_failure, printable, unknown
+from rummy_env.inputs import PathLike, error_context, known_keys, read_bytes, split_options
 
 BUILT_IN: dict[str, Callable[..., Agent]] = {
     "random": Random,

@@ -9,8 +9,9 @@ import sys
 from pathlib import Path
 
 from rummy_agents.loading.bot_files import MAX_SOURCE_BYTES, nodes_of
-from rummy_env.errors import InputError, printable
-from rummy_env.inputs.files import read_bytes, read_text
+from rummy_env import InputError
+from rummy_env.errors import printable
+from rummy_env.inputs import read_bytes, read_text
 
 PREFIX = "exec:"
 COMMAND_FILE = ".exec"

@@ -6,11 +6,9 @@ from typing import Any
 from rummy_agents.networks.model_card import MAX_MODEL_BYTES, ModelCard, labelled
 from rummy_agents.networks.neural import Neural
 from rummy_agents.networks.payoff import Payoff
-from rummy_env import OBSERVATIONS, InputError, Rules
+from rummy_env import OBSERVATIONS, InputError, Rules, RulesLike
 from rummy_env.errors import quoted
-from rummy_env.game.rules import RulesLike
-from rummy_env.inputs.files import PathLike, error_context, read_bytes, write_atomically
-from rummy_env.inputs.validate import choice
+from rummy_env.inputs import PathLike, choice, error_context, read_bytes, write_atomically
 
 _TOO_LARGE = f"with its weights it is over the limit of {MAX_MODEL_BYTES >> 20} MB"
 

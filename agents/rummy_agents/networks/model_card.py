@@ -10,13 +10,9 @@ from typing import Any
 from rummy_agents.networks.payoff import Payoff
 from rummy_env import ENCODING_VERSION, OBSERVATIONS, InputError, Rules
 from rummy_env.errors import printable, quoted
-from rummy_env.formats.rules import stored_options, stored_rules
-from rummy_env.game.observations import Encoding
-from rummy_env.inputs.files import (
-    check_format,
-    parse_json,
-)
-from rummy_env.inputs.validate import boolean, choice, settings_from
+from rummy_env.formats import stored_options, stored_rules
+from rummy_env.inputs import boolean, check_format, choice, parse_json, settings_from
+from rummy_env.sim import Encoding
 
 FORMAT, VERSION = "rummy500-agent", 1
 METADATA_KEY = "rummy500"

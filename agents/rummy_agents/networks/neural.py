@@ -12,7 +12,7 @@ from rummy_env import Game, InputError, Rules, Views
 from rummy_env.agent import check_to_move
 from rummy_env.compiled import Array, kernel, pick, split
 from rummy_env.errors import printable
-from rummy_env.inputs.validate import real
+from rummy_env.inputs import real
 
 _INPUT_TYPES = {
     "tensor(int8)": np.int8,

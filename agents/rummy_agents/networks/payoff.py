@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from rummy_env import EPISODES, REWARDS
-from rummy_env.inputs.validate import check_settings, choice, real, setting
+from rummy_env.inputs import check_settings, choice, real, setting
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import psutil
 
-from rummy_env.inputs.validate import check_settings, integer, real, setting
+from rummy_env.inputs import check_settings, integer, real, setting
 
 SECONDS_PER_MOVE = 10.0
 MEMORY = 4096  # MB

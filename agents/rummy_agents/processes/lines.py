@@ -13,7 +13,7 @@ import threading
 import time
 from typing import IO
 
-from rummy_env.game.cards import MAX_TEXT
+from rummy_env import MAX_TEXT
 
 
 class PolledLines:

@@ -31,13 +31,11 @@ from rummy_agents.processes.watchdog import (
     offspring,
     start_watched,
 )
-from rummy_env import IllegalMove, InputError, Move, View
+from rummy_env import MOVES, IllegalMove, InputError, Move, View, to_action, view_as_json
 from rummy_env.agent import BotFailure
 from rummy_env.errors import printable, quoted
-from rummy_env.game.match_ids import MatchId
-from rummy_env.game.notation import MOVES, to_action
-from rummy_env.game.view_json import view_as_json
-from rummy_env.inputs.validate import checked_seed
+from rummy_env.inputs import checked_seed
+from rummy_env.sim import MatchId
 
 PROTOCOL = 1
 SECONDS_TO_START = 3  # on top of the limit for its first move

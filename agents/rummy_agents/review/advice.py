@@ -15,7 +15,7 @@ from rummy_agents.valuation import chances_after, may_end_the_match
 from rummy_env import Move, View, Views
 from rummy_env.agent import check_to_move
 from rummy_env.compiled import Array
-from rummy_env.inputs.validate import integer
+from rummy_env.inputs import integer
 
 MAX_MOVES = 100
 _MOVES, _ROUNDS = 5, 2

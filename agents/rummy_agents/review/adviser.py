@@ -13,7 +13,7 @@ from rummy_agents.valuation import expected_leads, valuer_of
 from rummy_env import Game, Move, View, Views
 from rummy_env.agent import Assessment, BotFailure
 from rummy_env.errors import describe_failure, printable
-from rummy_env.inputs.validate import checked_seed
+from rummy_env.inputs import checked_seed
 
 
 class Impression(NamedTuple):

@@ -6,12 +6,9 @@ from numbers import Number
 from pathlib import Path
 from typing import Any
 
-from rummy_env import Game, InputError, Rules, View, Views
+from rummy_env import KEYS, Game, InputError, Rules, RulesLike, View, Views
 from rummy_env.agent import check_to_move
-from rummy_env.game.positions import KEYS
-from rummy_env.game.rules import RulesLike
-from rummy_env.inputs.files import PathLike, error_context, parse_json, read_text, read_toml
-from rummy_env.inputs.validate import known_keys
+from rummy_env.inputs import PathLike, error_context, known_keys, parse_json, read_text, read_toml
 
 Position = Mapping[str, Any] | PathLike
 

@@ -8,8 +8,7 @@ from typing import Any
 from rummy_agents.review.positions import position_of
 from rummy_agents.tables import Printable, Table
 from rummy_env import Move, Record, View
-from rummy_env.render.scene import Scene
-from rummy_env.render.text import draw_text
+from rummy_env.render import Scene, draw_text
 
 KINDS = ("draw", "take", "meld", "layoff", "discard", "pass")
 CLEAR_GAIN, _GAIN_OVER_LIKELY = 3, 40  # points

@@ -13,8 +13,7 @@ from rummy_agents.review.results import Decision, Review, Reviews
 from rummy_agents.review.sources import games_in
 from rummy_env import InputError, Record
 from rummy_env.errors import quoted
-from rummy_env.inputs.files import PathLike
-from rummy_env.inputs.validate import integer
+from rummy_env.inputs import PathLike, integer
 
 Progress = Callable[[int, int], object]
 MAX_WORKERS = 64

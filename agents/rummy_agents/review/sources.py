@@ -10,8 +10,8 @@ from rummy_agents.arena.play import transcripts
 from rummy_agents.arena.play.store import has_store, open_store
 from rummy_env import InputError, Record
 from rummy_env.errors import printable
-from rummy_env.inputs.files import PathLike
-from rummy_env.records.record_files import count_records, pick_records
+from rummy_env.inputs import PathLike
+from rummy_env.records import count_records, pick_records
 
 Games = Iterator[tuple[int, Record]]
 

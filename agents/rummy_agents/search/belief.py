@@ -12,9 +12,8 @@ import numpy as np
 from rummy_agents.search.clues import KINDS, hand_clues, table_clues, with_joker
 from rummy_env import Views
 from rummy_env.compiled import Array, kernel, pick, split
-from rummy_env.game.game_array import GameArray
-from rummy_env.game.task import MAX_GAMES, checked_size, sample_seeds
-from rummy_env.inputs.validate import integer
+from rummy_env.inputs import integer
+from rummy_env.sim import MAX_GAMES, GameArray, checked_size, sample_seeds
 
 SHIPPED = Path(__file__).parents[1] / "weights" / "belief.json"
 _STREAM = 100  # of a world's key, apart from those that shuffle its other cards

@@ -4,7 +4,7 @@ import numpy as np
 
 from rummy_env import Views
 from rummy_env.compiled import CARDS, SUITS, Array
-from rummy_env.game.observations import Encoding
+from rummy_env.sim import Encoding
 
 KINDS = CARDS + 1  # the cards and the joker, whatever the rules
 

@@ -38,7 +38,7 @@ from rummy_env.compiled import (
     split,
     turn_of,
 )
-from rummy_env.inputs.validate import integer, real
+from rummy_env.inputs import integer, real
 
 _CANDIDATES = 4
 _MATCH_POINTS = 100  # what winning the match is worth beyond the deal's own points

@@ -13,8 +13,8 @@ from rummy_env import InputError, Rules, Views
 from rummy_env.agent import Adapter
 from rummy_env.compiled import Array
 from rummy_env.errors import printable
-from rummy_env.game.task import sample_seeds
-from rummy_env.inputs.validate import integer
+from rummy_env.inputs import integer
+from rummy_env.sim import sample_seeds
 
 DEFAULT_SAMPLES, MAX_SAMPLES = 128, 10_000
 _PLAUSIBLE, _MOST_MOVES = 0.02, 8

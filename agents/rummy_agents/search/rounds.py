@@ -10,9 +10,7 @@ from rummy_agents.search.match_value import match_values
 from rummy_env import Views
 from rummy_env.agent import Adapter
 from rummy_env.compiled import Array
-from rummy_env.game.game_array import GameArray
-from rummy_env.game.task import Task
-from rummy_env.stepper.stepper import CALLER, Stepper
+from rummy_env.sim import CALLER, GameArray, Stepper, Task
 
 # From views to the action that a network likes best in each, and its value.
 Judge = Callable[[Views], tuple[Array, Array]]

@@ -4,13 +4,11 @@ from argparse import Namespace
 from contextlib import nullcontext
 from typing import Any
 
-from rummy_agents.review import advise, view_of
-from rummy_agents.review.positions import known_position_keys, read_position_file
+from rummy_agents.review import advise, known_position_keys, read_position_file, view_of
 from rummy_app.commands.common import given, print_result
 from rummy_env import InputError, View
-from rummy_env.inputs.files import error_context, parse_json
-from rummy_env.render.scene import Scene
-from rummy_env.render.text import draw_text
+from rummy_env.inputs import error_context, parse_json
+from rummy_env.render import Scene, draw_text
 
 _AS_THEY_ARE = ("pile", "melded", "totals", "phase", "owed", "barred", "discarder")
 

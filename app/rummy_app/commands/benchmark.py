@@ -2,8 +2,7 @@
 
 from argparse import Namespace
 
-from rummy_agents.arena import benchmark
-from rummy_agents.arena.play.forfeits import no_forfeit_warnings
+from rummy_agents.arena import benchmark, no_forfeit_warnings
 from rummy_app.commands.common import arena_settings, given, print_result
 
 

@@ -7,10 +7,9 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from rummy_agents.arena import match
-from rummy_agents.arena.play.forfeits import no_forfeit_warnings
+from rummy_agents.arena import match, no_forfeit_warnings
 from rummy_app.commands.common import arena_settings, given, print_result
-from rummy_env.inputs.files import error_context
+from rummy_env.inputs import error_context
 
 
 def run(arguments: Namespace) -> None:

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from rummy_agents.review.sources import games_in
+from rummy_agents.review import games_in
 from rummy_app.arguments.common import warn_if_given
 from rummy_env import InputError, Record, write_records
 from rummy_env.errors import printable
-from rummy_env.inputs.validate import integer
-from rummy_env.records.replay import moments, transcript, write_gif
+from rummy_env.inputs import integer
+from rummy_env.records import moments, transcript, write_gif
 
 
 def run(arguments: Namespace) -> None:

@@ -2,15 +2,19 @@
 
 from argparse import Namespace
 
-from rummy_agents.arena.play.progress import progress_bar
-from rummy_agents.review import Review, Reviews
-from rummy_agents.review.adviser import Adviser
-from rummy_agents.review.results import WORST
-from rummy_agents.review.reviewing import each_review
-from rummy_agents.review.sources import games_in, spaced_games_in
+from rummy_agents.arena import progress_bar
+from rummy_agents.review import (
+    WORST,
+    Adviser,
+    Review,
+    Reviews,
+    each_review,
+    games_in,
+    spaced_games_in,
+)
 from rummy_app.commands.common import print_result
 from rummy_env import Record
-from rummy_env.inputs.validate import integer
+from rummy_env.inputs import integer
 
 _MOST = 10**9
 

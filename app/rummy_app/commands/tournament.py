@@ -5,20 +5,23 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from rummy_agents.arena import extend_tournament, tournament
-from rummy_agents.arena.config import read_config
-from rummy_agents.arena.field import entries_from, is_checkpoints, is_folder_of_entries
-from rummy_agents.arena.plans import (
+from rummy_agents.arena import (
     Plan,
+    entries_from,
+    extend_tournament,
+    has_store,
+    is_checkpoints,
+    is_folder_of_entries,
+    no_forfeit_warnings,
     outsiders,
     plan_in,
+    read_config,
     rescanned,
+    tournament,
     with_dropped,
     with_latecomers,
 )
-from rummy_agents.arena.play.forfeits import no_forfeit_warnings
-from rummy_agents.arena.play.store import has_store
-from rummy_agents.processes.limits import SECONDS_PER_MOVE
+from rummy_agents.sandbox import SECONDS_PER_MOVE
 from rummy_app.arguments.contests import CONTEST_MATCHES, CONTEST_MOVES
 from rummy_app.commands.common import arena_settings, given, print_result
 from rummy_env import InputError

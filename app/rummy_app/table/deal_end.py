@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from rummy_env import Game, InputError, Record
-from rummy_env.game.history import Deal
+from rummy_env import Deal, Game, InputError, Record
 
 
 def game_after(record: Record, moves: int) -> Game:

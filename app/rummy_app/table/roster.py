@@ -9,15 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from rummy_agents.agent import Agent
-from rummy_agents.arena.matches import SECONDS_PER_MOVE
-from rummy_agents.arena.play.entrants import Entrant
-from rummy_agents.arena.play.players import Player
-from rummy_agents.bots.weights import STYLES
-from rummy_agents.champion import LEVELS
-from rummy_env import InputError, Move, Rules, View, Views
+from rummy_agents import LEVELS, Agent
+from rummy_agents.arena import SECONDS_PER_MOVE, Entrant, Player
+from rummy_agents.bots import STYLES
+from rummy_env import InputError, Move, Rules, View, Views, refusal
 from rummy_env.errors import printable, unknown
-from rummy_env.game.refusals import refusal
 
 DEFAULT_AGENT = "champion"
 # The opponents and advisers on offer, in the order of the page's lists.

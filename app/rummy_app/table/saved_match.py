@@ -8,7 +8,7 @@ from pathlib import Path
 from rummy_app.table.roster import Roster
 from rummy_env import Game, IllegalMove, InputError, Move, Record, View
 from rummy_env.errors import printable
-from rummy_env.inputs.files import write_atomically
+from rummy_env.inputs import write_atomically
 
 SEAT = 0
 YOU = "you"

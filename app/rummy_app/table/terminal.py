@@ -7,11 +7,9 @@ from rummy_app.table.deal_end import DealEnd
 from rummy_app.table.roster import DEFAULT_AGENT, Roster
 from rummy_app.table.saved_match import SEAT, SavedMatch
 from rummy_app.table.wording import distinct_names, kind_of, question
-from rummy_env import InputError
+from rummy_env import InputError, meld_moves, parse_cards
 from rummy_env.errors import printable
-from rummy_env.game.cards import parse_cards
-from rummy_env.game.melding import meld_moves
-from rummy_env.records.replay import why_it_ended
+from rummy_env.records import why_it_ended
 from rummy_env.render import Scene, render
 
 _HELP = """\

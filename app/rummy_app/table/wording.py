@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from rummy_env import Event, Move, View
-from rummy_env.game.melding import meld_reached
+from rummy_env import Event, Move, View, meld_reached
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

@@ -7,10 +7,8 @@ from typing import Any
 from rummy_app.table.deal_end import DealEnd
 from rummy_app.table.rulebook import explain
 from rummy_app.table.wording import distinct_names, in_words, kind_of, question
-from rummy_env import Event, Game, Move, Record, View
-from rummy_env.game.cards import Card, Meld
-from rummy_env.game.melding import meld_reached
-from rummy_env.records.replay import why_it_ended
+from rummy_env import Card, Event, Game, Meld, Move, Record, View, meld_reached
+from rummy_env.records import why_it_ended
 from rummy_env.render import Scene
 
 _LOG_LENGTH = 40

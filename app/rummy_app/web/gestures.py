@@ -4,10 +4,18 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from rummy_env import Game, IllegalMove, Move
-from rummy_env.game.cards import Meld, parse_cards
-from rummy_env.game.melding import Ways, lay_off_ways, meld_reached, meld_ways
-from rummy_env.inputs.validate import integer
+from rummy_env import (
+    Game,
+    IllegalMove,
+    Meld,
+    Move,
+    Ways,
+    lay_off_ways,
+    meld_reached,
+    meld_ways,
+    parse_cards,
+)
+from rummy_env.inputs import integer
 
 
 class Turn(BaseModel):

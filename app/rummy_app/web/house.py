@@ -11,7 +11,7 @@ from rummy_app.table.seating import possible_tables, table_rules
 from rummy_app.web.names import original_name
 from rummy_env import Rules
 from rummy_env.errors import unknown
-from rummy_env.inputs.validate import known_keys
+from rummy_env.inputs import known_keys
 
 
 class ChosenRules(BaseModel):

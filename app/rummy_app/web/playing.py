@@ -20,7 +20,7 @@ from rummy_app.web.names import PageResponse, original_name
 from rummy_app.web.replaying import replay_routes
 from rummy_env import Game, InputError, Record
 from rummy_env.errors import printable
-from rummy_env.inputs.validate import checked_seed
+from rummy_env.inputs import checked_seed
 from rummy_env.render import Scene
 
 MAX_OPEN = 32  # beyond this, the match idle longest is closed; it reopens from its record

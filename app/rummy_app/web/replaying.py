@@ -13,8 +13,8 @@ from rummy_app.web.describing import describe, describe_advice, describe_end, de
 from rummy_app.web.names import original_name
 from rummy_app.web.reviewing import Reviewer
 from rummy_env import Game, InputError, Record, View
-from rummy_env.inputs.validate import integer
-from rummy_env.records.replay import scene_of
+from rummy_env.inputs import integer
+from rummy_env.records import scene_of
 
 MAX_GAMES = 200
 

@@ -16,7 +16,7 @@ from fastapi.staticfiles import StaticFiles
 from rummy_app.web.guard import HOST, Guard
 from rummy_app.web.names import PageResponse
 from rummy_env import InputError
-from rummy_env.inputs.validate import integer
+from rummy_env.inputs import integer
 
 DEFAULT_PORT = 8500
 _STATIC = Path(__file__).with_name("static")

@@ -74,11 +74,12 @@ def test_gymnasium_s_checker_and_wrappers_take_version_1():
     assert (observations % 1 != 0).any()
 
 
-def test_version_0_keeps_its_defaults():
-    with pytest.warns(DeprecationWarning, match="out of date"):
-        envs, env = gymnasium.make_vec("Rummy500-v0", 2), gymnasium.make("Rummy500-v0")
-    assert envs.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP
-    assert envs.reset()[0].dtype == env.reset()[0].dtype == np.int8
+def test_the_classes_have_the_defaults_of_the_registered_environments():
+    bot = Counting()
+    for envs in (gymnasium.make_vec(ID, 2), rummy_env.GymVectorEnv(2, bot)):
+        assert envs.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP
+        assert envs.reset()[0].dtype == np.float32
+    assert gymnasium.make(ID).reset()[0].dtype == rummy_env.GymEnv(bot).reset()[0].dtype
 
 
 class Counting:

@@ -12,7 +12,7 @@ import rummy_agents
 from playing import some_legal
 from rummy_env import IllegalMove, InputError, Move, Rules
 
-ID = "rummy_env:Rummy500-v0"
+ID = "rummy_env:Rummy500-v1"
 SHORT = Rules(players=3, hand_size=4, rummy_call=True, target=60, max_deals=3, max_turns=20)
 
 
@@ -70,7 +70,7 @@ def test_the_vector_agrees_with_single_environments():
         "seat": "rotate",
         "reward": "dense",
     }
-    vector = gymnasium.make_vec(ID, num_envs=4, **settings)
+    vector = gymnasium.make_vec(ID, num_envs=4, autoreset_mode="SameStep", **settings)
     singles = gymnasium.vector.SyncVectorEnv(
         [lambda: gymnasium.make(ID, **settings)] * 4,
         autoreset_mode=vector.metadata["autoreset_mode"],

@@ -8,12 +8,11 @@ from typing import Any
 from sb3_contrib import MaskablePPO
 from torch import Tensor, nn
 
-from rummy_agents.networks.model_card import ModelCard
-from rummy_env import MAX_PLAYERS, OBSERVATIONS, InputError, Rules
+from rummy_agents.networks import ModelCard
+from rummy_env import MAX_PLAYERS, OBSERVATIONS, InputError, Rules, RulesLike
 from rummy_env.errors import printable
-from rummy_env.game.observations import Encoding
-from rummy_env.game.rules import RulesLike
-from rummy_env.inputs.files import error_context, write_atomically
+from rummy_env.inputs import error_context, write_atomically
+from rummy_env.sim import Encoding
 from rummy_train.interop.normalisation import (
     Normalised,
     check_needs_no_statistics,

@@ -10,8 +10,8 @@ from ray.rllib.core.rl_module.torch import TorchRLModule
 from ray.rllib.env.multi_agent_env import MultiAgentEnv
 
 import rummy_env
-from rummy_env.game.rules import RulesLike
-from rummy_env.inputs.files import PathLike, write_atomically
+from rummy_env import RulesLike
+from rummy_env.inputs import PathLike, write_atomically
 from rummy_train.config import NetworkSettings, TrainConfig
 from rummy_train.networks.cards import CardNetwork
 from rummy_train.networks.export import Exporter

@@ -7,11 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from rummy_agents.arena.head_to_head import head_to_head
-from rummy_agents.arena.play.blocks import block_seed
-from rummy_agents.arena.statistics.ratings import Meeting, rate
-from rummy_agents.arena.statistics.scores import AgentScore, Scores
-from rummy_agents.networks.neural import Neural
+from rummy_agents.arena import AgentScore, Meeting, Scores, block_seed, head_to_head, rate
+from rummy_agents.networks import Neural
 from rummy_env import Rules
 from rummy_env.compiled import Array
 from rummy_train.config import TrainConfig

@@ -5,7 +5,7 @@ from typing import Any
 
 import rummy_agents
 from rummy_env.agent import Adapter
-from rummy_env.inputs.files import error_context
+from rummy_env.inputs import error_context
 from rummy_train.config import POOL, SELF, TrainConfig
 from rummy_train.own_code import refuse_stand_in
 

@@ -7,15 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import rummy_agents
-from rummy_agents.networks.model_card import ModelCard
-from rummy_agents.networks.payoff import Payoff
-from rummy_agents.search.rounds import Judge, Rivals, value_after_a_round
-from rummy_env import MAX_PLAYERS, InputError, Rules, Views
+from rummy_agents.networks import ModelCard, Payoff
+from rummy_agents.search import Judge, Rivals, value_after_a_round
+from rummy_env import MAX_PLAYERS, InputError, Rules, RulesLike, Views
 from rummy_env.agent import Adapter
 from rummy_env.compiled import Array
-from rummy_env.game.rules import RulesLike
-from rummy_env.game.task import Task, checked_size
-from rummy_env.stepper.stepper import CALLER
+from rummy_env.sim import CALLER, Task, checked_size
 from rummy_train.config import SELF, opponent_shares
 from rummy_train.learn.shaping import Shaping
 from rummy_train.learn.table import Table

@@ -12,9 +12,7 @@ from torch import Tensor
 from rummy_env import Record
 from rummy_env.agent import Adapter
 from rummy_env.compiled import Array
-from rummy_env.game.game_array import GameArray
-from rummy_env.game.task import Task
-from rummy_env.stepper.stepper import Stepper
+from rummy_env.sim import GameArray, Stepper, Task
 from rummy_train.learn import replicas
 from rummy_train.learn.choices import LegalChoices
 from rummy_train.learn.ppo import SelfPlayPPO

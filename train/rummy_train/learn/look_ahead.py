@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rummy_agents.search.rounds import plausible_moves
+from rummy_agents.search import plausible_moves
 from rummy_env import Views
 from rummy_env.compiled import Array
 from rummy_train.learn.games import SelfPlayGames

@@ -8,7 +8,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from rummy_env.game.observations import Encoding
+from rummy_env.sim import Encoding
 from rummy_train.learn.choices import LegalChoices
 from rummy_train.learn.machine import has_bfloat16
 

@@ -6,9 +6,7 @@ import numpy as np
 
 from rummy_env import InputError, Views
 from rummy_env.compiled import Array
-from rummy_env.game.game_array import GameArray
-from rummy_env.game.task import Task
-from rummy_env.stepper.stepper import Stepper
+from rummy_env.sim import GameArray, Stepper, Task
 
 # From the movers' views, their actions and their views afterwards, to an extra reward for each.
 Shaping = Callable[[Views, Array, Views], Array]

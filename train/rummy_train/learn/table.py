@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from rummy_agents.search.match_value import match_values
-from rummy_env import EPISODES
+from rummy_agents.search import match_values
 from rummy_env.agent import Adapter
 from rummy_env.compiled import Array
-from rummy_env.game.task import Task, first_seeds
-from rummy_env.stepper.stepper import CALLER, Stepper
+from rummy_env.sim import CALLER, Stepper, Task, first_seeds
 from rummy_train.learn.episodes import Episodes
 from rummy_train.learn.shaping import Shaping, play_shaped
 
@@ -82,7 +80,7 @@ class Table:
     def _report(self, rewards: Array, ended: Array) -> None:
         self._episodes.add_rewards(rewards)
         self.infos = self._episodes.finish(ended)
-        if EPISODES[self.stepper.task.episode] == "match":
+        if self.stepper.task.episode == "match":
             winners = self.stepper.games.seen["winner"]
             for row in self.stepper.ended_rows().tolist():
                 self.infos[row]["is_success"] = bool(winners[row] == self._episodes.seats[row])

@@ -8,11 +8,9 @@ from numpy.typing import DTypeLike
 from stable_baselines3.common.vec_env import VecEnv
 
 import rummy_agents
-from rummy_env import InputError
+from rummy_env import InputError, RulesLike
 from rummy_env.compiled import Array
-from rummy_env.game.rules import RulesLike
-from rummy_env.game.task import Task, checked_size
-from rummy_env.stepper.versus import Versus
+from rummy_env.sim import Task, Versus, checked_size
 
 
 class RummyVecEnv(VecEnv):

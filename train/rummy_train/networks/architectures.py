@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from rummy_env import InputError
 from rummy_env.errors import describe_failure, quoted
-from rummy_env.game.observations import Encoding
+from rummy_env.sim import Encoding
 from rummy_train.config import NetworkSettings, OwnNetwork
 from rummy_train.networks.cards import CardNetwork, NeighbourNetwork
 from rummy_train.networks.layers import input_scales, linear

@@ -26,7 +26,7 @@ from rummy_env.compiled import (
     cards_of,
     shape_of,
 )
-from rummy_env.game.observations import Encoding
+from rummy_env.sim import Encoding
 from rummy_train.config import NetworkSettings
 from rummy_train.networks.layers import input_scales, linear
 

@@ -16,15 +16,11 @@ import torch
 from onnx import numpy_helper
 from torch import nn
 
-from rummy_agents.networks.model_card import ModelCard, labelled, open_session
-from rummy_agents.networks.neural import Neural
-from rummy_agents.networks.payoff import Payoff
-from rummy_env import Batch, InputError, Rules
+from rummy_agents.networks import ModelCard, Neural, Payoff, labelled, open_session
+from rummy_env import Batch, InputError, Rules, RulesLike
 from rummy_env.compiled import Array
 from rummy_env.errors import describe_failure, printable
-from rummy_env.game.rules import RulesLike
-from rummy_env.inputs.files import PathLike, error_context, write_atomically
-from rummy_env.inputs.validate import settings_from
+from rummy_env.inputs import PathLike, error_context, settings_from, write_atomically
 from rummy_train.config import NetworkSettings, TrainConfig, grows_into
 from rummy_train.networks.architectures import build_network
 from rummy_train.networks.cards import CardNetwork

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from rummy_env.game.observations import Encoding
+from rummy_env.sim import Encoding
 from rummy_train.config import NetworkSettings
 from rummy_train.networks.cards import NeighbourNetwork
 

@@ -14,12 +14,18 @@ from typing import Any
 import numpy as np
 
 import rummy_agents
-from rummy_agents.arena.head_to_head import head_to_head
+from rummy_agents.arena import head_to_head
 from rummy_agents.tables import Printable, Table
 from rummy_env import InputError
 from rummy_env.errors import printable
-from rummy_env.inputs.files import PathLike, error_context, parse_json, read_text, write_atomically
-from rummy_env.inputs.validate import integer
+from rummy_env.inputs import (
+    PathLike,
+    error_context,
+    integer,
+    parse_json,
+    read_text,
+    write_atomically,
+)
 from rummy_train.config import TrainConfig
 from rummy_train.own_code import is_stand_in
 from rummy_train.run.folder import RunFolder

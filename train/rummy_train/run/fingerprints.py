@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from stable_baselines3.common.callbacks import CallbackList, ConvertCallback, EventCallback
 
-from rummy_agents.loading.names import resolve
+from rummy_agents import resolve
 from rummy_train.config import POOL, SELF, OwnNetwork, TrainConfig
 from rummy_train.installed import is_installed
 from rummy_train.own_code import load_code

@@ -10,20 +10,20 @@ from typing import Any
 
 import tomli_w
 
-from rummy_agents.loading.folders import BEST_OF_RUN
-from rummy_agents.networks.neural import Neural
+from rummy_agents import BEST_OF_RUN
+from rummy_agents.networks import Neural
 from rummy_env import ENCODING_VERSION, InputError
 from rummy_env.errors import printable
-from rummy_env.inputs.files import (
+from rummy_env.inputs import (
     PathLike,
     check_format,
     error_context,
     parse_json,
     read_text,
     read_toml,
+    settings_from,
     write_atomically,
 )
-from rummy_env.inputs.validate import settings_from
 from rummy_train.config import TrainConfig
 from rummy_train.run.failures import WriteFailure, is_out_of_memory, shell_word, writing
 from rummy_train.run.progress import updates_after

@@ -9,9 +9,9 @@ from typing import Any
 
 from stable_baselines3.common.logger import KVWriter
 
-from rummy_agents.arena.reports.spreadsheet import csv_text
+from rummy_agents.arena import csv_text
 from rummy_env.errors import printable
-from rummy_env.inputs.files import write_atomically
+from rummy_env.inputs import write_atomically
 from rummy_train.league.ladder import Ladder
 from rummy_train.run.board import Board
 from rummy_train.run.charts import draw_charts

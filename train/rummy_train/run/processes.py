@@ -12,9 +12,9 @@ from unittest import mock
 
 from loky import cpu_count
 
-from rummy_agents.processes.watchdog import OWN_GROUP, kill_with_offspring
+from rummy_agents.sandbox import OWN_GROUP, kill_with_offspring
 from rummy_env import InputError
-from rummy_env.inputs.validate import choice, integer
+from rummy_env.inputs import choice, integer
 from rummy_train.config import TrainConfig
 from rummy_train.run.memory import free_memory
 

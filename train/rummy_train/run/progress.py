@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from rummy_env.errors import printable
-from rummy_env.inputs.files import write_atomically
+from rummy_env.inputs import write_atomically
 from rummy_train.run.failures import WriteFailure, writing
 
 PPO_COLUMNS = (

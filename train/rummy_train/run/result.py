@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rummy_agents.arena.statistics.pace import PACE_HEADINGS, Pace
-from rummy_agents.arena.statistics.scores import SCORE_HEADINGS, AgentScore, describe_endings
+from rummy_agents.arena import PACE_HEADINGS, SCORE_HEADINGS, AgentScore, Pace, describe_endings
 from rummy_agents.tables import Printable, Table
 from rummy_train.run.failures import resume_command
 

@@ -6,10 +6,10 @@ import sys
 import warnings
 from typing import Any
 
-from rummy_agents.processes.watchdog import follow_parent
+from rummy_agents.sandbox import follow_parent
 from rummy_env import InputError
 from rummy_env.errors import printable
-from rummy_env.inputs.files import PathLike
+from rummy_env.inputs import PathLike
 from rummy_train.config import MPS_FALLBACK, NetworkSettings, TrainConfig
 from rummy_train.errors import PeerLost
 from rummy_train.league.league import League

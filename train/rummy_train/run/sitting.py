@@ -12,11 +12,11 @@ import torch
 from filelock import FileLock, Timeout
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 
-from rummy_agents.arena.statistics.scores import count_endings
-from rummy_agents.networks.neural import Neural
+from rummy_agents.arena import count_endings
+from rummy_agents.networks import Neural
 from rummy_env import InputError
 from rummy_env.errors import printable, quoted
-from rummy_env.inputs.files import PathLike, error_context
+from rummy_env.inputs import PathLike, error_context
 from rummy_train.config import TrainConfig
 from rummy_train.league.league import League
 from rummy_train.learn import replicas

@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import rummy_agents
-from rummy_agents.champion import network_of
-from rummy_agents.networks.neural import Neural
+from rummy_agents import network_of
+from rummy_agents.networks import Neural
 from rummy_env import InputError, Record, read_records
 from rummy_env.agent import Adapter
 from rummy_env.errors import printable
-from rummy_env.inputs.files import error_context
-from rummy_env.inputs.validate import settings_from
+from rummy_env.inputs import error_context, settings_from
 from rummy_train.config import NetworkSettings, TrainConfig, grows_into
 from rummy_train.league.league import load_agents
 from rummy_train.own_code import refuse_stand_in

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from rummy_env.formats.rules import stored_rules
-from rummy_env.inputs.files import error_context
+from rummy_env.formats import stored_rules
+from rummy_env.inputs import error_context
 
 # The settings that came after version 1, each with the value that runs had until then. A config
 # that does not name one means this value, whatever the default is today.

@@ -17,9 +17,8 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from torch import nn
 
-from rummy_agents.arena.play.blocks import block_seed
-from rummy_agents.arena.statistics.scores import Scores
-from rummy_agents.networks.neural import Neural
+from rummy_agents.arena import Scores, block_seed
+from rummy_agents.networks import Neural
 from rummy_train.config import POOL, TrainConfig
 from rummy_train.league.ladder import Ladder, judge
 from rummy_train.league.league import League

@@ -10,13 +10,10 @@ import numpy as np
 
 from rummy_agents.arena.play.players import Player
 from rummy_agents.text_agent import Exchange
-from rummy_env import Rules
+from rummy_env import Rules, refusal
 from rummy_env.agent import ServiceFailure
 from rummy_env.compiled import NOBODY, Array
-from rummy_env.game.match_ids import MatchId
-from rummy_env.game.refusals import refusal
-from rummy_env.game.task import Task
-from rummy_env.stepper.stepper import Stepper
+from rummy_env.sim import MatchId, Stepper, Task
 
 # Kept for each agent in each match, and stored in this order.
 COUNTS = ("total", "moves", "turns", "takes", "cards_taken", "outs", "caught_with", "seconds")

@@ -22,7 +22,7 @@ from rummy_env import Game, IllegalMove, InputError, Rules, Views
 from rummy_env.agent import ServiceFailure
 from rummy_env.compiled import NO_ACTION
 from rummy_env.errors import printable
-from rummy_env.game.match_ids import MatchId
+from rummy_env.sim import MatchId
 
 _SECONDS_TO_IMPORT = 600  # our own code, which may have to be compiled first
 

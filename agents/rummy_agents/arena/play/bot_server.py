@@ -23,7 +23,7 @@ from rummy_agents.text_agent import TextAgent, transcribed
 from rummy_env import Game, InputError, Rules, Views
 from rummy_env.agent import ServiceFailure
 from rummy_env.errors import describe_failure, printable
-from rummy_env.game.match_ids import MatchId
+from rummy_env.sim import MatchId
 
 
 class Loaded(NamedTuple):

@@ -25,7 +25,7 @@ from rummy_agents.processes.output import show_again
 from rummy_env import Game, InputError, Rules, Views
 from rummy_env.agent import Adapter
 from rummy_env.errors import printable, quoted
-from rummy_env.inputs.files import PathLike
+from rummy_env.inputs import PathLike
 
 # Rises whenever a built-in agent or the engine plays differently, to keep old results apart.
 PLAY_VERSION = 1

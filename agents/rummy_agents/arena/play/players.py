@@ -9,7 +9,7 @@ from rummy_agents.text_agent import Exchange, transcribed
 from rummy_env import Views
 from rummy_env.agent import Adapter
 from rummy_env.compiled import Array
-from rummy_env.game.match_ids import MatchId
+from rummy_env.sim import MatchId
 
 
 class Reply(NamedTuple):

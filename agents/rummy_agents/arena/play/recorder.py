@@ -10,8 +10,8 @@ from rummy_agents.arena.play.forfeits import record_of
 from rummy_env import Rules
 from rummy_env.compiled import NOBODY
 from rummy_env.errors import printable
-from rummy_env.inputs.files import PathLike
-from rummy_env.records.record_files import RecordWriter
+from rummy_env.inputs import PathLike
+from rummy_env.records import RecordWriter
 
 
 class Recorder:

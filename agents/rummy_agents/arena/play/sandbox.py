@@ -16,7 +16,7 @@ from rummy_agents.processes.limits import NOT_LOADED, TOO_SLOW, Limits, Lost, Ti
 from rummy_env import InputError, Views
 from rummy_env.agent import Fault
 from rummy_env.compiled import NO_ACTION, Array
-from rummy_env.game.match_ids import MatchId
+from rummy_env.sim import MatchId
 
 ABANDONED = "was retired"  # the reason in the matches that a hopeless job leaves unfinished
 

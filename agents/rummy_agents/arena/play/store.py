@@ -16,9 +16,8 @@ from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.processes.limits import MEMORY, Limits
 from rummy_env import InputError, Rules
 from rummy_env.errors import printable
-from rummy_env.formats.rules import stored_options, stored_rules
-from rummy_env.inputs.files import check_format, error_context
-from rummy_env.inputs.validate import checked_seed
+from rummy_env.formats import stored_options, stored_rules
+from rummy_env.inputs import check_format, checked_seed, error_context
 
 FILE = "results.sqlite"
 FORMAT, VERSION = "rummy500-results", 4

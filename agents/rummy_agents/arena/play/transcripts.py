@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from rummy_agents.arena.play.blocks import Played
-from rummy_env.inputs.files import PathLike, error_context
+from rummy_env.inputs import PathLike, error_context
 
 FILE = "transcripts.jsonl"
 _HEADER = {"format": "rummy500-transcript", "version": 1}

@@ -17,17 +17,23 @@ from rummy_env.game.match_ids import new_match_ids
 from rummy_env.game.notation import to_actions
 from rummy_env.game.refusals import refusal
 from rummy_env.game.rules import blank_games
-from rummy_env.game.task import Task
 from rummy_env.game.true_state import encode_states
 from rummy_env.inputs.files import PathLike
+from rummy_env.inputs.validate import integer
 from rummy_env.records.record import Record
 from rummy_env.records.record_files import RecordWriter
-from rummy_env.stepper.threads import run_in_threads
+from rummy_env.sim.threads import run_in_threads
+from rummy_env.task import Task
 
+MAX_GAMES = 1_000_000
 CALLER = -1  # as the agent in a seat: whoever calls `play`
 _FOLLOWING = np.zeros(0, np.uint64)  # as seeds: those that follow from the last games'
 _NO_ROWS = np.zeros(0, np.int64)
 _CACHED_GAMES = 512  # as many as stay in a processor's cache between being asked and being played
+
+
+def checked_size(name: str, size: Any) -> int:
+    return integer(name, size, 1, MAX_GAMES)
 
 
 class Step(NamedTuple):
@@ -58,7 +64,7 @@ class Stepper:
     ) -> None:
         """With `skips_forced`, a move that leaves a seat one legal move is followed by that."""
         self.task = task
-        self.rows = np.arange(size)
+        self.rows = np.arange(checked_size("size", size))
         self.games = GameArray(task.rules, blank_games(task.rules, size))
         self.seating = np.full((size, task.rules.players), CALLER)  # the agent in each seat
         self.waiting = np.full(size, HALTED)  # the agent to move
@@ -132,7 +138,7 @@ class Stepper:
         while len(rows):
             results = self.seating, self.waiting, self.statuses, self.rewards
             illegal, cramped = kernels.step(
-                rows, actions, games.records, games.log, task.episode, task.reward, *results
+                rows, actions, games.records, games.log, *task.codes, *results
             )
             if illegal != kernels.ALL_LEGAL:
                 raise self._refusal(rows, actions, illegal)
@@ -165,7 +171,7 @@ class Stepper:
         arrays = [array[part] for array in (actions, games.records, self.finished.records)]
         arrays += [observations, *[array[part] for array in step[1:]]]
         offset = task.encoding.standard_at
-        outcome = kernels.step_and_observe(games.log, task.episode, task.reward, offset, *arrays)
+        outcome = kernels.step_and_observe(games.log, *task.codes, offset, *arrays)
         if offset:
             games.add_extras(part, observations, task.encoding)
         if observations is not wanted:

@@ -9,15 +9,16 @@ import numpy as np
 from rummy_env.agent import Adapter
 from rummy_env.engine.actions import PASS
 from rummy_env.engine.cards import CARDS
-from rummy_env.engine.rewards import DEAL, POINTS_PER_REWARD, RUNNING, TERMINATED, TRUNCATED, WIN
+from rummy_env.engine.rewards import POINTS_PER_REWARD, RUNNING, TERMINATED, TRUNCATED
 from rummy_env.engine.scoring import JOKER_POINTS
 from rummy_env.engine.state import Array
 from rummy_env.errors import InputError
 from rummy_env.game.game_array import GameArray
-from rummy_env.game.task import Task, first_seeds, next_seeds
 from rummy_env.inputs.files import PathLike
 from rummy_env.inputs.validate import choice, integer
-from rummy_env.stepper.stepper import CALLER, Stepper
+from rummy_env.sim.seeds import first_seeds, next_seeds
+from rummy_env.sim.stepper import CALLER, Stepper
+from rummy_env.task import Task
 
 
 class Outcome(NamedTuple):
@@ -193,10 +194,10 @@ def _are_illegal(actions: Array, masks: Array) -> Array:
 
 def forfeit_penalty(task: Task) -> float:
     """More than playing on could lose, so that a forfeit is never a way out of a bad game."""
-    if task.reward == WIN:
+    if task.reward == "win":
         return 2.0
     rules = task.rules
     cards = rules.decks * CARDS + rules.jokers
     whole_pack = cards * max(rules.ace_points, JOKER_POINTS) + rules.going_out_bonus
-    points = whole_pack if task.episode == DEAL else rules.target + 2 * whole_pack
+    points = whole_pack if task.episode == "deal" else rules.target + 2 * whole_pack
     return points / POINTS_PER_REWARD
