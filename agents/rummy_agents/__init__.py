@@ -4,7 +4,7 @@ from rummy_agents.agent import Agent, Assessment
 from rummy_agents.champion import LEVELS, network_of
 from rummy_agents.loading.bot_files import OUR_PACKAGES, import_bot
 from rummy_agents.loading.folders import BEST_OF_RUN
-from rummy_agents.loading.names import load, resolve
+from rummy_agents.loading.names import agent_contents, kind_of, load, load_code, resolve
 from rummy_agents.networks.labelling import write_agent_file
 from rummy_agents.networks.payoff import Payoff
 from rummy_agents.rollouts import MoveValue, move_values
@@ -23,8 +23,11 @@ __all__ = [
     "NetworkSearch",
     "Payoff",
     "TextAgent",
+    "agent_contents",
     "import_bot",
+    "kind_of",
     "load",
+    "load_code",
     "move_values",
     "network_of",
     "resolve",

@@ -1,10 +1,11 @@
 """From an agent's name to the agent. No name ever leads to unpickling."""
 
+import contextlib
 import functools
 import inspect
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
@@ -40,7 +41,7 @@ from rummy_agents.processes.program import Program
 from rummy_agents.search.expert_search import Search
 from rummy_agents.search.network_search import network_agent
 from rummy_env import InputError
-from rummy_env.agent import PerGame, has_a_method
+from rummy_env.agent import Adapter, PerGame, has_a_method
 from rummy_env.errors import describe_failure, printable, unknown
 from rummy_env.inputs import PathLike, error_context, known_keys, read_bytes, split_options
 
@@ -100,14 +101,9 @@ class Recipe:
     def _build_bot(self) -> Agent:
         home = self.home()
         path = str(Path(home.folder, Path(self.path).name))
-        try:
-            with home.entered():
-                bot = self._with_parameters(self._find(import_bot(path, self.content)))
-                return FileBot(bot, self.name, path, home, self.build)
-        except InputError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise InputError(f"could not be loaded: {describe_failure(error, path)}") from None
+        with _running_a_file(path), home.entered():
+            bot = self._with_parameters(self._find(import_bot(path, self.content)))
+            return FileBot(bot, self.name, path, home, self.build)
 
     def _find(self, module: ModuleType) -> Any:
         if not self.class_name:
@@ -128,6 +124,16 @@ class Recipe:
             raise InputError("this agent takes no parameters")
         inspect.signature(found).bind("view", **parameters)  # or every move would fail
         return functools.partial(found, **parameters)
+
+
+@contextlib.contextmanager
+def _running_a_file(path: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(f"could not be loaded: {describe_failure(error, path)}") from None
 
 
 def resolve(name: PathLike, folder: PathLike = "") -> Recipe:
@@ -228,10 +234,68 @@ def _at_home(text: str) -> Path:
     return Path(os.path.expanduser(text))  # noqa: PTH111 - pathlib raises for an unknown user
 
 
-def load(name: PathLike, seed: int | None = 0) -> Agent:
-    """The agent of that name: built in, a run's folder, `agent.onnx`, `bot.py` or `exec:COMMAND`.
+def load(name: Any, seed: int | None = 0) -> Agent:
+    """Make an agent from a name, or from a function or an object of your own.
+
+    Args:
+        name: The name of a built-in agent, such as `expert` or `search:samples=200`; the path of a
+            run's folder, an `.onnx` file, a Python file, a program or a zip file; `exec:COMMAND`;
+            a function from a view to a move; or an object with `choose` or `act`.
+        seed: The seed of the agent's random choices. With None, a fresh one is drawn. A function
+            or an object does not get it.
 
     >>> load("greedy")
     <agent greedy>
     """
+    if not isinstance(name, str | os.PathLike):
+        return Adapter.of(name)
     return resolve(name).build(seed)
+
+
+def kind_of(name: PathLike) -> str:
+    """Say what a name stands for, without running anything.
+
+    Args:
+        name: Any name that `load` takes.
+
+    Returns:
+        `onnx`, `python` or `program`, or else the built-in agent's name without its parameters.
+
+    >>> kind_of("search:samples=200")
+    'search'
+    """
+    return resolve(name).kind
+
+
+def agent_contents(name: PathLike) -> tuple[bytes, dict[str, bytes]] | None:
+    """Read the files behind a name, so that you can tell when the agent has changed.
+
+    Args:
+        name: Any name that `load` takes.
+
+    Returns:
+        The bytes of its own file, and by name those of the files that it needs beside it. A
+        built-in agent has none, and gives None.
+    """
+    recipe = resolve(name)
+    return (recipe.content, recipe.neighbours) if recipe.content or recipe.neighbours else None
+
+
+def load_code(name: str) -> Any:
+    """Run a Python file, and return one of its classes or functions.
+
+    The modules beside the file stay importable afterwards, since the code may need them later.
+
+    Args:
+        name: The file and the name within it, as in `networks.py:Deep`.
+    """
+    recipe = resolve(name)
+    with error_context(name):
+        home = recipe.home()
+        with _running_a_file(recipe.path), home.own_modules():
+            module = import_bot(recipe.path, recipe.content)
+        home.share()
+        able = {key: value for key, value in vars(module).items() if callable(value)}
+        if recipe.class_name not in able:
+            raise unknown("class or function", recipe.class_name, able or ["(the file has none)"])
+        return able[recipe.class_name]
