@@ -17,7 +17,7 @@ import numpy as np
 
 from rummy_agents import load
 from rummy_agents.review import review, review_games
-from rummy_agents.rollouts import as_agent, mean_and_error, roll_out
+from rummy_agents.search import Worlds, evaluate_moves
 from rummy_env import Game, Record, Views, write_records
 
 BLUNDER_CHANCE = 0.1
@@ -99,10 +99,12 @@ def measure_costs(seeds: range) -> None:
     mistakes = [one for game in games for one in game.mistakes if one.deal <= 2]
     mistakes = sorted(mistakes, key=lambda one: one.number)
     mistakes = mistakes[:: max(len(mistakes) // CHECKED_MISTAKES, 1)]
-    views, pairs = Views.of([m.view for m in mistakes]), [(m.best, m.played) for m in mistakes]
-    found = roll_out(views, pairs, as_agent("champion", 0), CHECKING_SAMPLES, [*range(len(pairs))])
-    leads = [outcomes.points for outcomes in found]
-    costs, errors = mean_and_error(np.array([best - played for best, played in leads]))
+    views = Views.of([one.view for one in mistakes])
+    worlds = Worlds.sample(views, CHECKING_SAMPLES, seed=list(range(len(views))))
+    moves = [move for one in mistakes for move in (one.best, one.played)]
+    points = evaluate_moves(worlds, np.arange(len(views)).repeat(2), moves, load("champion")).points
+    gains = points[::2] - points[1::2]
+    costs, errors = gains.mean(axis=1), gains.std(axis=1, ddof=1) / CHECKING_SAMPLES**0.5
     print(
         f"costs: {len(mistakes)} mistakes are priced at "
         f"{statistics.mean(one.cost for one in mistakes):.1f} on average, and played out they cost "

@@ -1,16 +1,14 @@
 """Agents for Rummy 500. `rummy_agents.arena` plays them against each other."""
 
-from rummy_agents.agent import Agent, Assessment
-from rummy_agents.champion import LEVELS, network_of
+from rummy_agents.bots.champion import LEVELS
 from rummy_agents.loading.bot_files import OUR_PACKAGES, import_bot
 from rummy_agents.loading.folders import BEST_OF_RUN
 from rummy_agents.loading.names import agent_contents, kind_of, load, load_code, resolve
-from rummy_agents.networks.labelling import write_agent_file
-from rummy_agents.networks.payoff import Payoff
-from rummy_agents.rollouts import MoveValue, move_values
-from rummy_agents.search.belief import Belief
-from rummy_agents.search.network_search import NetworkSearch
-from rummy_agents.text_agent import TextAgent
+from rummy_agents.move_ranking import MoveValue, move_values
+from rummy_agents.networks import Payoff, network_of, write_agent_file
+from rummy_agents.search import Belief, NetworkSearch
+from rummy_agents.text import TextAgent
+from rummy_env.agent import Agent, Assessment
 
 __all__ = [
     "BEST_OF_RUN",

@@ -1,13 +1,11 @@
-"""The protocol of agents, and the base of our own."""
+"""The base of the built-in agents."""
 
 import numpy as np
 
 from rummy_env import Views
-from rummy_env.agent import Agent, Assessment, check_to_move
+from rummy_env.agent import Agent, check_to_move
 from rummy_env.compiled import Array
 from rummy_env.inputs import checked_seed
-
-__all__ = ["Agent", "Assessment", "SeededAgent"]
 
 
 class SeededAgent(Agent):

@@ -7,7 +7,7 @@ import pytest
 import rummy_agents
 from playing import walk
 from rummy_agents.arena import match
-from rummy_agents.champion import LEVELS, WEIGHTS
+from rummy_agents.bots.champion import LEVELS, WEIGHTS
 from rummy_env import Game, InputError, Move, Rules, Views
 
 

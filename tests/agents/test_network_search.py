@@ -4,14 +4,14 @@ import dataclasses
 
 import numpy as np
 import pytest
+from rummy_agents.search.rounds import Rivals, value_after_a_round
 
 import rummy_agents
 from paths import DATA
 from playing import walk
 from rummy_agents import Belief, NetworkSearch, Payoff
-from rummy_agents.champion import WEIGHTS
+from rummy_agents.bots.champion import WEIGHTS
 from rummy_agents.networks.neural import Neural
-from rummy_agents.search.rounds import Rivals, value_after_a_round
 from rummy_env import Batch, Game, InputError, Move, Rules, Views
 from rummy_env.agent import Adapter
 from rummy_env.game.game_array import GameArray

@@ -19,9 +19,9 @@ import pytest
 from entries import ENTRIES, EXAMPLES
 from playing import VARIED_RULES, walk
 from rummy_agents import TextAgent, load
-from rummy_agents.answers import find_move
 from rummy_agents.arena import match
 from rummy_agents.processes.lines import Lines, RelayedLines
+from rummy_agents.text.answers import find_move
 from rummy_app.table.roster import Roster
 from rummy_env import Batch, Game, IllegalMove, InputError, Move, Rules
 from rummy_env.agent import Adapter

@@ -6,7 +6,7 @@ import torch
 
 import rummy_agents
 from playing import walk
-from rummy_agents.search.rounds import plausible_moves
+from rummy_agents.search import plausible_moves
 from rummy_env import Game, Rules, Views
 from rummy_train import SelfPlayGames, SelfPlayPPO, TrainConfig
 from rummy_train.networks import CardNetwork

@@ -29,7 +29,7 @@ from paths import DATA, ROOT
 from playing import played, some_legal
 from rummy_agents.arena import match
 from rummy_agents.arena.statistics.scores import AgentScore
-from rummy_agents.champion import VERSIONS, WEIGHTS
+from rummy_agents.bots.champion import VERSIONS, WEIGHTS
 from rummy_env import Game, InputError, Rules, Views
 from rummy_env.inputs.files import CONFIGS
 from rummy_train import RummyVecEnv, TrainConfig, train

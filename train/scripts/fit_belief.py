@@ -14,7 +14,6 @@ import torch
 
 import rummy_agents
 from rummy_agents import Belief
-from rummy_agents.search import hand_clues, table_clues, with_joker
 from rummy_env import Batch, Views
 from rummy_env.compiled import Array
 
@@ -48,15 +47,13 @@ def loss(belief: Belief, views: Views, hidden: Array, chance: np.random.Generato
     rows, players = np.arange(len(views)), views.rules.players
     seats = (views.seat + chance.integers(1, players, len(views))) % players
     shown = chance.binomial(hidden[rows, seats], chance.random((len(views), 1)))
-    table, hand = table_clues(views, seats), hand_clues(views.known[rows, seats] + shown)
-    wanted, unseen = (
-        torch.tensor(with_joker(n - shown)) for n in (hidden[rows, seats], views.unseen)
-    )
+    table, hand = Belief.features(views, seats, shown)
+    wanted, unseen = torch.tensor(hidden[rows, seats] - shown), torch.tensor(views.unseen - shown)
     units = torch.tensor(table) @ belief.from_table + torch.tensor(hand) @ belief.from_hand
-    scores = (units + belief.bias).relu() @ belief.to_score + (unseen + 1e-30).log()
-    return (
-        -(scores.log_softmax(1) * wanted / wanted.sum(1, keepdim=True).clamp(min=1)).sum(1).mean()
-    )
+    scores = (units + belief.bias).relu() @ belief.to_score
+    scores = scores[:, : unseen.shape[1]] + (unseen + 1e-30).log()  # some rules have no joker
+    shares = wanted / wanted.sum(1, keepdim=True).clamp(min=1)
+    return -(scores.log_softmax(1) * shares).sum(1).mean()
 
 
 def fit(count: int) -> Belief:
@@ -66,8 +63,8 @@ def fit(count: int) -> Belief:
     sources = [positions(*table, FITTING_SEED + at * GAMES) for at, table in enumerate(TABLES)]
     lessons = [next(one) for _ in range(-(-count // (GAMES * len(TABLES)))) for one in sources]
     views, _ = lessons[0]
-    clues = table_clues(views, views.seat).shape[-1], hand_clues(views.hand).shape[-1]
-    shapes = (clues[0], UNITS), (clues[1], UNITS), (UNITS,), (UNITS,)
+    table, hand = Belief.features(views, views.seat)
+    shapes = (table.shape[-1], UNITS), (hand.shape[-1], UNITS), (UNITS,), (UNITS,)
     weights = [torch.nn.Parameter(0.2 * torch.randn(shape)) for shape in shapes]
     order = chance.permutation(np.tile(np.arange(len(lessons)), 6))
     optimizer = torch.optim.Adam(weights)

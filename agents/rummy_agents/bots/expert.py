@@ -162,19 +162,20 @@ def _best_take(view: ViewRecord, outlook: Outlook, w: Weights) -> int:
         worth = tabled + _hand_worth(left, pile, outlook, view.rules, w)
         if depth == 0:
             kept = worth
-            outs = count((reserved | open_ends(left)) & outlook.unseen) / (
-                count(outlook.unseen) + 1
-            )
-            worth += 0.0 if no_take(view) == PASS else w.draw * outlook.hope + w.draw_outs * outs
+            if no_take(view) != PASS:
+                wanted = (reserved | open_ends(left)) & outlook.unseen
+                outs = count(wanted) / (count(outlook.unseen) + 1)
+                worth += w.draw * outlook.hope + w.draw_outs * outs
         else:
-            if bit(card_at(view, depth)) & reserved and not is_call:  # it will keep
+            if (bit(card_at(view, depth)) & reserved) and not is_call:  # it will keep
                 worth -= outlook.hope * (w.patience + w.patience_rate * max(worth - kept, 0.0))
             worth += w.take_blocking * count(open_ends(turn) & turn.held & ~view.held)
             worth += w.take_card * depth * outlook.hope - (w.take_shown if left.barred else 0.0)
             if left.size <= 1 and not _going_out_loses(view, tabled):
                 worth += w.going_out * outlook.rival_cards - w.partner_risk * _partner_cards(view)
-        if worth > most and is_legal(view, depth or no_take(view)):
-            best, most = depth or no_take(view), worth
+        action = depth if depth else no_take(view)
+        if worth > most and is_legal(view, action):
+            best, most = action, worth
     return best
 
 
@@ -201,7 +202,9 @@ def _hopes(cards: int, near: Prospects, rules: RulesRecord, w: Weights) -> float
     sets, low, middle, top = near.outs
     total = _worth(cards, w.any_card, w.any_card_rate, rules)
     total += _worth(cards & sets, w.set_out, w.set_out_rate, rules)
-    for runs in (low | middle | top, low & middle | top & (low | middle)):  # one way, and two
+    one_way = low | middle | top
+    two_ways = (low & middle) | (top & (low | middle))
+    for runs in (one_way, two_ways):
         total += _worth(cards & runs, w.run_out, w.run_out_rate, rules)
     total += _worth(cards & near.ready, w.ready, w.ready_rate, rules)
     total += w.pile_partner * count(cards & near.pile_partners)
@@ -247,7 +250,8 @@ def _likely_total(view: ViewRecord, seat: int) -> int:
     """What a side would stand at if the view's seat went out now, before its last cards count."""
     caught = 0
     for member in range(side_of(seat, view.rules), view.rules.players, view.rules.sides):
-        caught += 0 if member == view.seat else view.hand_sizes[member]
+        if member != view.seat:
+            caught += view.hand_sizes[member]
     return view.totals[seat] + side_melded(view, seat) - _USUAL_CARD_POINTS * caught
 
 
@@ -267,7 +271,7 @@ def _best_discard(view: ViewRecord, left: Turn, outlook: Outlook, w: Weights) ->
     odds = (hidden + 1) / (count(unseen) + 2)  # that the rival has, or draws, a given unseen card
 
     natural = view.legal[DISCARD] & DECK  # a joker is thrown only when nothing else can be
-    cards = natural & left.held or natural or view.legal[DISCARD]
+    cards = (natural & left.held) or natural or view.legal[DISCARD]
     best, least = 0, np.inf
     while cards:
         card = cards & -cards

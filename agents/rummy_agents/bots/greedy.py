@@ -113,4 +113,5 @@ def _highest(cards: int) -> int:
     if not cards & DECK:
         return JOKER
     ranks = same_rank(cards)
-    return lowest(cards & (ACES if ranks & ACES else same_rank(bit(highest(ranks)))))
+    top_rank = ACES if ranks & ACES else same_rank(bit(highest(ranks)))
+    return lowest(cards & top_rank)

@@ -19,4 +19,5 @@ class Random(SeededAgent):
 @kernel
 def _choose_all(views: Array, keys: Array, actions: Array) -> None:
     for row in range(len(views)):
-        actions[row] = nth_legal(views[row], pick(split(keys[row], 0), count_legal(views[row])))
+        place = pick(split(keys[row], 0), count_legal(views[row]))
+        actions[row] = nth_legal(views[row], place)

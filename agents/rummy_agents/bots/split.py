@@ -27,6 +27,7 @@ MOST_SPLITS = 256
 # The search keeps its stack of moves in one integer, since compiled code here cannot allocate.
 # Moves with a joker would not fit in it, and are left to `_finish`.
 _BITS, _DEEPEST = 9, 7
+_GOING_OUT = 1 << 20  # more merit than any points can bring
 
 
 @helper
@@ -45,21 +46,22 @@ def best_split(turn: Turn, rules: RulesRecord) -> tuple[int, Turn, int]:
         if is_new and not (node.owed and has_any(table_moves(node, rules))):
             tried += 1
             first, left, scored = _finish(node, rules)
-            merit = 128 * (gained + scored) + 127 - left.size + (1 << 20 if left.size <= 1 else 0)
+            merit = 128 * (gained + scored) + 127 - left.size  # points, and then a short hand
+            if left.size <= 1:
+                merit += _GOING_OUT
             if merit > most:
-                best, most = (_move_at(path, 0) if depth else first, left, gained + scored), merit
+                first = _move_at(path, 0) if depth else first
+                best, most = (first, left, gained + scored), merit
         move = _next_branch(node, floor, rules) if depth < _DEEPEST else NO_ACTION
         is_new = move != NO_ACTION
         if is_new:
-            floor = (
-                0 if node.owed else move
-            )  # melds in rising order, so each combination is met once
-            path |= move << _BITS * depth
+            floor = 0 if node.owed else move  # in rising order, each combination is met once
+            path |= move << (_BITS * depth)
             depth += 1
         elif depth:
             depth -= 1
             floor = _move_at(path, depth) + 1
-            path &= (1 << _BITS * depth) - 1
+            path &= (1 << (_BITS * depth)) - 1
         else:
             break
         node, gained = turn, 0
@@ -72,7 +74,7 @@ def best_split(turn: Turn, rules: RulesRecord) -> tuple[int, Turn, int]:
 
 @inline
 def _move_at(path: int, level: int) -> int:
-    return path >> _BITS * level & (1 << _BITS) - 1
+    return (path >> (_BITS * level)) & ((1 << _BITS) - 1)
 
 
 @inline
@@ -81,7 +83,7 @@ def _next_branch(turn: Turn, floor: int, rules: RulesRecord) -> int:
     moves = table_moves(turn, rules)
     for kind in range(max(SET, floor // CARDS), (ON_LOW if turn.owed else RUN) + 1):
         skipped = max(floor - action_of(kind, 0), 0)
-        cards = moves[kind - SET] >> skipped << skipped
+        cards = (moves[kind - SET] >> skipped) << skipped
         if cards:
             return action_of(kind, lowest(cards))
     return NO_ACTION

@@ -5,17 +5,13 @@ import functools
 import inspect
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from rummy_agents.agent import Agent
-from rummy_agents.bots.expert import Expert
-from rummy_agents.bots.greedy import Greedy
-from rummy_agents.bots.random import Random
-from rummy_agents.champion import LEVELS, champion, level
+from rummy_agents.bots import BUILT_IN
 from rummy_agents.loading.archives import archive_of, on_disk
 from rummy_agents.loading.bot_files import (
     MAX_SOURCE_BYTES,
@@ -38,21 +34,12 @@ from rummy_agents.loading.programs import (
 )
 from rummy_agents.networks.model_card import MAX_MODEL_BYTES
 from rummy_agents.processes.program import Program
-from rummy_agents.search.expert_search import Search
 from rummy_agents.search.network_search import network_agent
 from rummy_env import InputError
-from rummy_env.agent import Adapter, PerGame, has_a_method
+from rummy_env.agent import Adapter, Agent, PerGame, has_a_method
 from rummy_env.errors import describe_failure, printable, unknown
 from rummy_env.inputs import PathLike, error_context, known_keys, read_bytes, split_options
 
-BUILT_IN: dict[str, Callable[..., Agent]] = {
-    "random": Random,
-    "greedy": Greedy,
-    "expert": Expert,
-    "search": Search,
-    "champion": champion,
-    **{name: functools.partial(level, name) for name in LEVELS},
-}
 _CONVERT = (
     "If it is your own MaskablePPO model, make an agent file: rummy convert MODEL.zip "
     "--allow-pickle"

@@ -1,7 +1,21 @@
-"""Agent files: ONNX models that play without torch."""
+"""Networks as agents. An *agent file* is one ONNX model, which plays without torch."""
 
-from rummy_agents.networks.model_card import ModelCard, labelled, open_session
-from rummy_agents.networks.neural import Neural
-from rummy_agents.networks.payoff import Payoff
+from rummy_agents.networks.labelling import write_agent_file
+from rummy_agents.networks.model_card import ModelCard, Payoff
+from rummy_agents.networks.neural import Neural, UnfamiliarRulesWarning, network_of
 
-__all__ = ["ModelCard", "Neural", "Payoff", "labelled", "open_session"]
+__all__ = [
+    "ModelCard",
+    "Neural",
+    "Payoff",
+    "UnfamiliarRulesWarning",
+    "network_of",
+    "write_agent_file",
+]
+
+# TEMPORARY, until rummy_train has moved.
+from rummy_agents.networks.neural import _open_session as open_session  # noqa: F401
+
+
+def labelled(model, card):  # type: ignore[no-untyped-def]
+    return card.embed_in(model)

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from rummy_agents.networks.model_card import MAX_MODEL_BYTES, ModelCard, labelled
+from rummy_agents.networks.model_card import MAX_MODEL_BYTES, ModelCard, Payoff
 from rummy_agents.networks.neural import Neural
-from rummy_agents.networks.payoff import Payoff
 from rummy_env import OBSERVATIONS, InputError, Rules, RulesLike
 from rummy_env.errors import quoted
 from rummy_env.inputs import PathLike, choice, error_context, read_bytes, write_atomically
@@ -20,12 +19,19 @@ def write_agent_file(
     observation: str = "standard",
     payoff: Payoff | None = None,
 ) -> None:
-    """Label any ONNX model as an agent, after checking that it can play. Needs `onnx`.
+    """Label any ONNX model as an agent, after checking that it can play. This needs `onnx`.
 
     The model takes a batch of observations (int8 or float32), and may take the masks as a second
-    input. Its first output scores each action; a second, if any, is a value estimate. Search needs
-    to know what that estimates: the `payoff`, by default that of `rummy train`. Weights that the
-    model keeps in a file beside it, as torch's export does by default, go into the agent file.
+    input. Its first output scores each action, and a second, if any, is a value estimate.
+
+    Args:
+        model: The model's file. Weights that it keeps in a file beside it, as torch's export does
+            by default, go into the agent file too.
+        out: The agent file to write.
+        rules: The rules that the model was trained under.
+        observation: The kind of observation that it reads.
+        payoff: What its value estimates, which a search needs to know. The default is that of
+            `rummy train`.
     """
     import onnx
     from google.protobuf.message import DecodeError
@@ -38,7 +44,7 @@ def write_agent_file(
         except DecodeError:
             raise InputError("not an ONNX model") from None
         _take_in_weights(parsed, Path(model).parent)
-        data = labelled(parsed, card)
+        data = card.embed_in(parsed)
         if len(data) > MAX_MODEL_BYTES:
             raise InputError(_TOO_LARGE)
         Neural(data)

@@ -1,104 +1,102 @@
-"""Agent files: one ONNX model that says which encoding and rules it was made for."""
+"""What an agent file says of itself: the rules, encoding and rewards that it was made for."""
 
-import json
-import os
-import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from rummy_agents.networks.payoff import Payoff
-from rummy_env import ENCODING_VERSION, OBSERVATIONS, InputError, Rules
-from rummy_env.errors import printable, quoted
-from rummy_env.formats import stored_options, stored_rules
-from rummy_env.inputs import boolean, check_format, choice, parse_json, settings_from
+from rummy_env import EPISODES, REWARDS, Rules
+from rummy_env.formats import agent_files
+from rummy_env.inputs import check_settings, choice, real, setting
 from rummy_env.sim import Encoding
 
-FORMAT, VERSION = "rummy500-agent", 1
-METADATA_KEY = "rummy500"
 MAX_MODEL_BYTES = 256 << 20
 
 
 @dataclass(frozen=True)
-class ModelCard:
-    """What an agent file says of itself."""
+class Payoff:
+    """What a network's value estimates: the rewards still to come in the episode.
 
-    rules: tuple[Rules, ...]  # those that it was trained under
+    A search must know this to add rewards to the value. The defaults are those of `rummy train`.
+
+    Attributes:
+        episode: `deal` or `match`.
+        reward: `win`, `points` or `dense`.
+        win_weight: A deal also pays this much for the change in `search.match_values`.
+    """
+
+    episode: str = setting("deal", choice, choices=EPISODES)
+    reward: str = setting("dense", choice, choices=REWARDS)
+    win_weight: float = setting(1.0, real, low=0, high=100)
+
+    def __post_init__(self) -> None:
+        check_settings(self)
+
+    @classmethod
+    def of_training(cls, episode: str, reward: str, win_weight: float) -> "Payoff":
+        """The payoff that a training run with these settings teaches.
+
+        Args:
+            episode: The run's episode. With a `win_weight`, each deal is an episode all the same.
+            reward: The run's reward.
+            win_weight: The run's weight for winning the match.
+        """
+        return cls("deal" if win_weight else episode, reward, win_weight)
+
+    @property
+    def is_in_points(self) -> bool:
+        """Whether a value of this kind can be converted to a lead in points."""
+        return self.episode == "deal" and self.reward == "dense"
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    """The label of an agent file.
+
+    Attributes:
+        rules: The rules that the network was trained under.
+        observation: The kind of observation that it reads.
+        any_players: Whether it reads only the start of an observation, which all tables share.
+        network: Its settings, from which `rummy train` can build it again, if it came from there.
+        payoff: What its value estimates, if the file says.
+    """
+
+    rules: tuple[Rules, ...]
     observation: str
-    any_players: bool = False  # it reads only the start of an observation, which all tables share
-    network: dict[str, Any] | None = None  # enough for `rummy train` to carry on from it
-    payoff: Payoff | None = None  # what its value estimates, if it says
+    any_players: bool = False
+    network: dict[str, Any] | None = None
+    payoff: Payoff | None = None
 
     @property
     def encoding(self) -> Encoding:
-        """What the model reads and scores: enough for any of its rules."""
-        return encoding_for(self.rules, self.observation, self.any_players)
+        """The inputs that the model reads and the actions that it scores, for all of its rules."""
+        players = 2 if self.any_players else self.rules[0].players
+        extended = any(rules.extended for rules in self.rules)
+        actions = max(rules.num_actions for rules in self.rules)
+        return Encoding(self.observation, players, extended, actions)
 
     def to_json(self) -> str:
-        header = {"format": FORMAT, "version": VERSION, "encoding": ENCODING_VERSION}
-        plain = {
-            "rules": list(map(stored_options, self.rules)),
-            "payoff": self.payoff and vars(self.payoff),
-        }
-        return json.dumps(header | vars(self) | plain)
+        """The card as an agent file stores it."""
+        payoff = asdict(self.payoff) if self.payoff else None
+        return agent_files.write_card(vars(self) | {"payoff": payoff})
 
     @classmethod
-    def from_json(cls, text: str | None) -> "ModelCard":
-        if text is None:
-            raise InputError(
-                "this ONNX model is not an agent file: label it with rummy_agents.write_agent_file"
-            )
-        stored = parse_json(text)
-        check_format(stored, FORMAT, VERSION)
-        if stored.get("encoding") != ENCODING_VERSION:
-            raise InputError(
-                f"made for encoding version {quoted(stored.get('encoding'))}, but this release "
-                f"has version {ENCODING_VERSION}: use the release that made it, or train again"
-            )
-        rules = stored.get("rules")
-        if not (isinstance(rules, list) and rules and all(isinstance(r, dict) for r in rules)):
-            raise InputError(f"its rules must be a list of objects, not {quoted(rules)}")
-        return cls(
-            tuple(map(stored_rules, rules)),
-            choice("observation", stored.get("observation"), OBSERVATIONS),
-            boolean("any_players", stored.get("any_players")),
-            stored.get("network"),
-            settings_from(Payoff, stored["payoff"]) if stored.get("payoff") else None,
-        )
+    def from_json(cls, text: str) -> "ModelCard":
+        """Read a stored card.
 
+        Args:
+            text: What `to_json` gave, in this release or an earlier one.
+        """
+        fields = agent_files.read_card(text)
+        payoff = fields.pop("payoff")
+        return cls(**fields, payoff=Payoff(**payoff) if payoff else None)
 
-def encoding_for(rules: Sequence[Rules], observation: str, any_players: bool) -> Encoding:
-    players, extended = 2 if any_players else rules[0].players, any(r.extended for r in rules)
-    return Encoding(observation, players, extended, max(r.num_actions for r in rules))
+    def embed_in(self, model: Any) -> bytes:
+        """Label a model with this card, and return the bytes of the agent file.
 
-
-def open_session(model: bytes) -> Any:
-    """An ONNX Runtime session on one thread, which reads no other file and reports to nobody."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 4
-    with tempfile.TemporaryDirectory() as empty:
-        options.add_session_config_entry(
-            "session.model_external_initializers_file_folder_path", empty
-        )
-        try:
-            return onnxruntime.InferenceSession(
-                model, options, providers=["CPUExecutionProvider"], enable_fallback=False
-            )
-        except Exception as error:  # its errors share no narrower base class
-            raise InputError(
-                "not a whole ONNX model in one file: copy or export it again "
-                f"({printable(error)[:160]})"
-            ) from None
-
-
-def labelled(model: Any, card: ModelCard) -> bytes:
-    """The bytes of an `onnx.ModelProto`, with the card and without the exporter's local paths."""
-    for part in (model, model.graph, *model.graph.node, *model.graph.value_info):
-        part.ClearField("doc_string")
-        part.ClearField("metadata_props")
-    model.metadata_props.add(key=METADATA_KEY, value=card.to_json())
-    return model.SerializeToString()
+        Args:
+            model: An `onnx.ModelProto`. It loses its other notes, which hold the exporter's paths.
+        """
+        for part in (model, model.graph, *model.graph.node, *model.graph.value_info):
+            part.ClearField("doc_string")
+            part.ClearField("metadata_props")
+        model.metadata_props.add(key=agent_files.METADATA_KEY, value=self.to_json())
+        return model.SerializeToString()

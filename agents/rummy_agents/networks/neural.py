@@ -1,17 +1,20 @@
 """A network as an agent. It runs on ONNX Runtime, so playing needs no torch."""
 
+import os
+import tempfile
 import warnings
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from rummy_agents.agent import Assessment, SeededAgent
-from rummy_agents.networks.model_card import METADATA_KEY, ModelCard, open_session
+from rummy_agents.agent import SeededAgent
+from rummy_agents.networks.model_card import ModelCard, Payoff
 from rummy_env import Game, InputError, Rules, Views
-from rummy_env.agent import check_to_move
+from rummy_env.agent import Assessment, check_to_move
 from rummy_env.compiled import Array, kernel, pick, split
 from rummy_env.errors import printable
+from rummy_env.formats import agent_files
 from rummy_env.inputs import real
 
 _INPUT_TYPES = {
@@ -24,83 +27,134 @@ MAX_TEMPERATURE = 100
 _AT_ONCE = 256  # positions; the layers of more no longer fit a processor's cache
 
 
-class Neural(SeededAgent):
-    """Plays the legal action that the model scores highest; with a `temperature`, it samples."""
+class UnfamiliarRulesWarning(UserWarning):
+    """A network is to play under rules that it was not trained for, so it may play poorly."""
+
+
+class NetworkAgent(SeededAgent):
+    """An agent that has a network for any rules under which it plays."""
+
+    has_value = True
+
+    def network_for(self, rules: Rules) -> "Neural":
+        raise NotImplementedError
+
+    def check_rules(self, rules: Rules) -> None:
+        self.network_for(rules).check_rules(rules)
+
+    def assess(self, views: Views) -> Assessment:
+        views = Views.of(views)
+        return self.network_for(views.rules).assess(views)
+
+
+def network_of(agent: Any, rules: Rules) -> "Neural | None":
+    """The network behind an agent, or None if it has none.
+
+    Args:
+        agent: An agent, as `rummy_agents.load` gives it.
+        rules: The rules of the game, since `champion` has a network for each kind of table.
+    """
+    agent = getattr(agent, "bot", agent)
+    return agent.network_for(rules) if isinstance(agent, NetworkAgent) else None
+
+
+def points_payoff(agent: Any, rules: Rules) -> Payoff | None:
+    """What an agent's value estimates, if it has a value that can be converted to points."""
+    network = network_of(agent, rules)
+    payoff = network.card.payoff if network and network.has_value else None
+    return payoff if payoff and payoff.is_in_points else None
+
+
+class Neural(NetworkAgent):
+    """The agent of an agent file. It plays the legal action that its model scores highest.
+
+    Args:
+        model: The bytes of the file.
+        name: What to call the agent in results and messages.
+        seed: Decides its moves when it samples.
+        temperature: Above 0, it samples from the softmax of the scores divided by this.
+
+    Attributes:
+        card (ModelCard): What the file says of itself.
+        has_value (bool): Whether the model also gives a value estimate.
+    """
 
     def __init__(
         self, model: bytes, name: str = "network", seed: int | None = 0, temperature: float = 0.0
     ) -> None:
         super().__init__(seed)
-        self.name = name
-        self.model = model
+        self.name, self.model = name, model
         self.temperature = real("temperature", temperature, 0, MAX_TEMPERATURE)
-        self._session = open_session(model)
+        self._session = _open_session(model)
         metadata = self._session.get_modelmeta().custom_metadata_map
-        self.card = ModelCard.from_json(metadata.get(METADATA_KEY))
-        self._checked_rules = set(self.card.rules)
-        # A network that has learnt with `take_back` plays as well without: it only cannot stall.
-        self._checked_rules |= {replace(rules, take_back=False) for rules in self.card.rules}
-        self._inputs = [
-            (one.name, _INPUT_TYPES.get(one.type)) for one in self._session.get_inputs()
-        ]
+        if agent_files.METADATA_KEY not in metadata:
+            raise InputError(
+                "this ONNX model is not an agent file: label it with rummy_agents.write_agent_file"
+            )
+        self.card = ModelCard.from_json(metadata[agent_files.METADATA_KEY])
         self._encoding = self.card.encoding
+        self._inputs = {one.name: _INPUT_TYPES.get(one.type) for one in self._session.get_inputs()}
+        self.accepted_rules = set(self.card.rules)  # under these it plays without a warning
+        # A network that has learnt with `take_back` plays as well without: it only cannot stall.
+        self.accepted_rules |= {replace(rules, take_back=False) for rules in self.card.rules}
         self._try_out()
 
     def _try_out(self) -> None:
         """Fail now, not in the middle of a match, if the model has the wrong shape."""
-        game = Game(self.card.rules[0], seed=0)
-        needs = (
-            f"an agent's model takes [batch, {self._encoding.size}] observations as int8 or "
-            f"float32, for any batch size, and gives [batch, {self._encoding.actions}] finite "
-            "scores"
-        )
-        for size in (1, 3):
-            try:
-                self.has_value = self._evaluate(Views.of([game.view(0)] * size))[2] is not None
-            except Exception as error:  # ONNX Runtime's errors share no narrower base class
-                raise InputError(f"{needs} ({printable(error)[:160]})") from None
+        view = Game(self.card.rules[0], seed=0).view(0)
+        try:
+            for size in (1, 3):
+                _, _, values = self._evaluate(Views.of([view] * size))
+        except Exception as error:  # ONNX Runtime's errors share no narrower base class
+            raise InputError(
+                f"an agent's model takes [batch, {self._encoding.size}] observations as int8 or "
+                f"float32, for any batch size, and gives [batch, {self._encoding.actions}] finite "
+                f"scores ({printable(error)[:160]})"
+            ) from None
+        self.has_value = values is not None
+
+    def network_for(self, rules: Rules) -> "Neural":
+        return self
 
     def check_rules(self, rules: Rules) -> None:
-        if rules in self._checked_rules:
+        if rules in self.accepted_rules:
             return
-        trained = self.card.rules[0]
+        name, trained = printable(self.name), self.card.rules[0]
         if rules.players != trained.players and not self.card.any_players:
             raise InputError(
-                f"{printable(self.name)} was made for {trained.players} players and cannot play "
+                f"{name} was made for {trained.players} players and cannot play "
                 f"with {rules.players}: train one under these rules"
             )
         if rules.num_actions > self._encoding.actions:
-            raise InputError(
-                f"{printable(self.name)} has no moves for jokers: train one under these rules"
-            )
-        self.accept_rules(rules)
+            raise InputError(f"{name} has no moves for jokers: train one under these rules")
+        self.accepted_rules.add(rules)
         warnings.warn(
-            f"{printable(self.name)} was trained under other rules ({trained}), so it may play "
-            f"poorly under these ({rules})",
+            f"{name} was trained under other rules ({trained}), so it may play poorly under "
+            f"these ({rules})",
+            UnfamiliarRulesWarning,
             stacklevel=2,
         )
 
-    def accept_rules(self, rules: Rules) -> None:
-        """Play under these rules without a warning."""
-        self._checked_rules.add(rules)
+    def run(self, *inputs: Array) -> list[Array]:
+        """The model's outputs, unchecked: the scores of the actions, and any values.
 
-    def _run(self, observations: Array, masks: Array) -> list[Array]:
-        given = zip(self._inputs, self._encoding.fit(observations, masks), strict=False)
-        inputs = {name: np.ascontiguousarray(array, kind) for (name, kind), array in given}
-        parts = [
-            self._session.run(None, {n: a[first : first + _AT_ONCE] for n, a in inputs.items()})
-            for first in range(0, len(masks), _AT_ONCE)
-        ]
-        return (
-            parts[0]
-            if len(parts) == 1
-            else [np.concatenate(list(map(np.atleast_1d, one))) for one in zip(*parts, strict=True)]
-        )
+        Args:
+            *inputs: A batch of observations, and then the masks if the model takes them.
+        """
+        given = zip(self._inputs.items(), inputs, strict=False)
+        arrays = {name: np.ascontiguousarray(array, kind) for (name, kind), array in given}
+        parts = []
+        for first in range(0, len(inputs[0]), _AT_ONCE):
+            batch = {name: array[first : first + _AT_ONCE] for name, array in arrays.items()}
+            parts.append(self._session.run(None, batch))
+        if len(parts) == 1:
+            return parts[0]
+        return [np.concatenate(np.atleast_1d(*output)) for output in zip(*parts, strict=True)]
 
     def _evaluate(self, views: Views) -> tuple[Array, Array, Array | None]:
         """The scores, checked, with the masks and any value estimates."""
         observations, masks = views.encode(self.card.observation, self._encoding.extended)
-        scores, *others = self._run(observations, masks)
+        scores, *others = self.run(*self._encoding.fit(observations, masks))
         if scores.shape != (shape := (len(views), self._encoding.actions)):
             raise InputError(
                 f"{printable(self.name)} gave scores of shape {scores.shape}, not {shape}"
@@ -114,7 +168,11 @@ class Neural(SeededAgent):
         return scores, masks, values
 
     def assess(self, views: Views) -> Assessment:
-        """The probability of each action, and the value estimates if the model makes them."""
+        """The probability of each action, and the value estimates if the model makes them.
+
+        Args:
+            views: Views of seats that are to move.
+        """
         check_to_move(views := Views.of(views))
         if not len(views):
             return Assessment(views.action_masks().astype(np.float32), np.zeros(0, np.float32))
@@ -125,7 +183,11 @@ class Neural(SeededAgent):
         return Assessment(weights / weights.sum(axis=1, keepdims=True), values)
 
     def judge(self, views: Views) -> tuple[Array, Array]:
-        """The best actions and the values, for a search. It needs `has_value`."""
+        """The best action and the value for each view, as `search.evaluate_moves` asks for them.
+
+        Args:
+            views: Views of seats that are to move. The model must give values.
+        """
         places: Any = slice(None)
         if self.card.observation != "history":  # re-deals often look alike to the mover
             as_bytes = views.records.view(f"V{views.records.itemsize}")
@@ -148,7 +210,30 @@ class Neural(SeededAgent):
         return self.__dict__ | {"_session": None}  # sessions do not pickle
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _session=open_session(state["model"]))
+        self.__dict__.update(state, _session=_open_session(state["model"]))
+
+
+def _open_session(model: bytes) -> Any:
+    """An ONNX Runtime session on one thread, which reads no other file and reports to nobody."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    with tempfile.TemporaryDirectory() as empty:
+        options.add_session_config_entry(
+            "session.model_external_initializers_file_folder_path", empty
+        )
+        try:
+            return onnxruntime.InferenceSession(
+                model, options, providers=["CPUExecutionProvider"], enable_fallback=False
+            )
+        except Exception as error:  # its errors share no narrower base class
+            raise InputError(
+                "not a whole ONNX model in one file: copy or export it again "
+                f"({printable(error)[:160]})"
+            ) from None
 
 
 @kernel

@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from rummy_agents.agent import Agent
 from rummy_agents.processes.limits import (
     ENDED,
     MEMORY,
@@ -32,7 +31,7 @@ from rummy_agents.processes.watchdog import (
     start_watched,
 )
 from rummy_env import MOVES, IllegalMove, InputError, Move, View, to_action, view_as_json
-from rummy_env.agent import BotFailure
+from rummy_env.agent import Agent, BotFailure
 from rummy_env.errors import printable, quoted
 from rummy_env.inputs import checked_seed
 from rummy_env.sim import MatchId

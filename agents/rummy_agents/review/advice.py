@@ -9,9 +9,9 @@ import numpy as np
 from rummy_agents.review.adviser import Adviser
 from rummy_agents.review.positions import Position, view_of
 from rummy_agents.review.results import CLEAR_GAIN
-from rummy_agents.rollouts import MAX_SAMPLES, mean_and_error
+from rummy_agents.search.evaluator import MAX_SAMPLES, mean_and_error
+from rummy_agents.search.points import chances_after, may_end_the_match
 from rummy_agents.tables import Printable, Table
-from rummy_agents.valuation import chances_after, may_end_the_match
 from rummy_env import Move, View, Views
 from rummy_env.agent import check_to_move
 from rummy_env.compiled import Array
@@ -24,20 +24,29 @@ _RULED_OUT = 0.01  # by a network that gives a move less chance
 
 @dataclass(frozen=True)
 class Option:
-    """A move, its `value` with the standard `error` of that, and `then` the rest of the turn.
+    """One move in a piece of advice.
 
-    Moves are ranked by `win_chance`. `cost` is how far the value is behind that of the first, and
-    is negative for a move that scores more but wins less often. Since all moves meet the same
-    re-deals, `cost_error` is usually smaller than `error`.
+    Attributes:
+        move: The move.
+        value: The lead to expect in this deal: the side's score less the others' mean.
+        error: The standard error of the value.
+        cost: How far the value is behind that of the first move. It is negative for a move that
+            scores more but wins less often.
+        cost_error: The standard error of the cost. It is usually smaller than `error`, since all
+            moves meet the same re-deals.
+        then: The rest of the turn. It is empty after a draw, since the card is not known.
+        win_chance: The chance of winning the match, by which moves are ranked. It is counted if
+            this deal may end the match, and is otherwise estimated from the totals.
+        win_chance_error: The standard error of that chance.
     """
 
     move: Move
-    value: float  # the side's score in this deal less the others' mean
+    value: float
     error: float
     cost: float
     cost_error: float
-    then: tuple[Move, ...]  # none after a draw, since the card is not known
-    win_chance: float  # of the match: counted if this deal ends it, else estimated from the totals
+    then: tuple[Move, ...]
+    win_chance: float
     win_chance_error: float
 
     def to_dict(self) -> dict[str, Any]:
@@ -47,7 +56,14 @@ class Option:
 
 @dataclass(frozen=True)
 class Advice(Printable):
-    """The `moves` for a `view`, best first, and the `adviser` and `samples` that priced them."""
+    """The best moves in a position. It prints as a table.
+
+    Attributes:
+        view: The position.
+        moves: The options, best first.
+        adviser: The name of the agent that judged them.
+        samples: The number of re-deals in which each was tried.
+    """
 
     view: View
     moves: tuple[Option, ...]
@@ -86,36 +102,42 @@ def advise(
     samples: int = 256,
     seed: int | None = 0,
 ) -> Advice:
-    """The `moves` likeliest to win the match, up to 100, for a view or what `view_of` takes.
+    """The moves that are likeliest to win the match from a position.
 
-    `adviser` is an agent or its name. Each move is tried in the same 2 to 10,000 `samples`.
+    Args:
+        position: The view of the seat to move, or anything that `view_of` takes.
+        adviser: The agent that judges the moves, or its name.
+        moves: The most moves to list, up to 100.
+        samples: The number of re-deals, from 2 to 10,000. Every move is tried in the same ones.
+        seed: Decides the re-deals.
 
-    >>> best = advise({"hands": ["KC KD 4H", 9], "pile": "2S KH"}, samples=16).moves[0]
-    >>> best.move, best.then
-    (Move('take 1'), (Move('meld KC KD KH'), Move('discard 4H')))
+    Examples:
+        >>> best = advise({"hands": ["KC KD 4H", 9], "pile": "2S KH"}, samples=16).moves[0]
+        >>> best.move, best.then
+        (Move('take 1'), (Move('meld KC KD KH'), Move('discard 4H')))
     """
     view = position if isinstance(position, View) else view_of(position)
     most = integer("moves", moves, 1, MAX_MOVES)
     samples = integer("samples", samples, 2, MAX_SAMPLES)
     check_to_move(views := Views.of([view]))
-    judge = Adviser(adviser, seed)
-    judge.agent.check_rules(view.rules)
-    (impression,) = judge.first_look(views, _RULED_OUT)
+    judge = Adviser(adviser, seed, view.rules)
+    (look,) = judge.first_look(views, _RULED_OUT)
     # Even the one best move needs others to be compared with.
-    tried = impression.ranked[: max(most, _MOVES) if impression.is_network else None]
+    tried = look.ranked[: max(most, _MOVES)] if look.is_network else look.ranked
     is_decisive = may_end_the_match(view)
-    rounds = None if is_decisive else _ROUNDS
-    ((points, _, chances),) = judge.try_moves(views, [tried], samples, rounds, [()])
+    outcomes = judge.try_moves(views, [tried], samples, None if is_decisive else _ROUNDS, [()])
+    points = outcomes.points
     values, errors = mean_and_error(points)
     if is_decisive:
-        win_chances, chance_errors = mean_and_error(chances)
-        is_doubtful = _are_doubtful(chances, len(impression.likely), clear_gain=0)
+        win_chances, chance_errors = mean_and_error(outcomes.win_chances)
+        is_doubtful = _are_doubtful(outcomes.win_chances, len(look.likely), clear_gain=0)
     else:  # the lead is all that this deal changes
-        win_chances = chances_after(view, values)
-        chance_errors = chances_after(view, values + errors) - win_chances
-        is_doubtful = _are_doubtful(points, len(impression.likely), CLEAR_GAIN)
+        win_chances = chances_after(values, views.totals, views.seat, view.rules)
+        upper_chances = chances_after(values + errors, views.totals, views.seat, view.rules)
+        chance_errors = upper_chances - win_chances
+        is_doubtful = _are_doubtful(points, len(look.likely), CLEAR_GAIN)
     order = np.lexsort((-values, -win_chances))
-    if impression.is_network:
+    if look.is_network:
         order = order[~is_doubtful[order]]
     costs, cost_errors = mean_and_error(points[order[0]] - points)
     options = (
@@ -131,7 +153,7 @@ def advise(
         )
         for at in order[:most]
     )
-    return Advice(view, tuple(options), judge.name, samples)
+    return Advice(view, tuple(options), judge.agent.name, samples)
 
 
 def _are_doubtful(results: Array, likely: int, clear_gain: float) -> Array:
@@ -139,5 +161,6 @@ def _are_doubtful(results: Array, likely: int, clear_gain: float) -> Array:
 
     Such a lead is more often luck or a flaw in its values than a find, and must not head the list.
     """
-    gains, errors = mean_and_error(results - results[results[:likely].mean(axis=1).argmax()])
+    best_likely = results[:likely].mean(axis=1).argmax()
+    gains, errors = mean_and_error(results - results[best_likely])
     return (np.arange(len(results)) >= likely) & (gains > 0) & (gains - 2 * errors < clear_gain)

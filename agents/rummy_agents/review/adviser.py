@@ -5,18 +5,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rummy_agents.champion import Shipped
-from rummy_agents.networks.neural import Neural
-from rummy_agents.rollouts import Outcomes, as_agent, roll_out
-from rummy_agents.search.network_search import NetworkSearch
-from rummy_agents.valuation import expected_leads, valuer_of
-from rummy_env import Game, Move, View, Views
-from rummy_env.agent import Assessment, BotFailure
+from rummy_agents.loading.names import load
+from rummy_agents.networks.neural import network_of, points_payoff
+from rummy_agents.search import Outcomes, Worlds, after_rounds, evaluate_moves
+from rummy_agents.search.points import expected_leads
+from rummy_env import Game, Move, Rules, View, Views
+from rummy_env.agent import Adapter, Assessment, BotFailure
 from rummy_env.errors import describe_failure, printable
 from rummy_env.inputs import checked_seed
 
 
-class Impression(NamedTuple):
+class FirstLook(NamedTuple):
     """What an adviser makes of a view before it has tried anything."""
 
     ranked: list[Move]  # the legal moves, likeliest first
@@ -26,12 +25,12 @@ class Impression(NamedTuple):
 
 
 class Adviser:
-    def __init__(self, agent: Any, seed: int | None) -> None:
+    def __init__(self, agent: Any, seed: int | None, rules: Rules) -> None:
         self.seed = checked_seed(seed)
-        self.agent = as_agent(agent, self.seed)
-        self.name = self.agent.name
-        # Other agents may keep state, or draw on a generator in the order that they are asked.
-        self.is_thread_safe = isinstance(self.agent.bot, Shipped | Neural | NetworkSearch)
+        self.agent = Adapter.of(load(agent, self.seed))
+        self.agent.check_rules(rules)
+        self.is_thread_safe = network_of(self.agent, rules) is not None
+        self._payoff = points_payoff(self.agent, rules)
 
     def _assess(self, views: Views) -> Assessment:
         try:
@@ -40,20 +39,21 @@ class Adviser:
             if not self.agent.source:
                 raise
             reason = describe_failure(error, self.agent.source)
-            raise BotFailure(f"{printable(self.name)} raised {reason}") from error
+            raise BotFailure(f"{printable(self.agent.name)} raised {reason}") from error
 
-    def first_look(self, views: Views, least_chance: float) -> list[Impression]:
+    def first_look(self, views: Views, least_chance: float) -> list[FirstLook]:
         """A move is likely if it is the adviser's own, or has at least that chance."""
         chances, values = self._assess(views)
-        leads: list[float | None] = [None] * len(views)
-        if values is not None and (valuer := valuer_of(self.agent, views.rules)):
-            leads = expected_leads(views.records, values, views.rules, valuer[1]).tolist()
-        impressions = []
+        leads = [None] * len(views)
+        if values is not None and self._payoff:
+            win_weight = self._payoff.win_weight
+            leads = expected_leads(views.records, values, views.rules, win_weight).tolist()
+        looks = []
         for view, chance, lead in zip(views, chances, leads, strict=True):
-            first, *others = ranked = sorted(view.legal_moves(), key=lambda move: -chance[move])
-            likely = [first, *(move for move in others if chance[move] >= least_chance)]
-            impressions.append(Impression(ranked, likely, values is not None, lead))
-        return impressions
+            ranked = sorted(view.legal_moves(), key=lambda move: -chance[move])
+            likely = ranked[:1] + [move for move in ranked[1:] if chance[move] >= least_chance]
+            looks.append(FirstLook(ranked, likely, values is not None, lead))
+        return looks
 
     def try_moves(
         self,
@@ -62,11 +62,14 @@ class Adviser:
         samples: int,
         rounds: int | None,
         streams: Sequence[Sequence[int]],
-    ) -> list[Outcomes]:
-        """As `roll_out`. Each view's stream of numbers names its re-deals under the seed."""
+    ) -> Outcomes:
+        """Evaluate each view's moves. Its stream of numbers names its re-deals under the seed."""
         sequences = (np.random.SeedSequence(self.seed, spawn_key=stream) for stream in streams)
         seeds = [int(sequence.generate_state(1, np.uint64)[0]) for sequence in sequences]
-        return roll_out(views, moves, self.agent, samples, seeds, rounds)
+        worlds = Worlds.sample(views, samples, seeds)
+        positions = np.arange(len(views)).repeat(list(map(len, moves)))
+        horizon = after_rounds(rounds) if rounds and self._payoff else None
+        return evaluate_moves(worlds, positions, np.concatenate(moves), self.agent, horizon)
 
     def rest_of_turn(self, view: View, move: Move) -> tuple[Move, ...]:
         """How it would go on after `move`. After a draw, that depends on the card."""

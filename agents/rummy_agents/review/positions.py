@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import nullcontext
 from numbers import Number
 from pathlib import Path
 from typing import Any
@@ -14,19 +15,21 @@ Position = Mapping[str, Any] | PathLike
 
 
 def view_of(position: Position, rules: RulesLike | None = None) -> View:
-    """The view of the seat to move in a position: a dict, or a JSON or TOML file.
+    """The view of the seat to move in a position.
 
-    The keys are those of `Game.from_position`, and `rules`, which the argument overrides. The
-    number of players follows from `hands`.
+    Args:
+        position: A dict, or a JSON or TOML file, with the keys of `Game.from_position` and
+            perhaps `rules`. The number of players follows from `hands`.
+        rules: The rules to use in place of the position's own.
 
-    >>> view_of({"hands": ["7C 7D KS", 9, 5], "pile": "7H"}).hand_sizes
-    (3, 9, 5)
+    Examples:
+        >>> view_of({"hands": ["7C 7D KS", 9, 5], "pile": "7H"}).hand_sizes
+        (3, 9, 5)
     """
+    given = read_position(position)
     if isinstance(position, str | os.PathLike):
-        stored = read_position_file(position)
         with error_context(position):
-            return view_of(stored, rules)
-    given = known_position_keys(position)
+            return view_of(given, rules)
     own_rules, hands = given.pop("rules", "classic"), given.get("hands")
     if not isinstance(hands, list | tuple) or len(hands) < 2:
         raise InputError(
@@ -37,7 +40,8 @@ def view_of(position: Position, rules: RulesLike | None = None) -> View:
     if rules.opening_points and isinstance(totals := given.get("totals"), list | tuple):
         given.setdefault("opened", [total != 0 for total in totals])  # only an open seat scores
     game = Game.from_position(given, rules)
-    check_to_move(Views.of([view := game.view(game.to_move)]))
+    view = game.view(game.to_move)
+    check_to_move(Views.of([view]))
     if isinstance(hands[view.seat], Number):
         raise InputError(
             f"seat {view.seat} is to move, so name its cards; or set to_move to your own seat"
@@ -50,19 +54,28 @@ def view_of(position: Position, rules: RulesLike | None = None) -> View:
     return view
 
 
-def read_position_file(path: PathLike) -> dict[str, Any]:
-    with error_context(path):
-        is_toml = Path(path).suffix.lower() == ".toml"
-        return known_position_keys(read_toml(path) if is_toml else parse_json(read_text(path)))
+def read_position(position: Position) -> dict[str, Any]:
+    """A position as a new dict that can be edited, with its keys checked and in lower case.
 
-
-def known_position_keys(position: Any) -> dict[str, Any]:
-    given = known_keys("position key", position, (*KEYS, "rules"))
+    Args:
+        position: A dict, or a JSON or TOML file. Keys whose value is None are left out.
+    """
+    stored: Any = position
+    is_file = isinstance(position, str | os.PathLike)
+    with error_context(stored) if is_file else nullcontext():
+        if is_file:
+            is_toml = Path(stored).suffix.lower() == ".toml"
+            stored = read_toml(stored) if is_toml else parse_json(read_text(stored))
+        given = known_keys("position key", stored, (*KEYS, "rules"))
     return {key: value for key, value in given.items() if value is not None}
 
 
 def position_of(view: View) -> dict[str, Any]:
-    """What a seat knows but for the history, as plain JSON that `view_of` and `advise` take."""
+    """All that a seat knows apart from the history, as plain JSON that `advise` takes.
+
+    Args:
+        view: The seat's view.
+    """
     position = Game.from_view(view, seed=0).position()
     del position["stock"]
     hands: list[int | str] = [*view.hand_sizes]

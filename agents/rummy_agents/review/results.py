@@ -12,17 +12,26 @@ from rummy_env.render import Scene, draw_text
 
 KINDS = ("draw", "take", "meld", "layoff", "discard", "pass")
 CLEAR_GAIN, _GAIN_OVER_LIKELY = 3, 40  # points
-WORST = 5
 
 
 @dataclass(frozen=True)
 class Decision:
-    """A move that was not forced: `record.moves[index]`, or move `number` of its `deal`, from 1.
+    """A move that was not forced, and what it cost.
 
-    `seat` saw `view`, and `played`. The `best` move found, and `then` the rest of its turn, would
-    have gained `cost`, with a standard `error`. If none was better, `best` is `played`. Before the
-    move the seat could expect to lead by `value` in this deal, and so by `lead` in the match.
-    `was_likely` says that the adviser might well have played the same.
+    Attributes:
+        index: Its place in `record.moves`, from 0.
+        deal: The number of its deal, from 1.
+        number: Its number within that deal, from 1. Forced moves count.
+        seat: The seat that moved.
+        played: The move that was played.
+        best: The best move found, which is `played` if none was better.
+        then: The rest of the best move's turn.
+        cost: The points that the best move would have gained.
+        error: The standard error of the cost.
+        value: The lead in this deal that the seat could expect before the move.
+        lead: The same with the totals of earlier deals added.
+        was_likely: Whether the adviser might well have played the same move.
+        view: What the seat saw.
     """
 
     index: int
@@ -54,9 +63,14 @@ class Decision:
 
 @dataclass(frozen=True)
 class Loss:
-    """The `points` that `agent` lost in its `decisions`, and how many were `mistakes`.
+    """What one agent lost through its decisions.
 
-    `by_kind` has the same for each kind of move that it played.
+    Attributes:
+        agent: The agent's name.
+        decisions: The number of its decisions.
+        points: The sum of their costs.
+        mistakes: How many of them were mistakes.
+        by_kind: The same figures for each kind of move that it played.
     """
 
     agent: str
@@ -64,17 +78,6 @@ class Loss:
     points: float
     mistakes: int
     by_kind: dict[str, "Loss"]
-
-    @classmethod
-    def _of(cls, agent: str, decisions: Sequence[Decision], kinds: Sequence[str] = KINDS) -> "Loss":
-        groups = {kind: [one for one in decisions if one.played.kind == kind] for kind in kinds}
-        return cls(
-            agent,
-            len(decisions),
-            sum((one.cost for one in decisions), 0.0),
-            sum(one.is_mistake for one in decisions),
-            {kind: cls._of(agent, group, ()) for kind, group in groups.items() if group},
-        )
 
     @property
     def loss_per_decision(self) -> float:
@@ -91,11 +94,22 @@ class Loss:
         return {"agent": self.agent, **self._figures(), "by_kind": by_kind}
 
 
+def loss_of(agent: str, decisions: Sequence[Decision], kinds: Sequence[str] = KINDS) -> Loss:
+    groups = {kind: [one for one in decisions if one.played.kind == kind] for kind in kinds}
+    by_kind = {kind: loss_of(agent, group, kinds=()) for kind, group in groups.items() if group}
+    points = sum((one.cost for one in decisions), 0.0)
+    return Loss(agent, len(decisions), points, sum(one.is_mistake for one in decisions), by_kind)
+
+
 @dataclass(frozen=True)
 class Review(Printable):
-    """The `decisions` of a `record` in the order of play, as `adviser` prices them.
+    """The review of one match. It prints as a table and the worst mistakes.
 
-    `seats` has the `Loss` of each seat that was reviewed, by its number.
+    Attributes:
+        record: The match.
+        adviser: The name of the agent that judged it.
+        decisions: Its decisions, in the order of play.
+        seats: The loss of each seat that was reviewed, by the seat's number.
     """
 
     record: Record
@@ -103,19 +117,9 @@ class Review(Printable):
     decisions: tuple[Decision, ...] = field(repr=False)
     seats: dict[int, Loss] = field(repr=False)
 
-    @classmethod
-    def _of(
-        cls, record: Record, adviser: str, decisions: Sequence[Decision], seats: Iterable[int]
-    ) -> "Review":
-        losses = {
-            seat: Loss._of(record.agents[seat], [one for one in decisions if one.seat == seat])
-            for seat in seats
-        }
-        return cls(record, adviser, tuple(decisions), losses)
-
     @property
     def mistakes(self) -> list[Decision]:
-        """The worst first."""
+        """The decisions that were mistakes, the worst first."""
         return sorted((one for one in self.decisions if one.is_mistake), key=lambda one: -one.cost)
 
     def to_dict(self) -> dict[str, Any]:
@@ -133,10 +137,15 @@ class Review(Printable):
 
 @dataclass(frozen=True)
 class Reviews(Printable):
-    """The `Review` of each of some `games`, by its number. It prints the `worst` mistakes."""
+    """The reviews of several matches. It prints as a table and the worst mistakes.
+
+    Attributes:
+        games: The review of each match, by its number.
+        worst: How many mistakes to print.
+    """
 
     games: dict[int, Review]
-    worst: int = WORST
+    worst: int = 5
 
     @property
     def agents(self) -> list[Loss]:
@@ -145,7 +154,7 @@ class Reviews(Printable):
         for game in self.games.values():
             for seat, loss in game.seats.items():
                 made[loss.agent] += [one for one in game.decisions if one.seat == seat]
-        losses = (Loss._of(agent, decisions) for agent, decisions in made.items())
+        losses = (loss_of(agent, decisions) for agent, decisions in made.items())
         return sorted(losses, key=lambda loss: loss.loss_per_decision)
 
     def to_dict(self) -> dict[str, Any]:
@@ -160,15 +169,13 @@ class Reviews(Printable):
             yield "No games were reviewed."
             return
         first, *others = self.games.values()
-        yield (
-            f"Points lost a decision in {len(self.games):,} game{'s' * bool(others)}, "
-            f"by {first.adviser}'s judgement:"
-        )
+        count = f"{len(self.games):,} games" if others else "1 game"
+        yield f"Points lost a decision in {count}, by {first.adviser}'s judgement:"
         if others:
-            yield _loss_table("agent", [(loss.agent, loss) for loss in self.agents])
+            yield _loss_table("agent", {loss.agent: loss for loss in self.agents})
         else:
             yield _loss_table(
-                "seat", [(f"{s}  {one.agent}", one) for s, one in first.seats.items()]
+                "seat", {f"{s}  {loss.agent}": loss for s, loss in first.seats.items()}
             )
         found = [(number, one) for number, game in self.games.items() for one in game.mistakes]
         shown = sorted(found, key=lambda pair: -pair[1].cost)[: self.worst]
@@ -181,15 +188,14 @@ class Reviews(Printable):
             yield from _describe(mistake, place, self.games[number].record.agents)
 
 
-def _loss_table(heading: str, losses: Sequence[tuple[str, Loss]]) -> Table:
-    kinds = [kind for kind in KINDS if any(kind in loss.by_kind for _, loss in losses)]
-
-    def row(name: str, loss: Loss) -> list[str]:
+def _loss_table(heading: str, losses: dict[str, Loss]) -> Table:
+    kinds = [kind for kind in KINDS if any(kind in loss.by_kind for loss in losses.values())]
+    rows = []
+    for name, loss in losses.items():
         parts = (loss, *map(loss.by_kind.get, kinds))
         means = (f"{part.loss_per_decision:.2f}" if part else "" for part in parts)
-        return [name, f"{loss.decisions:,}", f"{loss.mistakes:,}", *means]
-
-    return Table((heading, "decisions", "mistakes", "all", *kinds), [row(*one) for one in losses])
+        rows.append([name, f"{loss.decisions:,}", f"{loss.mistakes:,}", *means])
+    return Table((heading, "decisions", "mistakes", "all", *kinds), rows)
 
 
 def _describe(mistake: Decision, place: str, names: Sequence[str]) -> Iterable[str]:

@@ -10,42 +10,58 @@ from rummy_agents.arena.play import transcripts
 from rummy_agents.arena.play.store import has_store, open_store
 from rummy_env import InputError, Record
 from rummy_env.errors import printable
-from rummy_env.inputs import PathLike
+from rummy_env.inputs import PathLike, integer
 from rummy_env.records import count_records, pick_records
 
 Games = Iterator[tuple[int, Record]]
 
 
-def games_in(path: PathLike, number: int | None = None, only_forfeits: bool = False) -> Games:
-    """All the games, or just one, with their numbers from 1; InputError if there is none."""
+def read_games(
+    path: PathLike,
+    number: int | None = None,
+    *,
+    most: int | None = None,
+    only_forfeits: bool = False,
+) -> Games:
+    """Yield stored matches, each as its number from 1 and its record.
+
+    If there is none, `InputError` is raised at once.
+
+    Args:
+        path: A file of records, a folder of such files, or a tournament's folder.
+        number: Read only the match of this number.
+        most: Read at most this many. They are evenly spaced, since a tournament's first matches
+            would miss most of its agents.
+        only_forfeits: Read only the matches of a tournament that ended in a forfeit.
+    """
     path = Path(path)
+    numbers = None if number is None else [integer("number", number, 1, sys.maxsize)]
+    if number is None and most is not None:
+        numbers = _evenly_spaced(path, integer("most", most, 1, sys.maxsize))
     games: Games
     if has_store(path):
-        games = stored_records(path, number, only_forfeits=only_forfeits)
+        parts = (
+            stored_records(path, one, only_forfeits=only_forfeits) for one in numbers or [None]
+        )
+        games = itertools.chain.from_iterable(parts)
     elif only_forfeits:
         raise InputError("--forfeits needs a tournament's folder")
     else:
-        games = _in_files(path, range(1, sys.maxsize) if number is None else [number])
+        games = _in_files(path, numbers or range(1, sys.maxsize))
     if (first := next(games, None)) is None:
         what = "no games" if number is None else f"fewer than {number} games"
         raise InputError(f"{printable(path)} holds {'no such forfeit' if only_forfeits else what}")
     return itertools.chain([first], games if number is None else ())
 
 
-def spaced_games_in(path: PathLike, most: int) -> Games:
-    """Up to that many, evenly spaced: a tournament's first games would miss most of its agents."""
-    path = Path(path)
+def _evenly_spaced(path: Path, most: int) -> list[int] | None:
+    """The numbers of that many games, or None if all of them will do."""
     if has_store(path):
         with open_store(path, create=False) as store:
             total = store.game_count()
     else:
         total = sum(map(count_records, _files_at(path)))
-    if total <= most:
-        return games_in(path)
-    numbers = [1 + step * total // most for step in range(most)]
-    if has_store(path):
-        return itertools.chain.from_iterable(stored_records(path, number) for number in numbers)
-    return _in_files(path, numbers)
+    return [1 + step * total // most for step in range(most)] if total > most else None
 
 
 def _files_at(path: Path) -> list[Path]:

@@ -1,16 +1,42 @@
-"""Looking ahead in re-deals of the unseen cards."""
+"""Finding out what moves are worth by playing them out: `evaluate_moves`, and what is built on it.
 
-from rummy_agents.search.clues import hand_clues, table_clues, with_joker
-from rummy_agents.search.match_value import match_values
-from rummy_agents.search.rounds import Judge, Rivals, plausible_moves, value_after_a_round
+An evaluation has three parts. The *worlds* are complete games that the mover cannot tell apart.
+The *policy* plays on in each of them. The *horizon* says where it stops and estimates the rest.
+"""
+
+from rummy_agents.search.belief import Belief
+from rummy_agents.search.evaluator import (
+    Horizon,
+    Outcomes,
+    Rivals,
+    Worlds,
+    after_rounds,
+    evaluate_moves,
+)
+from rummy_agents.search.network_search import NetworkSearch, plausible_moves
+from rummy_agents.search.points import match_values
 
 __all__ = [
-    "Judge",
+    "Belief",
+    "Horizon",
+    "NetworkSearch",
+    "Outcomes",
     "Rivals",
-    "hand_clues",
+    "Worlds",
+    "after_rounds",
+    "evaluate_moves",
     "match_values",
     "plausible_moves",
-    "table_clues",
-    "value_after_a_round",
-    "with_joker",
 ]
+
+# TEMPORARY, until rummy_train has moved to evaluate_moves.
+Judge = object
+
+
+def value_after_a_round(games, moves, judge, payoff, rivals):  # type: ignore[no-untyped-def]
+    from types import SimpleNamespace
+
+    policy, rows = SimpleNamespace(judge=judge), range(len(moves))
+    return evaluate_moves(
+        Worlds(games), rows, moves, policy, after_rounds(1), payoff=payoff, rivals=rivals
+    ).rewards[:, 0]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rummy_agents.search.clues import KINDS, hand_clues, table_clues, with_joker
+from rummy_agents.search.features import KINDS, hand_features, table_features, with_joker
 from rummy_env import Views
 from rummy_env.compiled import Array, kernel, pick, split
 from rummy_env.inputs import integer
@@ -21,69 +21,103 @@ _STREAM = 100  # of a world's key, apart from those that shuffle its other cards
 
 @dataclass(frozen=True, eq=False)
 class Belief:
-    """It names a hand's hidden cards one at a time, each in the light of those before.
+    """A small network that deals likely cards to the hands that a seat cannot see.
 
-    So its hands hang together as real ones do: a rival who kept two sevens kept them as a pair.
-    One hidden layer scores each card by its clues, and a softmax picks among the unseen ones.
+    It names a hand's hidden cards one at a time, each in the light of those before. So its hands
+    hang together as real ones do: a rival who kept two sevens kept them as a pair. One hidden layer
+    scores each card by its `features`, and a softmax picks among the unseen cards.
 
-    >>> from rummy_env import Batch, Game
-    >>> views = [Game(seed=0).view(0)]
-    >>> hidden = Belief.shipped().sample(views, samples=8)
-    >>> Batch.from_views(views, 8, hidden=hidden).size
-    8
+    Attributes:
+        from_table: The layer's weights for the table's features, as `[features, units]`.
+        from_hand: The same for the hand's features.
+        bias: The layer's bias.
+        to_score: The weights from the layer's units to a card's score.
+
+    Examples:
+        >>> from rummy_env import Batch, Game
+        >>> views = [Game(seed=0).view(0)]
+        >>> hidden = Belief.shipped().sample(views, samples=8)
+        >>> Batch.from_views(views, 8, hidden=hidden).size
+        8
     """
 
-    from_table: Array  # [table clues, units]
-    from_hand: Array  # [hand clues, units]
+    from_table: Array
+    from_hand: Array
     bias: Array
     to_score: Array
 
     @staticmethod
     @functools.cache
     def shipped() -> "Belief":
-        """The one that search and `move_values` use."""
+        """The belief that comes with the package, which search, advice and reviews use."""
         weights = json.loads(SHIPPED.read_text(encoding="utf-8"))
         return Belief(**{name: np.array(one, np.float32) for name, one in weights.items()})
+
+    @staticmethod
+    def features(views: Views, seats: Array, shown: Array | int = 0) -> tuple[Array, Array]:
+        """The network's inputs, from the table and from a hand, each as `[views, 53, features]`.
+
+        Args:
+            views: The positions.
+            seats: For each view, the seat whose hand is to be guessed.
+            shown: Counts of that seat's hidden cards that have been named, as `[views, cards]`.
+        """
+        held = views.known[np.arange(len(views)), seats] + shown
+        return table_features(views, seats), hand_features(held)
 
     def sample(
         self, views: Views, samples: int = 64, seed: int | Sequence[int] | None = 0
     ) -> Array:
-        """Likely hidden cards, as `Batch.from_views` takes them: `[rows, players, cards]`."""
+        """Likely hidden cards, as the counts `[rows, players, cards]` of `Batch.from_views`.
+
+        Args:
+            views: The positions.
+            samples: The number of rows for each view.
+            seed: One seed, or a list with a seed for each view.
+        """
         views = Views.of(views)
         samples = integer("samples", samples, 1, MAX_GAMES // checked_size("views", len(views)))
         return self._deal(views, sample_seeds(seed, len(views), samples))
 
     def worlds(self, views: Views, keys: Array) -> GameArray:
-        """A game for each view and each key in its row, as our own searches take them."""
+        """Complete games with likely hidden cards, as `search.Worlds` holds them.
+
+        Args:
+            views: The positions, each as the seat to move sees it.
+            keys: A `uint64` seed for each game, as `[views, samples]`.
+        """
         return GameArray.sampled(views, keys, self._deal(views, keys))
 
     def _deal(self, views: Views, keys: Array) -> Array:
-        owners, keys = np.arange(len(views)).repeat(keys.shape[1]), keys.ravel()
-        unseen = with_joker(views.unseen)[owners]
-        hidden = np.zeros((len(keys), views.rules.players, KINDS), np.int8)
+        unseen = with_joker(views.unseen).repeat(keys.shape[1], axis=0)
+        hidden = np.zeros((keys.size, views.rules.players, KINDS), np.int8)
+        weights = self._per_card, self.to_score
         for seats, units, sizes in self._other_seats(views):
-            _deal_hands(
-                *(units, self._per_card, self.to_score, owners, seats, sizes, keys),
-                *(np.empty_like(units[0]), np.empty(KINDS), unseen, hidden),
-            )
+            scratch = np.empty_like(units[0]), np.empty(KINDS)
+            _deal_hands(units, weights, seats, sizes, keys, scratch, unseen, hidden)
         return hidden[..., : views.unseen.shape[1]]
 
     def _other_seats(self, views: Views) -> Iterator[tuple[Array, Array, Array]]:
         """For each other seat in turn: its number, the layer's inputs, and its hidden size."""
-        rows = np.arange(len(views))
         for distance in range(1, views.rules.players):
             seats = (views.seat + distance) % views.rules.players
-            units = table_clues(views, seats) @ self.from_table + self.bias
-            units += hand_clues(views.known[rows, seats]) @ self.from_hand
-            yield seats, units, views.hidden_sizes[rows, seats]
+            table, hand = self.features(views, seats)
+            units = table @ self.from_table + self.bias + hand @ self.from_hand
+            yield seats, units, views.hidden_sizes[np.arange(len(views)), seats]
 
     @functools.cached_property
     def _per_card(self) -> Array:
         """What each card, once it is named, adds to the layer's inputs."""
-        return hand_clues(np.eye(KINDS)) @ self.from_hand
+        return hand_features(np.eye(KINDS)) @ self.from_hand
 
     def log_likelihood(self, views: Views, hidden: Array, seed: int | None = 0) -> Array:
-        """For each view, the log of the chance of naming these hidden cards, in a random order."""
+        """For each view, the log of the chance of naming these hidden cards, in a random order.
+
+        Args:
+            views: The positions.
+            hidden: Counts of the hidden cards, as `[views, players, cards]`.
+            seed: Decides the order.
+        """
         views, generator = Views.of(views), np.random.default_rng(seed)
         hidden, unseen, total = with_joker(hidden), with_joker(views.unseen), np.zeros(len(views))
         for seats, units, sizes in self._other_seats(views):
@@ -103,20 +137,20 @@ class Belief:
 @kernel
 def _deal_hands(
     first_units: Array,
-    per_card: Array,
-    to_score: Array,
-    owners: Array,
+    weights: tuple[Array, Array],
     seats: Array,
     sizes: Array,
     keys: Array,
-    units: Array,
-    odds: Array,
+    scratch: tuple[Array, Array],
     unseen: Array,
     hidden: Array,
 ) -> None:
-    """Move cards from `unseen` to one seat of `hidden`, in each world. It fills the last four."""
-    for world in range(len(keys)):
-        view, last = owners[world], -1
+    """Move cards from `unseen` to one seat of `hidden`, in the world of each key."""
+    per_card, to_score = weights
+    units, odds = scratch
+    for world in range(keys.size):
+        view, sample = divmod(world, keys.shape[1])
+        last = -1
         for named in range(sizes[view]):
             total = 0.0
             for card in range(KINDS):
@@ -128,8 +162,9 @@ def _deal_hands(
                         score += max(units[card, at], np.float32(0)) * to_score[at]
                     total += unseen[world, card] * np.exp(min(max(score, -30), 30))
                 odds[card] = total
-            key = split(split(keys[world], _STREAM + seats[view]), named)
-            mark, last = total * (pick(key, 1 << 30) + 0.5) / (1 << 30), 0
+            key = split(split(keys[view, sample], _STREAM + seats[view]), named)
+            mark = total * (pick(key, 1 << 30) + 0.5) / (1 << 30)
+            last = 0
             while odds[last] < mark:
                 last += 1
             unseen[world, last] -= 1

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from rummy_agents import TextAgent, text_agent
+from rummy_agents import TextAgent
 from rummy_agents.arena import match, stored_records, tournament
+from rummy_agents.text import agent as text_agent
 from rummy_env import Game, InputError, Move, Views, read_records
 
 QUICK = {"rules": "classic:hand_size=5,target=40,max_deals=1", "matches": 8}

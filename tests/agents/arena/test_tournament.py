@@ -13,9 +13,9 @@ from unittest.mock import Mock
 
 import pytest
 
-from rummy_agents import champion
 from rummy_agents.arena import stored_records, suite, tournament
 from rummy_agents.arena.play.entrants import Entrant
+from rummy_agents.bots import champion
 from rummy_env import InputError, read_records
 from standings import without_times
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rummy_agents.arena.play.players import Player
-from rummy_agents.text_agent import Exchange
+from rummy_agents.text.agent import Exchange
 from rummy_env import Rules, refusal
 from rummy_env.agent import ServiceFailure
 from rummy_env.compiled import NOBODY, Array

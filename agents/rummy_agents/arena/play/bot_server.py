@@ -19,7 +19,7 @@ from rummy_agents.loading.names import Recipe
 from rummy_agents.processes import clock
 from rummy_agents.processes.limits import limit_own_memory
 from rummy_agents.processes.watchdog import kill_with_offspring
-from rummy_agents.text_agent import TextAgent, transcribed
+from rummy_agents.text.agent import TextAgent, transcribed
 from rummy_env import Game, InputError, Rules, Views
 from rummy_env.agent import ServiceFailure
 from rummy_env.errors import describe_failure, printable

@@ -18,7 +18,7 @@ import cloudpickle
 from rummy_agents.agent import SeededAgent
 from rummy_agents.arena.play.players import InWorker, Player
 from rummy_agents.arena.play.sandbox import Sandbox
-from rummy_agents.champion import LEVELS
+from rummy_agents.bots.champion import LEVELS
 from rummy_agents.loading.names import Recipe, resolve
 from rummy_agents.processes.limits import Limits
 from rummy_agents.processes.output import show_again

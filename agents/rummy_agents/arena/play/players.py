@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rummy_agents.text_agent import Exchange, transcribed
+from rummy_agents.text.agent import Exchange, transcribed
 from rummy_env import Views
 from rummy_env.agent import Adapter
 from rummy_env.compiled import Array

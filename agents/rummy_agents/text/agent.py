@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from rummy_agents.agent import Agent
-from rummy_agents.answers import legal_move_in
 from rummy_agents.processes import clock
-from rummy_agents.prompts import prompt_for
+from rummy_agents.text.answers import legal_move_in
+from rummy_agents.text.prompts import prompt_for
 from rummy_env import IllegalMove, InputError, Move, View, Views
-from rummy_env.agent import ServiceFailure, check_to_move
+from rummy_env.agent import Agent, ServiceFailure, check_to_move
 from rummy_env.errors import describe_failure, quoted
 from rummy_env.inputs import boolean, integer
 from rummy_env.sim import MatchId
@@ -35,18 +34,27 @@ class Exchange(NamedTuple):
 
 
 class TextAgent(Agent):
-    """Plays by asking `reply(prompt)`, a function from text to text.
+    """An agent that plays by asking a function from text to text, such as a language model.
 
-    The prompt has the rules and the position, and with `legal_moves` lists those. An illegal answer
-    is sent back with the reason, up to `retries` times; then the agent fails, and in the arena
-    forfeits. A call that raises is repeated up to `service_retries` times, after ever longer waits;
-    then play stops, and no match is lost. Up to `concurrency` calls run at once, in threads. A
-    forced move is played without asking.
+    The prompt has the rules and the position. A forced move is played without asking.
 
-    >>> from rummy_env import Game
-    >>> agent = TextAgent(lambda prompt: "Tempting, but no. I will **draw**.")
-    >>> agent.choose(Game(seed=0).view(0)), agent.illegal_rate
-    (Move('draw'), 0.0)
+    Args:
+        reply: The function, which is given a prompt and returns the answer.
+        legal_moves: Whether the prompt lists the legal moves.
+        retries: How often an answer with no legal move is sent back with the reason. After that
+            the agent fails, which in the arena is a forfeit.
+        service_retries: How often a call that raises is repeated, after ever longer waits. After
+            that play stops, and no match is lost.
+        concurrency: The most calls that run at once, in threads.
+
+    Attributes:
+        answers (int): The number of answers so far.
+
+    Examples:
+        >>> from rummy_env import Game
+        >>> agent = TextAgent(lambda prompt: "Tempting, but no. I will **draw**.")
+        >>> agent.choose(Game(seed=0).view(0)), agent.illegal_rate
+        (Move('draw'), 0.0)
     """
 
     def __init__(
@@ -74,11 +82,19 @@ class TextAgent(Agent):
         return self.illegal_answers / max(self.answers, 1)
 
     def prompt(self, view: View) -> str:
-        """The first question about a view. Override it to word your own."""
+        """The first question about a view. Override it to word your own.
+
+        Args:
+            view: The view of the seat to move.
+        """
         return prompt_for(view, self._lists_moves)
 
     def choose(self, view: View) -> Move:
-        """The legal move that the function names."""
+        """The legal move that the function names.
+
+        Args:
+            view: The view of the seat to move.
+        """
         check_to_move(Views.of([view]))
         if len(legal := view.legal_moves()) == 1:
             return legal[0]

@@ -5,12 +5,9 @@ import re
 from rummy_env import MOVES, IllegalMove, Move, View, refusal, to_action
 
 MAX_ANSWER = 20_000  # characters, counted from the end
-_RANKS = {"ace": "A", "king": "K", "queen": "Q", "jack": "J", "ten": "T"} | {
-    word: str(number)
-    for number, word in enumerate(
-        ("two", "three", "four", "five", "six", "seven", "eight", "nine"), 2
-    )
-}
+_PIPS = ("two", "three", "four", "five", "six", "seven", "eight", "nine")
+_RANKS = {word: str(number) for number, word in enumerate(_PIPS, start=2)}
+_RANKS |= {"ten": "T", "jack": "J", "queen": "Q", "king": "K", "ace": "A"}
 _SPELLED = re.compile(
     rf"\b({'|'.join(_RANKS)}|10|[2-9TJQKA]) of (club|diamond|heart|spade)s?\b", re.IGNORECASE
 )
@@ -52,7 +49,8 @@ def find_move(answer: str) -> str | None:
 
     A move that was only mentioned never stands in for it, and what is legal plays no part.
     """
-    text = answer[-MAX_ANSWER:].rpartition("</think>")[2].partition("<think>")[0]
+    _, _, text = answer[-MAX_ANSWER:].rpartition("</think>")
+    text, _, _ = text.partition("<think>")  # thinking that was cut off
     text = _SPELLED.sub(
         lambda card: _RANKS.get(card[1].lower(), card[1]) + card[2][0].upper(), text
     )

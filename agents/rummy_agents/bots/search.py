@@ -70,9 +70,11 @@ class Search(Expert):
 
     def _act(self, views: Views, keys: Array) -> Array:
         actions = np.empty(len(views), np.int64)
-        scratch = np.zeros(2, GAME), np.zeros((_CANDIDATES, 3), np.int64)
-        budget = self.samples, self.caution
-        _choose_all(views.records, keys, self.weights_for(views.rules), *budget, *scratch, actions)
+        games, trials = np.zeros(2, GAME), np.zeros((_CANDIDATES, 3), np.int64)
+        weights = self.weights_for(views.rules)
+        _choose_all(
+            views.records, keys, weights, self.samples, self.caution, games, trials, actions
+        )
         return actions
 
 
@@ -105,7 +107,8 @@ def _list_candidates(view: ViewRecord, w: Weights, trials: Array) -> int:
             move = best_split(turn_of(view), view.rules)[0]  # it chose to hold: try tabling
         else:
             move = expert_move(view, w)
-        trials[moves, _MOVE], trials[moves, _SUM], trials[moves, _SQUARES] = move, 0, 0
+        trials[moves, _MOVE] = move
+        trials[moves, _SUM] = trials[moves, _SQUARES] = 0
         moves += 1
         kind, card = kind_and_card(move)
         view.legal[kind] &= ~bit(card)
@@ -115,7 +118,8 @@ def _list_candidates(view: ViewRecord, w: Weights, trials: Array) -> int:
                 # than it is. When the expert tables, that stands.
                 break
             for row in range(SET, ALL_ROWS):
-                view.legal[row] = view.legal[row] if row == DISCARD else 0
+                if row != DISCARD:
+                    view.legal[row] = 0
     return moves
 
 
@@ -154,7 +158,7 @@ def _compare_moves(
 def _likely_deal(view: ViewRecord, key: Key, w: Weights, games: Array) -> None:
     """Re-deal into `games[0]` until the last seat's discard makes sense, or patience runs out."""
     last = (view.seat + view.rules.players - 1) % view.rules.players
-    has_clue = view.pile_size > 0 and view.thrown[last] & bit(card_at(view, 1)) != 0
+    has_clue = view.pile_size > 0 and (view.thrown[last] & bit(card_at(view, 1))) != 0
     for attempt in range(_DEALS_TRIED):
         redeal(view, games[0], split(key, attempt))
         if not has_clue:
@@ -197,5 +201,7 @@ def _play_out(game: GameRecord, move: int, seat: int, w: Weights) -> int:
     side, lead = side_of(seat, view.rules), 0
     for other in range(view.rules.sides):
         lead += game.deal_scores[side] - game.deal_scores[other]
-    match = 0 if view.winner == NOBODY else _MATCH_POINTS if view.winner == side else -_MATCH_POINTS
-    return lead // (view.rules.sides - 1) + match
+    lead //= view.rules.sides - 1
+    if view.winner != NOBODY:
+        lead += _MATCH_POINTS if view.winner == side else -_MATCH_POINTS
+    return lead

@@ -22,22 +22,24 @@ _RELATIONS = _relations()
 
 def with_joker(counts: Array) -> Array:
     """Counts of cards, as `KINDS` along the last axis."""
-    return np.pad(counts, [(0, 0)] * (counts.ndim - 1) + [(0, KINDS - counts.shape[-1])])
+    padded = np.zeros((*counts.shape[:-1], KINDS), counts.dtype)
+    padded[..., : counts.shape[-1]] = counts
+    return padded
 
 
 def _neighbours(counts: Array) -> Array:
     return np.tensordot(with_joker(counts).astype(np.float32), _RELATIONS, (1, 1))
 
 
-def table_clues(views: Views, seats: Array) -> Array:
-    """`[views, KINDS, clues]`: what a seat has shed, what lies about, and how old the deal is."""
+def table_features(views: Views, seats: Array) -> Array:
+    """`[views, KINDS, features]`: what a seat has shed, what lies about, and the deal's age."""
     rows, observations = np.arange(len(views)), views.observations("meld_aware")
     layout = Encoding.of(views.rules, "meld_aware").layout
     seen = {name: observations[:, place] for name, place in layout.items()}
     thrown, passed = views.thrown[rows, seats], views.passed[rows, seats]
     fits_table = seen["set_ends"] | seen["high_ends"] | seen["low_ends"]
-    of_card = [thrown, passed, fits_table, seen["near_end"], seen["points"] / 10]
-    of_card.append(np.tile(np.arange(KINDS) == CARDS, (len(views), 1)))
+    is_joker = np.tile(np.arange(KINDS) == CARDS, (len(views), 1))
+    of_card = [thrown, passed, fits_table, seen["near_end"], seen["points"] / 10, is_joker]
     of_deal = [
         views.hand_sizes[rows, seats] / 8,
         views.hidden_sizes[rows, seats] / 8,
@@ -48,16 +50,16 @@ def table_clues(views: Views, seats: Array) -> Array:
         np.full(len(views), views.rules.players / 4),
         np.full(len(views), views.rules.stock_out_penalty),
     ]
-    clues = [
+    features = [
         *map(_neighbours, (thrown, passed, seen["in_pile"], views.unseen)),
         np.stack(list(map(with_joker, of_card)), axis=-1),
         np.stack(of_deal, axis=-1)[:, None].repeat(KINDS, axis=1),
     ]
-    return np.concatenate(clues, axis=-1, dtype=np.float32)
+    return np.concatenate(features, axis=-1, dtype=np.float32)
 
 
-def hand_clues(held: Array) -> Array:
-    """`[hands, KINDS, clues]`: how each card goes with some that are held. Hands' clues add up."""
+def hand_features(held: Array) -> Array:
+    """`[hands, KINDS, features]`: how each card goes with those held. It is linear in `held`."""
     sizes = held.sum(axis=1)[:, None, None].repeat(KINDS, axis=1) / 8
-    clues = [_neighbours(held), with_joker(held)[..., None], sizes]
-    return np.concatenate(clues, axis=-1, dtype=np.float32)
+    features = [_neighbours(held), with_joker(held)[..., None], sizes]
+    return np.concatenate(features, axis=-1, dtype=np.float32)
