@@ -27,7 +27,7 @@ def test_a_grown_network_begins_by_playing_as_its_parent(parent, kind, rules):
     views = Views.of([game.view(game.to_move) for game in walk(Rules(players=4), 0, moves=30)])
     observations, _ = encoding.fit(*views.encode("meld_aware", encoding.extended))
     scores, values = network(torch.tensor(observations))
-    expected = parent._run(*views.encode("meld_aware"))
+    expected = parent.run(*parent.card.encoding.fit(*views.encode("meld_aware")))
     for ours, theirs in zip((scores[:, :416], values), expected, strict=True):
         np.testing.assert_allclose(ours.detach(), theirs, atol=1e-3)
 
