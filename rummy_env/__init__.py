@@ -12,7 +12,7 @@ from rummy_env.envs.batch import Batch
 from rummy_env.envs.gym import GymEnv
 from rummy_env.envs.gym_vector import GymVectorEnv
 from rummy_env.errors import IllegalMove, InputError
-from rummy_env.game.cards import MAX_TEXT, Card, Meld, parse_cards
+from rummy_env.game.cards import Card, Meld, parse_cards
 from rummy_env.game.game import Game
 from rummy_env.game.history import Deal, Event
 from rummy_env.game.melding import (
@@ -25,12 +25,14 @@ from rummy_env.game.melding import (
 )
 from rummy_env.game.notation import MOVES, Move, to_action
 from rummy_env.game.observations import observation_layout
-from rummy_env.game.positions import KEYS
-from rummy_env.game.refusals import refusal
+from rummy_env.game.positions import POSITION_KEYS
+from rummy_env.game.positions import POSITION_KEYS as KEYS
+from rummy_env.game.refusals import legal_move, refusal
 from rummy_env.game.rules import OPTIONS, Rules, RulesLike
 from rummy_env.game.view import View
 from rummy_env.game.view_json import view_as_json
 from rummy_env.game.views import Views
+from rummy_env.inputs.validate import MAX_TEXT
 from rummy_env.records.record import Record
 from rummy_env.records.record_files import read_records, write_records
 from rummy_env.sim.stepper import Step
@@ -46,6 +48,7 @@ __all__ = [
     "NUM_ACTIONS",
     "OBSERVATIONS",
     "OPTIONS",
+    "POSITION_KEYS",
     "REWARDS",
     "Batch",
     "Card",
@@ -69,6 +72,7 @@ __all__ = [
     "env",
     "lay_off_moves",
     "lay_off_ways",
+    "legal_move",
     "meld_moves",
     "meld_reached",
     "meld_ways",

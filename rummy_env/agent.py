@@ -21,16 +21,26 @@ from rummy_env.game.rules import Rules
 from rummy_env.game.view import View
 from rummy_env.game.views import Views
 
+__all__ = [
+    "Adapter",
+    "BotFailure",
+    "Fault",
+    "PerGame",
+    "ServiceFailure",
+    "check_to_move",
+    "has_a_method",
+]
+
 T = TypeVar("T")
 
 
 class Assessment(NamedTuple):
     """What an agent thinks of some views."""
 
-    probabilities: Array  # float [views, actions]: each row sums to 1 over the legal actions
-    values: (
-        Array | None
-    )  # float [views], in the rewards that it was trained on; None if it has none
+    probabilities: Array
+    """Floats as `[views, actions]`. Each row sums to 1 over the legal actions."""
+    values: Array | None
+    """Floats as `[views]`, in the rewards that it was trained on; None if it has no values."""
 
 
 class Agent:
@@ -45,14 +55,23 @@ class Agent:
     concurrency = 1
 
     def choose(self, view: View) -> Any:
-        """A legal move for one view: a `Move`, its text or its action."""
+        """A legal move for one view: a `Move`, its text or its action.
+
+        Args:
+            view: The view of the seat to move.
+        """
         if type(self).act is Agent.act:
             raise NotImplementedError(f"{type(self).__name__} needs choose(view) or act(views)")
-        check_to_move(views := Views.of([view]))
+        views = Views.of([view])
+        check_to_move(views)
         return MOVES[to_action(self.act(views)[0], view.legal_moves)]
 
     def act(self, views: Views) -> Any:
-        """A legal action for each view, as an integer array."""
+        """A legal action for each view, as an integer array.
+
+        Args:
+            views: Views of seats that are to move.
+        """
         actions = self._each(lambda view: to_action(self.choose(view), view.legal_moves), views)
         return np.array(actions, np.int64)
 
@@ -63,19 +82,32 @@ class Agent:
             return list(threads.map(function, items))
 
     def assess(self, views: Views) -> Assessment:
-        """A network's probabilities and values. Other agents are sure of their move."""
+        """A network's probabilities and values. Other agents are sure of their move.
+
+        Args:
+            views: Views of seats that are to move.
+        """
         views = Views.of(views)
         probabilities = np.zeros(views.action_masks().shape, np.float32)
         probabilities[np.arange(len(views)), _actions(self.act(views), views)] = 1
         return Assessment(probabilities, None)
 
     def check_rules(self, rules: Rules) -> None:
-        """Raise InputError if the agent cannot play under these rules."""
+        """Raise InputError if the agent cannot play under these rules.
+
+        Args:
+            rules: The rules of the game.
+        """
 
 
 def check_to_move(views: Views) -> None:
-    """Refuse views in which there is nothing to choose."""
-    if not (has_move := views.records["legal"].any(axis=1)).all():
+    """Refuse views in which there is nothing to choose.
+
+    Args:
+        views: The views to check.
+    """
+    has_move = views.records["legal"].any(axis=1)
+    if not has_move.all():
         view = views[int(has_move.argmin())]
         reason = "the match is over" if view.phase == "over" else f"seat {view.seat} is not to move"
         raise InputError(f"{reason}, so there is nothing to choose")
@@ -93,11 +125,18 @@ class Fault(str):
     """Why a bot gave no move, in one line."""
 
     details = ""  # a traceback, or the last that a program printed
+    is_out_of_memory = False
 
     @classmethod
     def of(cls, error: BaseException, source: str = "") -> "Fault":
-        """With the bot's `source` file, the traceback begins there."""
+        """The fault of a bot that raised an exception.
+
+        Args:
+            error: The exception.
+            source: The bot's file, if it was loaded from one. Tracebacks begin there.
+        """
         fault = cls(f"raised {describe_failure(error, source)}")
+        fault.is_out_of_memory = isinstance(error, MemoryError)
         frames = error.__traceback__
         while source and frames and frames.tb_frame.f_code.co_filename != source:
             frames = frames.tb_next
@@ -107,10 +146,15 @@ class Fault(str):
 
 
 class Adapter(Agent):
-    """A function, or any object with `choose` or `act`, as an `Agent` with plain results."""
+    """A function, or any object with `choose` or `act`, as an `Agent` with plain results.
+
+    Args:
+        bot: A function, or an object with `choose` or `act`.
+        name: What messages call it; by default, the bot's own name.
+        source: The bot's file, if it was loaded from one. Tracebacks begin there.
+    """
 
     def __init__(self, bot: Any, name: str = "", source: str = "") -> None:
-        """`source` is the file of the bot's class, if it was loaded from one."""
         own_name = getattr(bot, "name", "") or getattr(bot, "__name__", type(bot).__name__)
         if getattr(bot, "one_per_game", False):
             bot = PerGame(bot if isinstance(bot, type) else functools.partial(copy.deepcopy, bot))
@@ -123,6 +167,11 @@ class Adapter(Agent):
 
     @classmethod
     def of(cls, agent: Any) -> "Adapter":
+        """An agent as an `Adapter`. One that is already adapted is returned as it is.
+
+        Args:
+            agent: An agent, a bot or a function.
+        """
         return agent if isinstance(agent, cls) else cls(agent)
 
     def choose(self, view: View) -> Move:
@@ -133,7 +182,8 @@ class Adapter(Agent):
     def act(self, views: Views) -> Array:
         if not len(views):
             return np.zeros(0, np.int64)
-        check_to_move(views := Views.of(views))
+        views = Views.of(views)
+        check_to_move(views)
         return self._act(views)
 
     def _act(self, views: Views) -> Array:
@@ -155,7 +205,12 @@ class Adapter(Agent):
         return self._act(views)
 
     def ask(self, views: Views, keys: Array) -> Array:
-        """The actions in running games. The failure of a bot from a file names its line."""
+        """The actions in running games. The failure of a bot from a file names its line.
+
+        Args:
+            views: Views of seats that are to move.
+            keys: A random key for each decision. Only the built-in agents are shown them.
+        """
         try:
             return self._act_with_keys(views, keys)
         except Exception as error:
@@ -165,7 +220,12 @@ class Adapter(Agent):
             raise BotFailure(f"{printable(self.name)} raised {reason}") from error
 
     def try_to_ask(self, views: Views, keys: Array) -> tuple[Array, dict[int, str]]:
-        """The actions, and the reason for each view in which the bot failed to give one."""
+        """The actions, and the reason for each view in which the bot failed to give one.
+
+        Args:
+            views: Views of seats that are to move.
+            keys: A random key for each decision. Only the built-in agents are shown them.
+        """
         if self.acts_on_batches and len(views) > 1:
             with contextlib.suppress(Exception, SystemExit):  # then find where, one by one
                 return self._act_with_keys(views, keys), {}
@@ -187,7 +247,11 @@ class Adapter(Agent):
 
 
 class PerGame:
-    """A bot that keeps state, made anew for each seat of each match."""
+    """A bot that keeps state, made anew for each seat of each match.
+
+    Args:
+        make: Makes a fresh bot.
+    """
 
     def __init__(self, make: Callable[[], Any]) -> None:
         self._make = make
@@ -195,13 +259,23 @@ class PerGame:
         self._sample = _with_a_method(make())  # so that errors come before any match
 
     def choose(self, view: View) -> Any:
-        seats = self._seats.setdefault(view._match_id, {})
+        """Ask the bot of the view's seat and match.
+
+        Args:
+            view: The view of the seat to move.
+        """
+        seats = self._seats.setdefault(view.match_id, {})
         if view.seat not in seats:
             seats[view.seat] = _with_a_method(self._make())
         bot = seats[view.seat]
         return bot.choose(view) if hasattr(bot, "choose") else bot.act(Views.of([view]))[0]
 
     def check_rules(self, rules: Rules) -> None:
+        """Raise InputError if the bot cannot play under these rules.
+
+        Args:
+            rules: The rules of the game.
+        """
         if hasattr(self._sample, "check_rules"):
             self._sample.check_rules(rules)
 
@@ -214,7 +288,11 @@ class _Function(NamedTuple):
 
 
 def has_a_method(bot: Any) -> bool:
-    """Whether an object or a class has one of the two methods that make an agent."""
+    """Whether an object or a class has one of the two methods that make an agent.
+
+    Args:
+        bot: The object or class.
+    """
     return hasattr(bot, "choose") or hasattr(bot, "act")
 
 

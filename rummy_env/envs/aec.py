@@ -10,6 +10,7 @@ from pettingzoo import AECEnv
 from rummy_env.engine import kernels
 from rummy_env.engine.rewards import RUNNING, TERMINATED
 from rummy_env.engine.state import Array
+from rummy_env.envs.rendering import RENDER_MODES, Renderer
 from rummy_env.errors import unknown
 from rummy_env.game.game import Game
 from rummy_env.game.true_state import encode_states
@@ -17,15 +18,25 @@ from rummy_env.inputs.files import PathLike
 from rummy_env.inputs.validate import checked_seed, integer
 from rummy_env.records.record import Record
 from rummy_env.records.record_files import RecordWriter
-from rummy_env.render import RENDER_MODES, Renderer
 from rummy_env.sim.seeds import next_seeds
 from rummy_env.task import Task, TaskLike, TaskSettings
 
 
 class RummyEnv(AECEnv):  # type: ignore[misc]
-    """Rummy 500 as an AEC environment. docs/environments.md describes the arguments.
+    """Rummy 500 as a PettingZoo AEC environment. `rummy_env.env` is another name for it.
 
-    It checks the order of calls itself: PettingZoo's wrapper for that costs more than a step.
+    It checks the order of calls itself, since PettingZoo's wrapper for that costs more than a
+    step.
+
+    Args:
+        rules: A preset's name, a TOML file, a dict of options, `Rules`, or a whole `Task`.
+        max_cycles: Truncate an episode after this many moves for each player.
+        render_mode: `ansi`, `rgb_array`, or `human` to print every step.
+        render_seat: The seat whose cards are shown, or `all`. By default it is the seat that is
+            playing.
+        record: A file to which each finished episode is added as a record.
+        **settings: `episode`, `reward`, `observation` and `dtype`, as `rummy_env.sim.Task`
+            describes them.
     """
 
     metadata: ClassVar[dict[str, Any]] = {
@@ -47,9 +58,9 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
     ) -> None:
         self._task = Task.of(rules, **settings)
         self.rules = self._task.rules
-        self.max_cycles = (
-            max_cycles if max_cycles is None else integer("max_cycles", max_cycles, 1, 10**12)
-        )
+        if max_cycles is not None:
+            max_cycles = integer("max_cycles", max_cycles, 1, 10**12)
+        self.max_cycles = max_cycles
         self._renderer = Renderer(render_mode, render_seat, self.rules.players)
         self.render_mode = self._renderer.mode
         self._writer = None if record is None else RecordWriter(record)
@@ -76,13 +87,28 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
         return self._game
 
     def observation_space(self, agent: str) -> spaces.Dict:
+        """The space of the dict that `observe` returns.
+
+        Args:
+            agent: The agent's name, such as `player_0`.
+        """
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> "spaces.Discrete[np.int64]":
+        """The space of one action.
+
+        Args:
+            agent: The agent's name, such as `player_0`.
+        """
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Start an episode; from `options["position"]` if that is given."""
+        """Start an episode.
+
+        Args:
+            seed: Decides the cards. Without one, the next game of the series is played.
+            options: May hold a `position` to start from.
+        """
         if seed is None and self._game is not None:
             seed = int(next_seeds([self._game.seed])[0])
         self._game = self._task.new_game(checked_seed(seed), options)
@@ -100,7 +126,11 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def step(self, action: Any) -> None:
-        """Play an action, a `Move` or its text. An illegal one raises and changes nothing."""
+        """Play a move for the selected agent. An illegal one raises and changes nothing.
+
+        Args:
+            action: A `Move`, its text or its action.
+        """
         game, mover, task = self._game, self._mover, self._task
         if (
             not game
@@ -144,7 +174,11 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
             self._writer.write(Record.of(self.game))
 
     def observe(self, agent: str) -> dict[str, Array]:
-        """A seat's `observation` and `action_mask`. A waiting seat's mask is zero."""
+        """A seat's `observation` and `action_mask`. A waiting seat's mask is zero.
+
+        Args:
+            agent: The agent's name, such as `player_0`.
+        """
         if self._game is not None and agent == self._mover:
             observations, masks = self._scratch
             if self._is_plain:  # the usual case, in which each further call would show
@@ -163,22 +197,24 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
         }
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """The selected agent's observation, reward, termination, truncation and info.
+
+        Args:
+            observe: Whether to compute the observation.
+        """
         if self._mover is None:
             self.game  # noqa: B018 - raises before the first reset
         agent = self.agent_selection
-        observation, reward = (
-            self.observe(agent) if observe else None,
-            self._cumulative_rewards[agent],
-        )
-        return (
-            observation,
-            reward,
-            self.terminations[agent],
-            self.truncations[agent],
-            self.infos[agent],
-        )
+        observation = self.observe(agent) if observe else None
+        reward, info = self._cumulative_rewards[agent], self.infos[agent]
+        return observation, reward, self.terminations[agent], self.truncations[agent], info
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        """The selected agent, again and again until the episode is over.
+
+        Args:
+            max_iter: The most agents to yield.
+        """
         self.game  # noqa: B018 - raises before the first reset
         while self.agents and max_iter > 0:
             max_iter -= 1
@@ -189,6 +225,7 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
         return self._task.cast(encode_states(self.game._array)[0])
 
     def render(self) -> Any:
+        """The table, in the environment's `render_mode`."""
         return self._renderer.render(self.game, self.game.to_move)
 
     def close(self) -> None:

@@ -23,13 +23,23 @@ from rummy_env.task import Task, TaskLike, TaskSettings
 
 
 class Batch:
-    """`size` games in which every seat is yours. A game that ends restarts in the same step.
+    """Many games in which every seat is yours. A game that ends restarts in the same step.
 
-    >>> batch = Batch("classic", size=4, seed=0)
-    >>> step = batch.reset()
-    >>> step = batch.step(step.action_mask.argmax(axis=1))
-    >>> step.rewards.shape
-    (4, 2)
+    Args:
+        rules: A preset's name, a TOML file, a dict of options, `Rules`, or a whole `Task`.
+        size: How many games, up to 1,000,000.
+        seed: One seed, from which each game gets an unrelated one, or a list with a seed for each.
+        threads: How many threads share each step. The results do not depend on it.
+        record: A file to which each finished episode is added as a record.
+        **settings: `episode`, `reward`, `observation` and `dtype`, as `rummy_env.sim.Task`
+            describes them.
+
+    Examples:
+        >>> batch = Batch("classic", size=4, seed=0)
+        >>> step = batch.reset()
+        >>> step = batch.step(step.action_mask.argmax(axis=1))
+        >>> step.rewards.shape
+        (4, 2)
     """
 
     def __init__(
@@ -59,7 +69,12 @@ class Batch:
 
     @classmethod
     def from_games(cls, games: Sequence[Game], **settings: Any) -> Self:
-        """Copies of games, with their histories and future deals, ready to step."""
+        """Copies of games, with their histories and future deals, ready to step.
+
+        Args:
+            games: Games under the same rules.
+            **settings: Any keyword of `Batch`.
+        """
         is_list = isinstance(games, Sequence) and all(isinstance(game, Game) for game in games)
         if not is_list or not games or any(game.rules != games[0].rules for game in games):
             raise InputError("give a list of at least one game, and all under the same rules")
@@ -74,15 +89,24 @@ class Batch:
         hidden: Array | None = None,
         **settings: Any,
     ) -> Self:
-        """Row `i * samples + k` is the `k`th re-deal of the cards that view `i` cannot see.
+        """Games that the views might have come from, with the unseen cards dealt afresh.
 
-        A list of seeds has one for each view: equal views with equal seeds get equal re-deals.
-        `hidden` lets a belief choose who gets what, for views of the seat to move: it counts unseen
-        cards as `[rows, players, cards]`. Hands that it leaves short are filled at random.
+        Row `i * samples + k` is the `k`th re-deal of view `i`.
 
-        >>> view = Game(seed=0).view(0)
-        >>> Batch.from_views([view], samples=3).game(2).view(0) == view
-        True
+        Args:
+            views: Views under the same rules.
+            samples: How many games to deal for each view.
+            seed: One seed, or a list with one for each view. Equal views with equal seeds get equal
+                games.
+            hidden: Unseen cards that must go to certain hands, as counts in the shape `[rows,
+                players, cards]`. Hands that it leaves short are filled at random. Each view must
+                then be of the seat to move.
+            **settings: Any keyword of `Batch`.
+
+        Examples:
+            >>> view = Game(seed=0).view(0)
+            >>> Batch.from_views([view], samples=3).game(2).view(0) == view
+            True
         """
         views = Views.of([views] if isinstance(views, View) else views)
         samples = integer("samples", samples, 1, MAX_GAMES // checked_size("views", len(views)))
@@ -114,7 +138,11 @@ class Batch:
         return self._stepper.task.state_space()
 
     def reset(self, seed: int | Sequence[int] | None = None) -> Step:
-        """Start new games: from `seed` if given, else the first or next of each game's series."""
+        """Start new games.
+
+        Args:
+            seed: Decides the cards. Without one, the next game of the series is played.
+        """
         stepper = self._stepper
         if seed is None and stepper.started:
             stepper.restart(stepper.rows)
@@ -130,9 +158,11 @@ class Batch:
         return Step(*self._stepper.observe(), to_move, *(np.zeros(*f) for f in self._forms[3:]))
 
     def step(self, actions: Any, out: Step | None = None) -> Step:
-        """Play an action in each game. If any is illegal, IllegalMove is raised and none moves.
+        """Play an action in each game. If any is illegal, IllegalMove is raised and no game moves.
 
-        The arrays returned are new, unless `out`, an earlier `Step`, is given to be overwritten.
+        Args:
+            actions: An action for each game: an integer array, or a list of moves or their texts.
+            out: An earlier `Step` to overwrite. Without it, the arrays are new.
         """
         stepper = self._stepper
         step = Step(*[np.empty(*form) for form in self._forms]) if out is None else self._fit(out)
@@ -140,10 +170,14 @@ class Batch:
         return step
 
     def play_out(self, agent: Any, first: Any = None) -> Array:
-        """Let `agent` play every seat to the end of the deal under way.
+        """Let an agent play every seat to the end of the deal under way.
 
-        Returns each seat's score in that deal, as `[size, players]`. With `first`, each game begins
-        with that move of yours. Afterwards each game stands at its next deal.
+        Returns each seat's score in that deal, as `[size, players]`. Afterwards each game stands
+        at its next deal.
+
+        Args:
+            agent: An agent, a bot or a function.
+            first: A move of yours for each game, to be played first.
         """
         stepper, agent = self._stepper, Adapter.of(agent)
         stepper.require_start()
@@ -171,7 +205,11 @@ class Batch:
         return out
 
     def views(self, seat: int | None = None) -> Views:
-        """In each game, the view of the seat to move, or of `seat`."""
+        """One view of each game.
+
+        Args:
+            seat: Whose view; by default, that of the seat to move.
+        """
         self._stepper.require_start()
         last = self.rules.players - 1
         which = kernels.TO_MOVE if seat is None else integer("seat", seat, 0, last)
@@ -191,7 +229,11 @@ class Batch:
         return dict(zip(rows.tolist(), stepper.task.cast(np.stack(by_seat, axis=1)), strict=True))
 
     def game(self, index: int) -> Game:
-        """A copy of one game as it stands, hidden cards and all."""
+        """A copy of one game as it stands, hidden cards and all.
+
+        Args:
+            index: The game's row.
+        """
         return self._stepper.game(integer("index", index, 0, self.size - 1))
 
     def __repr__(self) -> str:

@@ -8,10 +8,10 @@ import numpy as np
 
 from rummy_env.agent import Adapter
 from rummy_env.engine.state import Array
+from rummy_env.envs.rendering import RENDER_MODES, Renderer
 from rummy_env.game.game import Game
 from rummy_env.inputs.files import PathLike
 from rummy_env.inputs.validate import checked_seed
-from rummy_env.render import RENDER_MODES, Renderer
 from rummy_env.sim.versus import Versus
 from rummy_env.task import Task, TaskLike, TaskSettings
 
@@ -36,12 +36,30 @@ class AgainstOpponents:
         return list(map(self._load, opponents if is_list else [opponents]))
 
     def set_opponents(self, opponents: Any) -> None:
-        """Change the opponents. An episode that has begun keeps those that it has."""
+        """Change the opponents. An episode that has begun keeps those that it has.
+
+        Args:
+            opponents: An agent for all other seats, or a list of agents from the learner's left.
+        """
         self._versus.set_opponents(self._agents(opponents))
 
 
 class GymEnv(AgainstOpponents, gymnasium.Env[Array, Any]):
-    """One game against agent objects. `gymnasium.make` builds it, and also takes agents' names."""
+    """One game against agent objects. `gymnasium.make` builds it, and also takes agents' names.
+
+    Args:
+        opponents: An agent for all other seats, or a list of agents from the learner's left.
+        rules: A preset's name, a TOML file, a dict of options, `Rules`, or a whole `Task`.
+        seat: The learner's seat, or `rotate` to move on by one seat each episode.
+        on_illegal: What an illegal action does: `forfeit` loses the episode, `raise` raises
+            IllegalMove, and `substitute` plays the first legal action.
+        render_mode: `ansi`, `rgb_array`, or `human` to print every step.
+        render_seat: The seat whose cards are shown, or `all`. By default it is the seat that is
+            playing.
+        record: A file to which each finished episode is added as a record.
+        **settings: `episode`, `reward`, `observation` and `dtype`, as `rummy_env.sim.Task`
+            describes them.
+    """
 
     metadata = METADATA
 
@@ -79,13 +97,23 @@ class GymEnv(AgainstOpponents, gymnasium.Env[Array, Any]):
         return self._versus.stepper.game(0)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
-        """Start an episode; from `options["position"]` if that is given."""
+        """Start an episode.
+
+        Args:
+            seed: Decides the cards. Without one, the next game of the series is played.
+            options: May hold a `position` to start from.
+        """
         self._versus.reset(seed, options)
         super().reset(seed=None if seed is None else checked_seed(seed))
         self._running = True
         return self._look(illegal=False)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
+        """Play the learner's move, and then the opponents' until it is the learner's turn again.
+
+        Args:
+            action: A `Move`, its text or its action.
+        """
         if not self._running:
             raise gymnasium.error.ResetNeeded("no episode is running: call reset() first")
         is_number = isinstance(action, int | np.integer) and abs(int(action)) < 2**31
@@ -112,4 +140,5 @@ class GymEnv(AgainstOpponents, gymnasium.Env[Array, Any]):
         return self._versus.stepper.states()[0]
 
     def render(self) -> Any:
+        """The table, in the environment's `render_mode`."""
         return self._renderer.render(self.game, self.seat)

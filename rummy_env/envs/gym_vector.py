@@ -10,18 +10,35 @@ from gymnasium.vector.utils import batch_space
 
 from rummy_env.engine.state import Array
 from rummy_env.envs.gym import METADATA, AgainstOpponents, Info, gym_task
+from rummy_env.envs.rendering import Renderer
 from rummy_env.errors import InputError, unknown
 from rummy_env.game.game import Game
 from rummy_env.inputs.files import PathLike
 from rummy_env.inputs.validate import integer
-from rummy_env.render import Renderer
 from rummy_env.sim.stepper import checked_size
 from rummy_env.sim.versus import Versus
 from rummy_env.task import TaskLike, TaskSettings
 
 
 class GymVectorEnv(AgainstOpponents, VectorEnv):
-    """Many games against agent objects. `gymnasium.make_vec` builds it, and also takes names."""
+    """Many games against agent objects. `gymnasium.make_vec` builds it, and also takes names.
+
+    Args:
+        num_envs: How many games, up to 1,000,000.
+        opponents: An agent for all other seats, or a list of agents from the learner's left.
+        rules: A preset's name, a TOML file, a dict of options, `Rules`, or a whole `Task`.
+        seat: The learner's seat, or `rotate` to move on by one seat each episode.
+        on_illegal: What an illegal action does: `forfeit` loses the episode, `raise` raises
+            IllegalMove, and `substitute` plays the first legal action.
+        autoreset_mode: When a finished game restarts: one of Gymnasium's `AutoresetMode`.
+        max_episode_steps: Truncate an episode after this many of the learner's moves.
+        render_mode: `ansi`, `rgb_array`, or `human` to print every step.
+        render_seat: The seat whose cards are shown, or `all`. By default it is the seat that is
+            playing.
+        record: A file to which each finished episode is added as a record.
+        **settings: `episode`, `reward`, `observation` and `dtype`, as `rummy_env.sim.Task`
+            describes them.
+    """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
@@ -71,7 +88,12 @@ class GymVectorEnv(AgainstOpponents, VectorEnv):
         return tuple(self._seeds.tolist())
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Array, Info]:
-        """Start episodes: in every game, or where `options["reset_mask"]` is true."""
+        """Start episodes.
+
+        Args:
+            seed: One seed, of which game `i` gets `seed + i`, or a list with a seed for each game.
+            options: May hold a `position` to start from, and a `reset_mask` of the games to reset.
+        """
         versus, chosen = self._versus, self._chosen((options or {}).get("reset_mask"))
         is_list = isinstance(seed, list | tuple)
         is_first = not versus.stepper.started
@@ -95,7 +117,11 @@ class GymVectorEnv(AgainstOpponents, VectorEnv):
         return mask
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
-        """Play the learner's move in each game, and then the opponents'."""
+        """Play the learner's move in each game, and then the opponents'.
+
+        Args:
+            actions: An action for each game: an integer array, or a list of moves or their texts.
+        """
         versus, mode, finals = self._versus, self.autoreset_mode, Info()
         resting = None if mode == AutoresetMode.SAME_STEP else self._resting.nonzero()[0]
         if mode == AutoresetMode.DISABLED and self._resting.any():
@@ -140,11 +166,21 @@ class GymVectorEnv(AgainstOpponents, VectorEnv):
         return self._versus.stepper.states()
 
     def game(self, index: int) -> Game:
-        """A copy of one game as it stands, hidden cards and all."""
+        """A copy of one game as it stands, hidden cards and all.
+
+        Args:
+            index: The game's row.
+        """
         return self._versus.stepper.game(integer("index", index, 0, self.num_envs - 1))
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """What each single environment would give for that method or attribute."""
+        """What each single environment would give for a method or an attribute.
+
+        Args:
+            name: The method or attribute.
+            *args: The method's arguments.
+            **kwargs: The method's keywords.
+        """
         rows = range(self.num_envs)
         if name == "set_opponents":
             self.set_opponents(*args, **kwargs)

@@ -21,14 +21,24 @@ _WHEN_UNNAMED = {
 
 
 def stored_options(rules: Rules) -> dict[str, Any]:
-    """The options to write. Rules that an earlier release could play keep the text that it gave
-    them, and so their key in a tournament's store."""
+    """The options to write to a file.
+
+    Rules that an earlier release could play keep the text that it gave them, and so their key in
+    a tournament's store.
+
+    Args:
+        rules: The rules of the game.
+    """
     options = rules.to_dict().items()
     return {name: value for name, value in options if (name, value) not in _WHEN_UNNAMED.items()}
 
 
 def stored_rules(options: Mapping[str, Any]) -> Rules:
-    """The game that a file's options stand for."""
+    """The game that a file's options stand for.
+
+    Args:
+        options: The options as the file holds them.
+    """
     options = known_keys("option", options, ["preset", *OPTIONS])
     if "preset" in options:  # a person wrote it, and the preset has a say in all but this
         return Rules.load({"take_back": _WHEN_UNNAMED["take_back"]} | options)

@@ -12,8 +12,8 @@ from rummy_env.engine.cards import CARDS, JOKERS, RANKS, SUITS, bit, plus
 from rummy_env.engine.cards import DECK as NATURAL_CARDS
 from rummy_env.engine.melds import spot_of
 from rummy_env.errors import InputError, quoted
+from rummy_env.inputs.validate import MAX_TEXT
 
-MAX_TEXT = 2000
 _SYMBOLS = str.maketrans(
     "\u2663\u2666\u2665\u2660\u2667\u2662\u2661\u2664,", "CDHSCDHS ", "\ufe0e\ufe0f\ufeff"
 )
@@ -94,7 +94,8 @@ def boards_of(cards: Iterable[Card]) -> tuple[int, int]:
 def meld_cards(kind: int, card: int, size: int) -> Meld:
     """The faces of a meld as the engine stores it: a set in suit order, a run from low to high."""
     if kind == SET:
-        return cards_in(faces_of(kind, card) | ((size == 4) << card))
+        fourth = bit(card) if size == 4 else 0
+        return cards_in(faces_of(kind, card) | fourth)
     return tuple(DECK[card - card % 13 + (card + step) % 13] for step in range(size))
 
 
@@ -112,7 +113,11 @@ def with_jokers(number: int, faces: Meld, joker_spots: list[int]) -> Meld:
 
 
 def parse_cards(text: Any) -> list[Card]:
-    """Cards from a text such as `7h, 10♠`, or from a list of such texts."""
+    """Read cards, in any reasonable spelling.
+
+    Args:
+        text: A text such as `7h, 10♠`, or a list of such texts.
+    """
     if isinstance(text, list | tuple) and all(isinstance(part, str) for part in text):
         text = " ".join(text)
     if not isinstance(text, str):

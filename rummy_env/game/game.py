@@ -31,13 +31,18 @@ _INTEGERS = (int, np.int64)
 class Game:
     """A whole match: when a deal ends, the next follows by itself. It holds every hidden card.
 
-    >>> game = Game.from_position({"hands": ["7C 7D 2H", "KC 4S"], "pile": "7H 3D"})
-    >>> game.play("take 2")
-    >>> game.legal_moves()
-    [Move('meld 7C 7D 7H')]
-    >>> game.play("discard 2H")
-    Traceback (most recent call last):
-    rummy_env.errors.IllegalMove: 7H is owed: meld it before discarding
+    Args:
+        rules: A preset's name, a TOML file, a dict of options, or `Rules`.
+        seed: Decides every deal. By default it is fresh.
+
+    Examples:
+        >>> game = Game.from_position({"hands": ["7C 7D 2H", "KC 4S"], "pile": "7H 3D"})
+        >>> game.play("take 2")
+        >>> game.legal_moves()
+        [Move('meld 7C 7D 7H')]
+        >>> game.play("discard 2H")
+        Traceback (most recent call last):
+        rummy_env.errors.IllegalMove: 7H is owed: meld it before discarding
     """
 
     def __init__(self, rules: RulesLike = "classic", seed: int | None = None) -> None:
@@ -60,10 +65,15 @@ class Game:
     def from_position(
         cls, position: Mapping[str, Any] | PathLike, rules: RulesLike = "classic", seed: int = 0
     ) -> Self:
-        """A game from a position, given as a dict or a JSON file; ValueError if it is refused.
+        """A game that starts in a position. An impossible one raises InputError.
 
-        A hand may be a number: that many cards, dealt from those that the position does not name.
-        The seed shuffles those cards, and deals the later deals.
+        A hand may be a number: that many cards, dealt from those that the position does not
+        name.
+
+        Args:
+            position: A dict or a JSON file.
+            rules: A preset's name, a TOML file, a dict of options, or `Rules`.
+            seed: Shuffles the cards that are not named, and decides the later deals.
         """
         rules, seed = Rules.load(rules), checked_seed(seed)
         if not isinstance(position, str | os.PathLike):
@@ -74,7 +84,12 @@ class Game:
 
     @classmethod
     def from_view(cls, view: View, seed: int | None = None) -> Self:
-        """A game in which the seat has this very view, with the unseen cards dealt afresh."""
+        """A game in which the seat has this very view, with the unseen cards dealt afresh.
+
+        Args:
+            view: What one seat knows.
+            seed: Decides where the unseen cards go.
+        """
         seeds = np.array([[checked_seed(seed)]], np.uint64)
         return cls._begun_as(GameArray.sampled(Views.of([view]), seeds))
 
@@ -142,7 +157,11 @@ class Game:
         return self.view(self.to_move).legal_moves()
 
     def play(self, move: Move | str | int) -> None:
-        """Play a move, its text or its action. An illegal one raises and changes nothing."""
+        """Play a move. An illegal one raises IllegalMove and changes nothing.
+
+        Args:
+            move: A `Move`, its text or its action.
+        """
         self._step(move, MATCH, WIN, np.zeros(self._rules.players))
 
     def _step(self, move: Any, episode: int, reward: int, rewards: Array) -> tuple[int, int, bool]:
@@ -160,7 +179,11 @@ class Game:
         return status, to_move, scored
 
     def view(self, seat: int) -> View:
-        """What `seat` knows now."""
+        """What a seat knows now.
+
+        Args:
+            seat: The seat, counting from 0.
+        """
         seat = integer("seat", seat, 0, self._rules.players - 1)
         return self._array.views(ONLY_ROW, seat)[0][0]
 
@@ -184,7 +207,12 @@ class Game:
     __copy__ = copy
 
     def render(self, mode: str = "ansi", seat: int | None = None) -> Any:
-        """The table as `text`, `ansi` or an `rgb_array`: from one seat, or with all hands shown."""
+        """Draw the table.
+
+        Args:
+            mode: `text`, coloured `ansi`, `rgb_array` or `png`.
+            seat: The seat whose cards are shown, or None to show every hand.
+        """
         if seat is not None:
             return self.view(seat).render(mode)
         return render(Scene(self.view(self.to_move), self.hands), mode)

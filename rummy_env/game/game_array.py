@@ -18,7 +18,13 @@ NO_LOG = np.zeros(0, np.int32)
 
 
 class GameArray:
-    """Games can be read as they come, and played once they have been given room in a log."""
+    """Many true games, hidden cards and all: what a `Stepper` plays.
+
+    Args:
+        rules: The rules of the game.
+        records: The engine's game records, which `rummy_env.compiled` describes.
+        log: The games' log.
+    """
 
     def __init__(self, rules: Rules, records: Array, log: Array = NO_LOG) -> None:
         self.rules = rules
@@ -28,9 +34,13 @@ class GameArray:
 
     @classmethod
     def sampled(cls, views: Views, seeds: Array, hidden: Array | None = None) -> "GameArray":
-        """For each view and each seed in its row, a game with the unseen cards dealt afresh.
+        """For each view and each of its seeds, a game with the unseen cards dealt afresh.
 
-        `hidden` counts cards that must go to certain hands, as `[games, players, cards]`.
+        Args:
+            views: Views under the same rules.
+            seeds: Seeds as `[views, samples]`, such as `sample_seeds` gives.
+            hidden: Cards that must go to certain hands, as counts in the shape `[games, players,
+                cards]`.
         """
         records = blank_games(views.rules, seeds.size)
         records["seed"] = seeds.ravel()
@@ -49,6 +59,11 @@ class GameArray:
 
     @classmethod
     def joined(cls, parts: Sequence["GameArray"]) -> "GameArray":
+        """Copies of several arrays' games, one after another.
+
+        Args:
+            parts: Arrays under the same rules.
+        """
         records = records_from(b"".join(part.records.tobytes() for part in parts), GAME)
         starts = np.cumsum([0, *(len(part.log) for part in parts[:-1])])
         shifts = starts.repeat([len(part) for part in parts])
@@ -62,10 +77,15 @@ class GameArray:
         return new_match_ids(len(self))
 
     def take(self, rows: Array) -> "GameArray":
-        """Copies of some games."""
+        """Copies of some games.
+
+        Args:
+            rows: Which games, as an integer array.
+        """
         return GameArray(self.rules, self.records.take(rows), self.log)
 
     def copy(self) -> "GameArray":
+        """A copy that shares nothing with the original."""
         return _array_from(self.rules, self.records.tobytes(), self.log.tobytes())
 
     def begin_here(self) -> None:
@@ -75,17 +95,30 @@ class GameArray:
         self.records["prepaid"] = 0
 
     def make_room(self, keeps_matches: bool) -> None:
-        """Move to a new log, with each game's whole match or only its deal."""
+        """Move to a new log, with room for each game's next moves.
+
+        Args:
+            keeps_matches: Whether to keep each game's whole match, or only the deal under way.
+        """
         log = np.zeros(kernels.log_size(self.records, keeps_matches), np.int32)
         kernels.move_logs(self.records, keeps_matches, self.log, log)
         self.log = log
 
     def entries(self, row: int) -> Array:
-        """The log of a game since it began, if it keeps its match."""
+        """The log of a game since it began, if it keeps its match.
+
+        Args:
+            row: Which game.
+        """
         start, _, end, _ = self.records["marks"][row].tolist()
         return self.log[start:end]
 
     def actions(self, row: int) -> Array:
+        """The actions of a game since it began, if it keeps its match.
+
+        Args:
+            row: Which game.
+        """
         return values_of(self.entries(row), history.MOVE, history.CALL)
 
     def tally(self) -> dict[str, Array]:
@@ -99,19 +132,37 @@ class GameArray:
         return dict(zip(history.TALLY, counts.transpose(2, 0, 1), strict=True), endings=endings)
 
     def views(self, rows: Array, seat: int = kernels.TO_MOVE) -> tuple[Views, Array]:
-        """The views of `seat` in some games, and a random key for each."""
+        """A seat's views of some games, and a random key for each decision.
+
+        Args:
+            rows: Which games, as an integer array.
+            seat: Whose views; by default, those of the seats to move.
+        """
         records, keys = empty_records(len(rows), VIEW), np.empty(len(rows), np.uint64)
         spans = np.empty((len(rows), 2), np.int64)
         kernels.copy_views(self.records, rows, seat, records, spans, keys)
         return Views(records, self.rules, (spans, self.log), self.match_ids[rows]), keys
 
     def encode(self, observations: Array, masks: Array, encoding: Encoding) -> None:
-        """Write what the seats to move observe, without copying their views out."""
+        """Write what the seats to move observe, without copying their views out.
+
+        Args:
+            observations: Observations, a row for each game.
+            masks: Masks, a row for each game.
+            encoding: The shape of the observations.
+        """
         kernels.observe(self.seen, observations, masks, encoding.standard_at)
         if encoding.standard_at:
             self.add_extras(slice(None), observations, encoding)
 
     def add_extras(self, part: slice, observations: Array, encoding: Encoding) -> None:
+        """Write what stands before and after the standard observation's own fields.
+
+        Args:
+            part: Which games.
+            observations: Observations, a row for each game.
+            encoding: The shape of the observations.
+        """
         spans = NO_LOG
         if encoding.observation == "history":
             spans = np.column_stack([self.records["marks"][at][part] for at in ("deal", "end")])

@@ -18,10 +18,15 @@ class Event:
     """A move as everyone at the table saw it."""
 
     seat: int
+    """Who moved."""
     move: Move
-    cards: tuple[Card, ...]  # that it showed: a take's as they lay in the pile, and none for a draw
-    meld: int | None = None  # the place in `view.melds` of the meld that it made or added to
-    is_call: bool = False  # a Rummy call or a pile call, made after another seat's discard
+    """What was played."""
+    cards: tuple[Card, ...]
+    """The cards that it showed: a take's as they lay in the pile, and none for a draw."""
+    meld: int | None = None
+    """The place in `view.melds` of the meld that it made or added to."""
+    is_call: bool = False
+    """Whether it was a Rummy call or a pile call, made after another seat's discard."""
 
     def to_dict(self) -> dict[str, Any]:
         """The event as plain JSON."""
@@ -37,9 +42,13 @@ class Deal:
     """The moves of one deal. The other fields stay empty until it ends."""
 
     history: list[Event] = field(default_factory=list)
-    scores: list[int] = field(default_factory=list)  # for each seat, as it counted
-    caught_with: list[int] = field(default_factory=list)  # the points left in each hand
-    ending: str | None = None  # why it ended: `out`, `stock`, `stalemate` or `turn_cap`
+    """The moves, oldest first."""
+    scores: list[int] = field(default_factory=list)
+    """Each seat's score, as it counted."""
+    caught_with: list[int] = field(default_factory=list)
+    """The points left in each hand."""
+    ending: str | None = None
+    """Why it ended: `out`, `stock`, `stalemate` or `turn_cap`."""
 
     @property
     def out(self) -> int | None:
@@ -74,8 +83,9 @@ def read_deals(entries: Array) -> list[Deal]:
 @functools.lru_cache(maxsize=8)
 def read_history(entries: bytes) -> tuple[Event, ...]:
     """The moves of one deal. A bot may read them at every decision, so each is decoded once."""
-    found: Any = log.read_entry(words := np.frombuffer(entries, np.int32))  # type: ignore[arg-type]
-    starts = ((found[0] <= log.CALL).nonzero()[0] * words.itemsize).tolist()
+    words: Any = np.frombuffer(entries, np.int32)
+    kinds, _, _ = log.read_entry(words)
+    starts = (np.flatnonzero(kinds <= log.CALL) * words.itemsize).tolist()
     return tuple([_event(entries[a:b]) for a, b in itertools.pairwise([*starts, len(entries)])])
 
 
@@ -84,7 +94,8 @@ def _event(entries: bytes) -> Event:
     return read_deals(np.frombuffer(entries, np.int32))[0].history[0]
 
 
-def values_of(entries: Array, *kinds: int) -> Array:
+def values_of(entries: Any, *wanted: int) -> Array:
     """The values of the entries of those kinds, in order."""
-    found: Any = log.read_entry(entries)  # type: ignore[arg-type]
-    return found[2][((sum(1 << kind for kind in kinds) >> found[0]) & 1) == 1]
+    kinds, _, values = log.read_entry(entries)
+    is_wanted = np.logical_or.reduce([kinds == kind for kind in wanted])
+    return np.extract(is_wanted, values)

@@ -36,7 +36,12 @@ def _lay_offs(meld: Meld, card: Card, rules: Rules) -> Iterator[Move]:
 
 
 def meld_reached(view: View, lay_off: Move) -> int:
-    """The place in `view.melds` of the meld that a legal lay-off adds to."""
+    """The place in `view.melds` of the meld that a legal lay-off adds to.
+
+    Args:
+        view: What one seat knows.
+        lay_off: The move.
+    """
     trial = _trial(view)
     trial.play(lay_off)
     place = trial.played_deals[-1].history[-1].meld
@@ -45,13 +50,19 @@ def meld_reached(view: View, lay_off: Move) -> int:
 
 
 def meld_moves(table: Game | View, cards: str | Sequence[str]) -> list[Move]:
-    """The moves by which the seat to move lays a meld of any length; else IllegalMove.
+    """The moves by which the seat to move lays a meld of any length.
 
-    A joker need not name its card if there is only one that it can.
+    A joker need not name its card if only one is possible. If the meld cannot be laid,
+    IllegalMove says why.
 
-    >>> game = Game.from_position({"hands": ["4H 5H 6H 7H KC", 5], "phase": "play"})
-    >>> meld_moves(game.view(0), "4H 5H 6H 7H")
-    [Move('meld 4H 5H 6H'), Move('layoff 7H high')]
+    Args:
+        table: A game, or the view of the seat to move.
+        cards: Cards as text, such as `7H 8H 9H`, or a list of cards.
+
+    Examples:
+        >>> game = Game.from_position({"hands": ["4H 5H 6H 7H KC", 5], "phase": "play"})
+        >>> meld_moves(game.view(0), "4H 5H 6H 7H")
+        [Move('meld 4H 5H 6H'), Move('layoff 7H high')]
     """
     return _only(meld_ways(table, cards))
 
@@ -59,19 +70,39 @@ def meld_moves(table: Game | View, cards: str | Sequence[str]) -> list[Move]:
 def lay_off_moves(
     table: Game | View, meld: str | Sequence[str], cards: str | Sequence[str]
 ) -> list[Move]:
-    """The moves by which the seat to move adds all the cards to one meld; else IllegalMove."""
+    """The moves by which the seat to move adds all the cards to one meld.
+
+    If they cannot be added, IllegalMove says why.
+
+    Args:
+        table: A game, or the view of the seat to move.
+        meld: The cards of a meld on the table.
+        cards: Cards as text, such as `7H 8H 9H`, or a list of cards.
+    """
     return _only(lay_off_ways(table, meld, cards))
 
 
 def meld_ways(table: Game | View, cards: str | Sequence[str]) -> Ways:
-    """As `meld_moves`, for each way to name the jokers. There is at least one; else IllegalMove."""
-    if len(cards := parse_cards(cards)) < 3:
+    """As `meld_moves`, but a dict from each meld that the jokers could make to its moves.
+
+    Args:
+        table: A game, or the view of the seat to move.
+        cards: Cards as text, such as `7H 8H 9H`, or a list of cards.
+    """
+    cards = parse_cards(cards)
+    if len(cards) < 3:
         raise IllegalMove("a meld needs at least three cards")
     return _ways(_trial(table), (), cards, _lay_meld)
 
 
 def lay_off_ways(table: Game | View, meld: str | Sequence[str], cards: str | Sequence[str]) -> Ways:
-    """As `lay_off_moves`, for each way to name the jokers and each end that an ace fits."""
+    """As `lay_off_moves`, but a dict from each meld that could result to its moves.
+
+    Args:
+        table: A game, or the view of the seat to move.
+        meld: The cards of a meld on the table.
+        cards: Cards as text, such as `7H 8H 9H`, or a list of cards.
+    """
     game, there, cards = _trial(table), tuple(parse_cards(meld)), parse_cards(cards)
     high, low = (
         _ways(game, there, cards, partial(_lay_off, meld=there, aces=end))
@@ -123,14 +154,17 @@ def _namings(there: Meld, cards: list[Card], rules: Rules) -> Iterator[list[Card
 
 def _lay_meld(game: Game, cards: list[Card]) -> tuple[Meld, list[Move]]:
     if len(cards) == 3:
-        game.play(only := Move(f"meld {' '.join(cards)}"))
+        only = Move(f"meld {' '.join(cards)}")
+        game.play(only)
         return only.cards, [only]
     arranged = _arranged(cards, game.rules)
     if arranged is None:
         raise IllegalMove(f"{' '.join(cards)} is neither one set nor one run")
-    (kind, meld), owed = arranged, game.view(game.to_move).owed
+    kind, meld = arranged
+    owed = game.view(game.to_move).owed
     threes = [meld[start : start + 3] for start in range(len(meld) - 2)]
-    threes += itertools.combinations(meld, 3) if kind == SET else ()
+    if kind == SET:
+        threes += itertools.combinations(meld, 3)
     # What is owed must be among the first three cards, and only one joker may be.
     first = min(
         threes,
@@ -139,7 +173,8 @@ def _lay_meld(game: Game, cards: list[Card]) -> tuple[Meld, list[Move]]:
             owed not in (None, *(card.as_held for card in three)),
         ),
     )
-    game.play(move := Move(f"meld {' '.join(first)}"))
+    move = Move(f"meld {' '.join(first)}")
+    game.play(move)
     rest = list(meld)
     for card in first:
         rest.remove(card)

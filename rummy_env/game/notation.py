@@ -30,9 +30,10 @@ _FORMS = "draw, take 2, meld 7C 7D 7S, layoff 7H set (or high, or low), discard 
 class Move(int):
     """A move is its own action number, and prints as its notation.
 
-    >>> move = Move("Meld 7s 7c 7d")
-    >>> str(move), int(move), move.kind, move.cards
-    ('meld 7C 7D 7S', 136, 'meld', ('7C', '7D', '7S'))
+    Examples:
+        >>> move = Move("Meld 7s 7c 7d")
+        >>> str(move), int(move), move.kind, move.cards
+        ('meld 7C 7D 7S', 136, 'meld', ('7C', '7D', '7S'))
     """
 
     __slots__ = ()

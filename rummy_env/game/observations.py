@@ -13,8 +13,6 @@ from rummy_env.engine.cards import CARDS, MAX_JOKERS
 from rummy_env.engine.layout import (
     EXTENSION,
     FEATURES,
-    IN_EXTENSION,
-    IN_FEATURES,
     OBSERVATIONS,
     SEAT,
     SHARED,
@@ -39,57 +37,91 @@ class Encoding:
 
     @staticmethod
     def of(rules: Rules, observation: str, extended: bool | None = None) -> "Encoding":
+        """The encoding of a game's observations.
+
+        Args:
+            rules: The rules of the game.
+            observation: `standard`, `meld_aware` or `history`.
+            extended: Whether to begin with the extension. By default the rules decide.
+        """
         observation = choice("observation", observation, OBSERVATIONS)
         extended = rules.extended if extended is None else extended
         return _shared(observation, rules.players, extended, rules.num_actions)
 
     @functools.cached_property
     def fields(self) -> list[Field]:
+        """The fields of an observation, in order."""
         seats = [f._replace(name=f"{f.name}_{at}") for at in range(self.players) for f in SEAT]
-        fields = [*(FEATURES if self.observation != "standard" else ()), *SHARED, *seats]
-        token: Any = TOKEN
+        fields = [*SHARED, *seats]
+        if self.observation != "standard":
+            fields = [*FEATURES, *fields]
         if self.extended:
-            fields, token = [*map(widened, (*EXTENSION, *fields))], [*map(widened, TOKEN)]
-        history = Field("history", TOKENS * len(token), 0, tuple(f.high for f in token) * TOKENS)
-        return fields + [history] * (self.observation == "history")
+            fields = [widened(field) for field in (*EXTENSION, *fields)]
+        if self.observation == "history":
+            token = map(widened, TOKEN) if self.extended else TOKEN
+            highs: Any = tuple(field.high for field in token) * TOKENS
+            fields.append(Field("history", len(highs), 0, highs))
+        return fields
 
     @functools.cached_property
     def layout(self) -> dict[str, slice]:
+        """The slice of each field."""
         ends = np.cumsum([field.size for field in self.fields]).tolist()
         return {f.name: slice(end - f.size, end) for f, end in zip(self.fields, ends, strict=True)}
 
     @functools.cached_property
     def size(self) -> int:
+        """The length of an observation."""
         return sum(field.size for field in self.fields)
 
     @functools.cached_property
     def standard_at(self) -> int:
         """Where the standard observation's own fields begin."""
-        return (
-            self.extended * IN_EXTENSION.size + (self.observation != "standard") * IN_FEATURES.size
-        )
+        return self.layout["hand"].start
 
     def empty(self, rows: int) -> tuple[Array, Array]:
-        """Arrays for observations and masks."""
+        """Arrays for observations and masks, with nothing in them yet.
+
+        Args:
+            rows: How many of each.
+        """
         return np.empty((rows, self.size), np.int8), np.empty((rows, self.actions), np.int8)
 
     def fit(self, observations: Array, masks: Array) -> tuple[Array, Array]:
-        """Arrays for more players, or for fewer actions, in this shape."""
+        """Cut or pad arrays to this shape, if they are for more players or fewer actions.
+
+        Args:
+            observations: Observations, a row for each game.
+            masks: Masks, a row for each game.
+        """
         if lacking := self.actions - masks.shape[1]:
             masks = np.pad(masks, ((0, 0), (0, lacking)))
         return observations[:, : self.size], masks
 
     def add_extras(self, views: Array, observations: Array, spans: Array, log: Array) -> None:
-        """Write what stands before and after the standard observation's own fields."""
+        """Write what stands before and after the standard observation's own fields.
+
+        Args:
+            views: View records.
+            observations: Observations, a row for each game.
+            spans: The start and end of each view's history in `log`.
+            log: The games' log.
+        """
         if self.extended:
             kernels.add_extension(views, observations)
         if self.observation != "standard":
-            kernels.add_features(views, observations, self.extended * IN_EXTENSION.size)
+            kernels.add_features(views, observations, self.layout["points"].start)
         if self.observation == "history":
             kernels.add_tokens(views, observations, spans, log)
 
     def encode(self, views: Array, spans: Array, log: Array) -> tuple[Array, Array]:
-        """The observations and masks of view records, whose histories are `spans` of `log`."""
+        """The observations and masks of view records.
+
+        Args:
+            views: View records.
+            spans: The start and end of each view's history in `log`.
+            log: The games' log.
+        """
         observations, masks = self.empty(len(views))
         kernels.observe(views, observations, masks, self.standard_at)
         self.add_extras(views, observations, spans, log)
@@ -100,12 +132,17 @@ _shared = functools.cache(Encoding)
 
 
 def observation_layout(players: int | RulesLike, observation: str = "standard") -> dict[str, slice]:
-    """Where each field stands. A seat's fields end in its distance to the observer's left.
+    """The slice of each field in an observation.
 
-    Give the rules; for rules that are not `extended`, the number of players will do.
+    The name of a seat's field ends in that seat's distance to the observer's left.
 
-    >>> observation_layout(2)["hand"], observation_layout("pagat")["named"]
-    (slice(0, 52, None), slice(0, 52, None))
+    Args:
+        players: The rules. If they are not `extended`, the number of players will do.
+        observation: `standard`, `meld_aware` or `history`.
+
+    Examples:
+        >>> observation_layout(2)["hand"], observation_layout("pagat")["named"]
+        (slice(0, 52, None), slice(0, 52, None))
     """
     given: Any = players
     rules = Rules(players=given) if isinstance(players, Number) else Rules.load(given)
@@ -123,7 +160,8 @@ def card_counts(rules: Rules, *boards: Array) -> Array:
     as_bytes = np.stack(boards).astype("<i8")[..., None].view(np.uint8)
     bits = np.unpackbits(as_bytes, -1, CARDS + MAX_JOKERS, "little").sum(axis=0, dtype=np.int8)
     bits[..., CARDS] = bits[..., CARDS:].sum(axis=-1)
-    return np.ascontiguousarray(bits[..., : CARDS + bool(rules.jokers)])
+    width = CARDS + 1 if rules.jokers else CARDS
+    return np.ascontiguousarray(bits[..., :width])
 
 
 def card_boards(counts: Array) -> tuple[Array, Array]:

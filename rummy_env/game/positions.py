@@ -30,7 +30,7 @@ from rummy_env.game.view import View
 from rummy_env.inputs.files import error_context
 from rummy_env.inputs.validate import boolean, choice, integer, known_keys
 
-KEYS = (
+POSITION_KEYS = (
     *("hands", "pile", "stock", "rest", "melds", "melded", "totals", "opened"),
     *("known", "thrown", "passed", "to_move", "phase", "owed", "barred", "discarder"),
     *("turns", "deals", "idle_turns"),
@@ -47,7 +47,7 @@ def hands_of(games: Array, rules: Rules) -> list[tuple[Card, ...]]:
 def write_position(games: Array, view: View) -> dict[str, Any]:
     """The complete position of an array of one game, given any seat's view of it."""
     stock = games["stock"][0][: view.stock_size][::-1]
-    return {
+    position: dict[str, Any] = {
         "hands": _texts(hands_of(games, view.rules)),
         "pile": " ".join(view.pile),
         "stock": " ".join(DECK[card] for card in stock),
@@ -65,7 +65,10 @@ def write_position(games: Array, view: View) -> dict[str, Any]:
         "discarder": view.discarder,
         "turns": view.turns,
         "deals": view.deals,
-    } | ({"idle_turns": view.idle_turns} if view.rules.stalemate_turns else {})
+    }
+    if view.rules.stalemate_turns:
+        position["idle_turns"] = view.idle_turns
+    return position
 
 
 def _texts(groups: Iterable[Iterable[Card]]) -> list[str]:
@@ -74,7 +77,7 @@ def _texts(groups: Iterable[Iterable[Card]]) -> list[str]:
 
 def read_position(position: Any, rules: Rules, seed: int) -> Array:
     """An array of one game in that position; else InputError."""
-    given = known_keys("position key", position, KEYS)
+    given = known_keys("position key", position, POSITION_KEYS)
     given = {key: value for key, value in given.items() if value is not None}
     if "hands" not in given:
         raise InputError("a position needs hands: for each seat, a string of cards or a number")
@@ -207,9 +210,8 @@ def _place_history(view: Any, given: dict[str, Any], hands: list[list[Card]], ru
         if key != "melded" and values != [values[rules.side_of(s)] for s in range(rules.players)]:
             raise InputError(f"{key} must be the same for partners, not {quoted(values)}")
     for key in ("thrown", "passed"):
-        view[key][: rules.players] = [
-            boards_of(set(c))[0] for c in _per_seat(given, key, rules, "", _cards)
-        ]
+        for seat, cards in enumerate(_per_seat(given, key, rules, "", _cards)):
+            view[key][seat], _ = boards_of(set(cards))
     for seat, known in enumerate(_per_seat(given, "known", rules, "", _cards)):
         if not_held := Counter(known) - Counter(hands[seat]):
             raise InputError(

@@ -1,24 +1,52 @@
 """Why a move is illegal, in a player's words. The engine has already decided that it is."""
 
+from typing import Any
+
 import numpy as np
 
 from rummy_env.engine.actions import MAX_ACTIONS, ON_SET, RUN, kind_and_card, shape_of
 from rummy_env.engine.turn import is_free_take
 from rummy_env.errors import IllegalMove
-from rummy_env.game.notation import MOVES, Move
+from rummy_env.game.notation import MOVES, Move, to_action
 from rummy_env.game.view import View
 from rummy_env.game.views import Views
 
 
+def legal_move(view: View, move: Any) -> Move:
+    """Check a move without playing it.
+
+    Args:
+        view: The view of the seat to move.
+        move: A `Move`, its text or its action.
+
+    Raises:
+        IllegalMove: With the reason, in a player's words.
+    """
+    action = to_action(move, view.legal_moves)
+    if action not in view.legal_moves():
+        raise refusal(view, action)
+    return MOVES[action]
+
+
 def refusal(view: View, action: int, where: str = "") -> IllegalMove:
-    """The error for an action that is not among the legal moves of the seat to move."""
+    """The error that says why a move is illegal.
+
+    Args:
+        view: The view of the seat to move.
+        action: An action that is not among its legal moves.
+        where: Text to put in front of the reason.
+    """
     if not 0 <= action < (actions := view.rules.num_actions):
         reason = f"{int(action)} is not an action: they run 0 to {actions - 1}"
         if 0 <= action < MAX_ACTIONS:
             reason += f". Without jokers, {MOVES[action]} is not a move"
         return IllegalMove(where + reason)
-    explain = {"draw": _at_the_draw, "play": _in_play, "call": _at_a_call}.get(view.phase)
-    return IllegalMove(where + (explain(view, MOVES[action]) if explain else "the match is over"))
+    if view.phase == "over":
+        return IllegalMove(f"{where}the match is over")
+    if view.seat != view.to_move:
+        return IllegalMove(f"{where}seat {view.seat} is not to move")
+    explain = {"draw": _at_the_draw, "play": _in_play, "call": _at_a_call}[view.phase]
+    return IllegalMove(where + explain(view, MOVES[action]))
 
 
 def _at_the_draw(view: View, move: Move) -> str:

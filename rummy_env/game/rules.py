@@ -40,8 +40,9 @@ _BY_PLAYERS: Any = None  # a default that depends on the number of players
 class Rules:
     """One way to play. The defaults are the `classic` preset; docs/rules.md explains each option.
 
-    >>> Rules.preset("family", players=6).decks
-    2
+    Examples:
+        >>> Rules.preset("family", players=6).decks
+        2
     """
 
     players: int = setting(2, integer, low=2, high=MAX_PLAYERS)
@@ -83,14 +84,20 @@ class Rules:
         # One card is turned, and one stays in the stock.
         largest = (self.decks * CARDS + self.jokers - 2) // players
         if self.hand_size > largest:
+            other_fix = ", or decks=2" if self.decks == 1 else ""
             raise InputError(
                 f"hand_size {self.hand_size} leaves no stock for {players} players with "
-                f"decks={self.decks}: use at most {largest}" + ", or decks=2" * (self.decks == 1)
+                f"decks={self.decks}: use at most {largest}{other_fix}"
             )
 
     @classmethod
     def preset(cls, name: str = "classic", /, **options: Any) -> "Rules":
-        """The preset `classic`, `family` or `pagat`, with any options changed."""
+        """A preset, with any options changed.
+
+        Args:
+            name: `classic`, `family` or `pagat`.
+            **options: Options to change.
+        """
         if not isinstance(name, str) or name.strip().lower() not in PRESETS:
             raise unknown("preset", name, PRESETS)
         name = name.strip().lower()
@@ -106,14 +113,17 @@ class Rules:
     def load(
         cls, source: "RulesLike", players: int | None = None, *, sides: int | None = None
     ) -> "Rules":
-        """Rules from a preset's name, a TOML file, or a dict of `preset` and options.
+        """Rules from any of the forms in which they can be written.
 
-        Options may follow a name or a file. `players` fills in the number of players, which the
-        source must then not contradict. `sides` does the same, with two players to a side if the
-        source has `partners`.
+        Args:
+            source: A preset's name, a TOML file, or a dict of `preset` and options. Options may
+                follow a name or a file, as in `family:players=4`.
+            players: Fills in the number of players, which the source must then not contradict.
+            sides: Does the same, with two players to a side if the source has `partners`.
 
-        >>> print(Rules.load("family:rummy_call=true,players=4"))
-        family, 4 players, rummy_call=true
+        Examples:
+            >>> print(Rules.load("family:rummy_call=true,players=4"))
+            family, 4 players, rummy_call=true
         """
         if (
             isinstance(source, Rules)
@@ -137,10 +147,8 @@ class Rules:
     ) -> "Rules":
         who = f"{players or sides} are to play"
         if sides is not None and options.get("partners") is True:
-            players, who = (
-                2 * sides,
-                f"{sides} agents, each a whole partnership, fill {2 * sides} seats",
-            )
+            players = 2 * sides
+            who = f"{sides} agents, each a whole partnership, fill {players} seats"
         elif sides is not None:
             players = sides
         if players is not None and options.setdefault("players", players) != players:
@@ -149,6 +157,12 @@ class Rules:
                 "the other"
             )
         return cls.preset(options.pop("preset", "classic"), **options)
+
+    @staticmethod
+    def limits() -> dict[str, dict[str, Any]]:
+        """For each option, its `low` and `high`, its `choices`, or nothing if it is on or off."""
+        fields = dataclasses.fields(Rules)
+        return {field.name: dict(field.metadata["check"].keywords) for field in fields}
 
     @property
     def num_actions(self) -> int:
@@ -166,11 +180,19 @@ class Rules:
         return self.players // 2 if self.partners else self.players
 
     def side_of(self, seat: int) -> int:
-        """The side that a seat is on, which goes by its lower seat."""
+        """The side that a seat is on. A side has the number of its lower seat.
+
+        Args:
+            seat: The seat, counting from 0.
+        """
         return side_of(seat, self)  # type: ignore[arg-type]
 
     def seats_of(self, side: int) -> tuple[int, ...]:
-        """The seats that are on a side."""
+        """The seats that are on a side.
+
+        Args:
+            side: The side, counting from 0.
+        """
         return tuple(seat for seat in range(self.players) if self.side_of(seat) == side)
 
     def to_dict(self) -> dict[str, Any]:
@@ -180,8 +202,12 @@ class Rules:
     def changed(self, **options: Any) -> "Rules":
         """A copy with other options. Decks, jokers and hands of the usual size follow `players`.
 
-        >>> Rules.preset("pagat").changed(players=6).jokers
-        4
+        Args:
+            **options: Options to change.
+
+        Examples:
+            >>> Rules.preset("pagat").changed(players=6).jokers
+            4
         """
         name, differences = self._nearest_preset()
         own = {"players": self.players} | differences

@@ -1,6 +1,7 @@
 """What one seat may know. Observations, agents and player renders are made from nothing else."""
 
 import functools
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,7 +23,8 @@ from rummy_env.game.rules import Rules, blank_games
 from rummy_env.render import Scene, render
 
 Cards = tuple[Card, ...]
-PLAIN_FIELDS = (
+_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_PLAIN_FIELDS = (
     *("seat", "to_move", "phase", "hand", "pile", "melds", "tabled_by", "open_ends", "owed"),
     *("barred", "discarder", "winner", "hand_sizes", "stock_size", "known", "unseen", "thrown"),
     *("passed", "melded", "totals", "opened", "turns", "deals", "idle_turns"),
@@ -35,6 +37,12 @@ class View:
 
     Views are immutable, and equal when they show the same, whatever history led to it. Tuples with
     an entry for each seat are indexed by seat number. Get one from `Game.view`.
+
+    Args:
+        data: The bytes of the engine's view record.
+        rules: The rules of the game.
+        entries: The bytes of the deal's log.
+        match_id: Which match the view is of.
     """
 
     __slots__ = ("_data", "_entries", "_match_id", "_rules")
@@ -67,6 +75,11 @@ class View:
         return self._rules
 
     @property
+    def match_id(self) -> MatchId:
+        """An object that all views of one match share, to key what an agent remembers of it."""
+        return self._match_id
+
+    @property
     def seat(self) -> int:
         """Whose view this is."""
         return self._field("seat")
@@ -94,9 +107,8 @@ class View:
     @property
     def melds(self) -> tuple[Cards, ...]:
         """Oldest first; a set in suit order, a run from low to high."""
-        return melds_of(
-            *map(self._field, ("meld_kinds", "meld_cards", "meld_sizes", "joker_spots"))
-        )
+        fields = ("meld_kinds", "meld_cards", "meld_sizes", "joker_spots")
+        return melds_of(*map(self._field, fields))
 
     @property
     def tabled_by(self) -> tuple[tuple[int | None, ...], ...]:
@@ -157,7 +169,8 @@ class View:
     @property
     def unseen(self) -> Cards:
         """The cards that are in the stock or hidden in other hands, by suit and then rank."""
-        kernels.find_unseen(records_from(self._data, VIEW), boards := np.empty((1, 2), np.int64))
+        boards = np.empty((1, 2), np.int64)
+        kernels.find_unseen(records_from(self._data, VIEW), boards)
         return cards_in(*boards[0])
 
     @property
@@ -206,18 +219,27 @@ class View:
         return self._field("idle_turns")
 
     def points(self, cards: str | Sequence[str]) -> int:
-        """What a card, or several, would count in hand."""
+        """What a card, or several, would count in hand.
+
+        Args:
+            cards: Cards as text, such as `7H 8H 9H`, or a list of cards.
+        """
         return sum(_worth(self._rules)[int(card)] for card in parse_cards(cards))
 
     def legal_moves(self) -> Moves:
         """In the order of the action table; empty unless the seat is to move."""
-        rows = enumerate(self._field("legal"))
-        return Moves(
-            MOVES[action_of(r, int(c))] for r, cards in rows if cards for c in cards_in(cards)
-        )
+        moves = Moves()
+        for row, cards in enumerate(self._field("legal")):
+            if cards:
+                moves += [MOVES[action_of(row, int(card))] for card in cards_in(cards)]
+        return moves
 
     def observation(self, kind: str = "standard") -> Array:
-        """The flat `standard`, `meld_aware` or `history` observation."""
+        """The view as a flat array.
+
+        Args:
+            kind: `standard`, `meld_aware` or `history`.
+        """
         return self._encode(kind)[0][0]
 
     def action_mask(self) -> Array:
@@ -231,14 +253,26 @@ class View:
 
     def to_dict(self) -> dict[str, Any]:
         """All that the seat may know, as plain JSON, with cards and moves as text."""
-        return {name: _plain(getattr(self, name)) for name in PLAIN_FIELDS} | {
-            "rules": self._rules.to_dict(),
-            "history": [event.to_dict() for event in self.history],
-            "legal_moves": list(map(str, self.legal_moves())),
-        }
+        return json.loads(self.to_json())
+
+    def to_json(self, **others: Any) -> str:
+        """`to_dict()` as one line of JSON, which is what a program is sent at each move.
+
+        Args:
+            **others: Further keys to put at the start of the line.
+        """
+        fields = others | {name: getattr(self, name) for name in _PLAIN_FIELDS}
+        fields["legal_moves"] = list(map(str, self.legal_moves()))
+        # The rules and the history are most of the line, and are encoded only once.
+        history = ",".join(map(_as_json, self.history))
+        return f'{_compact(fields)[:-1]},"rules":{_as_json(self._rules)},"history":[{history}]}}'
 
     def render(self, mode: str = "ansi") -> Any:
-        """The table as the seat sees it: `text`, coloured `ansi`, or an `rgb_array`."""
+        """Draw the table as the seat sees it.
+
+        Args:
+            mode: `text`, coloured `ansi`, `rgb_array` or `png`.
+        """
         return render(Scene(self), mode)
 
     def __str__(self) -> str:
@@ -265,9 +299,6 @@ def _worth(rules: Rules) -> list[int]:
     return [int(points(bit(card), record)) for card in range(len(DECK))]
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(part) for key, part in value.items()}
-    if isinstance(value, tuple):
-        return list(map(_plain, value))
-    return str(value) if isinstance(value, Card) else value
+@functools.lru_cache(maxsize=4096)
+def _as_json(value: Event | Rules) -> str:
+    return _compact(value.to_dict())

@@ -19,10 +19,17 @@ class Views(Sequence[View]):
 
     Each array has a row for each view, and is a copy: changing it changes no game. Cards are
     counts along a last axis, where a card stands at `int(card)`; jokers make it 53 long.
-    `records` has the engine's view records, for bots that use `rummy_env.compiled`.
+    `records` has the engine's view records, for bots that use `rummy_env.compiled`, and
+    `match_ids` has each view's `match_id`.
+
+    Args:
+        records: The engine's view records.
+        rules: The rules of the game.
+        history: The start and end of each view's history in a log, and that log.
+        match_ids: Which match each view is of.
     """
 
-    __slots__ = ("_log", "_match_ids", "_spans", "records", "rules")
+    __slots__ = ("_log", "_spans", "match_ids", "records", "rules")
 
     def __init__(
         self,
@@ -35,18 +42,32 @@ class Views(Sequence[View]):
         self.rules = rules
         # For each view, the start and end of its history in the log.
         self._spans, self._log = history or _log_of([b""] * len(records))
-        self._match_ids = np.full(len(records), UNKNOWN_MATCH) if match_ids is None else match_ids
+        self.match_ids = np.full(len(records), UNKNOWN_MATCH) if match_ids is None else match_ids
 
     @classmethod
     def of(cls, views: Sequence[View]) -> "Views":
-        """One or more single views, gathered."""
+        """Gather single views.
+
+        Args:
+            views: Views under the same rules.
+        """
         if isinstance(views, Views):
             return views
         is_list = isinstance(views, Sequence) and all(isinstance(view, View) for view in views)
         if not is_list or not views or any(view.rules != views[0].rules for view in views[1:]):
             raise InputError("give a list of at least one view, and all under the same rules")
-        data, histories = b"".join(view._data for view in views), [v._entries for v in views]
-        return _views_from(data, views[0].rules, histories, np.array([v._match_id for v in views]))
+        data = b"".join(view._data for view in views)
+        histories = [view._entries for view in views]
+        match_ids = np.array([view.match_id for view in views])
+        return _views_from(data, views[0].rules, histories, match_ids)
+
+    @property
+    def _match_ids(self) -> Array:
+        return self.match_ids
+
+    @_match_ids.setter
+    def _match_ids(self, ids: Array) -> None:
+        self.match_ids = ids
 
     def _field(self, name: str) -> Array:
         return self.records[name].astype(np.int64)
@@ -82,7 +103,8 @@ class Views(Sequence[View]):
     @property
     def unseen(self) -> Array:
         """`[views, cards]`: the cards in the stock or hidden in other hands."""
-        kernels.find_unseen(self.records, boards := np.empty((len(self), 2), np.int64))
+        boards = np.empty((len(self), 2), np.int64)
+        kernels.find_unseen(self.records, boards)
         return card_counts(self.rules, *boards.T)
 
     @property
@@ -115,7 +137,7 @@ class Views(Sequence[View]):
     def hidden_sizes(self) -> Array:
         """`[views, seats]`: how many of each seat's cards the viewer does not know."""
         is_other = np.arange(self.rules.players) != self.seat[:, None]
-        return (self.hand_sizes - self.known.sum(axis=2)) * is_other
+        return np.where(is_other, self.hand_sizes - self.known.sum(axis=2), 0)
 
     @property
     def melded(self) -> Array:
@@ -153,7 +175,11 @@ class Views(Sequence[View]):
         return self._field("idle_turns")
 
     def observations(self, kind: str = "standard") -> Array:
-        """`[views, entries]`: the `standard`, `meld_aware` or `history` observations."""
+        """The observations, as `[views, entries]`.
+
+        Args:
+            kind: `standard`, `meld_aware` or `history`.
+        """
         return self.encode(kind)[0]
 
     def action_masks(self) -> Array:
@@ -163,7 +189,9 @@ class Views(Sequence[View]):
     def encode(self, kind: str = "standard", extended: bool | None = None) -> tuple[Array, Array]:
         """The observations and the masks, in one pass.
 
-        `extended` adds or drops the extension whatever the rules, for a network that plays many.
+        Args:
+            kind: `standard`, `meld_aware` or `history`.
+            extended: Whether to begin with the extension. By default the rules decide.
         """
         return Encoding.of(self.rules, kind, extended).encode(self.records, self._spans, self._log)
 
@@ -179,10 +207,10 @@ class Views(Sequence[View]):
         if isinstance(index, int | np.integer):
             start, end = self._spans[index].tolist()
             data, entries = self.records[index].tobytes(), self._log[start:end].tobytes()
-            return View(data, self.rules, entries, self._match_ids[index])
+            return View(data, self.rules, entries, self.match_ids[index])
         rows = np.arange(len(self))[index]  # unlike indexing, `take` copies the records' padding
         history = self._spans[rows], self._log
-        return Views(self.records.take(rows), self.rules, history, self._match_ids[rows])
+        return Views(self.records.take(rows), self.rules, history, self.match_ids[rows])
 
     def __iter__(self) -> Iterator[View]:
         return (self[row] for row in range(len(self)))

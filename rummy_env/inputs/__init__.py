@@ -14,6 +14,7 @@ from rummy_env.inputs.files import (
 from rummy_env.inputs.options import split_options
 from rummy_env.inputs.validate import (
     MAX_SEED,
+    MAX_TEXT,
     boolean,
     check_settings,
     checked_seed,
@@ -27,6 +28,7 @@ from rummy_env.inputs.validate import (
 
 __all__ = [
     "MAX_SEED",
+    "MAX_TEXT",
     "PathLike",
     "boolean",
     "check_format",

@@ -29,7 +29,11 @@ CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.
 
 @contextmanager
 def error_context(place: object) -> Iterator[None]:
-    """Put `place`, such as a file or a key, in front of the errors raised within."""
+    """Put a place in front of each InputError raised within. An OSError becomes one too.
+
+    Args:
+        place: Such as a file or a key.
+    """
     try:
         yield
     except InputError as error:
@@ -39,7 +43,12 @@ def error_context(place: object) -> Iterator[None]:
 
 
 def find_config(kind: str, name: PathLike) -> Path:
-    """The file of that name, or else the shipped config of that `kind` and name."""
+    """The file of a name, or else the shipped config of that name.
+
+    Args:
+        kind: `rules`, `train` or `tournaments`.
+        name: A file, or the name of a shipped config.
+    """
     name = os.fspath(name)
     shipped = {path.stem: path for path in sorted((CONFIGS / kind).glob("*.toml"))}
     with error_context(name):
@@ -55,6 +64,12 @@ def find_config(kind: str, name: PathLike) -> Path:
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
+    """A file's bytes. One that is too large raises InputError.
+
+    Args:
+        path: The file.
+        limit: The most bytes that it may have.
+    """
     with Path(path).open("rb") as file:
         data = file.read(limit + 1)
     if len(data) > limit:
@@ -63,7 +78,11 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
 
 
 def read_text(path: PathLike) -> str:
-    """UTF-8, or UTF-16 with its byte-order mark."""
+    """A file of up to 1 MB in UTF-8, or in UTF-16 with its byte-order mark.
+
+    Args:
+        path: The file.
+    """
     try:
         text, _ = webencodings.decode(read_bytes(path, MAX_SETTINGS_BYTES), "utf-8", "strict")
     except UnicodeDecodeError as error:
@@ -76,6 +95,11 @@ def read_text(path: PathLike) -> str:
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
+    """A TOML file of up to 1 MB, as a dict.
+
+    Args:
+        path: The file.
+    """
     text = read_text(path)
     try:
         return tomllib.loads(text)
@@ -85,6 +109,11 @@ def read_toml(path: PathLike) -> dict[str, Any]:
 
 
 def parse_json(text: str) -> Any:
+    """JSON as Python values. Invalid text or a repeated key raises InputError.
+
+    Args:
+        text: The JSON.
+    """
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except InputError:
@@ -103,7 +132,12 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Leave either the old file or the whole new one, whenever the process dies."""
+    """Write a file so that it is either the old one or the whole new one, even after a kill.
+
+    Args:
+        path: The file.
+        data: Its new contents.
+    """
     partial = path.with_name(f".{path.name}.partial")
     try:
         with partial.open("wb") as file:
@@ -141,7 +175,13 @@ def _replace_patiently(partial: Path, path: Path) -> None:
 
 
 def check_format(found: Any, name: str, newest: int) -> None:
-    """Refuse stored data unless it says that it is of format `name`, in a version we read."""
+    """Refuse stored data unless it is of a format and a version that this release reads.
+
+    Args:
+        found: The data's header, with the keys `format` and `version`.
+        name: The format's name.
+        newest: Its newest version.
+    """
     if not isinstance(found, dict) or found.get("format") != name:
         raise InputError(f"not a {name.replace('-', ' ')}: its format must be '{name}'")
     version = found.get("version")

@@ -11,10 +11,14 @@ _NAME_AND_OPTIONS = re.compile(r"(.*):(\s*[\w-]+\s*=.*)", re.DOTALL)
 
 
 def split_options(text: str) -> tuple[str, dict[str, Any]]:
-    """The name and its options. A path that exists is never split.
+    """A name and its options. A path that exists is never split.
 
-    >>> split_options("bot.py:Bot:depth=2,weights=data/w.npy")
-    ('bot.py:Bot', {'depth': 2, 'weights': 'data/w.npy'})
+    Args:
+        text: Such as `search:samples=200`.
+
+    Examples:
+        >>> split_options("bot.py:Bot:depth=2,weights=data/w.npy")
+        ('bot.py:Bot', {'depth': 2, 'weights': 'data/w.npy'})
     """
     found = _NAME_AND_OPTIONS.fullmatch(text)
     if not found or os.path.exists(text):  # noqa: PTH110 - pathlib raises for an overlong name

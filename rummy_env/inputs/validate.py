@@ -13,9 +13,18 @@ from rummy_env.errors import InputError, quoted, unknown
 
 T = TypeVar("T")
 MAX_SEED = 2**64 - 1
+MAX_TEXT = 2000  # characters in the text of a move, or of some cards
 
 
 def integer(name: str, value: Any, low: int, high: int) -> int:
+    """A whole number within bounds, as an `int`; else InputError.
+
+    Args:
+        name: What the user calls the value, for the error.
+        value: The value to check.
+        low: The smallest that is allowed.
+        high: The largest that is allowed.
+    """
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
         number = int(value)
         if low <= number <= high:
@@ -24,6 +33,14 @@ def integer(name: str, value: Any, low: int, high: int) -> int:
 
 
 def real(name: str, value: Any, low: float, high: float) -> float:
+    """A number within bounds, as a `float`; else InputError.
+
+    Args:
+        name: What the user calls the value, for the error.
+        value: The value to check.
+        low: The smallest that is allowed.
+        high: The largest that is allowed.
+    """
     is_number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
     if is_number and low <= value <= high:  # false for NaN
         return float(value)
@@ -38,24 +55,48 @@ def out_of_range(name: str, value: Any, low: float, high: float, is_whole: bool)
 
 
 def boolean(name: str, value: Any) -> bool:
+    """True or false; else InputError.
+
+    Args:
+        name: What the user calls the value, for the error.
+        value: The value to check.
+    """
     if isinstance(value, bool | np.bool_):
         return bool(value)
     raise InputError(f"{name} must be true or false, not {quoted(value)}")
 
 
 def choice(name: str, value: Any, choices: Sequence[str]) -> str:
+    """One of some words, in lower case; else InputError.
+
+    Args:
+        name: What the user calls the value, for the error.
+        value: The value to check.
+        choices: The words that are allowed.
+    """
     if isinstance(value, str) and value.strip().lower() in choices:
         return value.strip().lower()
     raise InputError(f"{name} must be one of {', '.join(choices)}, not {quoted(value)}")
 
 
 def checked_seed(seed: Any) -> int:
-    """The seed as an int; for None, a fresh one that owes nothing to any global generator."""
+    """A seed as an `int`; else InputError.
+
+    Args:
+        seed: A number from 0 to 2**64 - 1, or None for a fresh seed that no global generator
+            affects.
+    """
     return secrets.randbits(63) if seed is None else integer("seed", seed, 0, MAX_SEED)
 
 
 def setting(default: T, check: Callable[..., Any], **limits: Any) -> T:
-    """A dataclass field that `check_settings` passes through `check(name, value, **limits)`."""
+    """A dataclass field for `check_settings`, in types that must be quick to import and build.
+
+    Args:
+        default: The field's default.
+        check: Such as `integer`. It is called as `check(name, value, **limits)`.
+        **limits: Its further arguments.
+    """
     metadata = {"check": partial(check, **limits)}
     if isinstance(default, dict):
         return dataclasses.field(default_factory=default.copy, metadata=metadata)  # type: ignore[return-value]
@@ -63,7 +104,11 @@ def setting(default: T, check: Callable[..., Any], **limits: Any) -> T:
 
 
 def check_settings(settings: Any) -> None:
-    """Check each `setting` of a frozen dataclass, and store it in its plain form."""
+    """Check each `setting` of a frozen dataclass, and store it in its plain form.
+
+    Args:
+        settings: The dataclass, usually from its `__post_init__`.
+    """
     for field in dataclasses.fields(settings):
         if "check" in field.metadata:
             value = field.metadata["check"](field.name, getattr(settings, field.name))
@@ -71,7 +116,13 @@ def check_settings(settings: Any) -> None:
 
 
 def known_keys(what: str, table: Any, keys: Iterable[str]) -> dict[str, Any]:
-    """A table of `what`s with its keys in lower case, each of them one of `keys`."""
+    """A table with its keys in lower case. An unknown or repeated key raises InputError.
+
+    Args:
+        what: What a key is called in errors, such as `option`.
+        table: The table to check.
+        keys: The keys that are allowed.
+    """
     if not isinstance(table, Mapping):
         raise InputError(f"expected a table of {what}s, not {quoted(table)}")
     keys, found = list(keys), {}
@@ -86,6 +137,11 @@ def known_keys(what: str, table: Any, keys: Iterable[str]) -> dict[str, Any]:
 
 
 def settings_from(kind: type[T], table: Any) -> T:
-    """A dataclass of settings from a table in a config file."""
+    """A dataclass of settings from a table in a config file.
+
+    Args:
+        kind: The dataclass.
+        table: Its values, by name.
+    """
     names = [field.name for field in dataclasses.fields(kind)]  # type: ignore[arg-type]
     return kind(**known_keys("setting", table, names))

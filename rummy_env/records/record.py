@@ -11,6 +11,7 @@ from rummy_env.engine.state import Array
 from rummy_env.errors import InputError, printable, quoted
 from rummy_env.formats.rules import stored_options, stored_rules
 from rummy_env.game.game import Game
+from rummy_env.game.history import Deal
 from rummy_env.game.notation import Move
 from rummy_env.game.rules import Rules
 from rummy_env.game.views import Views
@@ -27,14 +28,24 @@ class Record:
     """A game, finished or not: how it began, who sat where, and every move."""
 
     rules: Rules
+    """The rules of the game."""
     seed: int
+    """The seed, which decides every deal."""
     position: dict[str, Any] | None
+    """Where the game began, or None if it began with the first deal."""
     agents: tuple[str, ...]
+    """The name of the player in each seat."""
     moves: tuple[Move, ...]
+    """Every move, oldest first."""
 
     @classmethod
     def of(cls, game: Game, agents: Sequence[str] | None = None) -> "Record":
-        """The record of a game as it stands. `agents` names the player in each seat."""
+        """The record of a game as it stands.
+
+        Args:
+            game: The game.
+            agents: The name of the player in each seat.
+        """
         return cls.of_moves(game.rules, game.seed, game.moves, game.start_position(), agents)
 
     @classmethod
@@ -46,6 +57,15 @@ class Record:
         position: dict[str, Any] | None = None,
         agents: Sequence[str] | None = None,
     ) -> "Record":
+        """A record from its parts. The moves are not checked until it is replayed.
+
+        Args:
+            rules: The rules of the game.
+            seed: The game's seed.
+            moves: Each a `Move`, its text or its action.
+            position: Where the game began, unless it began with the first deal.
+            agents: The name of the player in each seat.
+        """
         if agents is None:
             agents = [f"player_{seat}" for seat in range(rules.players)]
         is_list = isinstance(agents, list | tuple) and len(agents) == rules.players
@@ -62,10 +82,14 @@ class Record:
             return Game(self.rules, self.seed)
         return Game.from_position(self.position, self.rules, self.seed)
 
-    def game(self) -> Game:
-        """The game after its last move."""
+    def game(self, moves: int | None = None) -> Game:
+        """The game, replayed.
+
+        Args:
+            moves: How many moves to play; by default, all.
+        """
         game = self.start()
-        for move in self.moves:
+        for move in self.moves[:moves]:
             game.play(move)
         return game
 
@@ -76,6 +100,11 @@ class Record:
 
         `observation`, `action_mask` and `seat` are the mover's, before its `action`. `rewards`
         has a column for each seat, and `done` marks the moves that end an episode.
+
+        Args:
+            episode: `match` or `deal`.
+            reward: `win`, `points` or `dense`.
+            observation: `standard`, `meld_aware` or `history`.
         """
         task, game = Task(self.rules, episode, reward, observation), self.start()
         rewards, done = np.zeros((len(self.moves), self.rules.players)), []
@@ -98,34 +127,33 @@ class Record:
     def to_json(self) -> str:
         """One line, without its line break."""
         game = self.game()
-        deals = [
-            {"moves": [str(event.move) for event in deal.history]}
-            | ({"scores": deal.scores} if deal.scores else {})
-            for deal in game.played_deals
-        ]
-        values = (
-            FORMAT,
-            VERSION,
-            stored_options(self.rules),
-            self.seed,
-            self.position,
-            self.agents,
-        )
-        return json.dumps(dict(zip(_KEYS, (*values, deals, game.totals, game.winner), strict=True)))
+        stored = {
+            "format": FORMAT,
+            "version": VERSION,
+            "rules": stored_options(self.rules),
+            "seed": self.seed,
+            "position": self.position,
+            "agents": self.agents,
+            "deals": list(map(_stored_deal, game.played_deals)),
+            "totals": game.totals,
+            "winner": game.winner,
+        }
+        return json.dumps(stored)
 
     @classmethod
     def from_json(cls, line: str) -> "Record":
-        """Read one line, replaying the game to check it; else InputError."""
+        """Read a record, and replay it to check it. A fault raises InputError.
+
+        Args:
+            line: One line of a file of records.
+        """
         stored = parse_json(line)
         check_format(stored, FORMAT, VERSION)
         stored = known_keys("record key", stored, _KEYS)
         if missing := [key for key in _KEYS if key not in (*stored, "position", "agents")]:
             raise InputError(f"the record lacks {', '.join(missing)}")
-        for key in ("rules", "position"):  # text here would be taken for a file to open
-            if not isinstance(stored.get(key), dict) and (key, stored.get(key)) != (
-                "position",
-                None,
-            ):
+        for key, kinds in (("rules", dict), ("position", dict | None)):
+            if not isinstance(stored.get(key), kinds):  # text would be taken for a file to open
                 raise InputError(f"{key} must be an object, not {quoted(stored[key])}")
         rules, seed = stored_rules(stored["rules"]), integer("seed", stored["seed"], 0, MAX_SEED)
         game = cls.of_moves(rules, seed, [], stored.get("position")).start()
@@ -138,6 +166,11 @@ class Record:
         _expect("totals", stored["totals"], game.totals)
         _expect("winner", stored["winner"], game.winner)
         return cls.of(game, stored.get("agents"))
+
+
+def _stored_deal(deal: Deal) -> dict[str, Any]:
+    moves = [str(event.move) for event in deal.history]
+    return {"moves": moves, "scores": deal.scores} if deal.scores else {"moves": moves}
 
 
 def _replay_deal(game: Game, deal: dict[str, Any], earlier: int) -> None:

@@ -20,21 +20,34 @@ _CUT_OFF = " <cut off>"  # ends a torn line, so that games can follow it
 
 
 def read_records(path: PathLike, skip: int = 0) -> Iterator[Record]:
-    """The games of a file, each replayed and checked; InputError names the first faulty line.
+    """The games of a file, each replayed and checked.
 
-    A line that was cut off gives a warning instead. The first `skip` games are passed over unread.
+    InputError names the first faulty line. A line that was cut off gives a warning instead.
+
+    Args:
+        path: The file.
+        skip: How many games to pass over unread.
     """
     return (record for _, record in pick_records(path, range(skip, sys.maxsize)))
 
 
 def count_records(path: PathLike) -> int:
-    """How many games a file holds. None is replayed."""
+    """How many games a file holds. None is replayed.
+
+    Args:
+        path: The file.
+    """
     with error_context(path), warnings.catch_warnings(action="ignore"):  # reading them will warn
         return sum(1 for _ in _whole_lines(path))
 
 
 def pick_records(path: PathLike, places: Container[int]) -> Iterator[tuple[int, Record]]:
-    """The games at these places, counting from 0, each with its place. Only they are replayed."""
+    """Read only some games of a file, each with its place. The others are not replayed.
+
+    Args:
+        path: The file.
+        places: The places of the games, counting from 0.
+    """
     with error_context(path):
         for place, (number, line) in enumerate(_whole_lines(path)):
             if place in places:
@@ -73,7 +86,11 @@ def _is_torn(last_line: str | bytes) -> bool:
 
 
 class RecordWriter:
-    """Adds games to a file, each in one write, so that several processes can share it."""
+    """Adds games to a file, each in one write, so that several processes can share it.
+
+    Args:
+        path: The file, which is made if it does not exist.
+    """
 
     def __init__(self, path: PathLike) -> None:
         self._path = Path(path).absolute()
@@ -86,7 +103,11 @@ class RecordWriter:
                 raise InputError("this file holds something other than records: record to another")
 
     def write(self, record: Record) -> None:
-        """Add the whole game, or raise InputError and leave the file as it was."""
+        """Add the whole game, or raise InputError and leave the file as it was.
+
+        Args:
+            record: A record of a game.
+        """
         line = record.to_json().encode() + b"\n"
         with error_context(self._path), self._path.open("a+b", buffering=0) as file:
             data, written = _ending_for_last_line(file) + line, 0
@@ -108,11 +129,17 @@ def _ending_for_last_line(file: BinaryIO) -> bytes:
     if file.read(1) in (b"", b"\n"):
         return b""
     file.seek(max(size - MAX_LINE, 0))
-    return _CUT_OFF.encode() * _is_torn(file.read().rpartition(b"\n")[2]) + b"\n"
+    last_line = file.read().rpartition(b"\n")[2]
+    return f"{_CUT_OFF}\n".encode() if _is_torn(last_line) else b"\n"
 
 
 def write_records(path: PathLike, records: Iterable[Record]) -> None:
-    """Add records to the end of a file, making it if need be."""
+    """Add records to the end of a file, making it if need be.
+
+    Args:
+        path: The file.
+        records: The games to add.
+    """
     writer = RecordWriter(path)
     for record in records:
         writer.write(record)

@@ -34,7 +34,13 @@ class Moment(NamedTuple):
 
 
 def moments(record: Record, seat: int | None, deal: int | None = None) -> Iterator[Moment]:
-    """The record move by move, as `seat` saw it or with all hands shown."""
+    """A record move by move: each scene, with the move that was played in it.
+
+    Args:
+        record: A record of a game.
+        seat: The seat whose cards are shown, or None to show every hand.
+        deal: The one deal to show, counting from 1, or None for all.
+    """
     if seat is not None:
         integer("seat", seat, 0, record.rules.players - 1)
     game, end = record.start(), record.game()
@@ -54,13 +60,27 @@ def moments(record: Record, seat: int | None, deal: int | None = None) -> Iterat
 
 
 def scene_of(game: Game, seat: int | None, record: Record) -> Scene:
+    """A moment of a recorded game, ready to be drawn.
+
+    Args:
+        game: The game at that moment.
+        seat: The seat whose cards are shown, or None to show every hand.
+        record: The record, which names the players.
+    """
     if seat is not None:
         return Scene(game.view(seat), names=record.agents)
     return Scene(game.view(game.to_move), game.hands, record.agents)
 
 
 def transcript(record: Record, seat: int | None, deal: int | None, colour: bool) -> Iterator[str]:
-    """For each deal: the table, a line for each turn, and the scores."""
+    """A record as lines of text: for each deal, the table, each turn and the scores.
+
+    Args:
+        record: A record of a game.
+        seat: The seat whose cards are shown, or None to show every hand.
+        deal: The one deal to show, counting from 1, or None for all.
+        colour: Whether to use suit symbols and a terminal's colours.
+    """
     turn: list[str] = []
     shown = 0
     for scene, move, number, ended in moments(record, seat, deal):
@@ -83,6 +103,12 @@ def transcript(record: Record, seat: int | None, deal: int | None, colour: bool)
 
 
 def why_it_ended(deal: Deal, name_of: Callable[[int], str]) -> str:
+    """A sentence that says how a deal ended.
+
+    Args:
+        deal: A finished deal, from `Game.played_deals`.
+        name_of: Gives the name of a seat.
+    """
     if deal.out is not None:
         return f"{name_of(deal.out)} went out."
     return _NOBODY_OUT[str(deal.ending)]
@@ -96,7 +122,14 @@ def _turn_line(turn: list[str]) -> str:
 
 
 def write_gif(record: Record, path: PathLike, seat: int | None, deal: int | None) -> int:
-    """Write a frame for each move, and return how many."""
+    """Write a record as an animation with a frame for each move, and return how many.
+
+    Args:
+        record: A record of a game.
+        path: The file.
+        seat: The seat whose cards are shown, or None to show every hand.
+        deal: The one deal to show, counting from 1, or None for all.
+    """
     from rummy_env.render.picture import draw_picture
 
     if Path(path).suffix.lower() != ".gif":

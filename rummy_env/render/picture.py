@@ -12,9 +12,8 @@ from rummy_env.render.scene import Scene
 WIDTH = 960
 _MARGIN, _HEADER, _LABEL, _ROW = 16, 48, 150, CARD_HEIGHT + 16
 _MELD_ROWS, _MELD_GAP = 2, 12
-_FELT, _PANEL, _LIT, _INK, _FAINT, _GOLD = (
-    *("#1d6b47", "#175639", "#25825a", "#ffffff", "#b9dcc9", "#ffc83d"),
-)
+_FELT, _PANEL, _LIT = "#1d6b47", "#175639", "#25825a"
+_INK, _FAINT, _GOLD = "#ffffff", "#b9dcc9", "#ffc83d"
 
 
 def draw_picture(scene: Scene) -> Image.Image:

@@ -2,67 +2,38 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING
 
 from rummy_env.errors import printable
 
-Cards = Sequence[str]
-
-
-class Visible(Protocol):
-    """The part of a `View` that is drawn."""
-
-    @property
-    def rules(self) -> Any: ...
-    @property
-    def seat(self) -> int: ...
-    @property
-    def to_move(self) -> int: ...
-    @property
-    def phase(self) -> str: ...
-    @property
-    def winners(self) -> Sequence[int]: ...
-    @property
-    def idle_turns(self) -> int: ...
-    @property
-    def deals(self) -> int: ...
-    @property
-    def hand(self) -> Cards: ...
-    @property
-    def pile(self) -> Cards: ...
-    @property
-    def melds(self) -> Sequence[Cards]: ...
-    @property
-    def known(self) -> Sequence[Cards]: ...
-    @property
-    def owed(self) -> str | None: ...
-    @property
-    def barred(self) -> str | None: ...
-    @property
-    def stock_size(self) -> int: ...
-    @property
-    def hand_sizes(self) -> Sequence[int]: ...
-    @property
-    def melded(self) -> Sequence[int]: ...
-    @property
-    def totals(self) -> Sequence[int]: ...
+if TYPE_CHECKING:  # a view renders itself, so it imports this file
+    from rummy_env.game.view import View
 
 
 @dataclass(frozen=True)
 class Scene:
-    """A view; with `hands`, also what that view cannot see."""
+    """What a rendering shows: a view, and with `hands` also what that view cannot see."""
 
-    view: Visible
-    hands: Sequence[Cards] | None = None
+    view: "View"
+    hands: Sequence[Sequence[str]] | None = None
     names: Sequence[str] | None = None
     caption: str = ""
 
     def name(self, seat: int) -> str:
+        """A player's name, shortened to 20 characters.
+
+        Args:
+            seat: The player's seat.
+        """
         name = printable(self.names[seat]) if self.names else f"player_{seat}"
         return name if len(name) <= 20 else "..." + name[-17:]
 
     def hand(self, seat: int) -> list[str | None]:
-        """The cards of a seat, with None for each that is face down."""
+        """The cards of a seat, with None for each that is face down.
+
+        Args:
+            seat: Whose cards.
+        """
         view = self.view
         if self.hands is not None:
             return list(self.hands[seat])
@@ -71,27 +42,36 @@ class Scene:
 
     @property
     def heading(self) -> str:
+        """The number of the deal, and the target."""
         view = self.view
         deal = view.deals if view.phase == "over" else view.deals + 1
         return f"Deal {deal}, playing to {view.rules.target}"
 
     def label(self, seat: int) -> str:
-        """A seat's name, and under `partners` a letter for its side."""
+        """A seat's name, and under `partners` a letter for its side.
+
+        Args:
+            seat: The player's seat.
+        """
         rules = self.view.rules
-        return f"{'ABCDEFGH'[rules.side_of(seat)]}: " * rules.partners + self.name(seat)
+        if rules.partners:
+            return f"{'ABCD'[rules.side_of(seat)]}: {self.name(seat)}"
+        return self.name(seat)
 
     @property
     def idleness(self) -> str:
+        """How near a stalemate is, if any turn has been idle."""
         idle, limit = self.view.idle_turns, self.view.rules.stalemate_turns
         return f"{idle} of {limit} idle turns to a stalemate" if idle else ""
 
     @property
     def status(self) -> str:
+        """Who is to do what, or who has won."""
         view, mover = self.view, self.name(self.view.to_move)
         if view.phase == "over":
             names = " and ".join(map(self.name, view.winners))
-            is_one_other = len(view.winners) == 1 and names != "you"
-            return f"{names} win{'s' * is_one_other}" if names else "Cut off: no winner"
+            verb = "wins" if len(view.winners) == 1 and names != "you" else "win"
+            return f"{names} {verb}" if names else "Cut off: no winner"
         if view.phase == "call" and view.rules.pile_call:
             return f"{mover} may call on the pile"
         if view.phase == "draw" and not view.stock_size:
@@ -99,7 +79,7 @@ class Scene:
         if view.phase == "call":
             return f"{mover} may call Rummy on {view.pile[-1]}"
         if view.owed:
-            return f"{mover} owe{'s' * (mover != 'you')} {view.owed}"
+            return f"you owe {view.owed}" if mover == "you" else f"{mover} owes {view.owed}"
         if view.barred:
             return f"{mover} to play, and may not discard {view.barred}"
         return f"{mover} to {view.phase}"

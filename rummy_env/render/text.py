@@ -12,7 +12,12 @@ _BOLD, _DIM, _RED = "1", "2", "31"
 
 
 def draw_text(scene: Scene, colour: bool) -> str:
-    """With `colour`, suits are symbols and escapes are used; without, it is plain notation."""
+    """Draw a scene as lines of text, at most 80 columns wide.
+
+    Args:
+        scene: What to show.
+        colour: Whether to use suit symbols and a terminal's colours.
+    """
 
     def styled(text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if colour else text

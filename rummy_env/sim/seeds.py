@@ -11,7 +11,12 @@ from rummy_env.inputs.validate import checked_seed
 
 
 def first_seeds(seed: Any, size: int) -> Array:
-    """Game `i` starts from `seed + i`, as in Gymnasium. A list gives each game its own seed."""
+    """A seed for each game, in Gymnasium's way.
+
+    Args:
+        seed: One seed, of which game `i` gets `seed + i`, or a list with a seed for each game.
+        size: How many games, up to 1,000,000.
+    """
     if isinstance(seed, list | tuple):
         if len(seed) != size:
             raise InputError(f"give one seed, or a list of {size}, not a list of {len(seed)}")
@@ -27,7 +32,13 @@ def batch_seeds(seed: Any, size: int) -> Array:
 
 
 def sample_seeds(seed: Any, views: int, samples: int) -> Array:
-    """Unrelated seeds as `[views, samples]`, from one seed or a list with one for each view."""
+    """Unrelated seeds for re-dealing views, as `[views, samples]`.
+
+    Args:
+        seed: One seed, or a list with one for each view.
+        views: How many views.
+        samples: How many re-deals of each.
+    """
     if isinstance(seed, list | tuple):
         seeds = first_seeds(seed, views)
     else:

@@ -26,31 +26,53 @@ from rummy_env.sim.threads import run_in_threads
 from rummy_env.task import Task
 
 MAX_GAMES = 1_000_000
-CALLER = -1  # as the agent in a seat: whoever calls `play`
+"""The most games that one stepper holds."""
+CALLER = -1
+"""As the agent in a seat: whoever calls `Stepper.play`."""
 _FOLLOWING = np.zeros(0, np.uint64)  # as seeds: those that follow from the last games'
 _NO_ROWS = np.zeros(0, np.int64)
 _CACHED_GAMES = 512  # as many as stay in a processor's cache between being asked and being played
 
 
 def checked_size(name: str, size: Any) -> int:
+    """A number of games, if one stepper can hold that many; else InputError.
+
+    Args:
+        name: What the user calls the value, for the error.
+        size: The value to check.
+    """
     return integer(name, size, 1, MAX_GAMES)
 
 
 class Step(NamedTuple):
-    """A row for each game. The first three describe the seat now to move; the rest, the move."""
+    """What `Batch` returns. Every array has a row for each game."""
 
-    observation: Array  # int8 or float32 [size, observation size]
-    action_mask: Array  # int8 [size, rules.num_actions]
-    to_move: Array  # int64 [size]
-    terminated: Array  # bool [size]
-    truncated: Array  # bool [size]
-    rewards: Array  # float64 [size, players]
+    observation: Array
+    """What the seat now to move observes, in the task's `dtype`."""
+    action_mask: Array
+    """For each action of that seat, 1 if it is legal."""
+    to_move: Array
+    """The seat now to move."""
+    terminated: Array
+    """Whether the last move ended the episode."""
+    truncated: Array
+    """Whether the episode was cut off after the last move."""
+    rewards: Array
+    """What the last move paid, with a column for each seat."""
 
 
 class Stepper:
-    """Games that wait for numbered agents, so that each agent can answer all its games at once.
+    """Many games that wait for numbered agents, so that each agent answers all its games at once.
 
     A game whose episode has ended stays as it is until it is started again.
+
+    Args:
+        task: The rules, the episode, the reward and the observation.
+        size: How many games, up to 1,000,000.
+        record: A file to which each finished episode is added as a record.
+        keeps_matches: Whether each game keeps the moves of its whole match, as `GameArray.tally`
+            needs.
+        skips_forced: Whether a seat that has only one legal move plays it without being asked.
     """
 
     def __init__(
@@ -62,14 +84,19 @@ class Stepper:
         keeps_matches: bool = False,
         skips_forced: bool = False,
     ) -> None:
-        """With `skips_forced`, a move that leaves a seat one legal move is followed by that."""
         self.task = task
         self.rows = np.arange(checked_size("size", size))
+        """The row of every game."""
         self.games = GameArray(task.rules, blank_games(task.rules, size))
-        self.seating = np.full((size, task.rules.players), CALLER)  # the agent in each seat
-        self.waiting = np.full(size, HALTED)  # the agent to move
+        """The true games, hidden cards and all."""
+        self.seating = np.full((size, task.rules.players), CALLER)
+        """The number of the agent in each seat, as `[size, players]`. Set it before `start`."""
+        self.waiting = np.full(size, HALTED)
+        """The number of the agent that each game waits for."""
         self.statuses = np.zeros(size, np.int8)
-        self.rewards = np.zeros((size, task.rules.players))  # add up until they are taken
+        """For each game, 0 while it runs, 1 once it has terminated, and 2 if truncated."""
+        self.rewards = np.zeros((size, task.rules.players))
+        """What each seat has been paid since `take_rewards` was last called."""
         self.started = False
         self._skips_forced = skips_forced
         self._writer = None if record is None else RecordWriter(record)
@@ -81,19 +108,34 @@ class Stepper:
         self.games.make_room(self._keeps_matches)
 
     def start(self, rows: Array, seeds: Array) -> None:
-        """Deal new games in `rows`."""
+        """Deal new games.
+
+        Args:
+            rows: Which games, as an integer array.
+            seeds: A seed for each of them, as an array of `uint64`.
+        """
         kernels.start(self.games.records, rows, seeds)
         self._renew_match_ids(rows)
-        for row in rows.tolist() if self._positions else ():
-            self._positions.pop(row, None)
+        if self._positions:
+            for row in rows.tolist():
+                self._positions.pop(row, None)
         self._seat(rows)
 
     def restart(self, rows: Array) -> None:
-        """Move on to the next game of the series in each of `rows`."""
+        """Move on to the game whose seed follows from the last one's.
+
+        Args:
+            rows: Which games, as an integer array.
+        """
         self.start(rows, _FOLLOWING)
 
     def start_as(self, rows: Array, games: GameArray) -> None:
-        """Go on from these games in `rows`."""
+        """Go on from given games.
+
+        Args:
+            rows: Which games, as an integer array.
+            games: A game for each row. The stepper takes them over.
+        """
         games.begin_here()
         if len(rows) < len(self.rows):
             order = self.rows.copy()
@@ -116,24 +158,41 @@ class Stepper:
         self.started, self.finished_rows = True, _NO_ROWS
 
     def require_start(self) -> None:
+        """Raise an error if no game has been started."""
         if not self.started:
             raise RuntimeError("no game has started: call reset() first")
 
     def to_actions(self, moves: Any) -> Array:
-        """An action for each game, from whatever a user gives as moves."""
+        """An integer array of actions, from whatever a user gives as moves.
+
+        Args:
+            moves: A move for each game: an action, a `Move` or its text.
+        """
         self.require_start()
         return to_actions(moves, len(self.rows), lambda row: self.game(row).legal_moves())
 
     def first_illegal(self, rows: Array, actions: Array) -> int | None:
+        """The place of the first illegal action, or None if all are legal.
+
+        Args:
+            rows: Which games, as an integer array in rising order.
+            actions: An action for each of them, as an integer array.
+        """
         place = kernels.first_illegal(self.games.records, rows, actions)
         return None if place == kernels.ALL_LEGAL else place
 
     def _refusal(self, rows: Array, actions: Array, place: int) -> IllegalMove:
         view = self.games.views(rows[place : place + 1])[0][0]
-        return refusal(view, actions[place], f"game {rows[place]}: " * (len(self.rows) > 1))
+        where = f"game {rows[place]}: " if len(self.rows) > 1 else ""
+        return refusal(view, actions[place], where)
 
     def play(self, rows: Array, actions: Array) -> None:
-        """Play in all of `rows` or, raising IllegalMove, in none."""
+        """Play a move in some games. If any is illegal, IllegalMove is raised and none moves.
+
+        Args:
+            rows: Which games, as an integer array in rising order.
+            actions: An action for each of them, as an integer array.
+        """
         games, task = self.games, self.task
         while len(rows):
             results = self.seating, self.waiting, self.statuses, self.rewards
@@ -151,14 +210,22 @@ class Stepper:
             rows, actions = rows[actions != NO_ACTION], actions[actions != NO_ACTION]
 
     def play_and_observe(self, actions: Array, step: Step, threads: int) -> None:
-        """`play` in every game, `restart` those that end, and `observe`. No agent is seated."""
+        """Play in every game, restart those that end, and observe, all in one pass.
+
+        This is `Batch.step`. It ignores `seating`.
+
+        Args:
+            actions: An action for each game, as an integer array.
+            step: The arrays to fill.
+            threads: How many threads share the work.
+        """
         if (illegal := self.first_illegal(self.rows, actions)) is not None:
             raise self._refusal(self.rows, actions, illegal)
         parts = run_in_threads(self._play_part, len(actions), threads, actions, step)
         ended, cramped = map(any, zip(*parts, strict=True))
-        self.finished_rows = (step.terminated | step.truncated).nonzero()[0] if ended else _NO_ROWS
-        self.finished.log = self.games.log
+        self.finished.log, self.finished_rows = self.games.log, _NO_ROWS
         if ended:
+            self.finished_rows = (step.terminated | step.truncated).nonzero()[0]
             self._renew_match_ids(self.finished_rows)
         self.record(self.finished, self.finished_rows)
         if cramped:
@@ -179,31 +246,58 @@ class Stepper:
         return outcome
 
     def halt(self, rows: Array) -> None:
-        """Ask nobody about these games any more."""
+        """Ask nobody about these games any more.
+
+        Args:
+            rows: Which games, as an integer array in rising order.
+        """
         self.waiting[rows] = HALTED
 
     def rows_awaiting(self, agent: int) -> Array:
+        """The games that wait for an agent.
+
+        Args:
+            agent: The agent's number in `seating`, or `CALLER`.
+        """
         return (self.waiting == agent).nonzero()[0]
 
     def ended_rows(self) -> Array:
+        """The games whose episodes have ended."""
         return self.statuses.nonzero()[0]
 
     def turns(self) -> Iterator[tuple[int, Array]]:
-        """An agent and the games that wait for it, until each has ended or waits for the caller."""
-        rows = np.empty_like(self.rows)
-        while (turn := kernels.next_turn(self.waiting, rows))[0] > CALLER:
-            yield turn[0], rows[: turn[1]]
+        """Yield an agent's number and the games that wait for it, which you then play or halt.
 
-    def play_agent(self, agent: Adapter, rows: Array) -> None:
-        """Let an agent make one move in each of `rows`."""
+        It stops once every game has ended or waits for `CALLER`.
+        """
+        rows = np.empty_like(self.rows)
+        while True:
+            agent, count = kernels.next_turn(self.waiting, rows)
+            if agent <= CALLER:
+                return
+            yield agent, rows[:count]
+
+    def play_agent(self, agent: Any, rows: Array) -> None:
+        """Let an agent make one move in some games.
+
+        Args:
+            agent: An agent, a bot or a function.
+            rows: Which games, as an integer array in rising order.
+        """
+        agent = Adapter.of(agent)
         actions = agent.ask(*self.games.views(rows))
         try:
             self.play(rows, actions)
         except IllegalMove as error:
             raise InputError(f"{printable(agent.name)} moved illegally: {error}") from None
 
-    def finish_deals(self, agent: Adapter, rows: Array) -> None:
-        """Let an agent play every seat in `rows`, to the end of the deal under way."""
+    def finish_deals(self, agent: Any, rows: Array) -> None:
+        """Let an agent play every seat in some games, to the end of the deal under way.
+
+        Args:
+            agent: An agent, a bot or a function.
+            rows: Which games, as an integer array in rising order.
+        """
         while len(rows):
             for first in range(0, len(rows), _CACHED_GAMES):
                 self.play_agent(agent, rows[first : first + _CACHED_GAMES])
@@ -222,16 +316,27 @@ class Stepper:
         return task.cast(observations), masks
 
     def states(self) -> Array:
+        """The true state of each game, hidden cards and all."""
         self.require_start()
         return self.task.cast(encode_states(self.games))
 
     def game(self, row: int) -> Game:
-        """A copy of one game."""
+        """A copy of one game.
+
+        Args:
+            row: Which game.
+        """
         self.require_start()
         return Game._begun_as(self.games.take(self.rows[row : row + 1]))
 
     def record(self, games: GameArray, rows: Array, names: Sequence[str] | None = None) -> None:
-        """Write some of `games` or `finished`, if any are recorded. `names` is indexed by agent."""
+        """Add some games to the file of records, if there is one.
+
+        Args:
+            games: `games`, or `finished` for those that `play_and_observe` has just ended.
+            rows: Which games, as an integer array in rising order.
+            names: The name of each numbered agent.
+        """
         if not self._writer:
             return
         for row in rows.tolist():

@@ -33,6 +33,15 @@ class Versus:
 
     A game can end before the learner's first move. Its episode is then one step long, with `pass`
     as the only action, so that no result goes missing.
+
+    Args:
+        task: The rules, the episode, the reward and the observation.
+        size: How many games, up to 1,000,000.
+        opponents: An agent for all other seats, or a list of agents from the learner's left.
+        seat: The learner's seat, or `rotate` to move on by one seat each episode.
+        on_illegal: What an illegal action does: `forfeit` loses the episode, `raise` raises
+            IllegalMove, and `substitute` plays the first legal action.
+        record: A file to which each finished episode is added as a record.
     """
 
     def __init__(
@@ -58,7 +67,11 @@ class Versus:
         self.set_opponents(opponents if isinstance(opponents, Sequence) else [opponents])
 
     def set_opponents(self, opponents: Sequence[Any]) -> None:
-        """Seat these from each game's next episode on."""
+        """Change the opponents, from each game's next episode on.
+
+        Args:
+            opponents: An agent for all other seats, or a list of agents from the learner's left.
+        """
         given = list(map(Adapter.of, opponents))
         players = self.task.rules.players
         if len(given) not in (1, players - 1):
@@ -78,7 +91,14 @@ class Versus:
     def reset(
         self, seed: Any = None, options: dict[str, Any] | None = None, rows: Array | None = None
     ) -> None:
-        """Start every game, or those in `rows`. One with no seed goes on with its series."""
+        """Start games.
+
+        Args:
+            seed: One seed, of which game `i` gets `seed + i`, or a list with a seed for each game.
+                A game with no seed goes on with its series.
+            options: May hold a `position` to start from.
+            rows: Which games; by default, all.
+        """
         stepper, rows = self.stepper, self.rows if rows is None else rows
         seeds = first_seeds(seed, self.size)[rows]
         unseeded = [one is None for one in seed] if isinstance(seed, list | tuple) else seed is None
@@ -99,7 +119,11 @@ class Versus:
         self._play_opponents()
 
     def restart(self, rows: Array) -> None:
-        """Move on to the next game in each of `rows`."""
+        """Move on to the next game of the series.
+
+        Args:
+            rows: Which games, as an integer array in rising order.
+        """
         if self._rotates:
             self.seats[rows] = (self.seats[rows] + 1) % self.task.rules.players
         self._seat(rows)
@@ -111,14 +135,16 @@ class Versus:
         seating, players = self.stepper.seating, self.task.rules.players
         seating[rows] = CALLER
         for distance in range(1, players):
-            seating[rows, (self.seats[rows] + distance) % players] = self.lineups[
-                rows, distance - 1
-            ]
+            seats = (self.seats[rows] + distance) % players
+            seating[rows, seats] = self.lineups[rows, distance - 1]
 
     def step(self, actions: Any, resting: Array | None = None) -> Outcome:
-        """Play the learner's actions, then the opponents'. Games that end stay as they ended.
+        """Play the learner's actions, and then the opponents'. Games that end stay as they ended.
 
-        `resting` rows, whose episodes were over already, ignore their actions and report nothing.
+        Args:
+            actions: An action for each game.
+            resting: Games whose episodes were over already. They ignore their actions and report
+                nothing.
         """
         stepper = self.stepper
         actions = stepper.to_actions(actions)
@@ -176,7 +202,11 @@ class Versus:
         return observations, masks
 
     def final_observations(self, rows: Array) -> Array:
-        """What the learner observes in games that it is not to move in."""
+        """What the learner observes in games that it is not to move in.
+
+        Args:
+            rows: Which games, as an integer array in rising order.
+        """
         task = self.task
         observations, _ = task.encoding.empty(len(rows))
         for seat in set(self.seats[rows].tolist()):

@@ -1,4 +1,4 @@
-"""The product as it is installed: compiled-code caching, light imports, wheels and git URLs."""
+"""The product as it is installed: light imports, wheels and git URLs."""
 
 import json
 import os
@@ -9,17 +9,6 @@ import sys
 import pytest
 
 from paths import ROOT
-
-PROBE = """
-from rummy_env.engine.jit import kernel
-from rummy_env.engine.scoring import JOKER_POINTS
-
-@kernel
-def joker():
-    return JOKER_POINTS
-
-print(joker(), sum(joker.stats.cache_hits.values()))
-"""
 
 
 def run(*command, cwd, **environment):
@@ -34,46 +23,11 @@ def run(*command, cwd, **environment):
     return done
 
 
-@pytest.fixture
-def copy(tmp_path):
-    shutil.copytree(
-        ROOT / "rummy_env", tmp_path / "rummy_env", ignore=shutil.ignore_patterns("__pycache__")
-    )
-    (tmp_path / "probe.py").write_text(PROBE)
-    return tmp_path
-
-
-def test_an_edit_to_the_engine_never_runs_stale_code(copy):
-    first, second = (run(sys.executable, "probe.py", cwd=copy) for _ in range(2))
-    assert (first.stdout, second.stdout) == ("15 0\n", "15 1\n")
-    assert "compiling" in first.stderr and not second.stderr
-    scoring = copy / "rummy_env/engine/scoring.py"
-    scoring.write_text(scoring.read_text().replace("JOKER_POINTS = 15", "JOKER_POINTS = 11"))
-    assert run(sys.executable, "probe.py", cwd=copy).stdout == "11 0\n"
-
-
-@pytest.mark.parametrize("kind", ["nbi", "nbc"])
-def test_a_damaged_cache_is_rebuilt(copy, kind):
-    run(sys.executable, "probe.py", cwd=copy)
-    (damaged,) = copy.rglob(f"*.{kind}")
-    damaged.write_bytes(b"")
-    assert [run(sys.executable, "probe.py", cwd=copy).stdout for _ in "ab"] == ["15 0\n", "15 1\n"]
-
-
-def test_it_runs_with_nowhere_to_keep_a_cache(copy):
-    # Files in the folders' places stop even root, whom permissions would not.
-    for folder in (copy, *(path for path in copy.rglob("*") if path.is_dir())):
-        (folder / "__pycache__").touch()
-    nowhere = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(copy / "probe.py"))
-    assert run(sys.executable, "probe.py", cwd=copy, **nowhere).stdout == "15 0\n"
-    assert not list(copy.rglob("*.nbi"))
-
-
 @pytest.mark.parametrize(
     ("module", "absent"),
     [
-        ("rummy_app.cli", ["numpy", "rich"]),
-        ("rummy_app.commands.match", ["torch", "onnxruntime", "matplotlib", "PIL", "choix"]),
+        ("rummy_env", ["pydantic", "PIL"]),
+        ("rummy_agents.arena", ["torch", "onnxruntime", "matplotlib", "PIL"]),
         ("rummy_train", ["torch"]),
     ],
 )

@@ -6,9 +6,9 @@ from collections import Counter
 
 import pytest
 
-import rummy_env
 from playing import VARIED_RULES, played
 from rummy_env import Batch, Card, Game, IllegalMove, InputError, Move, Rules, Views, meld_moves
+from rummy_env.sim import Task
 
 TWO_PLACES = {"hands": ["TC 4H 2D", 5], "melds": ["7C 8C 9C", "4C 4D 4S", "5H 6H 7H"]}
 
@@ -71,8 +71,7 @@ def test_options_inline(tmp_path):
 
 def test_signatures_show_real_defaults():
     assert inspect.signature(Rules).parameters["target"].default == 500
-    own, passed_on = map(inspect.signature, (rummy_env.env, rummy_env.RummyEnv))
-    assert own.parameters == passed_on.parameters
+    assert inspect.signature(Task).parameters["episode"].default == "match"
 
 
 @pytest.mark.parametrize("rules", VARIED_RULES, ids=str)

@@ -10,7 +10,7 @@ from playing import VARIED_RULES, played
 from rummy_env import Game, IllegalMove, InputError, Move, Record, Rules, read_records
 from rummy_env.game.cards import DECK
 from rummy_env.game.notation import MOVES
-from rummy_env.game.positions import KEYS
+from rummy_env.game.positions import POSITION_KEYS
 from rummy_env.game.rules import OPTIONS
 
 WORDS = [*DECK[::3], "draw", "take", "meld", "layoff", "set", "high", "discard", "10♠", "²", "0"]
@@ -48,7 +48,7 @@ def test_rules(options):
 @given(
     st.sampled_from(VARIED_RULES),
     st.integers(0, 12),
-    st.dictionaries(st.sampled_from(KEYS), ATOMS | JSON, min_size=1, max_size=2),
+    st.dictionaries(st.sampled_from(POSITION_KEYS), ATOMS | JSON, min_size=1, max_size=2),
 )
 def test_positions(rules, moves, changes):
     try:
