@@ -6,7 +6,7 @@ CORE_TESTS := tests/env tests/agents tests/promises/test_playthroughs.py tests/p
 WINDOWS_TESTS := tests/on_windows tests/agents/test_portability.py tests/promises/test_playthroughs.py \
 	tests/env/test_records.py tests/env/envs/test_aec.py tests/env/envs/test_gymnasium.py
 
-.PHONY: train test lint test-release test-ray test-lowest test-newest test-windows soak bench
+.PHONY: train test lint docs test-release test-ray test-lowest test-newest test-windows soak bench
 
 train: $(INSTALLED)  ## Train an agent for three minutes; ARGS="--minutes 10" passes flags on
 	$(BIN)/rummy train $(ARGS)
@@ -19,6 +19,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(INSTALLED)  ## The site, in build/site; a broken link fails it
+	$(BIN)/mkdocs build
 
 test-release: $(INSTALLED)  ## Fresh installs and planted faults: minutes, and needs a package index
 	$(BIN)/pytest -n 2 -m release

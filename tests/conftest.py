@@ -1,4 +1,5 @@
 import gc
+import re
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -44,6 +45,21 @@ def refused(rummy):
         lines = [line for line in error.splitlines() if "compiling" not in line]
         assert (status, out, len(lines)) == (2, "", 1), error
         return lines[0]
+
+    return run
+
+
+@pytest.fixture
+def run_examples(tmp_path, monkeypatch):
+    """Runs the Python blocks of a page one after another, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(page):
+        examples = re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+        assert examples
+        names = {"__name__": "example"}
+        for example in examples:
+            exec(compile(example, str(page), "exec"), names)
 
     return run
 

@@ -8,10 +8,10 @@ import runpy
 import pytest
 
 from paths import ROOT
-from rummy_env import compiled, observation_layout
-from rummy_env.game.rules import OPTIONS
+from rummy_env import OPTIONS, compiled, observation_layout
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+WITH_EXAMPLES = [page for page in PAGES if "```python" in page.read_text("utf-8")]
 WITH_DOCTESTS = [
     ".".join(path.relative_to(root).with_suffix("").parts)
     for root, package in ((ROOT, "rummy_env"), (ROOT / "agents", "rummy_agents"))
@@ -20,16 +20,9 @@ WITH_DOCTESTS = [
 ]
 
 
-def examples(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
-
-
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_examples(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    names = {"__name__": "example"}
-    for example in examples(page):
-        exec(compile(example, str(page), "exec"), names)
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_examples(page, run_examples):
+    run_examples(page)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -49,17 +42,17 @@ def test_docstrings(module):
 
 
 def test_every_option_and_field_is_documented():
-    rules, environments = (
-        (ROOT / f"docs/{n}.md").read_text("utf-8") for n in ("rules", "environments")
-    )
+    rules = (ROOT / "docs/rules.md").read_text("utf-8")
+    encoding = (ROOT / "docs/encoding.md").read_text("utf-8")
     assert all(f"| `{option}` |" in rules for option in OPTIONS)
     layout = observation_layout(2, "meld_aware")
-    assert all(f"`{name.rstrip('_01')}`" in environments for name in layout)
+    assert all(f"`{name.rstrip('_01')}`" in encoding for name in layout)
     extension = set(observation_layout("pagat")) - set(observation_layout(2))
-    assert all(f"`{name}`" in environments for name in extension)
-    assert f"(#the-extension) {observation_layout('pagat')['hand'].start}." in environments
+    assert all(f"`{name}`" in encoding for name in extension)
+    assert f"[{observation_layout('pagat')['hand'].start} entries](#the-extension)" in encoding
     features, seats, seat = layout["hand"].start, layout["known_0"].start, layout["known_1"].start
-    assert f"{seats - features} + {seat - seats} for each, and {features:,} more" in environments
+    assert f"{seats - features}, and {seat - seats} for each player" in encoding
+    assert f"{features:,} more" in encoding
 
 
 def test_the_aec_script(capsys):
