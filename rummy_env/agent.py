@@ -8,7 +8,7 @@ import traceback
 import weakref
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 import numpy as np
 
@@ -190,9 +190,12 @@ class Adapter(Agent):
         return _actions(self.bot.act(views), views) if self.acts_on_batches else super().act(views)
 
     def assess(self, views: Views) -> Assessment:
-        if hasattr(self.bot, "assess"):
-            return Assessment(*self.bot.assess(Views.of(views)))
-        return super().assess(views)
+        try:
+            if hasattr(self.bot, "assess"):
+                return Assessment(*self.bot.assess(Views.of(views)))
+            return super().assess(views)
+        except Exception as error:
+            self._raise_failure(error)
 
     def check_rules(self, rules: Rules) -> None:
         if hasattr(self.bot, "check_rules"):
@@ -214,10 +217,13 @@ class Adapter(Agent):
         try:
             return self._act_with_keys(views, keys)
         except Exception as error:
-            if not self.source:
-                raise
-            reason = describe_failure(error, self.source)
-            raise BotFailure(f"{printable(self.name)} raised {reason}") from error
+            self._raise_failure(error)
+
+    def _raise_failure(self, error: Exception) -> NoReturn:
+        if not self.source:
+            raise error
+        reason = describe_failure(error, self.source)
+        raise BotFailure(f"{printable(self.name)} raised {reason}") from error
 
     def try_to_ask(self, views: Views, keys: Array) -> tuple[Array, dict[int, str]]:
         """The actions, and the reason for each view in which the bot failed to give one.
