@@ -11,7 +11,7 @@ from rummy_agents.search import Worlds, after_rounds, evaluate_moves
 from rummy_agents.search.evaluator import MAX_SAMPLES, mean_and_error
 from rummy_agents.search.points import may_end_the_match
 from rummy_agents.tables import Printable, Table
-from rummy_env import InputError, Move, View, Views, refusal, to_action
+from rummy_env import InputError, Move, View, Views, legal_move
 from rummy_env.errors import quoted
 from rummy_env.inputs import checked_seed, integer
 
@@ -80,8 +80,4 @@ def move_values(
 def _legal(moves: Any, view: View) -> list[Move]:
     if isinstance(moves, str) or not np.iterable(moves) or not (moves := list(moves)):
         raise InputError(f"moves must be a list of at least one move, not {quoted(moves)}")
-    chosen = [Move(to_action(move, view.legal_moves)) for move in moves]
-    for move in chosen:
-        if move not in view.legal_moves():
-            raise refusal(view, move)
-    return chosen
+    return [legal_move(view, move) for move in moves]

@@ -12,17 +12,25 @@ FORMAT, VERSION = "rummy500-agent", 1
 METADATA_KEY = "rummy500"
 # What a value is taken to estimate, where the card does not say. The first champion's do not.
 UNSTATED_PAYOFF: dict[str, Any] = {"episode": "deal", "reward": "dense", "win_weight": 1.0}
-FIRST_CHAMPION_PAYOFF = UNSTATED_PAYOFF | {"win_weight": 2.0}
+FIRST_CHAMPION_PAYOFF: dict[str, Any] = UNSTATED_PAYOFF | {"win_weight": 2.0}
 
 
 def write_card(fields: dict[str, Any]) -> str:
-    """The text of a card, from the fields that `read_card` gives."""
+    """The text of a card, for the model's metadata.
+
+    Args:
+        fields: The fields that `read_card` gives.
+    """
     header = {"format": FORMAT, "version": VERSION, "encoding": ENCODING_VERSION}
     return json.dumps(header | fields | {"rules": list(map(stored_options, fields["rules"]))})
 
 
 def read_card(text: str) -> dict[str, Any]:
-    """The fields of a card of any release, with its rules as `Rules`."""
+    """The fields of a card of any release, with its rules as `Rules`.
+
+    Args:
+        text: What the model's metadata holds under `METADATA_KEY`.
+    """
     stored = parse_json(text)
     check_format(stored, FORMAT, VERSION)
     if stored.get("encoding") != ENCODING_VERSION:

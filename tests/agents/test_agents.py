@@ -1,155 +1,20 @@
-"""The baselines, users' bots, and the names that lead to them."""
+"""What every agent can do, the example bots, and the names that lead to agents."""
 
-import dataclasses
-import functools
 import pickle
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import rummy_agents
 from paths import ROOT
-from playing import any_rules, walk
-from rummy_agents.arena import match
+from playing import played
+from rummy_agents.arena import match, tournament
+from rummy_agents.bots import BUILT_IN
 from rummy_env import Batch, Game, InputError, Move, Rules, Views
 from rummy_env.agent import Adapter
 
-EXAMPLE = ROOT / "agents/examples/my_bot.py"
-BASELINES = ["random", "greedy", "expert", "expert:style=quick", "search:samples=8", "champion"]
-
-
-def choice(agent, position, rules="classic"):
-    game = Game.from_position(position, rules)
-    return str(rummy_agents.load(agent).choose(game.view(game.to_move)))
-
-
-@pytest.mark.filterwarnings("ignore:champion was trained")
-@pytest.mark.parametrize("name", BASELINES)
-@settings(max_examples=15)
-@given(rules=any_rules(), seed=st.integers(0, 1000))
-def test_baselines_play_legally_under_any_rules(name, rules, seed):
-    agent, random = rummy_agents.load(name), rummy_agents.load("random")
-    batch = Batch(rules, size=4, seed=seed)
-    batch.reset()
-    for count in range(120):  # random moves lead it where its own play never would
-        views = batch.views()
-        actions = agent.act(views)
-        assert views.action_masks()[np.arange(4), actions].all()
-        batch.step(random.act(views) if count % 3 == 0 else actions)
-
-
-def test_random_is_uniform_and_seeded():
-    view = Game.from_position({"hands": ["7C 7D 7S 2H", "KC"], "phase": "play"}).view(0)
-    one, same, other = (rummy_agents.load("random", seed) for seed in (1, 1, 2))
-    moves = [one.choose(view) for _ in range(1000)]
-    assert all(160 < count < 240 for count in Counter(moves).values()) and len(set(moves)) == 5
-    assert (
-        moves[:50]
-        == [same.choose(view) for _ in range(50)]
-        != [other.choose(view) for _ in range(50)]
-    )
-
-
-@pytest.mark.parametrize(
-    ("hand", "others", "move"),
-    [
-        ("7C 7D 2H", {"pile": "7H 3D"}, "take 2"),
-        ("2C 2D 9H", {"pile": "2H KC QD"}, "draw"),  # 6 points, less half of 16
-        ("2C 2D 9H", {"pile": "2H 7C 9D"}, "draw"),  # a gain of exactly nothing
-        ("2C 2D 9H", {"pile": "2H 7C 8D"}, "take 3"),
-        ("7C 7D 7S 2H 9D", {"phase": "play"}, "meld 7C 7D 7S"),
-        ("AS KC KD 2H", {"phase": "play"}, "discard AS"),
-        ("KC KD QH JH 2H", {"phase": "play"}, "discard 2H"),
-        ("KC KD 2C", {"phase": "play", "melds": ["JH QH KH", "JS QS KS"]}, "discard KC"),
-        ("5C 5D 9H 9S", {"phase": "play"}, "discard 9H"),
-    ],
-)
-def test_greedy_plays_as_defined(hand, others, move):
-    assert choice("greedy", {"hands": [hand, "4S"]} | others) == move
-
-
-@pytest.mark.parametrize("agent", ["greedy", "expert", "search"])
-def test_baselines_call_rummy(agent):
-    position = {"hands": ["2C", "4S"], "melds": ["4H 5H 6H"], "pile": "7H", "phase": "call"}
-    assert choice(agent, position | {"discarder": 1}, Rules(rummy_call=True)) == "layoff 7H high"
-
-
-def most_tabled(game):
-    """By trying every order of moves: whether the mover can go out, then the most points."""
-
-    @functools.cache
-    def best(moves):
-        trial = game.copy()
-        for move in moves:
-            trial.play(move)
-        view = trial.view(0)
-        if trial.deal_scores:
-            return True, trial.deal_scores[0][0]
-        own = (len(view.hand) == 1, view.melded[0])
-        tabling = [move for move in view.legal_moves() if move.kind != "discard"]
-        return max([own, *(best((*moves, move)) for move in tabling)])
-
-    return best(())
-
-
-@settings(max_examples=60)
-@given(
-    st.lists(
-        st.sampled_from([r + s for r in "A2345" for s in "CDH"]),
-        min_size=5,
-        max_size=8,
-        unique=True,
-    )
-)
-def test_expert_finds_the_best_split(hand):
-    position = {"hands": [" ".join(hand), "KS"], "melds": ["6H 7H 8H"], "phase": "play"}
-    game, expert = Game.from_position(position), rummy_agents.load("expert")
-    can_go_out, points = most_tabled(game)
-    while game.to_move == 0 and not game.deal_scores:
-        game.play(expert.choose(game.view(0)))
-    assert bool(game.deal_scores) == can_go_out
-    assert (game.deal_scores[0] if can_go_out else game.view(0).melded)[0] == points
-
-
-def test_expert_holds_melds_and_minds_the_match():
-    many = "2S 4S 6S 8S TS QS 3D 5D 9D JD KD 3H 5H"
-    position = {"hands": ["7C 7D 7S 2H KC", many], "phase": "play"}
-    assert choice("expert", position).startswith("discard")
-    assert choice("expert:style=quick", position) == "meld 7C 7D 7S"
-    last = {"hands": ["7C 7D 7S 2H", "3D"], "phase": "play", "melded": [0, 60]}
-    assert choice("expert", last) == "meld 7C 7D 7S"
-    assert choice("expert", last | {"totals": [300, 480]}).startswith("discard")
-
-
-def test_expert_goes_out_to_lose_when_it_may_not_discard():
-    position = {"hands": ["7H", "3D"], "melds": ["4H 5H 6H", "7C 7D 7S"], "totals": [0, 600]}
-    assert choice("expert", position | {"phase": "play", "barred": "7H"}).startswith("layoff 7H")
-
-
-@settings(max_examples=30)
-@given(rules=any_rules())
-def test_no_baseline_ever_forfeits(rules):
-    names = ["expert", "expert:style=cautious", "greedy", "expert:style=hungry"] * 2
-    short = dataclasses.replace(rules, max_deals=8)
-    assert not match(names[: rules.sides], matches=200, rules=short).forfeits
-
-
-def test_search_is_reproducible_and_does_leave_the_expert_s_move():
-    views = [game.view(game.to_move) for game in walk(Rules(), 3, moves=40)]
-    first, again = (
-        [rummy_agents.load("search:samples=200", 5).choose(v) for v in views] for _ in "ab"
-    )
-    assert first == again != [rummy_agents.load("expert").choose(view) for view in views]
-
-
-def test_each_baseline_beats_the_one_below():
-    assert match(["greedy", "random"], matches=200).agents[0].win_rate >= 0.97
-    assert match(["expert", "greedy"], matches=200).agents[0].win_rate >= 0.75
-    assert match([f"{EXAMPLE}:MyBot", "random"], matches=10).agents[0].win_rate >= 0.8
+EXAMPLES = ROOT / "agents/examples"
 
 
 def test_an_agent_gets_the_method_that_it_did_not_write():
@@ -231,3 +96,36 @@ def test_no_name_unpickles(file, refused):
     assert file in refused("match", file, "random")
     assert "--allow-pickle" in refused("convert", file)
     assert not Path("sprung").exists()
+
+
+@pytest.mark.parametrize("bot", ["monte_carlo.py:MonteCarlo:samples=4", "compiled_bot.py:Quick"])
+def test_the_examples_beat_random(bot):
+    result = match([f"{EXAMPLES}/{bot}", "random"], matches=6, rules="classic:target=150")
+    assert result.forfeits == [] and result.agents[0].points_per_deal > 0
+
+
+@pytest.mark.parametrize("name", ["champion", "greedy", f"{EXAMPLES}/my_bot.py:MyBot"])
+def test_every_agent_assesses(name):
+    agent, views = rummy_agents.load(name), Views.of([Game(seed=s).view(0) for s in range(3)])
+    probabilities, values = agent.assess(list(views))
+    np.testing.assert_allclose((probabilities * views.action_masks()).sum(axis=1), 1, rtol=1e-5)
+    assert np.array_equal(probabilities.argmax(axis=1), agent.act(views))
+    assert values.shape == (3,) if name == "champion" else values is None
+
+
+def test_results_print_as_tables_in_which_names_stay_text():
+    agents = {"<b>[red]\x1b": "greedy", "random": "random"}
+    for result in (match(agents, matches=4), tournament(agents, matches=4)):
+        assert "<b>[red]\\x1b" in str(result) and "95% interval" in str(result)
+        assert "&lt;b&gt;" in result._repr_html_() and "<b>" not in result._repr_html_()
+
+
+@pytest.mark.parametrize("name", [*BUILT_IN, f"{EXAMPLES}/my_bot.py:MyBot"])
+def test_no_views_and_finished_games(name):
+    agent, game = rummy_agents.load(name), played(Rules(target=1), 0)
+    finished = Views.of([game.view(game.to_move)])
+    assert agent.act(finished[:0]).shape == (0,)
+    assert agent.assess(finished[:0]).probabilities.shape == (0, 416)
+    for method in (agent.act, agent.assess):
+        with pytest.raises(InputError, match="the match is over"):
+            method(finished)

@@ -45,7 +45,7 @@ _MATCH_POINTS = 100  # what winning the match is worth beyond the deal's own poi
 _DEALS_TRIED = 24
 _CHECK_EVERY = 16  # re-deals between two chances to drop a move
 _DROP_BELOW = -1.0  # standard errors behind the expert's move
-_MOVE, _SUM, _SQUARES = range(3)
+_MOVE, _SUM, _SQUARES = range(3)  # the columns of `trials`; the sums are of gains over the first
 
 
 class Search(Expert):
@@ -93,9 +93,8 @@ def _choose_all(
     for row in range(len(views)):
         games[0].seen = views[row]
         moves = _list_candidates(games[0].seen, w, trials)
-        actions[row] = _compare_moves(
-            views[row], keys[row], w, samples, caution, games, trials[:moves]
-        )
+        moves = _race(views[row], keys[row], w, samples, games, trials[:moves])
+        actions[row] = _surest_move(trials[:moves], caution)
 
 
 @inline
@@ -124,31 +123,29 @@ def _list_candidates(view: ViewRecord, w: Weights, trials: Array) -> int:
 
 
 @inline
-def _compare_moves(
-    view: ViewRecord,
-    key: Key,
-    w: Weights,
-    samples: int,
-    caution: float,
-    games: Array,
-    trials: Array,
-) -> int:
-    """Play each move out in the same re-deals, and drop those that fall behind the first."""
+def _race(view: ViewRecord, key: Key, w: Weights, samples: int, games: Array, trials: Array) -> int:
+    """Play each move out in the same re-deals, dropping laggards. Return how many are left."""
     moves, worlds, usual = len(trials), 0, 0
     while moves > 1 and samples >= moves:
         _likely_deal(view, split(key, worlds), w, games)
         for trial in range(moves):
             games[1] = games[0]
             result = _play_out(games[1], trials[trial, _MOVE], view.seat, w)
-            usual = result if trial == 0 else usual
+            if trial == 0:
+                usual = result
             trials[trial, _SUM] += result - usual
             trials[trial, _SQUARES] += (result - usual) ** 2
         samples -= moves
         worlds += 1
         if worlds % _CHECK_EVERY == 0:
             moves = _drop_laggards(trials, moves)
+    return moves
+
+
+@inline
+def _surest_move(trials: Array, caution: float) -> int:
     best = 0
-    for trial in range(1, moves):
+    for trial in range(1, len(trials)):
         if _evidence(trials, trial) > caution and trials[trial, _SUM] > trials[best, _SUM]:
             best = trial
     return trials[best, _MOVE]

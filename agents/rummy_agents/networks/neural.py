@@ -193,18 +193,18 @@ class Neural(NetworkAgent):
             as_bytes = views.records.view(f"V{views.records.itemsize}")
             _, firsts, places = np.unique(as_bytes, return_index=True, return_inverse=True)
             views = views[firsts]
-        scores, masks, values = self._evaluate(views)
-        assert values is not None
-        actions = np.empty(len(views), np.int64)
-        _sample(scores, masks, 0.0, np.empty(len(views), np.uint64), actions)
+        actions, values = self._decide(views, 0.0, np.empty(len(views), np.uint64))
         return actions[places], values[places]
 
     def _act(self, views: Views, keys: Array) -> Array:
         self.check_rules(views.rules)
-        scores, masks, _ = self._evaluate(views)
+        return self._decide(views, self.temperature, keys)[0]
+
+    def _decide(self, views: Views, temperature: float, keys: Array) -> tuple[Array, Any]:
+        scores, masks, values = self._evaluate(views)
         actions = np.empty(len(views), np.int64)
-        _sample(scores, masks, self.temperature, keys, actions)
-        return actions
+        _sample(scores, masks, temperature, keys, actions)
+        return actions, values
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_session": None}  # sessions do not pickle

@@ -7,7 +7,7 @@ from numbers import Number
 from pathlib import Path
 from typing import Any
 
-from rummy_env import KEYS, Game, InputError, Rules, RulesLike, View, Views
+from rummy_env import POSITION_KEYS, Game, InputError, Rules, RulesLike, View, Views
 from rummy_env.agent import check_to_move
 from rummy_env.inputs import PathLike, error_context, known_keys, parse_json, read_text, read_toml
 
@@ -66,7 +66,7 @@ def read_position(position: Position) -> dict[str, Any]:
         if is_file:
             is_toml = Path(stored).suffix.lower() == ".toml"
             stored = read_toml(stored) if is_toml else parse_json(read_text(stored))
-        given = known_keys("position key", stored, (*KEYS, "rules"))
+        given = known_keys("position key", stored, (*POSITION_KEYS, "rules"))
     return {key: value for key, value in given.items() if value is not None}
 
 

@@ -40,9 +40,8 @@ def read_games(
         numbers = _evenly_spaced(path, integer("most", most, 1, sys.maxsize))
     games: Games
     if has_store(path):
-        parts = (
-            stored_records(path, one, only_forfeits=only_forfeits) for one in numbers or [None]
-        )
+        wanted: Sequence[int | None] = numbers or [None]
+        parts = (stored_records(path, one, only_forfeits=only_forfeits) for one in wanted)
         games = itertools.chain.from_iterable(parts)
     elif only_forfeits:
         raise InputError("--forfeits needs a tournament's folder")

@@ -9,9 +9,10 @@ import numpy as np
 from rummy_agents.networks import Payoff, network_of
 from rummy_agents.search.belief import Belief
 from rummy_agents.search.points import expected_leads, leads_of, match_bonuses, match_values
-from rummy_env import InputError, Views
+from rummy_env import InputError, Rules, Views
 from rummy_env.agent import Adapter, Agent, check_to_move
 from rummy_env.compiled import NOBODY, Array
+from rummy_env.formats import agent_files
 from rummy_env.inputs import integer
 from rummy_env.sim import CALLER, GameArray, Stepper, Task, sample_seeds
 
@@ -151,7 +152,7 @@ def evaluate_moves(
     Args:
         worlds: The games in which to try the moves.
         positions: For each move, the number of its position in `worlds`.
-        actions: The moves, as `Move`s or their numbers.
+        actions: At least one move, as `Move`s or their numbers.
         policy: An agent, as `rummy_agents.load` gives it. A horizon needs an agent whose network
             has a value, or else an object whose `judge(views)` gives an action and a value for
             each view.
@@ -173,18 +174,12 @@ def evaluate_moves(
     rules, samples = worlds.games.rules, worlds.samples
     rows, moves = np.asarray(positions, np.int64), np.asarray(actions, np.int64)
     count = len(worlds.games) // samples
-    if rows.ndim != 1 or rows.shape != moves.shape or ((rows < 0) | (rows >= count)).any():
+    if moves.ndim != 1 or not len(moves):
+        raise InputError("actions must be a list of at least one move")
+    if rows.shape != moves.shape or rows.min() < 0 or rows.max() >= count:
         raise InputError(f"give one position for each action, as a number from 0 to {count - 1}")
-    if horizon is None:
-        policy, payoff = Adapter.of(policy), payoff or Payoff(win_weight=0)
-        policy.check_rules(rules)
-    elif not hasattr(policy, "judge") or network_of(policy, rules):
-        policy = network_of(policy, rules)
-        if policy is None or not policy.has_value:
-            raise InputError("a horizon needs a policy with a value: use a network, or no horizon")
-        policy.check_rules(rules)
-        payoff = payoff or policy.card.payoff
-    payoff = payoff or Payoff()
+    policy, usual_payoff = _checked_policy(policy, horizon, rules)
+    payoff = payoff or usual_payoff
 
     games = worlds.games.take((samples * rows[:, None] + np.arange(samples)).ravel())
     stepper = Stepper(Task(rules, payoff.episode, payoff.reward), len(games), skips_forced=True)
@@ -197,6 +192,21 @@ def evaluate_moves(
     agents = [Adapter.of(agent) for agent in rivals.agents] if rivals else []
     estimates = _play_out(stepper, moves.repeat(samples), policy, horizon, agents)
     return Outcomes(stepper, movers, estimates.reshape(-1, samples), payoff)
+
+
+def _checked_policy(policy: Any, horizon: Horizon | None, rules: Rules) -> tuple[Any, Payoff]:
+    """What is to play on, and the payoff to add up unless the caller names one."""
+    if horizon is None:
+        policy = Adapter.of(policy)
+        policy.check_rules(rules)
+        return policy, Payoff(win_weight=0)
+    network = network_of(policy, rules)
+    if network and network.has_value:
+        network.check_rules(rules)
+        return network, network.card.payoff or Payoff(**agent_files.UNSTATED_PAYOFF)
+    if network or not hasattr(policy, "judge"):
+        raise InputError("a horizon needs a policy with a value: use a network, or no horizon")
+    return policy, Payoff()
 
 
 def _play_out(

@@ -141,7 +141,7 @@ class TextAgent(Agent):
         if self._transcript is not None:
             moment = view.seat, view.deals + 1, view.turns + 1
             exchange = Exchange(*moment, prompt, answer, move, refusal)
-            self._transcript.append((view._match_id, exchange))
+            self._transcript.append((view.match_id, exchange))
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy counts from 0. So having played does not make it another tournament entrant."""

@@ -2,7 +2,7 @@
 
 import re
 
-from rummy_env import MOVES, IllegalMove, Move, View, refusal, to_action
+from rummy_env import IllegalMove, Move, View, legal_move
 
 MAX_ANSWER = 20_000  # characters, counted from the end
 _PIPS = ("two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -39,9 +39,7 @@ _OF_THE_PILE = re.compile(r"[\w ]*\b(?:pile|discards?)\b", re.IGNORECASE)
 def legal_move_in(answer: str, view: View) -> Move:
     if (text := find_move(answer)) is None:
         raise IllegalMove("it names no move in the notation above")
-    if (move := MOVES[to_action(text, view.legal_moves)]) not in view.legal_moves():
-        raise refusal(view, move)
-    return move
+    return legal_move(view, text)
 
 
 def find_move(answer: str) -> str | None:

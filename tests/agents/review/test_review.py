@@ -2,15 +2,15 @@
 
 import dataclasses
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from playing import played
 from rummy_agents import load
-from rummy_agents.review import review, review_games, view_of
+from rummy_agents.review import read_games, review, review_each, review_games, view_of
 from rummy_agents.review.adviser import Adviser
-from rummy_agents.rollouts import Outcomes
 from rummy_env import Game, InputError, Record, Rules, write_records
 
 CHAMPION = load("champion")
@@ -64,8 +64,8 @@ def test_noise_is_not_called_a_mistake(monkeypatch):
 
     def noise(self, views, moves, samples, rounds, streams):
         generators = map(np.random.default_rng, streams)
-        leads = (g.normal(0, 40, (len(m), samples)) for g, m in zip(generators, moves, strict=True))
-        return [Outcomes(points=one, worth=one, chances=None) for one in leads]
+        leads = [g.normal(0, 40, (len(m), samples)) for g, m in zip(generators, moves, strict=True)]
+        return SimpleNamespace(points_with_match=np.vstack(leads))
 
     monkeypatch.setattr(Adviser, "try_moves", noise)
     found = review(Record.of(played(Rules(), seed=1, moves=200)), "greedy")
@@ -118,8 +118,31 @@ def test_many_games_are_summed_by_name(blundered, long_record, tmp_path):
     assert found == review_games(records, "greedy") and list(found.games) == [1, 2, 3, 4]
     north = next(loss for loss in found.agents if loss.agent == "north")
     assert (north.decisions, north.points) == (4, 2 * found.games[1].seats[0].points)
-    assert told[-1] == (sum(len(record.moves) for record in records),) * 2
+    assert told == sorted(told) and told[-1] == (sum(len(record.moves) for record in records),) * 2
     assert found.games[2].seats[0].loss_per_decision == 0
+
+
+def test_each_review_comes_as_soon_as_it_is_ready(blundered):
+    told = []
+    reviews = review_each(
+        {7: blundered, 9: blundered}, "greedy", progress=lambda *n: told.append(n)
+    )
+    assert next(reviews) == (7, review(blundered, "greedy")) and told[-1] == (4, 8)
+
+
+def test_games_are_read_by_number_or_evenly_spaced_across_files(tmp_path):
+    write_records(tmp_path / "a.jsonl", [Record.of(Game(seed=seed)) for seed in (1, 2, 3, 4)])
+    write_records(tmp_path / "b.jsonl", [Record.of(Game(seed=seed)) for seed in (5, 6)])
+
+    def seeds(**which):
+        return {number: record.seed for number, record in read_games(tmp_path, **which)}
+
+    assert seeds() == seeds(most=6) == {number: number for number in range(1, 7)}
+    assert seeds(most=3) == {1: 1, 3: 3, 5: 5} and seeds(number=6) == {6: 6}
+    with pytest.raises(InputError, match="fewer than 7 games"):
+        read_games(tmp_path, 7)
+    with pytest.raises(InputError, match="most must be"):
+        read_games(tmp_path, most=0)
 
 
 def test_refusals_come_before_any_work(blundered, long_record):

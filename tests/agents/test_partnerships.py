@@ -1,29 +1,14 @@
-"""The bots and the arena with jokers, calls and partners."""
+"""The bots and the arena with partners."""
 
 import json
 
 import pytest
 
 import rummy_agents
-from paths import DATA
 from rummy_agents.arena import match, tournament
-from rummy_env import Game, InputError, Rules, read_records
+from rummy_env import Game, InputError, read_records
 
-BOTS = ("greedy", "expert", "search:samples=40")
 PARTNERS = "pagat:partners=true,target=150"
-
-
-def choice(bot, hand, **position):
-    game = Game.from_position({"hands": [hand, "KC 9D"], "phase": "play"} | position, "pagat")
-    return str(rummy_agents.load(bot).choose(game.view(0)))
-
-
-@pytest.mark.parametrize("bot", BOTS)
-def test_bots_use_jokers_and_calls(bot):
-    assert choice(bot, "JK 8H", melds=["4H 5H 6H"]) == "layoff JK=7H high"
-    assert choice(bot, "JK 2C 9S") != "discard JK"
-    assert choice(bot, "2C 9S", phase="call", discarder=1, pile="KD KH KS") == "take 3"
-    assert choice(bot, "AC AD", phase="draw", pile="AH", rest="pile").startswith("take")
 
 
 def test_expert_does_not_go_out_when_its_partner_s_hand_would_lose_the_match():
@@ -56,12 +41,3 @@ def test_a_tournament_of_partnerships_counts_endings(tmp_path):
     assert result.matches == 12 and result.agents[-1].name == "random"
     assert json.loads((tmp_path / "results.json").read_text())["endings"]["out"] > 0
     assert "How deals went" in (tmp_path / "report.html").read_text()
-
-
-def test_older_networks_play_later_rules_unless_they_have_jokers():
-    rules = Rules.preset("pagat", jokers=0, target=100)
-    with pytest.warns(UserWarning, match="other rules"):
-        assert match(["champion:version=1", "random"], matches=4, rules=rules).agents[0].wins == 4
-    for agent in ("champion:version=1", DATA / "cards-v1.onnx"):
-        with pytest.raises(InputError, match="for jokers"):
-            match([agent, "random"], rules="pagat")

@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 import rummy_agents
 from rummy_agents.arena import match
-from rummy_agents.networks import labelling
+from rummy_agents.networks import ModelCard, Payoff, UnfamiliarRulesWarning, labelling
 from rummy_env import NUM_ACTIONS, Game, InputError, Rules, Views, observation_layout
 
 WIDTH = len(Game(seed=0).view(0).observation())
@@ -68,6 +68,7 @@ def test_a_model_of_the_wrong_shape_is_refused(tmp_path, shape):
         ({"encoding": 0}, "encoding version 0"),
         ({"rules": "/etc/passwd"}, "rules must be a list"),
         ({"observation": 3}, "observation must be"),
+        ({"payoff": {"rewards": "win"}}, "did you mean 'reward'"),
     ],
 )
 def test_other_versions_are_refused(file, change, message):
@@ -76,6 +77,11 @@ def test_other_versions_are_refused(file, change, message):
     onnx.save(model, file)
     with pytest.raises(InputError, match=f"agent.onnx: .*{message}"):
         rummy_agents.load(file)
+
+
+def test_a_card_is_stored_whole():
+    card = ModelCard((Rules(), Rules(players=3)), "history", True, {"width": 8}, Payoff("match"))
+    assert ModelCard.from_json(card.to_json()) == card
 
 
 @pytest.mark.parametrize("kept", [0, 1000])
@@ -131,7 +137,7 @@ def test_weights_that_are_too_large_or_cut_short_are_refused(in_two_files, tmp_p
 
 def test_other_rules_warn_and_other_tables_are_refused(file):
     agent = rummy_agents.load(file)
-    with pytest.warns(UserWarning, match="trained under other rules"):
+    with pytest.warns(UnfamiliarRulesWarning):
         agent.choose(Game("family", 0).view(0))
     with pytest.raises(InputError, match="made for 2 players"):
         agent.choose(Game(Rules(players=3), 0).view(0))

@@ -1,19 +1,31 @@
-"""Rollouts that stop early, and the champion's values in points."""
+"""`move_values`, and a network's values in points."""
 
 import numpy as np
 import pytest
 
 from rummy_agents import Belief, load, move_values
-from rummy_agents.rollouts import as_agent, roll_out
-from rummy_agents.search.match_value import match_values
-from rummy_agents.valuation import expected_leads
+from rummy_agents.search import Worlds, after_rounds, evaluate_moves, match_values
+from rummy_agents.search.points import expected_leads
 from rummy_env import Batch, Game, IllegalMove, InputError, Views
 
 CHAMPION = load("champion")
 GOING_OUT = {"hands": ["QC QD QH", "2S 3D"], "known": ["", "2S 3D"], "phase": "play"}
 
 
-def test_whole_rollouts_are_those_of_the_public_batch():
+def test_move_values_are_leads_in_points():
+    view = Game.from_position(GOING_OUT).view(0)
+    values = move_values(view, "greedy", samples=16)
+    out, *others = sorted(values)
+    assert (str(out.move), out.value, out.error) == ("meld QC QD QH", 35, 0)
+    assert {one.move for one in values} == set(view.legal_moves())
+    assert all(one.error > 0 for one in others) and values == move_values(view, "greedy", 16)
+    assert [one.value for one in values] == sorted((one.value for one in values), reverse=True)
+    assert "meld QC QD QH    +35.0" in str(values)
+    with pytest.raises(InputError, match="not to move"):
+        move_values(Game.from_position(GOING_OUT).view(1), "greedy")
+
+
+def test_whole_playouts_are_those_of_the_public_batch():
     view, agent = Game("family:players=4,partners=true", seed=2).view(0), load("random")
     (found,) = move_values(view, agent, samples=8, seed=5, moves=["draw"])
     hidden = Belief.shipped().sample([view], 8, [5])
@@ -39,8 +51,9 @@ def test_going_out_is_plain_points_and_deciding_the_match_is_worth_more(totals, 
     view = Game.from_position(GOING_OUT | {"totals": totals}).view(0)
     (found,) = move_values(view, CHAMPION, 4, moves=["meld QC QD QH"], rounds=1)
     assert found.value == 35 and found.error == pytest.approx(0)
-    (outcomes,) = roll_out(Views.of([view]), [[found.move]], as_agent(CHAMPION, 0), 4, [0], 1)
-    assert low <= outcomes.worth.mean() <= high
+    worlds = Worlds.sample([view], 4)
+    outcomes = evaluate_moves(worlds, [0], [found.move], CHAMPION, after_rounds(1))
+    assert low <= outcomes.points_with_match.mean() <= high
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,11 @@ import hashlib
 import pytest
 
 import rummy_agents
+from paths import DATA
 from playing import walk
 from rummy_agents.arena import match
 from rummy_agents.bots.champion import LEVELS, WEIGHTS
+from rummy_agents.networks import UnfamiliarRulesWarning
 from rummy_env import Game, InputError, Move, Rules, Views
 
 
@@ -41,7 +43,7 @@ def test_the_rules_choose_the_network(rules, stem):
 def test_only_rules_beyond_the_trained_range_are_warned_of(name):
     agent = rummy_agents.load(name)
     agent.check_rules(Rules(players=6, jokers=3, partners=True, ace_high=False, target=5000))
-    with pytest.warns(UserWarning, match="may play poorly with hand_size=3, opening_points=90:"):
+    with pytest.warns(UnfamiliarRulesWarning, match="hand_size=3, opening_points=90:"):
         agent.check_rules(Rules(hand_size=3, opening_points=90))
 
 
@@ -50,7 +52,7 @@ def test_the_first_champion_stays():
     hashes = [hashlib.sha256(first.network_for(Rules(players=n)).model).hexdigest() for n in (2, 3)]
     assert [one[:12] for one in hashes] == ["0aefc3d6cab0", "233c57765cfc"]
     assert first.network_for(Rules()).card.payoff.win_weight == 2
-    with pytest.warns(UserWarning, match="other rules.*ace_high=false"):
+    with pytest.warns(UnfamiliarRulesWarning, match="ace_high=false"):
         first.check_rules(Rules(ace_high=False))
     with pytest.raises(InputError, match="version must be a whole number from 1 to 2"):
         rummy_agents.load("champion:version=3")
@@ -75,3 +77,17 @@ def test_the_seat_that_would_lose_a_long_wait_gives_way():
     views = [Game.from_position(position | {"turns": turns}).view(0) for turns in (150, 151)]
     chances = rummy_agents.load("champion").assess(views).probabilities[:, Move("take 1")]
     assert chances[0] < 1e-6 and chances[1] > 0.01  # turn 199 is the last
+
+
+def test_older_networks_play_later_rules_unless_they_have_jokers():
+    rules = Rules.preset("pagat", jokers=0, target=100)
+    with pytest.warns(UnfamiliarRulesWarning):
+        assert match(["champion:version=1", "random"], matches=4, rules=rules).agents[0].wins == 4
+    for agent in ("champion:version=1", DATA / "cards-v1.onnx"):
+        with pytest.raises(InputError, match="for jokers"):
+            match([agent, "random"], rules="pagat")
+
+
+def test_a_retired_option_is_refused():
+    with pytest.raises(InputError, match="redeals"):
+        rummy_agents.load("champion:redeals=8")
