@@ -5,8 +5,7 @@ python benchmarks/every_table.py [AGENT]
 
 import sys
 
-from rummy_agents.arena import match
-from rummy_agents.arena.statistics.scores import AgentScore
+from rummy_agents.arena import AgentScore, match
 from rummy_env import Rules
 from rummy_train import TrainConfig
 from rummy_train.rule_ranges import draw_rules

@@ -9,7 +9,7 @@ from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.jobs import Job, LocalRunner, Runner
 from rummy_agents.arena.play.ray_runner import RayRunner
 from rummy_agents.arena.play.store import open_store
-from rummy_agents.processes.limits import Limits
+from rummy_agents.sandbox import Limits
 from rummy_env import Rules
 from rummy_train.interop.private_ray import private_ray_environment
 

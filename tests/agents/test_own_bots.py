@@ -20,7 +20,7 @@ from entries import ENTRIES, EXAMPLES
 from playing import VARIED_RULES, walk
 from rummy_agents import TextAgent, load
 from rummy_agents.arena import match
-from rummy_agents.processes.lines import Lines, RelayedLines
+from rummy_agents.sandbox.lines import Lines, RelayedLines
 from rummy_agents.text.answers import find_move
 from rummy_app.table.roster import Roster
 from rummy_env import Batch, Game, IllegalMove, InputError, Move, Rules
@@ -217,9 +217,9 @@ def test_a_program_that_stops_reading_cannot_block_its_caller(lines):
     process = subprocess.Popen([sys.executable, "-S", "-c", code], **pipes)
     try:
         with contextlib.closing(lines(process.stdin, process.stdout)) as talk:
-            assert talk.exchange(b"draw\n", 600).strip() == b"draw"
+            assert talk.exchange(b"draw\n", 600, 99).strip() == b"draw"
             with pytest.raises(TimeoutError):
-                talk.exchange(bytes(1 << 20), 0.05)
+                talk.exchange(bytes(1 << 20), 0.05, 99)
     finally:
         process.kill()
         process.wait()

@@ -13,8 +13,8 @@ import pytest
 from rummy_agents import load
 from rummy_agents.arena import match
 from rummy_agents.loading.programs import command_for
-from rummy_agents.processes import program
-from rummy_agents.processes.lines import RelayedLines
+from rummy_agents.sandbox import child
+from rummy_agents.sandbox.lines import RelayedLines
 from rummy_app.cli import main
 from rummy_env import Game
 from rummy_env.inputs import files
@@ -93,7 +93,7 @@ def test_a_program_is_started_by_its_full_path(monkeypatch):
 
 
 def test_a_program_may_print_after_its_input_ends(monkeypatch):
-    monkeypatch.setattr(program, "Lines", RelayedLines)
+    monkeypatch.setattr(child, "Lines", RelayedLines)
     Path("bot.py").write_text(f"{PROGRAM}print('bye')\nopen('bot.log', 'w').close()")
     (bot := load("bot.py")).choose(VIEW)
     bot.close()

@@ -5,9 +5,16 @@ from scipy.special import expit, ndtr, ndtri
 
 from rummy_agents.arena.scheduling.pairing import next_round
 from rummy_agents.arena.statistics.intervals import win_rate_interval
-from rummy_agents.arena.statistics.ratings import ELO, Meeting, add_wins, intervals_of, rate
+from rummy_agents.arena.statistics.ratings import (
+    ELO,
+    Meeting,
+    add_wins,
+    approximate_ratings,
+    fit,
+    intervals_of,
+    rate,
+)
 from rummy_agents.arena.statistics.sequential import decide
-from rummy_agents.arena.statistics.sparse_ratings import fit, rate_sparse
 
 
 def blocks(rng, rate, count, cards=0.7):
@@ -46,7 +53,7 @@ def field_on_a_budget(rng, truth, budget):
             add_wins(wins, (a, b), meetings[-1].wins.sum(axis=0))
         spent += len(tables) * count
     assert wins.sum() <= budget
-    ratings, draws = rate_sparse(meetings, wins, None)
+    ratings, draws = approximate_ratings(meetings, len(truth), None)
     return ratings, intervals_of(ratings, draws).T
 
 

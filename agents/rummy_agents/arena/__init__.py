@@ -1,76 +1,57 @@
 """Matches, tournaments and benchmarks between agents, with intervals that can be trusted."""
 
 from rummy_agents.arena.checking import CheckResult, check
-from rummy_agents.arena.config import read_config
-from rummy_agents.arena.field import entries_from, is_checkpoints, is_folder_of_entries
-from rummy_agents.arena.head_to_head import head_to_head
-from rummy_agents.arena.matches import MAX_MATCHES, SECONDS_PER_MOVE, MatchResult, match
-from rummy_agents.arena.plans import (
-    Plan,
-    outsiders,
-    plan_in,
-    rescanned,
-    with_dropped,
-    with_latecomers,
-)
+from rummy_agents.arena.contests import run_tournament
+from rummy_agents.arena.matches import MAX_MATCHES, MatchResult, head_to_head, match
 from rummy_agents.arena.play.blocks import block_seed
-from rummy_agents.arena.play.entrants import Entrant
-from rummy_agents.arena.play.forfeits import no_forfeit_warnings
-from rummy_agents.arena.play.players import Player
+from rummy_agents.arena.play.forfeits import Forfeit, ForfeitWarning
 from rummy_agents.arena.play.progress import progress_bar
-from rummy_agents.arena.play.store import has_store
-from rummy_agents.arena.reports.spreadsheet import csv_text
-from rummy_agents.arena.statistics.pace import PACE_HEADINGS, Pace
+from rummy_agents.arena.play.recording import TRANSCRIPTS_FILE
+from rummy_agents.arena.play.store import count_stored_matches, stored_records
+from rummy_agents.arena.statistics.pace import Pace
 from rummy_agents.arena.statistics.ratings import Meeting, rate
-from rummy_agents.arena.statistics.results import TournamentResult
-from rummy_agents.arena.statistics.scores import (
-    SCORE_HEADINGS,
-    AgentScore,
-    Scores,
-    count_endings,
-    describe_endings,
-)
-from rummy_agents.arena.suite import Scorecard, benchmark
-from rummy_agents.arena.tournaments import extend_tournament, stored_records, tournament
+from rummy_agents.arena.statistics.results import Standing, TournamentResult
+from rummy_agents.arena.statistics.scores import AgentScore, Scores, describe_endings
+from rummy_agents.arena.suite import RatedScorecard, Scorecard, benchmark
+from rummy_agents.arena.tournaments import extend_tournament, tournament
+
+# Only until the trainer has moved to the new names.
+from rummy_agents.tables import Table  # isort: skip
+
+SCORE_HEADINGS, PACE_HEADINGS = AgentScore.HEADINGS, Pace.HEADINGS
+count_endings = Scores.endings_by_name
+
+
+def csv_text(header, rows):  # type: ignore[no-untyped-def]
+    return Table(header, rows).csv()
+
 
 __all__ = [
     "MAX_MATCHES",
-    "PACE_HEADINGS",
-    "SCORE_HEADINGS",
-    "SECONDS_PER_MOVE",
+    "TRANSCRIPTS_FILE",
     "AgentScore",
     "CheckResult",
-    "Entrant",
+    "Forfeit",
+    "ForfeitWarning",
     "MatchResult",
     "Meeting",
     "Pace",
-    "Plan",
-    "Player",
+    "RatedScorecard",
     "Scorecard",
     "Scores",
+    "Standing",
     "TournamentResult",
     "benchmark",
     "block_seed",
     "check",
-    "count_endings",
-    "csv_text",
+    "count_stored_matches",
     "describe_endings",
-    "entries_from",
     "extend_tournament",
-    "has_store",
     "head_to_head",
-    "is_checkpoints",
-    "is_folder_of_entries",
     "match",
-    "no_forfeit_warnings",
-    "outsiders",
-    "plan_in",
     "progress_bar",
     "rate",
-    "read_config",
-    "rescanned",
+    "run_tournament",
     "stored_records",
     "tournament",
-    "with_dropped",
-    "with_latecomers",
 ]

@@ -6,18 +6,17 @@ import json
 import statistics
 import warnings
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from rummy_agents.arena.awkward import awkward_positions
+from rummy_agents.arena.edge_cases import edge_cases
 from rummy_agents.arena.play.entrants import Entrant
-from rummy_agents.arena.play.sandbox import Sandbox
 from rummy_agents.loading.names import load
-from rummy_agents.processes.limits import MEMORY, SECONDS_PER_MOVE, Limits, is_breakdown
+from rummy_agents.sandbox.limits import MEMORY, SECONDS_PER_MOVE, Limits
+from rummy_agents.sandbox.sandboxed import Breakdown
 from rummy_agents.tables import Printable, Table
-from rummy_env import Game, InputError, Move, Rules, RulesLike, Views, refusal
+from rummy_env import Game, InputError, Move, Rules, RulesLike
 from rummy_env.errors import printable
 
 ORDINARY = "ordinary play"
@@ -52,14 +51,25 @@ class FirstFault:
 
 @dataclass(frozen=True)
 class CheckResult(Printable):
-    """What `check` found. It prints as a report."""
+    """What `check` found. It prints as a report.
+
+    Attributes:
+        agent: The agent's name.
+        load_error: Why it did not load, or None.
+        trials: For each `situation`, how many positions were `tried` and how many it `passed`.
+        ms_per_move: The median time for a move.
+        slowest_ms: The time for its slowest move.
+        illegal_answers: For a text agent, the share of its answers that held no legal move.
+        fault: Its first fault, if it made one: the `situation`, `reason`, `rules`, `position`
+            and `traceback`.
+    """
 
     agent: str
     load_error: str | None = None
     trials: list[Trial] = field(default_factory=list)
-    ms_per_move: float | None = None  # the median
+    ms_per_move: float | None = None
     slowest_ms: float | None = None
-    illegal_answers: float | None = None  # a text agent's rate
+    illegal_answers: float | None = None
     fault: FirstFault | None = None
 
     @property
@@ -93,24 +103,27 @@ def check(
     seconds_per_move: float = SECONDS_PER_MOVE,
     memory: int = MEMORY,
 ) -> CheckResult:
-    """Load an agent as the arena would, play some deals with it, and try it in awkward positions.
+    """Load an agent as the arena would, play some deals with it, and try it in edge cases.
+
+    Args:
+        agent: A name, a path, a function or an object.
+        rules: The rules, in any form that `Rules.load` takes.
+        seconds_per_move: The time that a Python file or a program has for a move.
+        memory: The megabytes that its process may allocate, on Linux. 0 is no limit.
 
     >>> check("greedy").ok
     True
     """
     entrant, rules = Entrant.of(agent), Rules.load(rules)
-    limits = Limits(seconds_per_move, memory=memory)
+    limits = Limits(seconds_per_move=seconds_per_move, memory=memory)
     try:
         entrant.check(rules, limits)
         examiner = _Examiner(entrant, limits)
     except InputError as error:
         return CheckResult(entrant.name, str(error).removeprefix(f"{printable(entrant.name)}: "))
-    try:
+    with closing(examiner.player):
         examiner.play(rules)
-        examiner.try_awkward_positions(rules)
-    finally:
-        if isinstance(examiner.player, Sandbox):
-            examiner.player.process.close()
+        examiner.try_edge_cases(rules)
     return examiner.result()
 
 
@@ -138,10 +151,10 @@ class _Examiner:
                     return
                 game.play(move)
 
-    def try_awkward_positions(self, rules: Rules) -> None:
+    def try_edge_cases(self, rules: Rules) -> None:
         if self._has_broken_down:
             return
-        kinds, playable = list(awkward_positions(rules)), {rules: True}
+        kinds, playable = list(edge_cases(rules)), {rules: True}
         for turn in range(max(len(games) for _, games in kinds)):
             for situation, games in kinds:
                 if self._has_broken_down or (turn and sum(self._seconds) > 2 * _SECONDS):
@@ -161,17 +174,16 @@ class _Examiner:
         return True
 
     def _ask(self, situation: str, game: Game) -> Move | None:
-        view, began = game.view(game.to_move), self.player.clock()
-        (action,), faults = self.player(Views.of([view]), np.array([len(self._seconds)], np.uint64))
-        is_legal = not faults and int(action) in view.legal_moves()
-        self._outcomes.setdefault(situation, []).append(is_legal)
+        began = self.player.clock()
+        answer = self.player.try_to_choose(game.view(game.to_move), key=len(self._seconds))
         self._seconds.append(self.player.clock() - began)
-        if is_legal:
-            return Move(action)
-        reason = faults.get(0) or f"illegal move: {refusal(view, action)}"
-        self._has_broken_down = is_breakdown(reason)
-        fault = situation, str(reason), game.rules, game.position(), getattr(reason, "details", "")
-        self._fault = self._fault or FirstFault(*fault)
+        self._outcomes.setdefault(situation, []).append(isinstance(answer, Move))
+        if isinstance(answer, Move):
+            return answer
+        self._has_broken_down = isinstance(answer, Breakdown)
+        if self._fault is None:
+            details = getattr(answer, "details", "")
+            self._fault = FirstFault(situation, str(answer), game.rules, game.position(), details)
         return None
 
     def result(self) -> CheckResult:

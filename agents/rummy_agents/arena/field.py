@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,16 +11,18 @@ from typing import Any
 from rummy_agents.arena.play.entrants import MAX_ENTRANTS, Entrant, named_agents
 from rummy_agents.arena.play.forfeits import LeftOut
 from rummy_agents.arena.revisions import Revisions
+from rummy_agents.bots import BUILT_IN
 from rummy_agents.loading.entry_files import files_of
 from rummy_agents.loading.folders import is_run, items_in
-from rummy_agents.loading.names import BUILT_IN
+from rummy_agents.loading.names import as_path
 from rummy_agents.loading.programs import names_a_command
-from rummy_agents.processes.limits import Limits
+from rummy_agents.sandbox.limits import Limits
 from rummy_env import InputError, Rules
 from rummy_env.agent import Adapter
-from rummy_env.errors import printable
+from rummy_env.errors import printable, unknown
 
 Agents = Sequence[Any] | Mapping[str, Any] | str | os.PathLike[str]
+DROPPED = "the organiser has taken it out"
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,10 @@ class Entry:
     name: str
     agent: Any  # a name or an object; None for an object that an earlier call was given
     folder: str  # at which the paths in its name begin
-    may_fail: bool = False  # if it does not load, the others play without it
     own_folder: str = ""  # the folder that it was handed in as
     is_loose: bool = False  # it was handed in as a file in a contest's folder
     problem: str = ""  # why this item of a contest's folder is no entry
+    may_fail: bool = False  # if it does not load, the others play without it
 
     @property
     def source(self) -> str:
@@ -42,7 +44,7 @@ class Entry:
             return self.agent.lower()
         if names_a_command(self.agent):
             return f"{self.agent} in {self.folder}"
-        return os.path.normpath(Path(self.folder, os.path.expanduser(self.agent)))  # noqa: PTH111
+        return os.path.normpath(Path(self.folder, as_path(self.agent)))
 
     def to_dict(self) -> dict[str, Any]:
         agent = self.agent if isinstance(self.agent, str) else None
@@ -57,7 +59,7 @@ class Entry:
 def is_folder_of_entries(agent: Any) -> bool:
     if not isinstance(agent, str | os.PathLike) or (isinstance(agent, str) and _is_built_in(agent)):
         return False
-    folder = _as_path(agent)
+    folder = as_path(agent)
     return bool(os.fspath(agent)) and os.path.isdir(folder) and not is_run(folder)  # noqa: PTH112
 
 
@@ -79,9 +81,8 @@ def entries_from(agents: Agents, are_latecomers: bool = False) -> list[Entry]:
         elif not isinstance(agent, str | os.PathLike):
             entries.append(Entry(name or Adapter(agent).name, agent, here))
         elif not name and agent in folders:
-            entries += _entries_in(
-                _as_path(agent), is_alone=len(folders) == 1 and not are_latecomers
-            )
+            is_alone = len(folders) == 1 and not are_latecomers
+            entries += _entries_in(as_path(agent), is_alone)
         else:
             text = agent.strip() if isinstance(agent, str) else _as_name(os.fsdecode(agent))
             entries.append(Entry(name or text, text, here))
@@ -105,15 +106,10 @@ def _entries_in(folder: Path, is_alone: bool) -> Iterator[Entry]:
     for item in items:
         path = folder.absolute() / item.name
         own_folder = str(path) if path.is_dir() else ""
+        is_loose = is_alone and not own_folder
         for bot in item.bots or [item.name]:
             name = _as_name(bot) if is_alone else str(folder / bot)
-            yield Entry(
-                name, name, start, True, own_folder, is_alone and not own_folder, item.problem
-            )
-
-
-def _as_path(agent: Any) -> Path:
-    return Path(os.path.expanduser(os.fsdecode(agent)))  # noqa: PTH111 - never raises
+            yield Entry(name, name, start, own_folder, is_loose, item.problem, may_fail=True)
 
 
 def _as_name(path: str) -> str:
@@ -125,8 +121,36 @@ def _is_built_in(name: str) -> bool:
     return name.partition(":")[0].strip().lower() in BUILT_IN
 
 
+def with_dropped(entries: Sequence[Entry], items: Sequence[str]) -> list[Entry]:
+    """Those that the items name stay in the list, so that reports can say why they do not play."""
+    if isinstance(items, str):
+        raise InputError("drop must be a list of names, such as ['ada.py']")
+    entries = list(entries)
+    for item in items:
+        if not (places := [at for at, entry in enumerate(entries) if entry.belongs_to(item)]):
+            raise unknown("entry", item, [entry.name for entry in entries])
+        for at in places:
+            entries[at] = replace(entries[at], problem=DROPPED, may_fail=True)
+    return entries
+
+
+def with_latecomers(stored: Sequence[Entry], latecomers: Sequence[Entry]) -> list[Entry]:
+    """An entry that plays already stays as it is. One that does not gives way to its namesake."""
+    entries = list(stored)
+    for late in latecomers:
+        same = next((one for one in entries if one.source == late.source), None)
+        if same is None:
+            entries = [one for one in entries if not (one.problem and one.name == late.name)]
+            entries.append(late)
+        elif same.agent is None:  # an object, which must be given again
+            entries[entries.index(same)] = late
+        elif same.problem:
+            entries[entries.index(same)] = replace(same, problem=late.problem)
+    return entries
+
+
 def admit(
-    entries: Sequence[Entry], rules: Rules, limits: Limits, revisions: Revisions | None
+    entries: Sequence[Entry], rules: Rules, limits: Limits, revisions: Revisions
 ) -> tuple[list[Entrant], list[LeftOut]]:
     """Load every entry. Those that had to load and did not are named together in one error."""
     if (count := sum(not entry.problem for entry in entries)) > MAX_ENTRANTS:
@@ -136,34 +160,32 @@ def admit(
             f"{printable(twice[0])} is entered twice: give each agent its own name, or --drop the "
             "earlier one"
         )
-    found, failures = dict[str, Entrant](), dict[str, InputError]()
+    found, failures = dict[str, Entrant](), dict[str, str]()
     for entry in entries:  # all are looked at before any runs, and so before any writes a file
         try:
             found[entry.name] = entrant = _entrant_of(entry)
-            if revisions and entrant.recipe and entrant.has_own_process:
+            if entrant.recipe and entrant.has_own_process:
                 list_files = partial(files_of, entrant.recipe, entry.own_folder, entry.is_loose)
                 revisions.look_at(entry.name, list_files)
         except InputError as error:
-            failures[entry.name] = error
+            failures[entry.name] = str(error)
     for name, entrant in found.items():
         try:
             entrant.check(rules, limits)
         except InputError as error:
-            failures[name] = error
+            failures[name] = str(error)
     entrants = [entrant for name, entrant in found.items() if name not in failures]
-    failed = [(entry, str(failures[entry.name])) for entry in entries if entry.name in failures]
-    left_out = [
-        LeftOut(entry.name, error.removeprefix(f"{printable(entry.agent)}: "))
-        for entry, error in failed
-    ]
-    errors = [error for entry, error in failed if not entry.may_fail]
-    if errors:
+    failed = [entry for entry in entries if entry.name in failures]
+    if errors := [failures[entry.name] for entry in failed if not entry.may_fail]:
         raise InputError("; ".join(errors))
+    left_out = [
+        LeftOut(entry.name, failures[entry.name].removeprefix(f"{printable(entry.agent)}: "))
+        for entry in failed
+    ]
     if len(entrants) < 2:
         reasons = "".join(f"; {printable(one.name)}: {one.reason}" for one in left_out)
-        raise InputError(
-            f"a tournament needs at least two agents{' that load' * bool(reasons)}{reasons}"
-        )
+        ending = f" that load{reasons}" if reasons else ""
+        raise InputError(f"a tournament needs at least two agents{ending}")
     return entrants, left_out
 
 

@@ -1,52 +1,63 @@
 """One line-up, played for a number of matches or until the question is settled."""
 
 import dataclasses
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
-from rummy_agents.arena.play.blocks import Played, stop_at_an_outage
+from rummy_agents.arena.play.blocks import Played, play_blocks, stop_at_an_outage
 from rummy_agents.arena.play.entrants import Entrant, named_agents
 from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, mishaps, warn_of_forfeits
-from rummy_agents.arena.play.jobs import Job, LocalRunner, split_blocks
+from rummy_agents.arena.play.jobs import Job, LocalRunner
 from rummy_agents.arena.play.progress import progress_bar
-from rummy_agents.arena.play.recorder import Recorder
+from rummy_agents.arena.play.recording import Recorder
 from rummy_agents.arena.statistics.pace import Pace
-from rummy_agents.arena.statistics.scores import (
-    SCORE_HEADINGS,
-    AgentScore,
-    Scores,
-    count_endings,
-    describe_endings,
-    illegal_rates,
-)
+from rummy_agents.arena.statistics.scores import AgentScore, Scores, describe_endings, illegal_rates
 from rummy_agents.arena.statistics.sequential import ERROR_RATE, MARGIN, decide
-from rummy_agents.processes.limits import MEMORY, Limits
-from rummy_agents.processes.limits import SECONDS_PER_MOVE as SECONDS_PER_MOVE
+from rummy_agents.loading.names import load
+from rummy_agents.sandbox.limits import MEMORY, SECONDS_PER_MOVE, Limits
+from rummy_agents.sandbox.players import LocalPlayer
 from rummy_agents.tables import Printable, Table
 from rummy_env import MAX_PLAYERS, InputError, Rules, RulesLike
+from rummy_env.agent import Adapter
 from rummy_env.compiled import NOBODY
 from rummy_env.inputs import MAX_SEED, PathLike, integer
 
 MAX_MATCHES = 10_000_000
-MAX_WORKERS = 256
+"""The most matches that one call may play."""
+
+_BLOCKS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
 class MatchResult(Printable):
-    """What `match` found. It prints as a table."""
+    """What `match` found. It prints as a table.
+
+    Attributes:
+        matches: How many matches were played.
+        agents: Each agent's score, in the order in which they were given.
+        truncated: The matches that were cut off at `max_deals`, and are nobody's win.
+        rules: The rules of every match.
+        seed: The seed of the deals.
+        verdict: With `until_decided`, it is `first`, `second`, `level` or `undecided`.
+        forfeits: The first 20 forfeits.
+        endings: How many deals ended in each way.
+        illegal_answers: For each text agent, the share of its answers that held no legal move.
+        pace: How quickly the deals went, or None if every match was forfeited.
+    """
 
     matches: int
-    agents: list[AgentScore]  # in the order given
-    truncated: int  # cut off at `max_deals`: nobody's win
+    agents: list[AgentScore]
+    truncated: int
     rules: Rules
     seed: int
-    verdict: str | None  # with `until_decided`: first, second, level or undecided
-    forfeits: list[Forfeit]  # the first few
-    endings: dict[str, int] = field(default_factory=dict)  # how many deals ended in each way
-    illegal_answers: dict[str, float] = field(default_factory=dict)  # each text agent's rate
-    pace: Pace | None = None  # None if every match was forfeited
+    verdict: str | None
+    forfeits: list[Forfeit]
+    endings: dict[str, int] = field(default_factory=dict)
+    illegal_answers: dict[str, float] = field(default_factory=dict)
+    pace: Pace | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """What `rummy match --json` prints."""
@@ -54,7 +65,7 @@ class MatchResult(Printable):
 
     def _parts(self) -> Iterator[str | Table]:
         yield f"{self.matches:,} matches ({self.rules}; seed {self.seed})"
-        yield Table(("agent", *SCORE_HEADINGS), ((a.name, *a.cells()) for a in self.agents))
+        yield Table(("agent", *AgentScore.HEADINGS), ((a.name, *a.cells()) for a in self.agents))
         if self.endings:
             yield describe_endings(self.endings)
         if self.pace:
@@ -62,7 +73,8 @@ class MatchResult(Printable):
         if self.verdict == "undecided":
             yield "Undecided: raise --matches to go on."
         elif self.verdict:
-            finding = f"{self.agents[self.verdict == 'second'].name} is stronger"
+            stronger = self.agents[1 if self.verdict == "second" else 0]
+            finding = f"{stronger.name} is stronger"
             if self.verdict == "level":
                 finding = f"they are level, to within {MARGIN:.0%} of an even split"
             yield f"Decided: {finding} (error rate {ERROR_RATE:.0%})."
@@ -76,7 +88,7 @@ def match(
     matches: int | None = None,
     rules: RulesLike = "classic",
     seed: int = 0,
-    workers: int = 1,
+    workers: int | str = 1,
     until_decided: bool = False,
     record: PathLike | None = None,
     seconds_per_move: float = SECONDS_PER_MOVE,
@@ -84,12 +96,22 @@ def match(
     memory: int = MEMORY,
     progress: bool = False,
 ) -> MatchResult:
-    """Play two to eight agents, given as names, functions or objects, at one table.
+    """Play two to eight agents against each other at one table.
 
-    Under `partners`, each agent plays both seats of a side.
-
-    `matches` is rounded up to whole blocks. It is 1,000 by default; with `until_decided` it is
-    the most to play, by default 100,000.
+    Args:
+        agents: A list of names, paths, functions and objects, or a dict that gives each a name.
+            Under `partners`, each agent plays both seats of a side.
+        matches: How many to play, rounded up to whole blocks. The default is 1,000. With
+            `until_decided` it is the most to play, and the default is 100,000.
+        rules: The rules, in any form that `Rules.load` takes.
+        seed: The seed of the deals.
+        workers: How many processes play, or `"auto"` for one on each core. It changes no result.
+        until_decided: Stop once one of two agents is shown to be stronger, or both to be level.
+        record: A record file to which the games are added.
+        seconds_per_move: The time that a Python file or a program has for a move.
+        seconds_per_match: Its time for a whole match. None or 0 is no limit.
+        memory: The megabytes that its process may allocate, on Linux. 0 is no limit.
+        progress: Show a progress bar, if standard error is a terminal.
 
     >>> match(["greedy", "random"], matches=20).agents[0].wins
     20
@@ -102,17 +124,19 @@ def match(
         raise InputError(f"playing until decided compares two agents, not {players}")
     if matches is None:
         matches = 100_000 if until_decided else 1000
-    blocks = -(-integer("matches", matches, 1, MAX_MATCHES) // players)
+    blocks = math.ceil(integer("matches", matches, 1, MAX_MATCHES) / players)
     rules, seed = Rules.load(rules, sides=players), integer("seed", seed, 0, MAX_SEED)
-    runner = LocalRunner(integer("workers", workers, 1, MAX_WORKERS))
-    limits = Limits(seconds_per_move, seconds_per_match, memory)
+    runner = LocalRunner(workers)
+    limits = Limits(
+        seconds_per_move=seconds_per_move, seconds_per_match=seconds_per_match, memory=memory
+    )
     for entrant in lineup:
         if runner.workers > 1:
             entrant.check_copyable()
         entrant.check(rules, limits)
     recorder = None if record is None else Recorder(record, names, rules)
 
-    jobs = (Job(lineup, rules, seed, part, limits) for part in split_blocks(lineup, range(blocks)))
+    jobs = Job(lineup, rules, seed, range(blocks), limits).split()
     scores, verdict = Scores(players, blocks), None
     forfeits: list[Forfeit] = []
     with (
@@ -138,14 +162,45 @@ def match(
         warn_of_forfeits(agent.name, agent.forfeits, forfeits)
     if recorder:
         recorder.warn_of_repeats()
-    outcome = (
-        verdict,
-        forfeits,
-        count_endings(scores),
-        illegal_rates([(names, scores)]),
-        scores.pace,
+    return MatchResult(
+        matches=scores.matches,
+        agents=by_agent,
+        truncated=scores.truncated,
+        rules=rules,
+        seed=seed,
+        verdict=verdict,
+        forfeits=forfeits,
+        endings=scores.endings_by_name(),
+        illegal_answers=illegal_rates([(names, scores)]),
+        pace=scores.pace,
     )
-    return MatchResult(scores.matches, by_agent, scores.truncated, rules, seed, *outcome)
+
+
+def head_to_head(
+    agent: Any, rival: Any, rules: Rules, seed: int, matches: int, part: slice | None = None
+) -> Scores:
+    """Play an agent against a table of one rival, in this process, as a training loop needs.
+
+    Unlike `match`, it copies no agent, sets no limits, and gives the results of each block.
+
+    Args:
+        agent: The agent in place 0, in any form that `rummy_agents.load` takes.
+        rival: The agent in every other place.
+        rules: The rules.
+        seed: The seed of the deals.
+        matches: How many to play, rounded up to whole blocks.
+        part: Play only this slice of the blocks. `Scores.merge` puts the parts together.
+    """
+    first, other = Adapter.of(load(agent)), Adapter.of(load(rival))
+    players = [LocalPlayer(first), *(LocalPlayer(other) for _ in range(1, rules.sides))]
+    blocks = range(math.ceil(matches / rules.sides))
+    scores = Scores(rules.sides, len(blocks))
+    blocks = blocks[part] if part else blocks
+    for start in range(0, len(blocks), _BLOCKS_AT_ONCE):
+        played = play_blocks(players, rules, seed, blocks[start : start + _BLOCKS_AT_ONCE])
+        stop_at_an_outage(played)
+        scores.add(played)
+    return scores
 
 
 def _in_order(results: Iterable[tuple[Job, list[Played]]]) -> Iterator[list[Played]]:

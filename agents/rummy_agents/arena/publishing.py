@@ -3,22 +3,27 @@
 import json
 import warnings
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from rummy_agents.arena.plans import DROPPED, Plan, stored_plan
+from rummy_agents.arena.field import DROPPED
+from rummy_agents.arena.plans import Plan, stored_plan
 from rummy_agents.arena.play.store import Store
 from rummy_agents.arena.reports.page import html_report
-from rummy_agents.arena.reports.spreadsheet import csv_text
 from rummy_agents.arena.statistics.results import TournamentResult
 from rummy_agents.arena.statistics.scores import Style
+from rummy_agents.tables import Table
 from rummy_env.errors import printable
+from rummy_env.formats import standings
 from rummy_env.inputs import error_context, write_atomically
 
-ASIDE = "unpublished"
-_RATINGS = ("agent", "rating", "low", "high", "matches", "win_rate", "forfeits")
-_RATINGS_AND_STYLES = (*_RATINGS, *(one.name for one in fields(Style)), "status", "reason")
+UNPUBLISHED = "unpublished"
+_COLUMNS = (
+    *("agent", "rating", "low", "high", "matches", "win_rate", "forfeits"),
+    *(one.name for one in fields(Style)),
+    *("status", "reason"),
+)
 
 
 @dataclass(frozen=True)
@@ -36,16 +41,17 @@ class Publisher:
             old = stored_plan(self.folder, self.store)
             if not (objection := self._objection(old)):
                 rated = [name for name in old.rated if name in self.playing] if old else []
-                replace(self.plan, rated=rated).save(self.store)
+                self.plan.save(self.store, rated)
         self._warn(objection)
 
     def publish(self, result: TournamentResult) -> Path:
-        """Write the reports, and return the page. If they would spoil the table, they go aside."""
+        """Write the reports, and return the page. They replace the table only if they may."""
         with self.store.locked():  # so that all the reports are of one tournament
             objection = self._objection(stored_plan(self.folder, self.store))
+            place = self.folder / UNPUBLISHED if objection else self.folder
             if not objection:
-                replace(self.plan, rated=[agent.name for agent in result.agents]).save(self.store)
-            _write_reports(place := self.folder / ASIDE if objection else self.folder, result)
+                self.plan.save(self.store, rated=[agent.name for agent in result.agents])
+            _write_reports(place, result)
         self._warn(objection)  # if another tournament has been published meanwhile
         return place / "report.html"
 
@@ -54,7 +60,7 @@ class Publisher:
             self._warned_of.add(objection)
             warnings.warn(
                 f"the table in {printable(self.folder)} stays as it is, since this one "
-                f"{printable(objection)}. This one goes to {printable(self.folder / ASIDE)}, "
+                f"{printable(objection)}. This one goes to {printable(self.folder / UNPUBLISHED)}, "
                 "unless you add --replace or name another --out",
                 stacklevel=4,
             )
@@ -62,19 +68,15 @@ class Publisher:
     def _objection(self, old: Plan | None) -> str:
         if self.replaces or old is None or not old.rated:
             return ""
-        if old.settings["rules"] != self.plan.settings["rules"]:
-            return f"has other rules (leave --rules out to go on under {old.settings['rules']})"
-        if self.plan.settings["seed"] not in (None, old.seed):
+        if old.settings.rules != self.plan.settings.rules:
+            return f"has other rules (leave --rules out to go on under {old.settings.rules})"
+        if self.plan.settings.seed not in (None, old.seed):
             return "has another seed"
         sources = {entry.source for entry in self.plan.entries if entry.name in self.playing}
         dropped = (entry.name for entry in self.plan.entries if entry.problem == DROPPED)
-        accounted_for = {*self.playing, *dropped}
+        lost = set(old.rated) - {*self.playing, *dropped}
         missing = [
-            entry.name
-            for entry in old.entries
-            if entry.name in old.rated
-            and entry.name not in accounted_for
-            and entry.source not in sources
+            one.name for one in old.entries if one.name in lost and one.source not in sources
         ]
         others = f" and {len(missing) - 3:,} more" if len(missing) > 3 else ""
         ways = "--add enters a latecomer, and --drop takes an entry out"
@@ -85,24 +87,24 @@ def _rating_rows(result: TournamentResult) -> Iterator[list[Any]]:
     """A row for every item of the field, rated or not."""
     rows: list[dict[str, Any]] = []
     for one in result.agents:
-        figures = (one.name, one.rating, *one.rating_ci, one.matches, one.win_rate, one.forfeits)
-        rows.append(
-            dict(zip(_RATINGS, figures, strict=True)) | vars(one.style) | {"status": "rated"}
-        )
+        low, high = one.rating_ci
+        others = {"agent": one.name, "low": low, "high": high, "status": "rated"}
+        rows.append(vars(one) | vars(one.style) | others)
     rows += [vars(one) | {"agent": one.name, "status": "retired"} for one in result.retired]
     rows += [vars(one) | {"agent": one.name, "status": "left out"} for one in result.left_out]
-    return ([row.get(column) for column in _RATINGS_AND_STYLES] for row in rows)
+    return ([row.get(column) for column in _COLUMNS] for row in rows)
 
 
 def _write_reports(folder: Path, result: TournamentResult) -> None:
     names = [agent.name for agent in result.agents]
     crossed = [(name, *shares) for name, shares in zip(names, result.cross_table, strict=True)]
-    for name, text in {
-        "results.json": json.dumps(result.to_dict(), indent=2) + "\n",
-        "ratings.csv": csv_text(_RATINGS_AND_STYLES, _rating_rows(result)),
-        "cross-table.csv": csv_text(("agent", *names), crossed),
+    reports = {
+        standings.FILE: json.dumps(result.to_dict(), indent=2) + "\n",
+        "ratings.csv": Table(_COLUMNS, _rating_rows(result)).csv(),
+        "cross-table.csv": Table(("agent", *names), crossed).csv(),
         "report.html": html_report(result),
-    }.items():
+    }
+    for name, text in reports.items():
         with error_context(folder / name):
             folder.mkdir(exist_ok=True)
             write_atomically(folder / name, text.encode())

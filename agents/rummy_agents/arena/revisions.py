@@ -2,13 +2,16 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from rummy_agents.arena.play.entrants import Entrant, digest
 from rummy_agents.arena.play.store import Store
 from rummy_agents.loading.entry_files import Content, content_of, was_appended_to
+
+_PLAY_FOR_EACH_LOOK = 10  # at least, in the time that looking at an entry's files takes
 
 
 class Revisions:
@@ -18,13 +21,17 @@ class Revisions:
     that it `counts_as` (none for a new file) and the content that play `left` it with.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, is_kept: bool) -> None:
+        """A tournament that is not kept in a folder never runs again, and needs no revisions."""
+        self._is_kept = is_kept
         self._listers: dict[str, Callable[[], set[Path]]] = {}
         self._contents: dict[str, dict[Path, Content]] = {}
+        self._next_look: dict[str, float] = {}
 
     def look_at(self, name: str, list_files: Callable[[], set[Path]]) -> None:
-        self._listers[name] = list_files
-        self._contents[name] = {file: content_of(file) for file in sorted(list_files())}
+        if self._is_kept:
+            self._listers[name] = list_files
+            self._contents[name] = {file: content_of(file) for file in sorted(list_files())}
 
     def stamped(self, entrants: Iterable[Entrant], store: Store) -> list[Entrant]:
         """The entrants, each with the fingerprint under which its results are kept."""
@@ -48,39 +55,37 @@ class Revisions:
             counted = outputs[str(file)]["counts_as"] if str(file) in outputs else content.digest
             if counted:
                 parts += [os.fsencode(file), counted.encode()]
-        # Stores before version 4 hashed no folders. Their results stand if no file is newer.
-        revision, note = digest(parts), f"first revision of {entrant.fingerprint}"
-        if (upgraded := store.note("last written by version 3")) and store.note(note) is None:
-            is_unchanged = all(file.stat().st_mtime <= upgraded for file in contents)
-            store.set_note(note, revision if is_unchanged else "")
-        return entrant.fingerprint if store.note(note) == revision else revision
+        return store.filed_under(entrant.fingerprint, digest(parts), contents)
 
-    def note_play(self, store: Store, entrants: Iterable[Entrant]) -> None:
-        """Remember what playing has done to these entrants' files."""
-        names = [entrant.name for entrant in entrants if entrant.name in self._listers]
-        if not names:
-            return
+    def note_job(self, store: Store, names: Iterable[str]) -> None:
+        """So that a kill does not make outputs look like edits. Large folders are seldom listed."""
+        for name in self._listers.keys() & names:
+            if (began := time.monotonic()) >= self._next_look.get(name, began):
+                self._note_outputs(store, name)
+                self._next_look[name] = began + _PLAY_FOR_EACH_LOOK * (time.monotonic() - began)
+
+    def note_end(self, store: Store, entrants: Sequence[Entrant]) -> None:
+        """Remember how play has left the entrants' files, and objects with their counters."""
+        for entrant in entrants:
+            if entrant.name in self._listers:
+                self._note_outputs(store, entrant.name)
+            elif self._is_kept and entrant.original is not None and not entrant.why_uncopyable:
+                now = Entrant.of(entrant.original, entrant.name)
+                with store.locked():
+                    store.set_note(f"played as {now.fingerprint}", entrant.fingerprint)
+
+    def _note_outputs(self, store: Store, name: str) -> None:
+        before, files = self._contents[name], self._listers[name]()
         with store.locked():
             outputs = store.note("outputs") or {}
-            for name in names:
-                before = self._contents[name]
-                for file in self._listers[name]():
-                    if file not in before:
-                        outputs.setdefault(str(file), {"counts_as": None})
-                    elif was_appended_to(file, before[file]):
-                        outputs.setdefault(str(file), {"counts_as": before[file].digest})
-                    if str(file) in outputs:
-                        outputs[str(file)]["left"] = content_of(file)
+            for file in files:
+                if file not in before:
+                    outputs.setdefault(str(file), {"counts_as": None})
+                elif was_appended_to(file, before[file]):
+                    outputs.setdefault(str(file), {"counts_as": before[file].digest})
+                if str(file) in outputs:
+                    outputs[str(file)]["left"] = content_of(file)
             store.set_note("outputs", outputs)
-
-
-def note_objects(store: Store, entrants: Iterable[Entrant]) -> None:
-    """Remember the state that play has left objects in, such as their counters."""
-    for entrant in entrants:
-        if entrant.original is not None and not entrant.why_uncopyable:
-            now = Entrant.of(entrant.original, entrant.name)
-            with store.locked():
-                store.set_note(f"played as {now.fingerprint}", entrant.fingerprint)
 
 
 def _was_replaced(file: Path, content: Content, output: dict[str, Any]) -> bool:

@@ -2,16 +2,18 @@
 
 import dataclasses
 import functools
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from rummy_agents.arena.matches import SECONDS_PER_MOVE, MatchResult, match
-from rummy_agents.arena.play.forfeits import no_forfeit_warnings, warn_of_forfeits
+from rummy_agents.arena.matches import MatchResult, match
+from rummy_agents.arena.play.forfeits import ForfeitWarning, warn_of_forfeits
 from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.statistics.intervals import Interval
-from rummy_agents.arena.statistics.performance import performance_rating
-from rummy_agents.arena.statistics.scores import SCORE_HEADINGS, AgentScore
+from rummy_agents.arena.statistics.ratings import performance_rating
+from rummy_agents.arena.statistics.scores import AgentScore
+from rummy_agents.sandbox.limits import SECONDS_PER_MOVE
 from rummy_agents.tables import Printable, Table
 from rummy_env import InputError, Rules
 from rummy_env.inputs import boolean, integer
@@ -31,7 +33,13 @@ LADDER_MATCHES, TABLE_MATCHES, QUICK_SHARE = 240, 120, 5
 
 @dataclass(frozen=True)
 class Scorecard(Printable):
-    """What `benchmark` found. It prints as a table."""
+    """What `benchmark` found. It prints as a table.
+
+    Attributes:
+        agent: The agent's name.
+        suite_version: Scorecards can be compared only if this is the same.
+        against: The agent's score against each rival.
+    """
 
     agent: str
     suite_version: int
@@ -51,18 +59,26 @@ class Scorecard(Printable):
             (name, f"{matches[name]:,}", *score.cells(), f"{score.forfeits:,}")
             for name, score in self.against.items()
         )
-        return Table(("against", "matches", *SCORE_HEADINGS, "forfeits"), rows)
+        return Table(("against", "matches", *AgentScore.HEADINGS, "forfeits"), rows)
 
 
 @dataclass(frozen=True)
 class RatedScorecard(Scorecard):
-    """What suite 2 found. The rating is in Elo above `greedy`, from the ladder alone."""
+    """What `benchmark` found in suite 2.
+
+    Attributes:
+        rating: Its rating in Elo above `greedy`, from its matches against the five levels.
+        rating_ci: The 95% interval of that rating.
+        quick: Whether it was the quick form.
+        matches: How many matches it played against each rival.
+        not_played: The tables that it refuses to play, each with the reason.
+    """
 
     rating: float
     rating_ci: Interval
     quick: bool
     matches: dict[str, int]
-    not_played: dict[str, str]  # tables that the agent refuses, and why
+    not_played: dict[str, str]
 
     def to_dict(self) -> dict[str, Any]:
         """What `rummy benchmark --suite 2 --json` prints."""
@@ -83,27 +99,32 @@ class RatedScorecard(Scorecard):
 def benchmark(
     agent: Any,
     *,
-    workers: int = 1,
+    workers: int | str = 1,
     seconds_per_move: float = SECONDS_PER_MOVE,
     progress: bool = False,
     suite: int = 1,
     quick: bool = False,
 ) -> Scorecard:
-    """Play a suite's rivals on its own fixed deals.
+    """Play an agent against the rivals of a standard suite, on that suite's own fixed deals.
 
-    Suite 1 is the scripted baselines. Suite 2 is the ladder and three other tables, and gives a
-    `RatedScorecard`; its `quick` form plays a fifth of the matches.
+    Args:
+        agent: A name, a path, a function or an object.
+        workers: How many processes play, or `"auto"` for one on each core.
+        seconds_per_move: The time that a Python file or a program has for a move.
+        progress: Show a progress bar, if standard error is a terminal.
+        suite: Suite 1 is the scripted baselines. Suite 2 is the five levels and three other
+            tables, and gives a `RatedScorecard`.
+        quick: In suite 2, play a fifth of the matches.
     """
     play = functools.partial(match, workers=workers, seconds_per_move=seconds_per_move)
     is_second = integer("suite", suite, 1, 2) == 2
     if boolean("quick", quick) and not is_second:
         raise InputError("only suite 2 has a quick form: add --suite 2")
-    with no_forfeit_warnings():  # one for the whole suite will do
-        card, results = (
-            _second_suite(agent, play, progress, quick)
-            if is_second
-            else _first_suite(agent, play, progress)
-        )
+    with warnings.catch_warnings(action="ignore", category=ForfeitWarning):  # one for all will do
+        if is_second:
+            card, results = _second_suite(agent, play, progress, quick)
+        else:
+            card, results = _first_suite(agent, play, progress)
     listed = [forfeit for result in results for forfeit in result.forfeits]
     warn_of_forfeits(card.agent, sum(score.forfeits for score in card.against.values()), listed)
     return card
@@ -121,9 +142,8 @@ def _first_suite(agent: Any, play: Any, progress: bool) -> tuple[Scorecard, list
 def _second_suite(
     agent: Any, play: Any, progress: bool, quick: bool
 ) -> tuple[Scorecard, list[MatchResult]]:
-    on_ladder, at_tables = (
-        n // (QUICK_SHARE if quick else 1) for n in (LADDER_MATCHES, TABLE_MATCHES)
-    )
+    share = QUICK_SHARE if quick else 1
+    on_ladder, at_tables = LADDER_MATCHES // share, TABLE_MATCHES // share
     lines = {level: (level, Rules(), on_ladder) for level in LADDER}
     for table in OTHER_TABLES:
         lines[f"{TABLE_RIVAL}, {table}"] = TABLE_RIVAL, Rules.load(table), at_tables
@@ -142,7 +162,6 @@ def _second_suite(
     against = {line: result.agents[0] for line, result in results.items()}
     rating = performance_rating([against[level] for level in LADDER], [*LADDER.values()], on_ladder)
     played = {line: result.matches for line, result in results.items()}
-    card = RatedScorecard(
-        against["level1"].name, VERSIONS[2], against, *rating, quick, played, not_played
-    )
+    name = against["level1"].name
+    card = RatedScorecard(name, VERSIONS[2], against, *rating, quick, played, not_played)
     return card, [*results.values()]

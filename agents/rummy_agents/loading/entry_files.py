@@ -36,11 +36,12 @@ def files_of(recipe: Recipe, own_folder: str = "", is_loose: bool = False) -> se
     """
     if recipe.in_archive and (archive := archive_of(Path(recipe.in_archive))):
         return {archive}
-    home = folder_of(recipe)
-    named = [*paths_in(recipe.command, home), *map(Path, recipe.named_files.values())]
+    home = recipe.folder
+    in_command = paths_in(recipe.command, home)
+    named = [*in_command, *map(Path, recipe.named_files.values())]
     files = {path for path in named if path.is_file()}
     whole = {path.resolve() for path in named if path.is_dir()} - {home.resolve()}
-    shared = {path.parent for path in paths_in(recipe.command, home) if path.is_file()}
+    shared = {path.parent for path in in_command if path.is_file()}
     if own_folder:
         whole.add(Path(own_folder))
     else:
@@ -54,7 +55,7 @@ def files_of(recipe: Recipe, own_folder: str = "", is_loose: bool = False) -> se
 
 def with_its_files(recipe: Recipe) -> Recipe:
     """The recipe with all that it may read in its folder, for a machine that shares no disk."""
-    home = folder_of(recipe)
+    home = recipe.folder
     own_folder = str(home) if recipe.in_archive else ""
     files = files_of(dataclasses.replace(recipe, in_archive=""), own_folder)
     inside = sorted(file for file in files if file.is_relative_to(home))
@@ -65,11 +66,6 @@ def with_its_files(recipe: Recipe) -> Recipe:
         )
     data = {file.relative_to(home).as_posix(): file.read_bytes() for file in inside}
     return dataclasses.replace(recipe, neighbours=data | recipe.neighbours)
-
-
-def folder_of(recipe: Recipe) -> Path:
-    path = Path(os.path.normpath(recipe.path))
-    return path.parent if recipe.kind == "python" else path
 
 
 def _own_part_of(folder: Path, recipe: Recipe, known: set[Path], is_contest: bool) -> set[Path]:
@@ -84,7 +80,8 @@ def _own_part_of(folder: Path, recipe: Recipe, known: set[Path], is_contest: boo
     while mentioned := [item for item in others if _is_mentioned(item, text, recipe)]:
         for item in mentioned:
             others.remove(item)
-            data.update(files := list(_files_under(item)))
+            files = list(_files_under(item))
+            data.update(files)
             text += b" ".join(map(_script_text, files))
     return data
 
@@ -124,7 +121,8 @@ def _files_under(top: Path) -> Iterator[Path]:
 def _breadth_first(top: Path) -> Iterator[Path]:
     waiting = deque([top])
     while waiting:
-        yield (path := waiting.popleft())
+        path = waiting.popleft()
+        yield path
         waiting.extend(filter(_is_relevant, _listing(path)))
 
 

@@ -51,8 +51,10 @@ def _used_by(names: list[str], source: bytes) -> Iterator[str]:
     """What the definitions of `names` mention, apart from themselves."""
     for statement in ast.parse(source).body:
         words = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
-        defined = {word.id for word in words if isinstance(word.ctx, ast.Store)}
-        defined = {statement.name} if isinstance(statement, ast.FunctionDef) else defined
+        if isinstance(statement, ast.FunctionDef):
+            defined = {statement.name}
+        else:
+            defined = {word.id for word in words if isinstance(word.ctx, ast.Store)}
         if defined & set(names):
             yield from {word.id for word in words} - defined
 

@@ -109,10 +109,9 @@ def _helpers_of(path: Path) -> set[str]:
             return {name + ending for name in required for ending in ("", ".js")}
         if path.suffix.lower() == ".py":
             imported = imported_neighbours(folder, read_bytes(path, MAX_SOURCE_BYTES))
-            helpers = (
-                name for name, text in imported.items() if "/" in name or not plain_bots(text)
-            )
-            return {name.partition("/")[0] for name in helpers}
+            modules = (name for name, text in imported.items() if not plain_bots(text))
+            packages = (name.partition("/")[0] for name in imported if "/" in name)
+            return {*modules, *packages}
     return set()
 
 

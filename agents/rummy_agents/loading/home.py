@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
 
+from rummy_agents.loading.bot_files import OUR_PACKAGES
+
 # The working folder and the imported modules belong to the whole process.
 _one_at_a_time = threading.RLock()
 
@@ -59,10 +61,9 @@ class Home:
         for name in names:
             file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__") or ""
             stem = os.path.join(self.folder, name)  # noqa: PTH118 - compared as text
-            is_ours = name.startswith("rummy_")
-            if not is_ours and file in (f"{stem}.py", f"{stem}{os.sep}__init__.py"):
+            if file in (f"{stem}.py", f"{stem}{os.sep}__init__.py"):
                 found.add(name)
-        return found
+        return found - OUR_PACKAGES
 
 
 def _remove_modules(packages: set[str]) -> dict[str, ModuleType]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rummy_agents.bots import BUILT_IN
 from rummy_agents.loading.archives import archive_of, on_disk
@@ -33,12 +33,22 @@ from rummy_agents.loading.programs import (
     split_command,
 )
 from rummy_agents.networks.model_card import MAX_MODEL_BYTES
-from rummy_agents.processes.program import Program
 from rummy_agents.search.network_search import network_agent
 from rummy_env import InputError
 from rummy_env.agent import Adapter, Agent, PerGame, has_a_method
 from rummy_env.errors import describe_failure, printable, unknown
-from rummy_env.inputs import PathLike, error_context, known_keys, read_bytes, split_options
+from rummy_env.inputs import (
+    PathLike,
+    checked_seed,
+    error_context,
+    known_keys,
+    read_bytes,
+    split_options,
+)
+
+if TYPE_CHECKING:  # the sandbox needs pydantic, which most users of `load` do not
+    from rummy_agents.sandbox.limits import Limits
+    from rummy_agents.sandbox.sandboxed import Sandboxed
 
 _CONVERT = (
     "If it is your own MaskablePPO model, make an agent file: rummy convert MODEL.zip "
@@ -57,25 +67,49 @@ class Recipe:
     content: bytes = field(default=b"", repr=False)
     path: str = ""  # a bot's file, or the folder in which a program runs
     class_name: str = ""  # or a function's or an object's; empty for the file's only bot
-    neighbours: dict[str, bytes] = field(
-        default_factory=dict, repr=False
-    )  # what it needs beside it
+    neighbours: dict[str, bytes] = field(default_factory=dict, repr=False)  # files that it needs
     command: tuple[str, ...] = ()
     # The parameters that name files, made absolute, since the bot runs in its own folder.
     named_files: dict[str, str] = field(default_factory=dict)
     in_archive: str = ""  # such as /class/ada.zip/bot.py, if `path` is only an unpacked copy
 
+    @property
+    def has_own_process(self) -> bool:
+        """Whether it is somebody's code, which the arena runs in a sandbox."""
+        return self.kind in ("python", "program")
+
+    @property
+    def folder(self) -> Path:
+        """That of a Python file or a program, on the machine where it was named."""
+        path = Path(os.path.normpath(self.path))
+        return path.parent if self.kind == "python" else path
+
     def home(self) -> Home:
         """Of a Python file."""
         return Home(folder_with(self.neighbours, Path(self.path).parent), self.neighbours)
 
+    def sandbox(self, limits: "Limits | None" = None) -> "Sandboxed":
+        """A Python file or a program under these limits, or the usual ones. It must yet `begin`."""
+        from rummy_agents.sandbox.limits import Limits
+        from rummy_agents.sandbox.python_bot import PythonBot
+
+        limits = limits or Limits()
+        if self.kind == "python":
+            return PythonBot(self.name, self.build, limits)
+        return self._program(limits)
+
+    def _program(self, limits: "Limits | None") -> "Sandboxed":
+        from rummy_agents.sandbox.program import Program
+
+        folder = folder_with(self.neighbours, Path(self.path))
+        return Program(self.name, self.command, str(folder), limits)
+
     def build(self, seed: int | None = 0) -> Agent:
+        if self.kind == "program":
+            return self._program(limits=None).begin(checked_seed(seed))
         with error_context(self.name):
             if self.kind == "python":
                 return self._build_bot()
-            if self.kind == "program":
-                folder = folder_with(self.neighbours, Path(self.path))
-                return Program(self.command, str(folder), self.name, seed)
             make = network_agent if self.kind == "onnx" else BUILT_IN[self.kind]
             allowed = set(inspect.signature(make).parameters) - {"model", "name", "seed"}
             if self.parameters and not allowed:
@@ -132,21 +166,24 @@ def resolve(name: PathLike, folder: PathLike = "") -> Recipe:
             command = split_command(text[len(PREFIX) :])
             refuse_crlf_scripts(command, Path(folder))
             return _program(text, command, Path(folder))
-    # A path that exists is never split.
-    base, parameters = (text, {}) if os.path.exists(Path(folder, text)) else split_options(text)  # noqa: PTH110
+    base, parameters = text, dict[str, Any]()
+    if not os.path.exists(Path(folder, text)):  # noqa: PTH110 - pathlib raises for an overlong name
+        base, parameters = split_options(text)
     if base.lower() in BUILT_IN and not is_path:
         return Recipe(text, base.lower(), parameters)
     with error_context(text):
         if base and (recipe := _from_file_name(text, base, Path(folder), parameters)):
             return replace(recipe, named_files=_named_files(parameters, Path(folder)))
-    raise InputError(f"{unknown('agent', base, BUILT_IN)}; {_OTHER_NAMES}".replace("?;", "?"))
+    message = str(unknown("agent", base, BUILT_IN))
+    separator = " " if message.endswith("?") else "; "
+    raise InputError(message + separator + _OTHER_NAMES)
 
 
 def _from_file_name(
     name: str, file: str, folder: Path, parameters: dict[str, Any]
 ) -> Recipe | None:
     bot = re.fullmatch(r"(.+\.py):(\w+)", file, re.IGNORECASE | re.DOTALL)
-    path = folder / _at_home(bot[1] if bot else file)
+    path = folder / as_path(bot[1] if bot else file)
     archive = archive_of(path)
     if path == archive:
         return _from_file_name(name, f"{file}/{_only_bot_in(path)}", folder, parameters)
@@ -217,11 +254,11 @@ def _program(name: str, command: tuple[str, ...], folder: Path) -> Recipe:
     return Recipe(name, "program", path=str(folder.absolute()), neighbours=files, command=command)
 
 
-def _at_home(text: str) -> Path:
+def as_path(text: PathLike) -> Path:
     return Path(os.path.expanduser(text))  # noqa: PTH111 - pathlib raises for an unknown user
 
 
-def load(name: Any, seed: int | None = 0) -> Agent:
+def load(name: Any, seed: int | None = 0, *, sandboxed: bool = False) -> Agent:
     """Make an agent from a name, or from a function or an object of your own.
 
     Args:
@@ -230,13 +267,20 @@ def load(name: Any, seed: int | None = 0) -> Agent:
             a function from a view to a move; or an object with `choose` or `act`.
         seed: The seed of the agent's random choices. With None, a fresh one is drawn. A function
             or an object does not get it.
+        sandboxed: Run a Python file or a program as the arena does: in a process of its own, with
+            10 seconds for a move. If it fails or moves illegally, `choose` raises an `InputError`
+            with the reason, and it can be asked again. `close()` ends its process. Other agents
+            are loaded as usual.
 
     >>> load("greedy")
     <agent greedy>
     """
     if not isinstance(name, str | os.PathLike):
         return Adapter.of(name)
-    return resolve(name).build(seed)
+    recipe = resolve(name)
+    if sandboxed and recipe.has_own_process:
+        return recipe.sandbox().begin(checked_seed(seed))
+    return recipe.build(seed)
 
 
 def kind_of(name: PathLike) -> str:

@@ -18,6 +18,7 @@ COMMAND_FILE = ".exec"
 _INTERPRETERS = {".js": "node", ".mjs": "node", ".cjs": "node", ".sh": "sh"}
 _SHELLS = ("sh", "bash", "dash", "ksh", "zsh")
 _MOUNT = re.compile(r"(?:^|,|=)(?:source|src)=([^,]+)|^(?:-v=?|--volume=)?((?:\w:)?[^:]+):")
+_MOUNT_OPTIONS = ("-v", "--volume", "--mount")
 _WITHIN_A_CONTAINER = ("-w", "--workdir", "--tmpfs")  # options whose folder is not on this machine
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")  # for Linux and macOS
 
@@ -118,9 +119,7 @@ def paths_in(command: tuple[str, ...], folder: Path) -> list[Path]:
     for before, word in itertools.pairwise(command):
         if before not in _WITHIN_A_CONTAINER:
             words.append(word)
-        is_mount = before in ("-v", "--volume", "--mount") or word.startswith(
-            ("-v", "--vol", "--mo")
-        )
+        is_mount = before in _MOUNT_OPTIONS or word.startswith(_MOUNT_OPTIONS)
         if is_mount and (mount := _MOUNT.search(word)):
             words.append(mount[1] or mount[2])
     return [folder / word for word in words if word and os.path.exists(folder / word)]  # noqa: PTH110

@@ -5,9 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rummy_agents.arena import stored_records
-from rummy_agents.arena.play import transcripts
-from rummy_agents.arena.play.store import has_store, open_store
+from rummy_agents.arena import TRANSCRIPTS_FILE, count_stored_matches, stored_records
 from rummy_env import InputError, Record
 from rummy_env.errors import printable
 from rummy_env.inputs import PathLike, integer
@@ -39,7 +37,7 @@ def read_games(
     if number is None and most is not None:
         numbers = _evenly_spaced(path, integer("most", most, 1, sys.maxsize))
     games: Games
-    if has_store(path):
+    if count_stored_matches(path) is not None:
         wanted: Sequence[int | None] = numbers or [None]
         parts = (stored_records(path, one, only_forfeits=only_forfeits) for one in wanted)
         games = itertools.chain.from_iterable(parts)
@@ -55,10 +53,7 @@ def read_games(
 
 def _evenly_spaced(path: Path, most: int) -> list[int] | None:
     """The numbers of that many games, or None if all of them will do."""
-    if has_store(path):
-        with open_store(path, create=False) as store:
-            total = store.game_count()
-    else:
+    if (total := count_stored_matches(path)) is None:
         total = sum(map(count_records, _files_at(path)))
     return [1 + step * total // most for step in range(most)] if total > most else None
 
@@ -67,7 +62,7 @@ def _files_at(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     return [
-        file for file in sorted(path.glob("*.jsonl")) if not file.name.endswith(transcripts.FILE)
+        file for file in sorted(path.glob("*.jsonl")) if not file.name.endswith(TRANSCRIPTS_FILE)
     ]
 
 

@@ -1,6 +1,15 @@
-"""Other people's programs, and their limits."""
+"""Other people's bots in processes of their own, so that a hang or a crash costs only one match.
 
-from rummy_agents.processes.limits import SECONDS_PER_MOVE
-from rummy_agents.processes.watchdog import OWN_GROUP, follow_parent, kill_with_offspring
+`rummy_agents.load(name, sandboxed=True)` gives such a bot, and the arena uses one for every Python
+file and program. This guards against accidents, not against malice.
+"""
 
-__all__ = ["OWN_GROUP", "SECONDS_PER_MOVE", "follow_parent", "kill_with_offspring"]
+from rummy_agents.sandbox.limits import Limits
+from rummy_agents.sandbox.watchdog import supervised
+
+# Only until the trainer has moved to `supervised`.
+from rummy_agents.sandbox.watchdog import follow_parent, kill_with_offspring  # noqa: F401 isort: skip
+
+OWN_GROUP = {"start_new_session": True}
+
+__all__ = ["Limits", "supervised"]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from rummy_agents.processes import clock
+from rummy_agents import clock
 from rummy_agents.text.answers import legal_move_in
 from rummy_agents.text.prompts import prompt_for
 from rummy_env import IllegalMove, InputError, Move, View, Views

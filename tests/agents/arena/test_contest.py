@@ -1,6 +1,5 @@
 """A contest: a folder of entries, limits, retirement, latecomers and `rummy check`."""
 
-import functools
 import json
 import re
 import shutil
@@ -21,14 +20,12 @@ from rummy_agents.arena import (
     stored_records,
     tournament,
 )
-from rummy_agents.arena import settings as settings_module
 from rummy_agents.arena.field import entries_from
-from rummy_agents.arena.play import launcher
 from rummy_agents.arena.play.jobs import Job, LocalRunner
-from rummy_agents.arena.reports.axis import Axis
+from rummy_agents.arena.reports.page import Axis
 from rummy_agents.arena.scheduling import schedule
-from rummy_agents.arena.statistics import ratings, standings
 from rummy_agents.arena.statistics.results import Standing
+from rummy_agents.sandbox import launcher
 from rummy_env import Game, InputError
 from standings import without_times
 
@@ -36,11 +33,6 @@ pytestmark = pytest.mark.filterwarnings("ignore:.* (forfeited|was retired|is lef
 SHORT = "classic:hand_size=5,target=40,max_deals=2"
 QUICK = ("--rules", SHORT, "--workers", 1)
 THREE = ["expert", "greedy", "random"]
-
-
-@pytest.fixture(autouse=True)
-def few_resamples(monkeypatch):
-    monkeypatch.setattr(standings, "resample", functools.partial(ratings.resample, resamples=40))
 
 
 def published(folder):
@@ -285,8 +277,7 @@ def test_a_budget_at_larger_tables_is_refunded_what_a_retired_bot_played(rummy):
 
 
 def test_a_field_beyond_a_round_robin_gets_a_budget(monkeypatch):
-    for module in (schedule, settings_module):
-        monkeypatch.setattr(module, "MAX_LINEUPS", 14)
+    monkeypatch.setattr(schedule, "MAX_LINEUPS", 14)
     result = tournament(FIELD, matches=2, rules=SHORT)
     assert result.matches == result.budget == 28
 

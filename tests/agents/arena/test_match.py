@@ -248,7 +248,7 @@ def test_until_decided_stops_early_whatever_the_workers():
     [
         (["greedy"], "needs 2 to 8 agents"),
         (["greedy", "random", "--matches", "0"], "matches must be a whole number from 1"),
-        (["greedy", "random", "--matches", "many"], "invalid int value"),
+        (["greedy", "random", "--matches", "many"], "--matches"),
         (["greedy", "random", "--seed", "-1"], "seed must be"),
         (["greedy", "random", "--workers", "0"], "workers must be"),
         (["greedy", "random", "--rules", "famly"], "did you mean 'family'"),

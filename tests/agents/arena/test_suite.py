@@ -8,8 +8,7 @@ from scipy.special import expit
 
 from rummy_agents.arena import suite
 from rummy_agents.arena.statistics.intervals import win_rate_interval
-from rummy_agents.arena.statistics.performance import performance_rating
-from rummy_agents.arena.statistics.ratings import ELO
+from rummy_agents.arena.statistics.ratings import ELO, performance_rating
 from rummy_agents.arena.statistics.scores import AgentScore
 
 RIVALS = list(suite.LADDER.values())

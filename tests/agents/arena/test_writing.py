@@ -34,7 +34,7 @@ def test_a_store_that_has_just_appeared_is_not_a_foreign_file(tmp_path, monkeypa
     iterdir = Path.iterdir
     monkeypatch.setattr(Path, "iterdir", lambda at: (at / "results.sqlite").touch() or iterdir(at))
     with open_store(tmp_path) as store:
-        assert not store.outcomes(1, range(1))
+        assert not store.total()
 
 
 def test_one_tournament_at_a_time_writes_the_reports(tmp_path, monkeypatch):

@@ -4,13 +4,13 @@ import hashlib
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from rummy_agents.arena.play.players import Player
+from rummy_agents.sandbox.players import Player, fault_of
+from rummy_agents.sandbox.sandboxed import Abandoned
 from rummy_agents.text.agent import Exchange
-from rummy_env import Rules, refusal
+from rummy_env import Record, Rules
 from rummy_env.agent import ServiceFailure
 from rummy_env.compiled import NOBODY, Array
 from rummy_env.sim import MatchId, Stepper, Task
@@ -38,6 +38,14 @@ class Played:
     transcript: Sequence[tuple[int, Exchange]] = ()  # their calls, by agent; not kept in the store
     outage: str = ""  # why it was left unfinished, if an agent's service failed
 
+    @property
+    def is_finished(self) -> bool:
+        return not (self.outage or isinstance(self.reason, Abandoned))
+
+    def record(self, names: Sequence[str], rules: Rules) -> Record:
+        seated = [names[agent] for agent in self.seating]
+        return Record.of_moves(rules, self.seed, self.actions.tolist(), agents=seated)
+
 
 def stop_at_an_outage(matches: Iterable[Played]) -> None:
     """Call it once all that is worth keeping of these matches has been written."""
@@ -47,6 +55,12 @@ def stop_at_an_outage(matches: Iterable[Played]) -> None:
 
 
 def block_seed(seed: int, block: int) -> int:
+    """Derive a seed of 53 bits from another, as the arena does for each block of deals.
+
+    Args:
+        seed: The seed of a whole match or tournament.
+        block: The block's number. Any other integer gives a seed that no block has.
+    """
     digest = hashlib.blake2b(f"{seed}/{block}".encode(), digest_size=8).digest()
     return int.from_bytes(digest) >> 11  # 53 bits survive every JSON reader
 
@@ -86,21 +100,35 @@ def play_blocks(
     games, tally = stepper.games, stepper.games.tally()
     tally["total"][:, rules.sides :] = 0  # each partner has the side's whole score
     by_seat = np.stack([tally[name] for name in COUNTS[:-1]], axis=2)
-    tallies = (sides == np.arange(rules.sides)[:, None]) @ by_seat
+    is_on_side = sides == np.arange(rules.sides)[:, None]  # [sides, seats]
+    tallies = is_on_side @ by_seat
     results = []
     for row, (block, rotation) in enumerate(matches):
         view, agents = games.records[row]["seen"], seating[row].tolist()
         counts = np.column_stack([tallies[row, np.argsort(by_side[row])], seconds[row]])
-        forfeiter, reason = forfeits.get(row, (NOBODY, ""))
         winner = NOBODY if view["winner"] == NOBODY else agents[view["winner"]]
-        if forfeiter != NOBODY and len(players) == 2:
+        forfeiter, reason = forfeits.get(row, (NOBODY, ""))
+        if forfeiter != NOBODY and len(players) == 2:  # only a sole rival wins by a forfeit
             winner = 1 - forfeiter
-        played = (block, rotation, seeds[row], tuple(agents), winner, int(view["deals"]))
-        actions, endings = games.actions(row).astype(np.int16), tally["endings"][row]
-        calls = _calls_in(games.match_ids[row], players)
-        is_finished = stepper.statuses[row] or forfeiter != NOBODY
-        fault = forfeiter, reason, *calls, "" if is_finished else outage
-        results.append(Played(*played, counts, actions, endings, *fault))
+        answers, transcript = _calls_in(games.match_ids[row], players)
+        is_over = stepper.statuses[row] or forfeiter != NOBODY
+        match = Played(
+            block=block,
+            rotation=rotation,
+            seed=seeds[row],
+            seating=tuple(agents),
+            winner=winner,
+            deals=int(view["deals"]),
+            counts=counts,
+            actions=games.actions(row).astype(np.int16),
+            endings=tally["endings"][row],
+            forfeiter=forfeiter,
+            reason=reason,
+            answers=answers,
+            transcript=transcript,
+            outage="" if is_over else outage,
+        )
+        results.append(match)
     return results
 
 
@@ -117,13 +145,15 @@ def _calls_in(
         return None, transcript
     answers = np.zeros((len(players), 2), np.int64)
     for agent, exchange in transcript:
-        answers[agent] += 1, bool(exchange.refusal)
+        answers[agent, 0] += 1
+        if exchange.refusal:
+            answers[agent, 1] += 1
     return answers, transcript
 
 
 def _play_out(
     stepper: Stepper, players: Sequence[Player], order: Sequence[int]
-) -> tuple[Array, dict[int, Any], str]:
+) -> tuple[Array, dict[int, tuple[int, str]], str]:
     """Each agent's thinking time in each match; who forfeited which and why; and any outage."""
     seconds = np.zeros((len(stepper.rows), len(players)))
     forfeits: dict[int, tuple[int, str]] = {}
@@ -132,28 +162,16 @@ def _play_out(
         views, keys = stepper.games.views(rows)
         began = players[agent].clock()
         try:
-            actions, faults = players[agent](views, keys)
+            actions, faults = players[agent].try_to_ask(views, keys)
         except ServiceFailure as failure:
             return seconds, forfeits, str(failure)
         seconds[rows, agent] += (players[agent].clock() - began) / len(rows)
         if faults or stepper.first_illegal(rows, actions) is not None:
             for place, view in enumerate(stepper.games.views(rows)[0]):
-                if place not in faults and int(actions[place]) not in view.legal_moves():
-                    faults[place] = f"illegal move: {refusal(view, actions[place])}"
-            forfeits |= {int(rows[place]): (agent, str(reason)) for place, reason in faults.items()}
+                if fault := faults.get(place) or fault_of(view, actions[place]):
+                    faults[place] = fault
+                    forfeits[int(rows[place])] = agent, fault
             stepper.halt(rows[list(faults)])
             rows, actions = np.delete(rows, list(faults)), np.delete(actions, list(faults))
         stepper.play(rows, actions)
     return seconds, forfeits, ""
-
-
-def replayed_endings(rules: Rules, seeds: Sequence[int], actions: Sequence[Array]) -> Array:
-    """How the deals ended in matches of which only the moves are known."""
-    stepper = Stepper(Task(rules), len(seeds), keeps_matches=True)
-    stepper.start(stepper.rows, np.array(seeds, np.uint64))
-    lengths, moves = np.array(list(map(len, actions))), np.concatenate(actions).astype(np.int64)
-    starts = lengths.cumsum() - lengths
-    for played in range(lengths.max()):
-        rows = stepper.rows[lengths > played]
-        stepper.play(rows, moves[starts[rows] + played])
-    return stepper.games.tally()["endings"]

@@ -16,12 +16,12 @@ from typing import Any
 import cloudpickle
 
 from rummy_agents.agent import SeededAgent
-from rummy_agents.arena.play.players import InWorker, Player
-from rummy_agents.arena.play.sandbox import Sandbox
 from rummy_agents.bots.champion import LEVELS
 from rummy_agents.loading.names import Recipe, resolve
-from rummy_agents.processes.limits import Limits
-from rummy_agents.processes.output import show_again
+from rummy_agents.sandbox.limits import Limits
+from rummy_agents.sandbox.output import bytes_shown
+from rummy_agents.sandbox.players import LocalPlayer, Player
+from rummy_agents.sandbox.sandboxed import Sandboxed
 from rummy_env import Game, InputError, Rules, Views
 from rummy_env.agent import Adapter
 from rummy_env.errors import printable, quoted
@@ -31,7 +31,6 @@ from rummy_env.inputs import PathLike
 PLAY_VERSION = 1
 MAX_ENTRANTS = 1000
 _MAX_RESTING = 16
-_WITH_OWN_PROCESS = ("python", "program")
 _OUR_AGENTS = "rummy_agents."
 # Matches that are played side by side: more is quicker, fewer shares out slow agents better.
 _JOB_MATCHES = {"search": 8, "python": 32, "program": 32, "object": 32}
@@ -56,8 +55,8 @@ class Entrant:
         if not isinstance(agent, str | os.PathLike):
             return cls._of_object(agent, name or "")
         recipe = resolve(agent, folder)
-        is_code = recipe.kind in _WITH_OWN_PROCESS
-        return cls(name or recipe.name, digest(_parts_of(recipe)), recipe, runs_own_code=is_code)
+        fingerprint = digest(_parts_of(recipe))
+        return cls(name or recipe.name, fingerprint, recipe, runs_own_code=recipe.has_own_process)
 
     @classmethod
     def _of_object(cls, agent: Any, name: str) -> "Entrant":
@@ -95,7 +94,7 @@ class Entrant:
 
     @property
     def has_own_process(self) -> bool:
-        return self.kind in _WITH_OWN_PROCESS
+        return self.recipe is not None and self.recipe.has_own_process
 
     @property
     def job_matches(self) -> int:
@@ -103,26 +102,23 @@ class Entrant:
         usual = _JOB_MATCHES.get("search" if searches else self.kind, _USUAL_JOB_MATCHES)
         return max(usual, 2 * self.concurrency)  # some views hold a forced move, and need no call
 
-    def check(self, rules: Rules, limits: Limits | float) -> None:
+    def check(self, rules: Rules, limits: Limits) -> None:
         """Load it once here, so that errors, warnings and compiling come before any match."""
-        if self.recipe and self.has_own_process:
-            show_again(self.recipe.name)
-            with closing((sandbox := Sandbox(self.recipe, Limits.of(limits))).process):
-                sandbox.begin(0)
-                sandbox.process.check_rules(rules)
-            return
-        agent = self._agent(0)
-        agent.check_rules(rules)
         if self.recipe:
-            agent.act(Views.of([Game(rules, seed=0).view(0)]))
+            del bytes_shown[self.recipe.name]  # each command may show its output afresh
+        with closing(self.player(0, 0, limits)) as player:
+            player.check_rules(rules)
+            if self.recipe and isinstance(player, LocalPlayer):
+                player.agent.act(Views.of([Game(rules, seed=0).view(0)]))
 
-    def player(self, place: int, seed: int, limits: Limits | float) -> Player:
+    def player(self, place: int, seed: int, limits: Limits) -> Player:
         """A fresh player. `place` in the line-up keeps two copies of a bot apart."""
         if self.recipe and self.has_own_process:
-            sandbox = Sandbox(self.recipe, Limits.of(limits))
-            sandbox.begin(seed + place)
-            return sandbox
-        return InWorker(self._agent(place))
+            return self.recipe.sandbox(limits).begin(seed + place)
+        if self.recipe:
+            return LocalPlayer(Adapter.of(self.recipe.build(place)))
+        agent = pickle.loads(self.pickled) if self.original is None else self.original
+        return LocalPlayer(agent if isinstance(agent, Adapter) else Adapter(agent, self.name))
 
     @contextmanager
     def for_one_job(self, place: int, seed: int, limits: Limits, matches: int) -> Iterator[Player]:
@@ -131,33 +127,29 @@ class Entrant:
             yield self.player(place, seed, limits)
             return
         key = self, place, limits
-        sandbox = _resting.pop(key, None) or Sandbox(self.recipe, limits)
+        bot = _resting.pop(key, None) or self.recipe.sandbox(limits)
         try:
             with suppress(InputError):  # it loaded once, so now it forfeits
-                sandbox.begin(seed + place, matches)
-            yield sandbox
+                bot.begin(seed + place, matches)
+            yield bot
         except BaseException:
-            sandbox.process.close()  # after Ctrl-C it may be stuck, or owe answers
+            bot.close()  # after Ctrl-C it may be stuck, or owe answers
             raise
-        sandbox.process.rest()
-        _resting[key] = sandbox
-        end_resting_bots(keep=_MAX_RESTING)
-
-    def _agent(self, seed: int) -> Adapter:
-        if self.recipe:
-            return Adapter.of(self.recipe.build(seed))
-        agent = pickle.loads(self.pickled) if self.original is None else self.original
-        return agent if isinstance(agent, Adapter) else Adapter(agent, self.name)
+        bot.rest()
+        if bot.child.is_running:
+            _resting[key] = bot
+            end_resting_bots(keep=_MAX_RESTING)
 
 
 # Between jobs, a bot keeps its process, and so need not import its libraries again. Oldest first.
-_resting: dict[tuple[Entrant, int, Limits], Sandbox] = {}
+_resting: dict[tuple[Entrant, int, Limits], Sandboxed] = {}
 
 
 def end_resting_bots(keep: int = 0) -> None:
-    for key in list(_resting)[: max(len(_resting) - keep, 0)]:
-        if sandbox := _resting.pop(key, None):
-            sandbox.process.close()
+    newest_first = list(_resting)[::-1]
+    for key in newest_first[keep:]:
+        if bot := _resting.pop(key, None):  # another thread may have been quicker
+            bot.close()
 
 
 def _parts_of(recipe: Recipe) -> list[bytes]:

@@ -1,35 +1,41 @@
-"""Matches as records, and forfeits as reports."""
+"""Forfeits, and the other ways in which an entrant can fail, as reports and as warnings."""
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
 from rummy_agents.arena.play.blocks import Played
-from rummy_env import Record, Rules
+from rummy_env import Rules
 from rummy_env.errors import printable
 
 MAX_LISTED = 20  # every forfeit is counted, and a tournament stores them all
 
 
-def record_of(match: Played, names: Sequence[str], rules: Rules) -> Record:
-    seated = [names[agent] for agent in match.seating]
-    return Record.of_moves(rules, match.seed, match.actions.tolist(), agents=seated)
-
-
 @dataclass(frozen=True)
 class Forfeit:
+    """A match that an agent lost by failing.
+
+    Attributes:
+        agent: Its name.
+        reason: What went wrong, in one line.
+        block: The number of the block of deals.
+        rotation: Which of that block's matches it was.
+        position: The position in which it failed, for `Game.from_position`. It is empty if the
+            deals are secret.
+    """
+
     agent: str
     reason: str
     block: int
     rotation: int
-    position: dict[str, Any]  # in which the agent failed; `Game.from_position` takes it
+    position: dict[str, Any]
 
     @classmethod
     def of(cls, match: Played, names: Sequence[str], rules: Rules) -> "Forfeit":
-        position = record_of(match, names, rules).game().position()
-        return cls(names[match.forfeiter], match.reason, match.block, match.rotation, position)
+        position = match.record(names, rules).game().position()
+        agent, reason = names[match.forfeiter], str(match.reason)
+        return cls(agent, reason, match.block, match.rotation, position)
 
 
 @dataclass(frozen=True)
@@ -60,10 +66,8 @@ def mishaps(
     if truncated:
         yield f"{truncated:,} matches were truncated at max_deals, and are nobody's win."
     yield from (_summary(one.name, one.forfeits, listed) for one in agents if one.forfeits)
-    yield from (
-        f"{name} named no legal move in {rate:.1%} of its answers."
-        for name, rate in illegal.items()
-    )
+    for name, rate in illegal.items():
+        yield f"{name} named no legal move in {rate:.1%} of its answers."
 
 
 class ForfeitWarning(UserWarning):
@@ -77,13 +81,9 @@ def warn_of_forfeits(name: str, count: int, listed: list[Forfeit]) -> None:
 
 
 def warn_of_absences(left_out: Iterable[LeftOut], retired: Iterable[Retirement]) -> None:
-    for line in (*(f"{one.name} is left out: {one.reason}" for one in left_out), *retired):
+    lines = [f"{one.name} is left out: {one.reason}" for one in left_out]
+    for line in [*lines, *retired]:
         warnings.warn(printable(line), ForfeitWarning, stacklevel=3)
-
-
-def no_forfeit_warnings() -> AbstractContextManager[None]:
-    """For a caller that reports forfeits itself."""
-    return warnings.catch_warnings(action="ignore", category=ForfeitWarning)
 
 
 def _summary(name: str, count: int, listed: list[Forfeit]) -> str:

@@ -7,7 +7,16 @@ from contextlib import contextmanager
 
 @contextmanager
 def progress_bar(total: int, shown: bool, unit: str = "matches") -> Iterator[Callable[[int], None]]:
-    """Gives a function to call with each number of matches finished."""
+    """Show a bar on standard error, if that is a terminal, for as long as the block lasts.
+
+    Args:
+        total: How much there is to do.
+        shown: With False, nothing is shown.
+        unit: What is being counted.
+
+    Yields:
+        A function to call with each amount that has been finished.
+    """
     if not (shown and sys.stderr.isatty()):
         yield lambda _: None
         return

@@ -79,20 +79,24 @@ class RayRunner:
         ray, jobs, release = self._ray, iter(jobs), version("rummy500")
         with self.kept_open():
             task = ray.remote(max_retries=_RETRIES, num_cpus=1)(_run)
-            sent = self._sent
             running: dict[Any, Job] = {}
             while True:
                 room = _JOBS_PER_CPU * max(int(ray.cluster_resources().get("CPU", 0)), 1)
                 for job in itertools.islice(jobs, max(room - len(running), 0)):
-                    sent |= {
-                        one: ray.put(_with_its_files(one)) for one in job.lineup if one not in sent
-                    }
-                    bare = dataclasses.replace(job, lineup=())
-                    running[task.remote(release, bare, *map(sent.get, job.lineup))] = job
+                    bare, lineup = dataclasses.replace(job, lineup=()), map(self._send, job.lineup)
+                    running[task.remote(release, bare, *lineup)] = job
                 if not running:
                     return
                 for done in ray.wait(list(running), timeout=5)[0]:
                     yield running.pop(done), self._result(done)
+
+    def _send(self, entrant: Entrant) -> Any:
+        if entrant not in self._sent:
+            recipe = entrant.recipe
+            if recipe and recipe.has_own_process:
+                recipe = with_its_files(recipe)
+            self._sent[entrant] = self._ray.put(dataclasses.replace(entrant, recipe=recipe))
+        return self._sent[entrant]
 
     def _result(self, done: Any) -> list[Played]:
         try:
@@ -109,9 +113,3 @@ def _run(release: str, job: Job, *lineup: Entrant) -> list[Played]:
     if version("rummy500") != release:
         raise InputError(f"a node has rummy500 {version('rummy500')}, not {release}")
     return dataclasses.replace(job, lineup=lineup).run()
-
-
-def _with_its_files(entrant: Entrant) -> Entrant:
-    if not (entrant.recipe and entrant.has_own_process):
-        return entrant
-    return dataclasses.replace(entrant, recipe=with_its_files(entrant.recipe))

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from multiprocessing import resource_tracker
 from typing import Any
 
-from rummy_agents.processes.watchdog import follow_parent, kill_unless_reused, offspring
+from rummy_agents.sandbox.watchdog import follow_parent, kill_unless_reused, offspring
 
 
 @contextmanager

@@ -1,14 +1,43 @@
 """A tournament as one HTML file, with no script and nothing fetched from outside."""
 
 import json
+import statistics
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from rummy_agents.arena.reports.axis import Axis
-from rummy_agents.arena.statistics.results import TournamentResult
+from rummy_agents.arena.statistics.results import Standing, TournamentResult
 from rummy_agents.arena.statistics.scores import HOW_IT_ENDED
 from rummy_env.errors import printable
 
 _WIDEST_CROSS_TABLE = 64
+_LEAST_GAP = 300  # Elo: the weaker side of it wins one match in seven
+
+
+class Axis(NamedTuple):
+    """The stretch of ratings that the chart shows."""
+
+    least: float
+    most: float
+
+    @classmethod
+    def of(cls, agents: Sequence[Standing]) -> "Axis":
+        """For agents in order of strength. A hopeless tail is left off, so as not to squash the
+        rest: fewer than half of the field, further behind the others than those are apart."""
+        ratings = [agent.rating for agent in agents]
+        for shown in range(max(len(agents) // 2 + 1, 2), len(agents)):
+            spread, gap = ratings[0] - ratings[shown - 1], ratings[shown - 1] - ratings[shown]
+            if gap > max(spread, _LEAST_GAP):
+                agents = agents[:shown]
+                break
+        lows, highs = zip(*(agent.rating_ci for agent in agents), strict=True)
+        # One that won or lost everything has an interval without end, which is cut short too.
+        usual = statistics.median_high(high - low for low, high in zip(lows, highs, strict=True))
+        return cls(max(min(lows), agents[-1].rating - usual), min(max(highs), ratings[0] + usual))
+
+    def across(self, rating: float) -> str:
+        share = (rating - self.least) / max(self.most - self.least, 1)
+        return f"{2 + 96 * min(max(share, 0), 1):.2f}%"
 
 
 def html_report(result: TournamentResult) -> str:
@@ -22,12 +51,7 @@ def html_report(result: TournamentResult) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(
-        heat=_heat,
-        json=json.dumps,
-        printable=printable,
-        shown=format,
-    )
+    environment.filters.update(heat=_heat, json=json.dumps, printable=printable, shown=format)
     return environment.get_template("page.html.jinja").render(
         result=result,
         axis=Axis.of(result.agents) if result.matches else None,
@@ -37,5 +61,6 @@ def html_report(result: TournamentResult) -> str:
 
 
 def _heat(share: float) -> str:
-    hue, lightness = 212 if share > 0.5 else 18, 97 - 70 * abs(share - 0.5)
+    hue = 212 if share > 0.5 else 18
+    lightness = 97 - 70 * abs(share - 0.5)
     return f"hsl({hue} 75% {lightness:.0f}%)"

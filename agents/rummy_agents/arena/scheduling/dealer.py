@@ -6,17 +6,15 @@ from dataclasses import dataclass
 
 from rummy_agents.arena.play.entrants import Entrant, digest
 from rummy_agents.arena.play.store import Store
+from rummy_agents.arena.settings import TournamentSettings
 from rummy_agents.arena.statistics.results import SECRET
-from rummy_agents.processes.limits import Limits
-from rummy_env import Rules
+from rummy_env.formats.results import deals_key
 
 
 @dataclass(frozen=True)
 class Dealer:
     store: Store
-    rules: Rules
-    seed: int | str | None  # as it was asked for
-    limits: Limits
+    settings: TournamentSettings
     began_with_code: bool  # if not, only the tables of latecomers with code need guarding
 
     def separates_deals(self, lineup: Sequence[Entrant]) -> bool:
@@ -25,36 +23,39 @@ class Dealer:
         return has_code and not self._shares_deals
 
     def is_secret(self, lineup: Sequence[Entrant]) -> bool:
-        return self.separates_deals(lineup) if self.seed is None else self.seed == SECRET
+        seed = self.settings.seed
+        return self.separates_deals(lineup) if seed is None else seed == SECRET
 
     def table_seed(self, lineup: Sequence[Entrant]) -> int:
         if self._shares_deals:
             return self.base_seed
-        seed = self._secret if self.is_secret(lineup) else self.base_seed
+        limits, is_secret = self.settings, self.is_secret(lineup)
+        seed = self._secret if is_secret else self.base_seed
         parts: list[object] = [seed, self.separates_deals(lineup), *map(self.identity, lineup)]
-        if self.is_secret(lineup) and any(entrant.has_own_process for entrant in lineup):
+        if is_secret and any(entrant.has_own_process for entrant in lineup):
             # Under other limits the table is played again, and must not meet the same deals.
-            parts += [
-                self.limits.seconds_per_move,
-                self.limits.seconds_per_match,
-                self.limits.memory,
-            ]
+            parts += [limits.seconds_per_move, limits.seconds_per_match, limits.memory]
         return int(digest([repr(parts).encode()]), 16) >> 17  # 63 bits
+
+    def lineup_id(self, lineup: Sequence[Entrant]) -> int:
+        """The number under which the store keeps this table's matches."""
+        rules, seed = self.settings.rules, self.table_seed(lineup)
+        return self.store.lineup_id(lineup, rules, seed, self.settings)
 
     def identity(self, entrant: Entrant) -> str:
         """What an entrant's seats and cards follow from.
 
         A bot's fingerprint covers its path, but a chosen seed should give the same games anywhere.
         """
-        goes_by_name = entrant.runs_own_code and isinstance(self.seed, int)
+        goes_by_name = entrant.runs_own_code and isinstance(self.settings.seed, int)
         return entrant.name if goes_by_name and not self._shares_deals else entrant.fingerprint
 
     @functools.cached_property
     def base_seed(self) -> int:
         """Of the tournament as a whole."""
-        if isinstance(self.seed, int):
-            return self.seed
-        return self._secret if self.seed == SECRET or self.began_with_code else 0
+        if isinstance(seed := self.settings.seed, int):
+            return seed
+        return self._secret if seed == SECRET or self.began_with_code else 0
 
     @functools.cached_property
     def _secret(self) -> int:
@@ -63,4 +64,6 @@ class Dealer:
     @functools.cached_property
     def _shares_deals(self) -> bool:
         """Whether it is a tournament from before tables had deals of their own."""
-        return self.seed is not None and self.store.shares_deals(self.rules, self.base_seed)
+        if self.settings.seed is None:
+            return False
+        return deals_key(self.settings.rules, self.base_seed) in self.store.shared_deals()

@@ -1,8 +1,10 @@
 """The tables that would tell most about a ranking, given the results so far."""
 
+import math
+
 import numpy as np
 
-from rummy_agents.arena.statistics.sparse_ratings import chances, fit
+from rummy_agents.arena.statistics.ratings import chances, fit
 from rummy_env.compiled import Array
 
 ROUNDS = 24
@@ -16,8 +18,8 @@ def next_round(wins: Array, sides: int, spent: int, budget: int) -> tuple[list[l
     """
     left = budget - spent
     # The last rounds shrink, so that even a latecomer's small share is spent in several.
-    size = min(-(-budget // ROUNDS), max(left // 4, min(left, 4)))
-    blocks = -(-size // len(wins))
+    size = min(math.ceil(budget / ROUNDS), max(left // 4, 4), left)
+    blocks = math.ceil(size / len(wins))
     strengths, curvature = fit(wins)
     precision, odds = curvature.diagonal().copy(), chances(strengths)
     doubt = _doubt(strengths, 1 / precision)

@@ -7,13 +7,13 @@ import numpy as np
 from rummy_env.compiled import Array
 
 Interval = tuple[float, float]
-_PRIOR_BLOCKS = 3
+PRIOR_BLOCKS = 3
 
 
-def _t_quantile(blocks: int) -> float:
+def _t_quantile(degrees_of_freedom: int) -> float:
     from scipy.special import stdtrit
 
-    return float(stdtrit(blocks + _PRIOR_BLOCKS, 0.975))
+    return float(stdtrit(degrees_of_freedom, 0.975))
 
 
 def win_rate_interval(wins: Array, matches: Array | int) -> Interval:
@@ -30,10 +30,10 @@ def win_rate_interval(wins: Array, matches: Array | int) -> Interval:
     rate, per_block = float(wins.sum()) / total, total / blocks
     if 0 < rate < 1:
         spread = float(np.square(wins - rate * counts).sum()) / (per_block * rate * (1 - rate))
-        design_effect = (spread + _PRIOR_BLOCKS) / (blocks - 1 + _PRIOR_BLOCKS)
+        design_effect = (spread + PRIOR_BLOCKS) / (blocks - 1 + PRIOR_BLOCKS)
     else:
         design_effect = per_block  # no sign of independence, so count each block once
-    size, z = total / design_effect, _t_quantile(blocks)
+    size, z = total / design_effect, _t_quantile(blocks + PRIOR_BLOCKS)
     centre = rate + z * z / (2 * size)
     half = z * math.sqrt(rate * (1 - rate) / size + z * z / (4 * size * size))
     low, high = ((centre + side) / (1 + z * z / size) for side in (-half, half))
@@ -42,11 +42,9 @@ def win_rate_interval(wins: Array, matches: Array | int) -> Interval:
 
 def ratio_interval(sums: Array, counts: Array) -> Interval | None:
     """The interval of `sum(sums) / sum(counts)` by the delta method; None without any spread."""
-    from scipy.special import stdtrit
-
     if len(sums) < 2 or not counts.any():
         return None
     ratio = float(sums.sum() / counts.sum())
     error = float(np.std(sums - ratio * counts, ddof=1) / counts.mean()) / math.sqrt(len(sums))
-    half = float(stdtrit(len(sums) - 1, 0.975)) * error
+    half = _t_quantile(len(sums) - 1) * error
     return (ratio - half, ratio + half) if half > 1e-9 else None

@@ -1,29 +1,86 @@
-"""Bradley-Terry ratings on the Elo scale, with intervals from resampling whole blocks."""
+"""Bradley-Terry ratings on the Elo scale, with their intervals. All come from one `fit`."""
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from rummy_agents.arena.statistics.intervals import PRIOR_BLOCKS, Interval
+from rummy_agents.arena.statistics.scores import AgentScore
 from rummy_env.compiled import Array
 
-ELO = 400 / math.log(10)
-RESAMPLES = 1000
+ELO = 400 / math.log(10)  # rating points for each unit of strength
+DRAWS = 1000
 _PRIOR_WINS = 0.5  # Jeffreys' prior, shared among an entrant's rivals
+_LEAST_SPREAD = 300 / ELO
+_MOST_STEPS = 1000
+_SETTLED = 1e-4  # Newton's error is about the square of its last step
 
 
 class Meeting(NamedTuple):
-    lineup: Sequence[int]  # the entrant in each place; one may fill several
-    wins: Array  # [blocks, places]
-    forfeits: Array | None = None  # the same, for those that are nobody's win
+    """The results of one table, for `rate`.
+
+    Attributes:
+        lineup: The number of the entrant in each place. One entrant may fill several places.
+        wins: The matches that each place won in each block, as `[blocks, places]`.
+        forfeits: The forfeits that were nobody's win, in the same shape, if there were any.
+    """
+
+    lineup: Sequence[int]
+    wins: Array
+    forfeits: Array | None = None
+
+
+def chances(strengths: Array) -> Array:
+    """`[i, j]`: the chance that i beats j."""
+    weights = np.exp(np.clip(strengths, -300, 300))
+    own, rivals = weights[..., :, None], weights[..., None, :]
+    return own / (own + rivals)
+
+
+def fit(
+    wins: Array, anchors: Mapping[int, float] | None = None, guess: Array | float = 0.0
+) -> tuple[Array, Array]:
+    """The likeliest strengths by Newton's method, and the precision matrix of those that are free.
+
+    `wins[i, j]` is how often i beat j. Several such matrices may be stacked, and are fitted apart.
+
+    `anchors` are strengths that stay fixed, and every entrant must be linked to one by both wins
+    and losses. Without anchors, a normal prior of twice the field's variance holds the scale in
+    place. It keeps the unbeaten finite, and stops the scale from stretching as winners go on to
+    meet winners.
+    """
+    anchors = anchors or {}
+    free = np.setdiff1d(range(wins.shape[-1]), list(anchors))
+    strengths = np.zeros(wins.shape[:-1]) + guess
+    strengths[..., list(anchors)] = list(anchors.values())
+    met = wins + wins.swapaxes(-1, -2)
+    for _ in range(_MOST_STEPS):
+        variance = np.maximum(strengths.var(axis=-1, keepdims=True), _LEAST_SPREAD**2)
+        prior = 0 if anchors else 1 / (2 * variance)
+        expected = chances(strengths)
+        slope = (wins - met * expected).sum(axis=-1) - prior * strengths
+        precision = -met * expected * expected.swapaxes(-1, -2)
+        precision[..., free, free] = (prior - precision.sum(axis=-1))[..., free]
+        if anchors:
+            precision = precision[..., free, :][..., free]
+        step = np.linalg.solve(precision, slope[..., free, None])[..., 0]
+        longest = np.abs(step).max(axis=-1, keepdims=True)
+        strengths[..., free] += step / np.maximum(longest, 1)  # a long step may overshoot
+        if longest.max() < _SETTLED:
+            break
+    return strengths, precision
 
 
 def pair_wins(
-    meetings: Sequence[Meeting], entrants: int, weights: dict[int, Array] | None = None
+    meetings: Sequence[Meeting], entrants: int, weights: Mapping[int, Array] | None = None
 ) -> Array:
-    """`wins[i, j]`: how often i won with j at the table, counting each block by its weight."""
+    """`[i, j]`: how often i won with j at the table.
+
+    `weights` says how often each block counts, for each number of blocks that a meeting has.
+    """
     wins = np.zeros((entrants, entrants))
     for lineup, won, forfeited in meetings:
         weight = np.ones(len(won)) if weights is None else weights[len(won)]
@@ -43,10 +100,20 @@ def add_wins(wins: Array, lineup: Sequence[int], totals: Array) -> None:
 
 
 def rate(
-    meetings: Sequence[Meeting], entrants: int, anchor: int | None, resamples: int = RESAMPLES
+    meetings: Sequence[Meeting], entrants: int, anchor: int | None, resamples: int = DRAWS
 ) -> tuple[Array, Array]:
-    """Each entrant's rating and its 95% interval. `anchor` is rated 0; without one, the mean is."""
-    ratings, draws = resample(meetings, entrants, anchor, resamples)
+    """Rate entrants on the Elo scale, with intervals from resampling whole blocks.
+
+    Args:
+        meetings: The results of each table. They must link every entrant to the others.
+        entrants: How many entrants there are. They are numbered from 0.
+        anchor: The entrant that is rated 0. With None, the mean rating is 0.
+        resamples: How many times the blocks are drawn again for the intervals.
+
+    Returns:
+        The ratings, as `[entrants]`, and their 95% intervals, as `[entrants, 2]`.
+    """
+    ratings, draws = resampled_ratings(meetings, entrants, anchor, resamples)
     return ratings, intervals_of(ratings, draws)
 
 
@@ -55,32 +122,85 @@ def intervals_of(ratings: Array, draws: Array) -> Array:
     return np.column_stack([np.minimum(low, ratings), np.maximum(high, ratings)])
 
 
-def resample(
-    meetings: Sequence[Meeting], entrants: int, anchor: int | None, resamples: int = RESAMPLES
+def resampled_ratings(
+    meetings: Sequence[Meeting], entrants: int, anchor: int | None, resamples: int = DRAWS
 ) -> tuple[Array, Array]:
     """Each entrant's rating, and its rating in each resample: [resamples, entrants]."""
-    sizes = sorted({len(meeting.wins) for meeting in meetings})
     met = np.zeros((entrants, entrants), bool)
-    for lineup, *_ in meetings:
-        met[np.ix_(lineup, lineup)] = True
+    for meeting in meetings:
+        met[np.ix_(meeting.lineup, meeting.lineup)] = True
     np.fill_diagonal(met, False)
     rivals = met.sum(axis=1)
-    prior = met * _PRIOR_WINS / np.minimum.outer(rivals, rivals)
-    wins = pair_wins(meetings, entrants)
-    ratings = _fit(wins + prior, anchor)
+    prior = np.where(met, _PRIOR_WINS / np.minimum.outer(rivals, rivals), 0)
+    strengths, _ = fit(pair_wins(meetings, entrants) + prior, anchors={0: 0})
 
-    generator, samples = np.random.default_rng(0), []
-    for _ in range(resamples):
+    sizes = sorted({len(meeting.wins) for meeting in meetings})
+    generator = np.random.default_rng(0)
+    resampled = np.zeros((resamples, entrants, entrants))
+    for wins in resampled:
         # Block k may be the same deals in every meeting, so it is drawn for all of them together.
         weights = {n: np.bincount(generator.integers(n, size=n), minlength=n) for n in sizes}
+        wins += pair_wins(meetings, entrants, weights)
         # The prior is drawn too, or an entrant that always wins would get no interval.
-        drawn = np.maximum(generator.gamma(prior), prior / 1000)
-        samples.append(_fit(pair_wins(meetings, entrants, weights) + drawn, anchor, ratings / ELO))
-    return ratings, np.array(samples)
+        wins += np.maximum(generator.gamma(prior), prior / 1000)
+    draws, _ = fit(resampled, anchors={0: 0}, guess=strengths)
+    return _in_elo(strengths, anchor), _in_elo(draws, anchor)
 
 
-def _fit(wins: Array, anchor: int | None, guess: Array | None = None) -> Array:
-    import choix
+def approximate_ratings(
+    meetings: Sequence[Meeting], entrants: int, anchor: int | None
+) -> tuple[Array, Array]:
+    """As `resampled_ratings`, for a large field in which few pairs have met.
 
-    strengths = choix.ilsr_pairwise_dense(wins, initial_params=guess, max_iter=10_000, tol=1e-4)
-    return ELO * (strengths - (strengths.mean() if anchor is None else strengths[anchor]))
+    A thousand refits of a thousand agents would take hours, so the draws come from the curvature
+    at one fit.
+    """
+    from scipy.linalg import cholesky, solve_triangular
+
+    strengths, precision = fit(pair_wins(meetings, entrants))
+    noise = np.random.default_rng(0).normal(size=(entrants, DRAWS))
+    errors = solve_triangular(cholesky(precision), noise).T
+    draws = strengths + errors * np.sqrt(_design_effect(meetings, strengths))
+    return _in_elo(strengths, anchor), _in_elo(draws, anchor)
+
+
+def _design_effect(meetings: Sequence[Meeting], strengths: Array) -> float:
+    """How much more blocks vary than independent duels would. Shared cards make it less than 1."""
+    blocks = sum(len(meeting.wins) for meeting in meetings)
+    spare = blocks - len(strengths)  # fitting has used up the rest
+    if spare <= 0:
+        return 1.0
+    seen = expected = 0.0
+    for lineup, wins, _ in meetings:
+        beats = chances(strengths[list(lineup)])
+        np.fill_diagonal(beats, 0)
+        seen += np.square(wins * beats.sum(axis=0) - wins @ beats.T).sum()
+        expected += 2 * wins.sum(axis=0) @ (beats * beats.T).sum(axis=1)
+    return (blocks * seen / max(expected, 1e-9) + PRIOR_BLOCKS) / (spare + PRIOR_BLOCKS)
+
+
+def _in_elo(strengths: Array, anchor: int | None) -> Array:
+    if anchor is None:
+        return ELO * (strengths - strengths.mean(axis=-1, keepdims=True))
+    return ELO * (strengths - strengths[..., [anchor]])
+
+
+def performance_rating(
+    scores: Sequence[AgentScore], rivals: Sequence[float], matches: int
+) -> tuple[float, Interval]:
+    """One agent's rating and its 95% interval, from `matches` against each of some fixed ratings.
+
+    The rivals must be met on different deals, so that the errors add up as squares.
+    """
+    won = sum(score.wins for score in scores)
+    errors = [np.subtract(score.win_rate_ci, score.win_rate) for score in scores]
+    below, above = matches * np.linalg.norm(errors, axis=0)
+    # To win or lose every match has no finite rating.
+    totals = np.clip([won, won - below, won + above], 0.5, len(rivals) * matches - 0.5)
+    # Only the total bears on the rating, so it may as well be shared evenly among the rivals.
+    wins = np.zeros((len(totals), 1 + len(rivals), 1 + len(rivals)))
+    wins[:, 0, 1:] = totals[:, None] / len(rivals)
+    wins[:, 1:, 0] = matches - wins[:, 0, 1:]
+    strengths, _ = fit(wins, anchors=dict(enumerate(np.divide(rivals, ELO), 1)))
+    rating, low, high = (ELO * strengths[:, 0]).tolist()
+    return rating, (low, high)

@@ -12,8 +12,8 @@ from rummy_agents.arena.statistics.pace import Pace
 from rummy_agents.arena.statistics.scores import AgentScore, Style, describe_endings
 from rummy_agents.tables import Printable, Table
 from rummy_env import Rules
+from rummy_env.formats.standings import FORMAT, VERSION
 
-FORMAT, VERSION = "rummy500-standings", 1
 SECRET = "secret"  # in place of a seed
 _WIDEST_CROSS_TABLE = 12
 _LEVEL = 0.1  # Elo: no more than the fit's own rounding
@@ -21,6 +21,21 @@ _LEVEL = 0.1  # Elo: no more than the fit's own rounding
 
 @dataclass(frozen=True)
 class Standing:
+    """One agent's place in a tournament.
+
+    Attributes:
+        name: The agent's name.
+        rating: Its rating on the Elo scale.
+        rating_ci: The 95% interval of that rating.
+        matches: The matches that it played, less those that a third agent forfeited.
+        win_rate: The share of those that it won.
+        forfeits: The matches that it forfeited.
+        style: How it plays: `take_rate`, the share of its turns that begin with a take;
+            `cards_per_take`; `out_rate`, the share of deals in which it goes out; `caught_with`,
+            the points in its hand at the end of a deal; and `ms_per_move`.
+        chance_best: The chance that it is the strongest, or None if too few deals were played.
+    """
+
     name: str
     rating: float
     rating_ci: Interval
@@ -28,10 +43,11 @@ class Standing:
     win_rate: float
     forfeits: int
     style: Style
-    chance_best: float | None = None  # of being the strongest; None if too few deals were played
+    chance_best: float | None = None
 
     @property
     def interval_text(self) -> str:
+        """The interval as the reports show it."""
         low, high = self.rating_ci
         if not self.matches:
             return "unrated"
@@ -48,25 +64,47 @@ class TableResult:
 
 @dataclass(frozen=True)
 class TournamentResult(Printable):
-    """What `tournament` found. It prints as tables."""
+    """What `tournament` found. It prints as tables.
+
+    Attributes:
+        rules: The rules of every match.
+        seed: The seed, or `"secret"` if only the store knows it.
+        matches: The matches that count.
+        truncated: Those that were cut off at `max_deals`, and are nobody's win.
+        anchor: The agent that is rated 0. If it is None, the mean rating is 0.
+        agents: The rated agents, strongest first.
+        cross_table: For each two agents, in that order, the first one's share of the matches that
+            either won. It is None where neither won any.
+        cycles: Groups of three agents of which each is significantly ahead of the next.
+        tables: For each table, its `matches`, `truncated`, `pace` and the scores of its `agents`.
+        forfeits: The first 20 forfeits, and the first of every agent.
+        endings: How many deals ended in each way.
+        budget: The budget of matches, if the tables were chosen as the results came in.
+        illegal_answers: For each text agent, the share of its answers that held no legal move.
+        left_out: The `name` of each item that was not entered, and the `reason`.
+        retired: The `name`, `forfeits` and first `reason` of each retired bot. None of their
+            matches count.
+        pace: How quickly the deals went, over all tables.
+        report: The path of `report.html`, if it was written.
+    """
 
     rules: Rules
-    seed: int | str  # a secret one is only in the store
+    seed: int | str
     matches: int
     truncated: int
-    anchor: str | None  # the agent that is rated 0; None if the mean is
-    agents: list[Standing]  # strongest first
-    cross_table: list[list[float | None]]  # of the matches that row or column won, row's share
-    cycles: list[list[str]]  # three agents, each significantly ahead of the next
+    anchor: str | None
+    agents: list[Standing]
+    cross_table: list[list[float | None]]
+    cycles: list[list[str]]
     tables: list[TableResult]
-    forfeits: list[Forfeit]  # the first few
-    endings: dict[str, int] = field(default_factory=dict)  # how many deals ended in each way
-    budget: int | None = None  # if the tables were chosen as the results came in
-    illegal_answers: dict[str, float] = field(default_factory=dict)  # each text agent's rate
-    left_out: list[LeftOut] = field(default_factory=list)  # items that are not entered
-    retired: list[Retirement] = field(default_factory=list)  # none of their matches count
-    pace: Pace | None = None  # over all tables
-    report: Path | None = field(default=None, compare=False)  # the page, if one was written
+    forfeits: list[Forfeit]
+    endings: dict[str, int] = field(default_factory=dict)
+    budget: int | None = None
+    illegal_answers: dict[str, float] = field(default_factory=dict)
+    left_out: list[LeftOut] = field(default_factory=list)
+    retired: list[Retirement] = field(default_factory=list)
+    pace: Pace | None = None
+    report: Path | None = field(default=None, compare=False)
 
     @property
     def verdict(self) -> str:
@@ -99,24 +137,16 @@ class TournamentResult(Printable):
 
     def _parts(self) -> Iterator[str | Table]:
         yield f"{self.matches:,} matches ({self.rules}; seed {self.seed})"
-        places = [str(place + 1) for place in range(len(self.agents))]
-        ratings = (
-            (
-                f"{place}. {one.name}",
-                f"{round(one.rating):+}",
-                one.interval_text,
-                f"{one.win_rate:.1%}",
-            )
-            for place, one in zip(places, self.agents, strict=True)
-        )
+        ratings, shares = [], []
+        for place, (one, row) in enumerate(zip(self.agents, self.cross_table, strict=True), 1):
+            figures = f"{round(one.rating):+}", one.interval_text, f"{one.win_rate:.1%}"
+            ratings.append([f"{place}. {one.name}", *figures])
+            if len(row) <= _WIDEST_CROSS_TABLE:
+                shares.append([str(place), *("" if won is None else f"{won:.0%}" for won in row)])
         if self.matches:
             yield Table(("agent", "rating", "95% interval", "wins"), ratings)
-        if self.matches and len(places) <= _WIDEST_CROSS_TABLE:
-            shares = (
-                (place, *("" if share is None else f"{share:.0%}" for share in row))
-                for place, row in zip(places, self.cross_table, strict=True)
-            )
-            yield Table(("wins against", *places), shares)
+        if self.matches and shares:
+            yield Table(("wins against", *(place for place, *_ in shares)), shares)
         yield self.verdict
         if self.endings:
             yield describe_endings(self.endings)

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from rummy_agents.arena.play.blocks import COUNTS, Played
 from rummy_agents.arena.statistics.intervals import Interval, ratio_interval, win_rate_interval
-from rummy_agents.arena.statistics.pace import Pace, TurnCounts
+from rummy_agents.arena.statistics.pace import Pace, count_turns, pace_of
 from rummy_env import ENDINGS
 from rummy_env.compiled import NOBODY, Array
 
-SCORE_HEADINGS = ("wins", "95% interval", "points a deal")
 _HOW = ("with a player out", "at the end of the stock", "in stalemate", "at the turn cap")
 HOW_IT_ENDED = dict(zip(ENDINGS, _HOW, strict=True))
 
@@ -40,29 +40,35 @@ class Style:
 
 @dataclass(frozen=True)
 class AgentScore:
-    """How one agent fared at one table, with 95% intervals."""
+    """How one agent fared at one table.
+
+    Attributes:
+        name: The agent's name.
+        wins: The matches that it won.
+        win_rate: Its share of the matches. Those that a third agent forfeited are left out.
+        win_rate_ci: The 95% interval of that share.
+        points_per_deal: Its score in a deal less the others' mean.
+        points_per_deal_ci: The 95% interval of that lead, or None if the blocks show no spread.
+        forfeits: The matches that it forfeited.
+    """
+
+    HEADINGS: ClassVar = ("wins", "95% interval", "points a deal")
 
     name: str
     wins: int
     win_rate: float
     win_rate_ci: Interval
-    points_per_deal: float  # its own score less the others' mean
+    points_per_deal: float
     points_per_deal_ci: Interval | None
     forfeits: int
 
     def cells(self) -> tuple[str, str, str]:
-        """Its figures under SCORE_HEADINGS."""
-        (low, high), spread = self.win_rate_ci, self.points_per_deal_ci
-        error = f" ± {(spread[1] - spread[0]) / 2:.1f}" if spread else ""
-        return (
-            f"{self.win_rate:.1%}",
-            f"{low:.1%} to {high:.1%}",
-            f"{self.points_per_deal:+.1f}{error}",
-        )
-
-
-def count_endings(*tables: "Scores") -> dict[str, int]:
-    return dict(zip(ENDINGS, np.sum([t.endings for t in tables], axis=0).tolist(), strict=True))
+        """Its figures as text, for a table with the `HEADINGS`."""
+        low, high = self.win_rate_ci
+        points = f"{self.points_per_deal:+.1f}"
+        if spread := self.points_per_deal_ci:
+            points += f" ± {(spread[1] - spread[0]) / 2:.1f}"
+        return f"{self.win_rate:.1%}", f"{low:.1%} to {high:.1%}", points
 
 
 def illegal_rates(tables: Iterable[tuple[Sequence[str], "Scores"]]) -> dict[str, float]:
@@ -75,14 +81,27 @@ def illegal_rates(tables: Iterable[tuple[Sequence[str], "Scores"]]) -> dict[str,
 
 
 def describe_endings(endings: dict[str, int]) -> str:
-    parts = (
-        f"{endings[ending]:,} {how}" for ending, how in HOW_IT_ENDED.items() if endings[ending]
-    )
+    """Say in a sentence how deals ended.
+
+    Args:
+        endings: The number of deals for each of `rummy_env.ENDINGS`.
+    """
+    parts = [f"{endings[name]:,} {how}" for name, how in HOW_IT_ENDED.items() if endings[name]]
     return f"Deals ended: {', '.join(parts) or 'none'}."
 
 
 class Scores:
-    """The running results of one line-up. The order in which blocks arrive changes nothing."""
+    """The running results of one line-up. The order in which blocks arrive changes nothing.
+
+    Args:
+        players: How many agents are in the line-up.
+        blocks: How many blocks there is room for.
+        first_block: The number of the first of them.
+
+    Attributes:
+        wins: The matches that each agent won in each block, as `[blocks, agents]`.
+        truncated: How many matches were cut off at `max_deals`.
+    """
 
     def __init__(self, players: int, blocks: int, first_block: int = 0) -> None:
         self.players, self._first_block = players, first_block
@@ -94,7 +113,7 @@ class Scores:
         self.forfeited = np.zeros((blocks, players), np.int8)
         self.answers = np.zeros((players, 2), np.int64)  # of text agents: all, and illegal
         self.truncated = 0
-        self.turn_counts = TurnCounts()  # of the matches that nobody forfeited
+        self.pace_counts = np.zeros(3, np.int64)  # deals, turns and idle turns, without forfeits
         self.endings = np.zeros(len(ENDINGS), np.int64)
 
     def add(self, matches: Iterable[Played]) -> None:
@@ -107,45 +126,36 @@ class Scores:
             self.endings += match.endings
             if match.answers is not None:
                 self.answers += match.answers
-            if match.forfeiter != NOBODY:
-                self._add_forfeit(block, match.forfeiter)
-                continue
-            self.turn_counts = self.turn_counts.plus(
-                TurnCounts.of_match(match.deals, match.actions)
-            )
-            if match.winner == NOBODY:
-                self.truncated += 1
+            if match.forfeiter == NOBODY:
+                self.pace_counts += (match.deals, *count_turns(match.actions))
             else:
+                self.forfeited[block, match.forfeiter] += 1
+            if match.winner != NOBODY:
                 self.wins[block, match.winner] += 1
-
-    def _add_forfeit(self, block: int, offender: int) -> None:
-        """It is the offender's loss. Only a sole rival wins by it."""
-        self.forfeited[block, offender] += 1
-        if self.players == 2:
-            self.wins[block, 1 - offender] += 1
+            elif match.forfeiter == NOBODY:
+                self.truncated += 1
 
     def merge(self, other: "Scores") -> None:
-        """Add the results of other blocks of the same line-up."""
-        for name in (
-            "wins",
-            "totals",
-            "deals",
-            "played",
-            "counts",
-            "forfeited",
-            "answers",
-            "truncated",
-            "endings",
-        ):
+        """Add the results of other blocks of the same line-up.
+
+        Args:
+            other: What `head_to_head` gave for another `part` of the same blocks.
+        """
+        for name in vars(self).keys() - {"players", "_first_block"}:
             setattr(self, name, getattr(self, name) + getattr(other, name))
-        self.turn_counts = self.turn_counts.plus(other.turn_counts)
+
+    def endings_by_name(self) -> dict[str, int]:
+        """How many deals ended in each way."""
+        return dict(zip(ENDINGS, self.endings.tolist(), strict=True))
 
     @property
     def pace(self) -> Pace | None:
-        return Pace.of([self.turn_counts])
+        """How quickly the deals went, or None if every match was forfeited."""
+        return pace_of(*self.pace_counts.tolist())
 
     @property
     def matches(self) -> int:
+        """How many matches were played."""
         return int(self.played.sum()) * self.players
 
     @property
@@ -165,6 +175,12 @@ class Scores:
         return matches[self.played]
 
     def of_agent(self, agent: int, name: str) -> AgentScore:
+        """One agent's figures, with their intervals.
+
+        Args:
+            agent: Its place in the line-up.
+            name: The name to give it.
+        """
         wins, matches = self.wins[self.played, agent].astype(float), self.matches_of(agent)
         totals, deals = self.totals[self.played].astype(float), self.deals[self.played]
         leads = (totals[:, agent] * self.players - totals.sum(axis=1)) / (self.players - 1)

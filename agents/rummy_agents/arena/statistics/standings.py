@@ -6,13 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from rummy_agents.arena.play.blocks import COUNTS
-from rummy_agents.arena.play.forfeits import Forfeit
 from rummy_agents.arena.statistics.intervals import win_rate_interval
-from rummy_agents.arena.statistics.pace import Pace
-from rummy_agents.arena.statistics.ratings import Meeting, intervals_of, pair_wins, resample
+from rummy_agents.arena.statistics.ratings import (
+    Meeting,
+    approximate_ratings,
+    intervals_of,
+    pair_wins,
+    resampled_ratings,
+)
 from rummy_agents.arena.statistics.results import Standing, TableResult, TournamentResult
-from rummy_agents.arena.statistics.scores import Scores, Style, count_endings, illegal_rates
-from rummy_agents.arena.statistics.sparse_ratings import rate_sparse
+from rummy_agents.arena.statistics.scores import Scores, Style, illegal_rates
 from rummy_env import Rules
 from rummy_env.compiled import Array
 
@@ -27,42 +30,46 @@ def standings(
     tables: Tables,
     rules: Rules,
     seed: int | str,
-    forfeits: list[Forfeit],
-    budget: int | None = None,
+    budget: int | None,
 ) -> TournamentResult:
     meetings = [Meeting(lineup, scores.wins, scores.unwon_forfeits) for lineup, scores in tables]
     count = len(names)
-    wins = pair_wins(meetings, count)
     if not tables:
         ratings, draws = np.zeros(count), np.zeros((1, count))
     elif budget or count > _MOST_RESAMPLED:
-        ratings, draws = rate_sparse(meetings, wins, anchor)
+        ratings, draws = approximate_ratings(meetings, count, anchor)
     else:
-        ratings, draws = resample(meetings, count, anchor)
+        ratings, draws = resampled_ratings(meetings, count, anchor)
     is_telling = bool(tables) and (bool(budget) or len(meetings[0].wins) >= _FEWEST_BLOCKS)
     agents = _standings(names, tables, ratings, draws, is_telling)
     order = sorted(range(count), key=lambda entrant: -ratings[entrant])
-    wins = wins[np.ix_(order, order)]
     cycles = [] if budget else find_cycles(meetings, count)
+    total = Scores(rules.sides, blocks=0)
+    for _, scores in tables:
+        total.endings += scores.endings
+        total.pace_counts += scores.pace_counts
     return TournamentResult(
-        rules,
-        seed,
-        sum(scores.matches for _, scores in tables),
-        sum(scores.truncated for _, scores in tables),
-        None if anchor is None else names[anchor],
-        [agents[entrant] for entrant in order],
-        [
-            [won / (won + lost) if won + lost else None for won, lost in zip(*pair, strict=True)]
-            for pair in zip(wins.tolist(), wins.T.tolist(), strict=True)
-        ],
-        [[names[entrant] for entrant in cycle] for cycle in cycles],
-        [_table_result(lineup, names, scores) for lineup, scores in tables],
-        forfeits,
-        count_endings(*(scores for _, scores in tables)) if tables else {},
-        budget,
-        illegal_rates(([names[n] for n in lineup], scores) for lineup, scores in tables),
-        pace=Pace.of(scores.turn_counts for _, scores in tables),
+        rules=rules,
+        seed=seed,
+        matches=sum(scores.matches for _, scores in tables),
+        truncated=sum(scores.truncated for _, scores in tables),
+        anchor=None if anchor is None else names[anchor],
+        agents=[agents[entrant] for entrant in order],
+        cross_table=_shares(pair_wins(meetings, count)[np.ix_(order, order)]),
+        cycles=[[names[entrant] for entrant in cycle] for cycle in cycles],
+        tables=[_table_result(lineup, names, scores) for lineup, scores in tables],
+        forfeits=[],
+        endings=total.endings_by_name() if tables else {},
+        budget=budget,
+        illegal_answers=illegal_rates(([names[n] for n in seats], one) for seats, one in tables),
+        pace=total.pace,
     )
+
+
+def _shares(wins: Array) -> list[list[float | None]]:
+    decided = wins + wins.T
+    shares = np.divide(wins, decided, out=np.zeros_like(wins), where=decided > 0)
+    return np.where(decided > 0, shares.astype(object), np.array(None)).tolist()
 
 
 def _standings(

@@ -11,22 +11,59 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import psutil
 
 _POLL_SECONDS = 0.1
 _START_AND_LEAVE = "import subprocess, sys; subprocess.Popen(sys.argv[1:])"
 
-# For `Popen`: Ctrl-C misses the new process, and on POSIX all that it starts stays in its group.
-OWN_GROUP: dict[str, Any]
 if sys.platform == "win32":
-    from rummy_agents.processes import windows_jobs
+    from rummy_agents.sandbox import windows_jobs
 
-    OWN_GROUP = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-else:
-    OWN_GROUP = {"start_new_session": True}
+
+class Watched(NamedTuple):
+    process: Any  # of psutil
+    end: Callable[[], None]  # kills it and all that it has started, and ends the watch
+
+
+@contextlib.contextmanager
+def supervised(command: list[str], **options: Any) -> Iterator[Any]:
+    """Start a process that cannot outlive the `with` block, even if this process is killed.
+
+    Whatever it starts ends with it, and Ctrl-C does not reach it.
+
+    Args:
+        command: The program and its arguments.
+        **options: Other arguments of `subprocess.Popen`.
+
+    Yields:
+        A `psutil.Popen`, which has all the methods of a `subprocess.Popen`.
+    """
+    process, end = start_watched(command, **options)
+    with process:
+        try:
+            yield process
+        finally:
+            end()
+
+
+def start_watched(command: list[str], **options: Any) -> Watched:
+    """It gets a group of its own, so Ctrl-C misses it, and on POSIX its orphans can be traced."""
+    cleanup = contextlib.ExitStack()  # last in, first out
+    if sys.platform == "win32":
+        process, close_job = windows_jobs.start_in_a_job(command, **options)
+        cleanup.callback(process.wait)
+        cleanup.callback(close_job)
+    else:
+        process = psutil.Popen(command, start_new_session=True, **options)
+        watchdog = _start_apart(_command(os.getpid(), process.pid))
+        cleanup.callback(process.wait)
+        cleanup.callback(watchdog.wait)
+        cleanup.callback(watchdog.kill)
+    cleanup.callback(kill_unless_reused, process)
+    return Watched(process, cleanup.close)
 
 
 def follow_parent(parent: int) -> None:
@@ -38,31 +75,14 @@ def follow_parent(parent: int) -> None:
         windows_jobs.follow_parent(parent)
         return
     # Through a go-between, so that it is no descendant of ours, to be killed along with us.
-    subprocess.run(
-        [sys.executable, "-I", "-S", "-c", _START_AND_LEAVE, *_command(parent, os.getpid())],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        check=True,
-        **OWN_GROUP,
-    )
+    go_between = [sys.executable, "-I", "-S", "-c", _START_AND_LEAVE]
+    if status := _start_apart([*go_between, *_command(parent, os.getpid())]).wait():
+        raise subprocess.CalledProcessError(status, go_between)
 
 
-def start_watched(command: list[str], **options: Any) -> tuple[Any, Callable[[], None]]:
-    """`Popen` for a child that runs none of our code, and so cannot call `follow_parent`.
-
-    Also returns a function that ends the watch, to be called once the child has been killed.
-    """
-    if sys.platform == "win32":
-        return windows_jobs.start_watched(command, **options)
-    process = subprocess.Popen(command, **options, **OWN_GROUP)
-    quiet: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
-    watchdog = subprocess.Popen(_command(os.getpid(), process.pid), **quiet, **OWN_GROUP)
-
-    def end_watch() -> None:
-        watchdog.kill()
-        watchdog.wait()
-
-    return process, end_watch
+def _start_apart(command: list[str]) -> subprocess.Popen[bytes]:
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(command, stdin=quiet, stdout=quiet, start_new_session=True)
 
 
 def _command(parent: int, child: int) -> list[str]:

@@ -46,13 +46,14 @@ def follow_parent(parent: int) -> None:
     _winapi.CloseHandle(holder)
 
 
-def start_watched(command: list[str], **options: Any) -> tuple[Any, Callable[[], None]]:
+def start_in_a_job(command: list[str], **options: Any) -> tuple[Any, Callable[[], None]]:
+    """The process, and a function that closes its job."""
     # Suspended, so that it can start nothing before it is in the job.
     flags = subprocess.CREATE_NEW_PROCESS_GROUP | _CREATE_SUSPENDED
-    process = subprocess.Popen(command, creationflags=flags, **options)
+    process = psutil.Popen(command, creationflags=flags, **options)
     try:
         job = _new_job(process.pid)
-        psutil.Process(process.pid).resume()
+        process.resume()
     except BaseException:
         process.kill()
         raise

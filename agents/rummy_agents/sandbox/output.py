@@ -4,20 +4,16 @@ import contextlib
 import os
 import re
 import threading
+from collections import Counter
 from collections.abc import Callable
 
-from rummy_agents.processes.limits import FLOODED, MAX_PRINTED, Lost
 from rummy_env.errors import printable
 
+MAX_PRINTED = 1 << 20  # bytes, in one move
 MAX_SHOWN = 32 << 10  # bytes of each bot's, in each worker
 _KEPT = 2000
 _STEERS_A_TERMINAL = re.compile(rb"\x1b(?!\[[0-9;]*m)")  # colours are harmless
-_shown: dict[str, int] = {}  # by name, so that a restart earns no new allowance
-
-
-def show_again(name: str) -> None:
-    """Give a bot its allowance afresh, for a new command."""
-    _shown.pop(name, None)
+bytes_shown = Counter[str]()  # by name, so that a restart earns no new allowance
 
 
 class Output:
@@ -26,17 +22,12 @@ class Output:
     def __init__(self, name: str, pipe: int, stop: Callable[[], None]) -> None:
         """`stop` ends the process when it floods."""
         self._name, self._stop = name, stop
-        self._printed, self._tail = 0, b""
+        self._printed, self._tail, self.has_flooded = 0, b"", False
         self._reader = threading.Thread(target=self._read, args=(pipe,), daemon=True)
         self._reader.start()
 
     def new_move(self) -> None:
-        if self._printed <= MAX_PRINTED:
-            self._printed = 0
-
-    def refuse_flood(self) -> None:
-        if self._printed > MAX_PRINTED:
-            raise Lost(f"{FLOODED} {MAX_PRINTED >> 20} MB in one move")
+        self._printed = 0
 
     def last_words(self) -> str:
         """Once the process has ended, the last that it printed."""
@@ -44,18 +35,19 @@ class Output:
         return self._tail.decode(errors="replace").strip()
 
     def _read(self, pipe: int) -> None:
-        while self._printed <= MAX_PRINTED and (data := os.read(pipe, 1 << 16)):
+        while not self.has_flooded and (data := os.read(pipe, 1 << 16)):
             self._printed += len(data)
-            self._tail = (self._tail + data[-_KEPT:])[-_KEPT:]
+            self.has_flooded = self._printed > MAX_PRINTED
+            self._tail = (self._tail + data)[-_KEPT:]
             self._show(data)
-        if self._printed > MAX_PRINTED:
+        if self.has_flooded:
             self._stop()
         os.close(pipe)
 
     def _show(self, data: bytes) -> None:
-        if (room := MAX_SHOWN - _shown.get(self._name, 0)) <= 0:
+        if (room := MAX_SHOWN - bytes_shown[self._name]) <= 0:
             return
-        _shown[self._name] = MAX_SHOWN - room + len(data)
+        bytes_shown[self._name] += len(data)
         text = _STEERS_A_TERMINAL.sub(rb"\\x1b", data[:room])
         if len(data) >= room:
             text += f"\nrummy: no more of {printable(self._name)}'s output is shown\n".encode()

@@ -1,7 +1,7 @@
 """Writing a line to a process and reading one back, without ever waiting longer than allowed.
 
-Both raise TimeoutError, and give no bytes once the process has gone. Writing can block too, when
-a program has stopped reading.
+Both classes raise TimeoutError, and give no bytes once the process has gone. Writing can block
+too, when a program has stopped reading. A line that is too long comes back without its end.
 """
 
 import contextlib
@@ -13,7 +13,7 @@ import threading
 import time
 from typing import IO
 
-from rummy_env import MAX_TEXT
+_CHUNK = 1 << 16
 
 
 class PolledLines:
@@ -21,18 +21,19 @@ class PolledLines:
         self._stdin, self._stdout, self._unread = stdin, stdout, b""
         os.set_blocking(stdin.fileno(), False)
 
-    def exchange(self, question: bytes, seconds: float) -> bytes:
+    def exchange(self, question: bytes, seconds: float, longest: int) -> bytes:
         deadline = time.monotonic() + seconds
         while question:
             try:
-                question = question[os.write(self._stdin.fileno(), question) :]
+                written = os.write(self._stdin.fileno(), question)
+                question = question[written:]
             except BlockingIOError:
                 _wait(self._stdin, select.POLLOUT, deadline)
             except OSError:
                 return b""
-        while b"\n" not in self._unread and len(self._unread) < MAX_TEXT:
+        while b"\n" not in self._unread and len(self._unread) < longest:
             _wait(self._stdout, select.POLLIN, deadline)
-            if not (data := os.read(self._stdout.fileno(), MAX_TEXT)):
+            if not (data := os.read(self._stdout.fileno(), min(longest, _CHUNK))):
                 break
             self._unread += data
         line, end, self._unread = self._unread.partition(b"\n")
@@ -47,7 +48,8 @@ class PolledLines:
 
 
 def _wait(stream: IO[bytes], event: int, deadline: float) -> None:
-    (poller := select.poll()).register(stream, event)
+    poller = select.poll()
+    poller.register(stream, event)
     if not poller.poll(max(deadline - time.monotonic(), 0) * 1000):
         raise TimeoutError
 
@@ -56,12 +58,12 @@ class RelayedLines:
     """Slower by two changes of thread, but Windows cannot poll a pipe."""
 
     def __init__(self, stdin: IO[bytes], stdout: IO[bytes]) -> None:
-        self._questions = queue.SimpleQueue[bytes | None]()
+        self._questions = queue.SimpleQueue[tuple[bytes, int] | None]()
         self._answers = queue.SimpleQueue[bytes]()
         threading.Thread(target=self._relay, args=(stdin, stdout), daemon=True).start()
 
-    def exchange(self, question: bytes, seconds: float) -> bytes:
-        self._questions.put(question)
+    def exchange(self, question: bytes, seconds: float, longest: int) -> bytes:
+        self._questions.put((question, longest))
         try:
             return self._answers.get(timeout=seconds)
         except queue.Empty:
@@ -74,12 +76,12 @@ class RelayedLines:
 
     def _relay(self, stdin: IO[bytes], stdout: IO[bytes]) -> None:
         with contextlib.suppress(OSError), stdin, stdout:
-            for question in iter(self._questions.get, None):
+            for question, longest in iter(self._questions.get, None):
                 stdin.write(question)
                 stdin.flush()
-                self._answers.put(stdout.readline(MAX_TEXT))
+                self._answers.put(stdout.readline(longest))
             stdin.close()
-            while stdout.readline(MAX_TEXT):  # or a parting word would crash the program
+            while stdout.readline(_CHUNK):  # or a parting word would crash the program
                 pass
         self._answers.put(b"")
 

@@ -20,7 +20,7 @@ _KINDS: dict[str, Callable[[View], bool]] = {
 }
 
 
-def awkward_positions(rules: Rules) -> Iterator[tuple[str, list[Game]]]:
+def edge_cases(rules: Rules) -> Iterator[tuple[str, list[Game]]]:
     """Each kind of position with a few games that stand in one.
 
     Rules without calls are given Rummy calls for the kinds that need them.

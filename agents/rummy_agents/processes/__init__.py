@@ -1,1 +1,0 @@
-"""Bots in processes of their own: their limits, their output, and making sure that they end."""

@@ -1,0 +1,58 @@
+"""Agents as the arena asks them: one that fails gives a `Fault` in place of its move."""
+
+import time
+from collections import defaultdict
+
+import numpy as np
+
+from rummy_agents.text.agent import Exchange, transcribed
+from rummy_env import Move, Rules, View, Views, refusal
+from rummy_env.agent import Adapter, Agent, Fault
+from rummy_env.compiled import Array
+from rummy_env.sim import MatchId
+
+
+class Player(Agent):
+    def __init__(self) -> None:
+        self.transcripts = defaultdict[MatchId, list[Exchange]](list)  # a text agent's calls
+
+    def try_to_ask(self, views: Views, keys: Array) -> tuple[Array, dict[int, str]]:
+        """The actions, which may be illegal, and the fault in each view that got none."""
+        raise NotImplementedError
+
+    def try_to_choose(self, view: View, key: int = 0) -> Move | str:
+        """A legal move, or else the fault."""
+        (action,), faults = self.try_to_ask(Views.of([view]), np.array([key], np.uint64))
+        return faults.get(0) or fault_of(view, action) or Move(action)
+
+    def clock(self) -> float:
+        """In seconds. It stands still for waits that are not the agent's thinking."""
+        return time.perf_counter()
+
+    def close(self) -> None:
+        """End its process, if it has one."""
+
+
+def fault_of(view: View, action: int) -> Fault | None:
+    if int(action) in view.legal_moves():
+        return None
+    return Fault(f"illegal move: {refusal(view, action)}")
+
+
+class LocalPlayer(Player):
+    """An agent that runs in this process, with no limits."""
+
+    def __init__(self, agent: Adapter) -> None:
+        super().__init__()
+        self.agent, self.concurrency = agent, agent.concurrency
+
+    def check_rules(self, rules: Rules) -> None:
+        self.agent.check_rules(rules)
+
+    def try_to_ask(self, views: Views, keys: Array) -> tuple[Array, dict[int, str]]:
+        with transcribed(self.agent.bot) as transcript:
+            try:
+                return self.agent.try_to_ask(views, keys)
+            finally:
+                for match, exchange in transcript:
+                    self.transcripts[match].append(exchange)

@@ -1,0 +1,25 @@
+"""`results.json`, a tournament's published table."""
+
+import contextlib
+import json
+from pathlib import Path
+from typing import Any
+
+from rummy_env.formats.rules import stored_rules
+
+FILE = "results.json"
+FORMAT, VERSION = "rummy500-standings", 1
+
+
+def published_tournament(folder: Path) -> tuple[list[str], dict[str, Any]] | None:
+    """The agents' names and the settings that a folder's table shows, if it can be read.
+
+    Args:
+        folder: A tournament's folder.
+    """
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+        table = json.loads((folder / FILE).read_bytes())
+        rules, matches = stored_rules(table["rules"]), table["tables"][0]["matches"]
+        names = [agent["name"] for agent in table["agents"]]
+        return names, {"rules": rules, "seed": table["seed"], "matches": matches}
+    return None
