@@ -20,6 +20,7 @@ nav:
       - Write an agent: agents.md
       - Compile a bot: compiled.md
       - Train an agent: training.md
+      - Customise training: custom-training.md
       - Compare agents: arena.md
       - Run a contest: contests.md
       - Get advice and reviews: review.md

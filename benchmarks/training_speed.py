@@ -15,8 +15,8 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 from rummy_env import NUM_ACTIONS
 from rummy_train import TrainConfig, train
+from rummy_train.algorithms.ppo import sb3_arguments
 from rummy_train.config import EvaluationSettings, PpoSettings
-from rummy_train.learn.ppo import DEFAULTS
 from rummy_train.networks.architectures import build_network
 
 ROUNDS, STEPS = 3, 8 * 8192
@@ -59,7 +59,7 @@ def stock_rate() -> float:
         [lambda: gymnasium.make("rummy_env:Rummy500-v1", dtype="int8", **settings)]
         * CONFIG.env.games
     )
-    model = MaskablePPO(StockPolicy, envs, device="cpu", seed=0, **DEFAULTS)
+    model = MaskablePPO(StockPolicy, envs, device="cpu", seed=0, **sb3_arguments(CONFIG.ppo))
     model.learn(0)  # resets the games, which our figure leaves out too
     began = time.perf_counter()
     model.learn(STEPS, reset_num_timesteps=False)

@@ -4,7 +4,6 @@ import csv
 import errno
 import os
 import shutil
-from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,14 +14,15 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from paths import DATA
 from rummy_env import InputError
-from rummy_train import train
-from rummy_train.run.failures import WriteFailure
+from rummy_train import TrainConfig, train
+from rummy_train.failures import WriteFailure
 from rummy_train.run.logs import Logs
-from rummy_train.run.progress import ProgressFile
-from rummy_train.run.trainer import Trainer
+from rummy_train.run.loop import Trainer
+from rummy_train.run.progress import PPO_COLUMNS, ProgressFile
+from rummy_train.run.state import RunState
 
 RESUME = "then run: rummy train --resume --out run"
-FIGURES = defaultdict(lambda: -0.5)
+FIGURES = dict.fromkeys(PPO_COLUMNS, -0.5)
 
 
 @pytest.fixture
@@ -34,6 +34,18 @@ def run(tmp_path, monkeypatch):
 
 def resume(steps):
     return train(out="run", resume=True, quiet=True, steps=steps)
+
+
+def logs_in(folder, steps):
+    """The logs of a run at these `steps`, and a function that logs an update."""
+    state = RunState(TrainConfig(), steps=steps)
+    logs = Logs(folder, state, PPO_COLUMNS)
+
+    def update(steps):
+        state.steps = steps
+        logs.update(FIGURES)
+
+    return logs, update
 
 
 def logged_steps(folder):
@@ -88,17 +100,17 @@ def test_a_run_that_could_not_begin_can_be_started_again(run):
 
 
 def test_a_full_disk_names_tensorboard_s_file(tmp_path):
-    logs = Logs(tmp_path, 0)
+    _, update = logs_in(tmp_path, 0)
     with pytest.raises(WriteFailure, match=r"tfevents\S+: File too large"), files_limited_to(150):
-        logs.update(1, 0, 0, FIGURES)
+        update(1)
 
 
 def test_a_torn_row_is_written_again(run):
-    progress = ProgressFile(run / "progress.csv", 1024, [])
+    progress = ProgressFile(run, PPO_COLUMNS, 1024, [])
     progress.write()
     progress.add(1152, [0.123] * 9)
     room = (run / "progress.csv").stat().st_size + len("1152" + ",0.123" * 9) - 1
-    with pytest.raises(WriteFailure, match=r"progress\.csv: File too"), files_limited_to(room):
+    with pytest.raises(OSError, match="File too large"), files_limited_to(room):
         progress.write()
     progress.write()
     assert logged_steps(run) == list(range(128, 1153, 128))
@@ -106,11 +118,11 @@ def test_a_torn_row_is_written_again(run):
 
 
 def test_rows_wait_while_the_file_is_held_open(tmp_path):
-    logs = Logs(tmp_path, 0)
-    logs.update(1, 0, 0, FIGURES)
+    logs, update = logs_in(tmp_path, 0)
+    update(1)
     with held_open(".csv"), pytest.warns(UserWarning, match=r"progress\.csv: Perm") as warned:
-        logs.update(2, 0, 0, FIGURES)
-        logs.update(3, 0, 0, FIGURES)
+        update(2)
+        update(3)
     logs.finish()
     assert len(warned) == 1 and logged_steps(tmp_path) == [1, 2, 3]
 
@@ -130,7 +142,8 @@ def test_files_held_open_to_the_end_are_written_on_resuming(run):
 def test_a_log_that_another_program_rewrote_is_left_alone(run, saved):
     (run / "progress.csv").write_bytes(saved)
     with pytest.warns(UserWarning, match=r"progress\.csv: another program rewrote it"):
-        Logs(run, 1024).update(1152, 0, 0, FIGURES)
+        _, update = logs_in(run, 1024)
+        update(1152)
     assert (run / "progress.csv").read_bytes() == saved
 
 

@@ -102,9 +102,9 @@ def test_only_a_user_s_own_callbacks_count_however_they_are_nested():
     assert counted(mine) != counted(ConvertCallback(lambda *_: False))
 
 
-def test_another_process_and_other_line_numbers_make_no_difference():
-    found = set()
-    for seed in (1, 2):
-        command = [sys.executable, "-c", "\n" * seed + SCRIPT]
-        found.add(subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": str(seed)}))
-    assert len(found) == 1
+def test_another_process_and_other_line_numbers_make_no_difference(capsys):
+    exec(SCRIPT, {"__name__": "__main__"})
+    command = [sys.executable, "-c", "\n" + SCRIPT]
+    other_order = {"PYTHONHASHSEED": "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"}
+    found = subprocess.check_output(command, env=os.environ | other_order, text=True)
+    assert found == capsys.readouterr().out

@@ -12,12 +12,12 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from rummy_env import InputError
 from rummy_train import SelfPlayGames, SelfPlayPPO, TrainConfig, train
-from rummy_train.learn import machine, replicas
-from rummy_train.learn.machine import check_a_gpu_each, pick_device, repeatable, shared_device
+from rummy_train.failures import explained_failures
+from rummy_train.interop.private_ray import private_ray_environment
+from rummy_train.learn import replicas
 from rummy_train.networks.architectures import build_network
-from rummy_train.private_ray import private_ray_environment
-from rummy_train.run import memory, processes, sitting
-from rummy_train.run.failures import explained_failures
+from rummy_train.run import launch, machine, memory, processes
+from rummy_train.run.machine import check_a_gpu_each, pick_device, repeatable, shared_device
 
 GB = 1 << 30
 
@@ -47,7 +47,7 @@ def test_the_advice_for_mps_covers_any_missing_operation(monkeypatch, lacking):
 
 
 def test_a_run_on_mps_turns_the_fallback_on_itself(tiny, monkeypatch):
-    monkeypatch.setattr(sitting, "lead", lambda *_: os.environ.get("PYTORCH_ENABLE_MPS_FALLBACK"))
+    monkeypatch.setattr(launch, "lead", lambda *_: os.environ.get("PYTORCH_ENABLE_MPS_FALLBACK"))
     with mock.patch.dict(os.environ):
         os.environ.pop("PYTORCH_ENABLE_MPS_FALLBACK", None)
         assert [train(tiny, device=device) for device in ("cpu", "mps")] == [None, "1"]
@@ -85,7 +85,7 @@ def test_each_process_needs_a_gpu_of_its_own(monkeypatch, name, most):
 
 
 def test_too_many_processes_are_refused_before_anything_is_written(refused, tiny, monkeypatch):
-    monkeypatch.setattr(sitting, "pick_device", lambda config: torch.device("cuda"))
+    monkeypatch.setattr(machine, "pick_device", lambda config: torch.device("cuda"))
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     assert "2 processes need a GPU each" in refused("train", tiny, "--out", "run", "--processes", 2)
     assert not Path("run").exists()
@@ -111,7 +111,7 @@ def test_a_failed_exchange_is_reported_as_what_it_is(monkeypatch, raised, said):
     monkeypatch.setattr(replicas, "count", lambda: 2)
     monkeypatch.setattr(replicas.dist, "all_reduce", mock.Mock(side_effect=RuntimeError(raised)))
     with pytest.raises(InputError, match=said), explained_failures(Path("run"), TrainConfig()):
-        replicas.average_gradients(torch.nn.Linear(1, 1))
+        replicas.average_gradients(list(torch.nn.Linear(1, 1).parameters()))
 
 
 @pytest.mark.parametrize(

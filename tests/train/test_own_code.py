@@ -168,7 +168,7 @@ def test_the_transformer_example(tiny):
     small = {
         "env": {"games": 16},
         "ppo": {"rollout_steps": 8, "minibatch": 64},
-        "rules": {"target": 50},
+        "rules": {"target": 50, "max_turns": 20, "max_deals": 2},
     }
     judging = {"baselines": ["random"], "snapshots": 1, "matches": 2, "final_matches": 2}
     config = EXAMPLES / "history_transformer.toml"
@@ -178,5 +178,6 @@ def test_the_transformer_example(tiny):
 
 def test_the_single_file_example(tiny, monkeypatch):
     monkeypatch.setattr(sys, "argv", ["", "--minutes", "1e-9", "--games", "8"])
-    runpy.run_path(str(EXAMPLES / "self_play_ppo.py"), run_name="__main__")
-    assert not match(["self_play.onnx", "random"], matches=2).forfeits
+    with pytest.raises(SystemExit, match="0"):
+        runpy.run_path(str(EXAMPLES / "self_play_ppo.py"), run_name="__main__")
+    assert not match(["self_play.onnx", "greedy"], matches=2).forfeits

@@ -4,30 +4,35 @@ import os
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
-import psutil
 import pytest
 import torch
 
 from paths import ROOT
 from rummy_train import train
-from tiny_run import TINY
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and a namespace")
 
 PATIENCE = 240  # seconds; only a failure waits for it
+FATAL = """
+import os, signal
+
+def reward(before, actions, after):
+    if os.environ.get("RANK") == "1" and os.path.exists("run/checkpoints/state.pt"):
+        signal.raise_signal(signal.SIGKILL)
+    return 0.0 * actions
+"""
 NODE = """
 import os, torch
 from pathlib import Path
 import rummy_train
 from rummy_train.learn import replicas
 
-def keep(policy, follow_leader=replicas.follow_leader):
-    # This process's own state, before it takes the leader's.
-    torch.save([policy.state_dict(), policy.optimizer.state_dict()["state"]], "../replica.pt")
-    follow_leader(policy)
+def keep(*parts, follow_leader=replicas.follow_leader):
+    # This process's own network and optimiser, before it takes the leader's.
+    torch.save([part.state_dict() for part in parts], "../replica.pt")
+    follow_leader(*parts)
 
 replicas.follow_leader = keep
 os.makedirs(folder := f"node-{os.environ['RANK']}/disk"), os.chdir(folder)  # they share no files
@@ -38,16 +43,11 @@ Path("../threads.txt").write_text("".join(threads))
 """
 
 
-def test_a_killed_process_stops_the_run_and_it_resumes_with_another_number(tiny):
-    tiny.write_text(TINY.replace("1024", "200_000").replace("shots = 4", "shots = 100"))
-    command = [sys.executable, "-m", "rummy_app", "train", tiny, "--out", "run", "--processes", "2"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as leader:
-        while leader.poll() is None and not Path("run/checkpoints/state.pt").exists():
-            time.sleep(0.05)
-        (follower,) = psutil.Process(leader.pid).children()
-        follower.kill()
-        error = leader.communicate(timeout=PATIENCE)[1]
-    assert leader.returncode == 2 and "Traceback" not in error
+def test_a_killed_process_stops_the_run_and_it_resumes_with_another_number(rummy, tiny):
+    Path("fatal.py").write_text(FATAL)
+    flags = "--processes=2", "--set=env.shaping=fatal.py:reward"
+    status, _, error = rummy("train", tiny, "--out", "run", *flags)
+    assert status == 2 and "Traceback" not in error
     assert "another process of this run has ended" in error and "--resume --out run" in error
     steps = torch.load("run/checkpoints/state.pt")["steps"]
     assert steps % 256 == 0  # each brings 128 decisions to an update
@@ -85,8 +85,9 @@ def test_two_launchers_as_two_nodes_keep_their_replicas_identical(tiny):
     assert (done.returncode, done.stdout) == (0, ""), done.stderr
     assert Path("node-0/disk/run/best.onnx").exists() and not os.listdir("node-1/disk")  # noqa: PTH208
     first, second = (torch.load(f"node-{rank}/replica.pt") for rank in range(2))
-    assert first[1], "the optimiser has no state"
-    torch.testing.assert_close(first, second, rtol=0, atol=0)
+    assert first[1]["state"], "the optimiser has no state"
+    torch.testing.assert_close(first[0], second[0], rtol=0, atol=0)
+    torch.testing.assert_close(first[1]["state"], second[1]["state"], rtol=0, atol=0)
     for rank in range(2):
         assert Path(f"node-{rank}/steps.txt").read_text() == "512"
         # A thread of gloo's that is left can abort Python as it exits.

@@ -16,7 +16,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 import rummy_agents
 from playing import played
 from rummy_env import InputError, Rules, Views
-from rummy_train import RummyVecEnv, SelfPlayGames, SelfPlayPPO, TrainConfig, train
+from rummy_train import RummyVecEnv, SelfPlayGames, SelfPlayPPO, TrainConfig, convert, train
 from rummy_train.networks import CardNetwork
 
 HELPER = "def squash(x):\n    return x.tanh()\n"
@@ -34,12 +34,10 @@ class Net(torch.nn.Module):
         return out[:, 1:], out[:, :1]
 """
 REOPEN = """
-from rummy_app.cli import main
 from rummy_train import SelfPlayPPO
 
 for name in ("named", "object"):
     SelfPlayPPO.load(f"{name}.zip").save(f"{name}-again.zip")
-    assert main(["convert", f"{name}-again.zip", "--allow-pickle"]) == 0
 """
 SMALL = {"n_steps": 8, "batch_size": 32, "n_epochs": 1, "seed": 0}
 
@@ -71,7 +69,7 @@ def test_a_callback_s_zip_opens_without_the_network_s_files(tiny, monkeypatch):
     rules = TrainConfig.load(tiny).rules
     views = some_views(rules)
     for name in networks:
-        agent = rummy_agents.load(f"{name}-again.onnx")
+        agent = rummy_agents.load(convert(f"{name}-again.zip"))
         expected = best_moves(MaskablePPO.load(f"{name}.zip"), views.observations(), views)
         assert agent.card.rules == (rules,) and np.array_equal(agent.act(views), expected)
 

@@ -4,9 +4,9 @@ python train/examples/self_play_ppo.py --minutes 5 --out self_play.onnx
 rummy match self_play.onnx greedy
 """
 
-import argparse
 import time
 
+import cyclopts
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -59,36 +59,22 @@ def learn(network: nn.Module, optimizer: torch.optim.Optimizer, moves: list[Tens
         optimizer.step()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=5)
-    parser.add_argument("--games", type=int, default=256)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", default="self_play.onnx")
-    arguments = parser.parse_args()
-
-    torch.manual_seed(arguments.seed)
+def main(minutes: float = 5, games: int = 256, seed: int = 0, out: str = "self_play.onnx") -> None:
+    torch.manual_seed(seed)
     network = CardNetwork()
     optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE, eps=1e-5)
-    batch = Batch(
-        "classic",
-        arguments.games,
-        arguments.seed,
-        episode="deal",
-        reward="dense",
-        observation="meld_aware",
-    )
+    batch = Batch("classic", games, seed, episode="deal", reward="dense", observation="meld_aware")
     batch.reset()
     began, progress, decisions = time.perf_counter(), 0.0, 0
     while progress < 1:
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - progress)
         learn(network, optimizer, play(network, batch))
         decisions += STEPS * batch.size
-        progress = (time.perf_counter() - began) / (60 * arguments.minutes)
+        progress = (time.perf_counter() - began) / (60 * minutes)
         print(f"\r{min(progress, 1):.0%}: {decisions:,} decisions", end="", flush=True)
-    export_agent(network, arguments.out, "classic", "meld_aware")
-    print(f"\nWrote {arguments.out}")
+    export_agent(network, out, "classic", "meld_aware")
+    print(f"\nWrote {out}")
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.run(main)

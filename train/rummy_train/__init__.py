@@ -1,40 +1,50 @@
-"""Training agents with Stable-Baselines3. Needs the `train` extra."""
+"""Training agents by self-play. Needs the `train` extra."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
 from rummy_train.config import TrainConfig
-from rummy_train.learn.advantages import seat_advantages
-from rummy_train.learn.games import SelfPlayGames
+from rummy_train.learn.games import DecisionPoints, SelfPlayGames
+from rummy_train.learn.learner import Learner
+from rummy_train.learn.rollout import seat_advantages
 from rummy_train.run.comparison import Comparison, compare
-from rummy_train.run.exploitability import Exploitability, exploitability
-from rummy_train.run.exploiter import exploit
+from rummy_train.run.exploiting import Exploitability, exploit, exploitability
+from rummy_train.run.processes import is_follower
 from rummy_train.run.result import RunResult
 from rummy_train.run.runs import train
 
 if TYPE_CHECKING:
-    from rummy_train.learn.ppo import SelfPlayPPO
-    from rummy_train.learn.vec_env import RummyVecEnv
+    from rummy_train.algorithms.ppo import SelfPlayPPO
+    from rummy_train.interop.convert import convert
+    from rummy_train.interop.vec_env import RummyVecEnv
+    from rummy_train.learn.updates import optimize
     from rummy_train.networks.export import export_agent
 
 __all__ = [
     "Comparison",
+    "DecisionPoints",
     "Exploitability",
+    "Learner",
     "RummyVecEnv",
     "RunResult",
     "SelfPlayGames",
     "SelfPlayPPO",
     "TrainConfig",
     "compare",
+    "convert",
     "exploit",
     "exploitability",
     "export_agent",
+    "is_follower",
+    "optimize",
     "seat_advantages",
     "train",
 ]
 _NEED_TORCH = {
-    "SelfPlayPPO": "learn.ppo",
-    "RummyVecEnv": "learn.vec_env",
+    "SelfPlayPPO": "algorithms.ppo",
+    "convert": "interop.convert",
+    "RummyVecEnv": "interop.vec_env",
+    "optimize": "learn.updates",
     "export_agent": "networks.export",
 }
 

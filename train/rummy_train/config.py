@@ -1,208 +1,283 @@
-"""A training run's settings. configs/train/default.toml shows and explains every one."""
+"""A training run's settings. configs/train/default.toml shows every one at its default."""
 
-import dataclasses
 import functools
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, PlainSerializer, PlainValidator, field_validator, model_validator
 
 from rummy_agents.networks import ModelCard, Payoff
-from rummy_env import EPISODES, OBSERVATIONS, REWARDS, InputError, Rules
+from rummy_env import InputError, Rules, RulesLike
+from rummy_env.agent import has_a_method
 from rummy_env.errors import quoted
-from rummy_env.inputs import (
-    PathLike,
-    check_settings,
-    choice,
-    error_context,
-    find_config,
-    integer,
-    known_keys,
-    read_toml,
-    real,
-    setting,
-    settings_from,
-)
-from rummy_train.own_code import beside, names_code, stored_name
+from rummy_env.inputs import PathLike, error_context, find_config, known_keys, read_toml, real
+from rummy_env.settings import Settings
+from rummy_env.sim import Task
+from rummy_train.own_code import OwnCode, beside, is_code, stored_name
 from rummy_train.rule_ranges import checked_ranges, draw_rules
 
-SELF, POOL = "self", "pool"
-CARD_NETWORKS = ("cards", "neighbours", "tempo")  # which read tables of any size
+__all__ = ["EnvSettings", "EvaluationSettings", "NetworkSettings", "PpoSettings"]
+
+SELF, POOL = "self", "pool"  # as opponents: the learner, and its past snapshots
+PPO = OwnCode("ppo", {})  # the built-in learner
 MAX_AGENTS = 32
 MAX_MORE_RULES = 15
 MAX_ROLLOUT = 1 << 18
 MPS_FALLBACK = "PYTORCH_ENABLE_MPS_FALLBACK"  # lets the CPU do what Apple's GPUs cannot
-_LEAGUE = {SELF: 6.0, "greedy": 0.5, "expert": 3.5}
 
 
-def _section(name: str, value: Any, kind: type) -> Any:
-    with error_context(name):
-        return value if isinstance(value, kind) else settings_from(kind, value)
-
-
-def _rules(name: str, value: Any) -> Rules:
-    with error_context(name):
-        return Rules.load(value)
-
-
-def _more_rules(name: str, value: Any) -> tuple[Rules, ...]:
-    if not isinstance(value, list | tuple) or len(value) > MAX_MORE_RULES:
-        raise InputError(f"{name} must be a list of up to {MAX_MORE_RULES} rules: {quoted(value)}")
-    return tuple(_rules(name, one) for one in value)
-
-
-def _text(name: str, value: Any) -> str:
-    if not isinstance(value, str):
-        raise InputError(f"{name} must be text in quotes, not {quoted(value)}")
-    return value.strip()
-
-
-def _agent(name: str, value: Any) -> Any:
+def _agent(value: Any) -> Any:
     """A name, a function or an object."""
-    if callable(value) or hasattr(value, "act") or hasattr(value, "choose"):
+    if callable(value) or has_a_method(value):
         return value
-    return _text(name, os.fspath(value) if isinstance(value, os.PathLike) else value)
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f"an agent's name must be text in quotes, not {quoted(value)}")
+    return os.fspath(value).strip()
 
 
-def _function(name: str, value: Any) -> Any:
-    if not (callable(value) or value == "" or names_code(value)):
-        raise InputError(f'{name} must name a function, as in "mine.py:bonus", not {quoted(value)}')
-    return value
-
-
-def _network(name: str, value: Any) -> "NetworkSettings | OwnNetwork":
-    if isinstance(value, OwnNetwork):
-        return value
-    others = dict(value) if isinstance(value, Mapping) else {"kind": value}
-    kind = next((others.pop(key) for key in list(others) if str(key).lower() == "kind"), None)
-    if callable(kind) or names_code(kind):
-        return OwnNetwork(kind, others)
-    return _section(name, value, NetworkSettings)
-
-
-def _names(name: str, value: Any) -> tuple[str, ...]:
-    if not isinstance(value, list | tuple) or not 1 <= len(value) <= MAX_AGENTS:
-        raise InputError(f"{name} must be a list of 1 to {MAX_AGENTS} agents, not {quoted(value)}")
-    return tuple(dict.fromkeys(_text(name, one) for one in value))
-
-
-def opponent_shares(name: str, value: Any) -> dict[Any, float]:
+def opponent_shares(value: Any) -> dict[Any, float]:
+    """The opponents that have a share above 0. A list gives each the same share."""
     if isinstance(value, list | tuple):
         value = dict.fromkeys(value, 1)
     if not isinstance(value, Mapping) or not 1 <= len(value) <= MAX_AGENTS:
         raise InputError(
-            f"{name} must be a table of 1 to {MAX_AGENTS} agents and their shares, such as "
+            f"opponents must be a table of 1 to {MAX_AGENTS} agents and their shares, such as "
             f"{{ greedy = 1 }}, not {quoted(value)}"
         )
     shares = {}
-    for agent, share in value.items():
-        agent = _agent(name, agent)
-        agent = agent.lower() if isinstance(agent, str) and agent.lower() in (SELF, POOL) else agent
-        shares[agent] = real(f"{name}: the share of {quoted(agent)}", share, 0, 1e6)
-    if not any(shares.values()):
-        raise InputError(f"{name}: give at least one a share above 0")
-    return {agent: share for agent, share in shares.items() if share}
+    for agent, share in zip(map(_agent, value), value.values(), strict=True):
+        if isinstance(agent, str) and agent.lower() in (SELF, POOL):
+            agent = agent.lower()
+        if real(f"opponents: the share of {quoted(agent)}", share, 0, 1e6):
+            shares[agent] = float(share)
+    if not shares:
+        raise InputError("opponents: give at least one a share above 0")
+    return shares
 
 
-@dataclass(frozen=True)
-class Settings:
-    def __post_init__(self) -> None:
-        check_settings(self)
+def _stored_shares(shares: dict[Any, float]) -> dict[str, float]:
+    stored: dict[str, float] = {}
+    for agent, share in shares.items():
+        name = _stored_agent(agent)
+        if name in stored:  # two objects of one class
+            name = f"{name[:-1]} {len(stored) + 1}>"
+        stored[name] = share
+    return stored
 
 
-@dataclass(frozen=True)
+def _stored_agent(agent: Any) -> str:
+    return agent if isinstance(agent, str) else stored_name(agent)
+
+
+def _function(value: Any) -> Any:
+    if value != "" and not is_code(value):
+        raise InputError(f'it must name a function, as in "mine.py:bonus", not {quoted(value)}')
+    return value
+
+
+def _network(value: Any) -> "NetworkSettings | OwnCode":
+    if isinstance(value, NetworkSettings):
+        return value
+    own = OwnCode.of(value)
+    if is_code(own.kind):
+        return own
+    if not isinstance(value, Mapping):
+        raise InputError(f"expected a table of settings, not {quoted(value)}")
+    return NetworkSettings(**value)
+
+
+def _learner(value: Any) -> OwnCode:
+    learner = OwnCode.of(value)
+    if learner != PPO and not is_code(learner.kind):
+        raise InputError(
+            'kind must name a class, as in "mine.py:Learner", or be "ppo", whose settings go under '
+            f"[ppo]; not {quoted(value)}"
+        )
+    return learner
+
+
+def _stored_section(section: Any) -> dict[str, Any]:
+    return dict(section) | {"kind": stored_name(section.kind)}
+
+
+_Agent = Annotated[Any, PlainValidator(_agent), PlainSerializer(_stored_agent)]
+_Function = Annotated[Any, PlainValidator(_function), PlainSerializer(stored_name)]
+_Rules = Annotated[
+    Rules, PlainValidator(lambda rules: Rules.load(rules)), PlainSerializer(Rules.to_dict)
+]
+_Shares = Annotated[
+    dict[Any, float], PlainValidator(opponent_shares), PlainSerializer(_stored_shares)
+]
+_Network = Annotated[Any, PlainValidator(_network), PlainSerializer(_stored_section)]
+_Learner = Annotated[Any, PlainValidator(_learner), PlainSerializer(_stored_section)]
+
+
 class EnvSettings(Settings):
-    games: int = setting(1024, integer, low=1, high=65_536)
-    episode: str = setting("match", choice, choices=EPISODES)
-    reward: str = setting("dense", choice, choices=REWARDS)
-    observation: str = setting("meld_aware", choice, choices=OBSERVATIONS)
-    win_weight: float = setting(1.0, real, low=0, high=100)
-    shaping: Any = setting("", _function)
+    """The `[env]` section: the games that the learner trains in.
+
+    Attributes:
+        games: How many are played side by side, in each process.
+        episode: Whether a whole match is played, or a single deal.
+        reward: The reward, as for `rummy_env.sim.Task`.
+        observation: The observation, as for `rummy_env.sim.Task`.
+        win_weight: The weight of an extra reward for changes in the chance of winning the match.
+            Above 0, whole matches are played, but each deal is an episode.
+        shaping: A function that adds a reward of your own, or its name, as in `"mine.py:bonus"`.
+    """
+
+    games: int = Field(default=1024, ge=1, le=65_536)
+    episode: Literal["match", "deal"] = "match"
+    reward: Literal["win", "points", "dense"] = "dense"
+    observation: Literal["standard", "meld_aware", "history"] = "meld_aware"
+    win_weight: float = Field(default=1.0, ge=0, le=100)
+    shaping: _Function = ""
+
+    def task(self, rules: RulesLike) -> Task:
+        """The task that these settings describe.
+
+        Args:
+            rules: The rules of its games.
+        """
+        return Task(rules, self.episode, self.reward, self.observation)
 
 
-@dataclass(frozen=True)
 class NetworkSettings(Settings):
-    kind: str = setting("tempo", choice, choices=(*CARD_NETWORKS, "mlp"))
-    width: int = setting(32, integer, low=4, high=1024)
-    layers: int = setting(2, integer, low=1, high=8)
+    """The `[network]` section, for a built-in network.
+
+    Attributes:
+        kind: The architecture. All but `mlp` read each card with the same layers.
+        width: The units in each layer.
+        layers: The number of hidden layers.
+    """
+
+    kind: Literal["cards", "neighbours", "tempo", "mlp"] = "tempo"
+    width: int = Field(default=32, ge=4, le=1024)
+    layers: int = Field(default=2, ge=1, le=8)
 
 
-@dataclass(frozen=True)
-class OwnNetwork:
-    """A user's `torch.nn.Module`: its name, its class, or the module itself."""
-
-    kind: Any
-    arguments: dict[str, Any]
-
-
-@dataclass(frozen=True)
 class PpoSettings(Settings):
-    rollout_steps: int = setting(16, integer, low=1, high=4096)
-    minibatch: int = setting(1024, integer, low=2, high=MAX_ROLLOUT)
-    epochs: int = setting(1, integer, low=1, high=100)
-    optimizer: str = setting("soap", choice, choices=("soap", "adam"))
-    learning_rate: float = setting(8e-3, real, low=1e-8, high=1)
-    gamma: float = setting(1.0, real, low=0, high=1)
-    gae_lambda: float = setting(0.9, real, low=0, high=1)
-    clip_range: float = setting(0.2, real, low=0.001, high=10)
-    entropy: float = setting(0.05, real, low=0, high=10)
-    look_ahead: float = setting(0.0, real, low=0, high=1)
+    """The `[ppo]` section. Its defaults are also those of `SelfPlayPPO`.
+
+    Attributes:
+        rollout_steps: The decisions collected for each game between two updates.
+        minibatch: The decisions in each gradient step, in each process.
+        epochs: The passes over each rollout.
+        optimizer: SOAP or Adam.
+        learning_rate: The rate at the start. In a run, it falls in a straight line.
+        gamma: The discount for each of a seat's own moves.
+        gae_lambda: The lambda of generalised advantage estimation.
+        clip_range: How far an update may move the ratio of probabilities from 1.
+        entropy: The weight of the entropy bonus.
+        look_ahead: The share of the policy's gradient that comes from playing several moves a
+            round ahead in copies of the game, and comparing the results.
+    """
+
+    rollout_steps: int = Field(default=16, ge=1, le=4096)
+    minibatch: int = Field(default=1024, ge=2, le=MAX_ROLLOUT)
+    epochs: int = Field(default=1, ge=1, le=100)
+    optimizer: Literal["soap", "adam"] = "soap"
+    learning_rate: float = Field(default=8e-3, ge=1e-8, le=1)
+    gamma: float = Field(default=1.0, ge=0, le=1)
+    gae_lambda: float = Field(default=0.9, ge=0, le=1)
+    clip_range: float = Field(default=0.2, ge=0.001, le=10)
+    entropy: float = Field(default=0.05, ge=0, le=10)
+    look_ahead: float = Field(default=0.0, ge=0, le=1)
 
 
-@dataclass(frozen=True)
 class EvaluationSettings(Settings):
-    baselines: tuple[str, ...] = setting(("random", "greedy", "expert"), _names)
-    snapshots: int = setting(4, integer, low=1, high=100)
-    pool_size: int = setting(8, integer, low=2, high=64)
-    matches: int = setting(100, integer, low=2, high=100_000)
-    final_matches: int = setting(1000, integer, low=2, high=100_000)
+    """The `[evaluation]` section: how snapshots of the network are judged.
+
+    Attributes:
+        baselines: The names of the agents that each snapshot plays.
+        snapshots: How many are made, spread evenly over the run.
+        pool_size: The most snapshots that are kept.
+        matches: For each snapshot against each rival.
+        final_matches: For the last snapshot against the best, and for the run's result.
+    """
+
+    baselines: tuple[str, ...] = ("random", "greedy", "expert")
+    snapshots: int = Field(default=4, ge=1, le=100)
+    pool_size: int = Field(default=8, ge=2, le=64)
+    matches: int = Field(default=100, ge=2, le=100_000)
+    final_matches: int = Field(default=1000, ge=2, le=100_000)
+
+    @field_validator("baselines")
+    @classmethod
+    def _distinct(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if not 1 <= len(names) <= MAX_AGENTS:
+            raise InputError(f"give a list of 1 to {MAX_AGENTS} agents, not {quoted(names)}")
+        return tuple(dict.fromkeys(names))
 
 
-@dataclass(frozen=True)
 class TrainConfig(Settings):
-    """A run's settings. configs/train/default.toml explains each one."""
+    """A run's settings. Give any of them as keywords; a section may be a dict.
 
-    minutes: float = setting(3.0, real, low=0.001, high=100_000)
-    steps: int = setting(0, integer, low=0, high=10**12)
-    seed: int = setting(0, integer, low=0, high=2**32 - 1)
-    device: str = setting("auto", _text)
-    threads: int = setting(0, integer, low=0, high=256)
-    precision: str = setting("auto", choice, choices=("auto", "float32", "bfloat16"))
-    start_from: Any = setting("", _agent)
-    rules: Rules = setting(Rules(), _rules)
-    more_rules: tuple[Rules, ...] = setting((), _more_rules)
-    opponents: dict[Any, float] = setting(_LEAGUE, opponent_shares)
-    env: EnvSettings = setting(EnvSettings(), partial(_section, kind=EnvSettings))
-    network: NetworkSettings | OwnNetwork = setting(NetworkSettings(), _network)
-    ppo: PpoSettings = setting(PpoSettings(), partial(_section, kind=PpoSettings))
-    evaluation: EvaluationSettings = setting(
-        EvaluationSettings(), partial(_section, kind=EvaluationSettings)
-    )
-    imitation: float = setting(0.3, real, low=0.001, high=1)
-    rule_ranges: dict[str, Any] = setting({}, checked_ranges)
-    drawn_rules: int = setting(100, integer, low=1, high=1000)
+    Attributes:
+        minutes: The training time, which includes the judging of snapshots.
+        steps: Above 0, the run ends after this many of the learner's decisions instead, and repeats
+            exactly.
+        seed: Decides the first weights, the cards and every random choice.
+        device: `auto` for a CUDA GPU if one works, or a torch device such as `cpu` or `cuda:1`.
+        threads: For torch in each process. With 0, the processes share the cores, up to 4 each.
+        precision: Of PPO on a CPU. `auto` is `bfloat16` where the processor has it built in.
+        start_from: An agent, or a `.jsonl` file of games. The run begins with the agent's weights
+            if they fit, and otherwise by imitating it.
+        imitation: The share of the run that such imitation takes.
+        rules: The rules that the run trains under and is judged under.
+        more_rules: Further rules, which share the training games.
+        rule_ranges: For each option, a list of values or `low` and `high`, to draw more rules from.
+        drawn_rules: How many rules to draw.
+        opponents: Each agent's share of the other seats. `"self"` is the learner, and `"pool"` its
+            past snapshots.
+        env: The training games.
+        network: A `NetworkSettings`, or your own module: the module itself, or a table of its class
+            as `kind` and its arguments.
+        learner: `"ppo"`, or your own `Learner`: its class, or a table of its class as `kind` and
+            its arguments.
+        ppo: The settings of PPO and of imitation.
+        evaluation: How snapshots are judged.
+    """
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    minutes: float = Field(default=3.0, ge=0.001, le=100_000)
+    steps: int = Field(default=0, ge=0, le=10**12)
+    seed: int = Field(default=0, ge=0, le=2**32 - 1)
+    device: str = "auto"
+    threads: int = Field(default=0, ge=0, le=256)
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    start_from: _Agent = ""
+    imitation: float = Field(default=0.3, ge=0.001, le=1)
+    rules: _Rules = Rules()
+    more_rules: tuple[_Rules, ...] = ()
+    rule_ranges: Annotated[dict[str, Any], PlainValidator(checked_ranges)] = Field(default={})
+    drawn_rules: int = Field(default=100, ge=1, le=1000)
+    opponents: _Shares = Field(default={SELF: 6.0, "greedy": 0.5, "expert": 3.5})
+    env: EnvSettings = EnvSettings()
+    network: _Network = NetworkSettings()
+    learner: _Learner = PPO
+    ppo: PpoSettings = PpoSettings()
+    evaluation: EvaluationSettings = EvaluationSettings()
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if len(self.more_rules) > MAX_MORE_RULES:
+            raise InputError(f"more_rules must be a list of up to {MAX_MORE_RULES} rules")
         rollout = self.env.games * self.ppo.rollout_steps
-        if rollout > MAX_ROLLOUT or rollout % self.ppo.minibatch:
+        if self.learner == PPO and (rollout > MAX_ROLLOUT or rollout % self.ppo.minibatch):
             raise InputError(
                 f"env.games times ppo.rollout_steps is {rollout:,}: make it a multiple of "
                 f"ppo.minibatch ({self.ppo.minibatch:,}), and at most {MAX_ROLLOUT:,}"
             )
         if self.env.win_weight and self.env.episode != "match":
             raise InputError('env.win_weight needs env.episode = "match": or set it to 0')
-        if self._reads_any_table and self.env.observation != "meld_aware":
+        any_players = self.model_card.any_players
+        if any_players and self.env.observation != "meld_aware":
             raise InputError(
                 f'network.kind "{self.network.kind}" needs env.observation = "meld_aware"'
             )
-        if len({rules.players for rules in self.all_rules}) > 1 and not self._reads_any_table:
+        if len({rules.players for rules in self.all_rules}) > 1 and not any_players:
             raise InputError('tables of different sizes need a network.kind such as "cards"')
-
-    @property
-    def _reads_any_table(self) -> bool:
-        return self.network.kind in CARD_NETWORKS
+        return self
 
     @functools.cached_property
     def all_rules(self) -> tuple[Rules, ...]:
@@ -213,86 +288,73 @@ class TrainConfig(Settings):
     @property
     def model_card(self) -> ModelCard:
         """What the run's agent files say of themselves."""
-        network = vars(self.network) if isinstance(self.network, NetworkSettings) else None
         env = self.env
         payoff = Payoff.of_training(env.episode, env.reward, env.win_weight)
-        return ModelCard(self.all_rules, env.observation, self._reads_any_table, network, payoff)
+        if isinstance(self.network, OwnCode):
+            return ModelCard(self.all_rules, env.observation, payoff=payoff)
+        any_players = self.network.kind != "mlp"
+        return ModelCard(self.all_rules, env.observation, any_players, dict(self.network), payoff)
 
     @classmethod
-    def load(cls, name: PathLike = "default", **changes: Any) -> "TrainConfig":
-        """A TOML file or a shipped config, with `changes` made as by `changed`."""
+    def load(cls, name: PathLike = "default", **changes: Any) -> Self:
+        """Read a config.
+
+        Args:
+            name: A TOML file, or the name of a shipped config.
+            **changes: Settings to change, as for `changed`.
+        """
         path = find_config("train", name)
         with error_context(path):
-            config = settings_from(cls, read_toml(path))
-        files = {
-            "network": {"kind": beside(config.network.kind, path.parent)},
-            "env": {"shaping": beside(config.env.shaping, path.parent)},
-        }
-        return config.changed(**files).changed(**changes)
+            config = cls(**read_toml(path))
+        return config.changed(
+            network={"kind": beside(config.network.kind, path.parent)},
+            learner={"kind": beside(config.learner.kind, path.parent)},
+            env={"shaping": beside(config.env.shaping, path.parent)},
+        ).changed(**changes)
 
-    def changed(self, **changes: Any) -> "TrainConfig":
-        """A copy with the settings changed that are not None.
+    def changed(self, **changes: Any) -> Self:
+        """A copy with other settings.
 
-        A dict for `env`, `network`, `ppo` or `evaluation` changes only the keys that it names.
-        `opponents` and `rules` are each one setting, and are replaced whole.
+        Args:
+            **changes: New values. Those that are None are ignored. A dict for `env`, `network`,
+                `learner`, `ppo` or `evaluation` changes only the keys that it names, but
+                `opponents` and `rules` are replaced whole. `minutes` also sets `steps` to 0.
         """
-        changes = _given(self, changes)
+        changes = _given(known_keys("setting", changes, type(self).model_fields))
         if "minutes" in changes:
             changes.setdefault("steps", 0)
         for name, change in changes.items():
             section = getattr(self, name)
-            if name == "network" and isinstance(change, Mapping):
-                changes[name] = _merged_network(section, change)
-            elif isinstance(section, Settings) and isinstance(change, Mapping):
+            if isinstance(section, Settings | OwnCode) and isinstance(change, Mapping):
                 with error_context(name):
-                    changes[name] = dataclasses.replace(section, **_given(section, change))
-        return dataclasses.replace(self, **changes)
+                    changes[name] = _merged(section, _given(change))
+        return super().changed(**changes)
 
     def to_dict(self) -> dict[str, Any]:
         """Every setting, as a run's `config.toml` has it. An object is only a name in brackets."""
-        plain = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-        opponents: dict[str, float] = {}
-        for agent, share in self.opponents.items():
-            name = agent if isinstance(agent, str) else stored_name(agent)
-            opponents[f"{name[:-1]} {len(opponents) + 1}>" if name in opponents else name] = share
-        return plain | {
-            "start_from": self.start_from
-            if isinstance(self.start_from, str)
-            else stored_name(self.start_from),
-            "rules": self.rules.to_dict(),
-            "more_rules": [rules.to_dict() for rules in self.more_rules],
-            "opponents": opponents,
-            "env": vars(self.env) | {"shaping": stored_name(self.env.shaping)},
-            "network": _keys_of(self.network) | {"kind": stored_name(self.network.kind)},
-            "ppo": dict(vars(self.ppo)),
-            "evaluation": dict(vars(self.evaluation)),
-        }
+        return self.model_dump(exclude={"learner"} if self.learner == PPO else None)
 
 
-def _given(settings: Settings, changes: Mapping[str, Any]) -> dict[str, Any]:
-    known = known_keys("setting", changes, [field.name for field in dataclasses.fields(settings)])
-    return {name: value for name, value in known.items() if value is not None}
+def _given(changes: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in changes.items() if value is not None}
 
 
-def _keys_of(network: NetworkSettings | OwnNetwork) -> dict[str, Any]:
-    if isinstance(network, OwnNetwork):
-        return {"kind": network.kind, **network.arguments}
-    return vars(network)
-
-
-def _merged_network(network: NetworkSettings | OwnNetwork, change: Mapping[str, Any]) -> Any:
-    """A user's network and ours share no keys, so going from one to the other keeps none."""
-    change = {key: value for key, value in change.items() if value is not None}
-    kind = change.get("kind", network.kind)
-    stays_alike = (callable(kind) or names_code(kind)) == isinstance(network, OwnNetwork)
-    return (_keys_of(network) if stays_alike else {}) | change
+def _merged(section: Any, change: dict[str, Any]) -> dict[str, Any]:
+    """A user's code and ours share no keys, so going from one to the other keeps none."""
+    if "kind" in change and is_code(change["kind"]) != is_code(getattr(section, "kind", "")):
+        return change
+    if isinstance(section, Settings):
+        change = known_keys("setting", change, type(section).model_fields)
+    return dict(section) | change
 
 
 def grows_into(parent: ModelCard, child: ModelCard) -> bool:
     """Whether the child is a card network with all the parent's weights, and perhaps more."""
     if not (parent.any_players and child.any_players and child.network):
         return False
-    kinds = {child.network["kind"], {"tempo": "neighbours"}.get(child.network["kind"])}
+    shapes = [child.network]
+    if child.network["kind"] == "tempo":
+        shapes.append(child.network | {"kind": "neighbours"})
     before, after = parent.encoding, child.encoding
     reads_as_much = before.extended <= after.extended and before.actions <= after.actions
-    return reads_as_much and any(parent.network == child.network | {"kind": k} for k in kinds)
+    return reads_as_much and parent.network in shapes

@@ -2,7 +2,7 @@
 
 import contextlib
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rummy_env import InputError, Rules
@@ -11,21 +11,24 @@ from rummy_env.inputs import error_context
 from rummy_train.config import TrainConfig
 
 
-def changes_from(assignments: Iterable[str], config: TrainConfig) -> dict[str, Any]:
+def with_overrides(
+    changes: Mapping[str, Any], overrides: Iterable[str], config: TrainConfig
+) -> dict[str, Any]:
     """Keywords for `config.changed`. A dotted key changes one entry, even of `rules`."""
-    changes: dict[str, Any] = {}
+    changes = {name: value for name, value in changes.items() if value is not None}
     entries: dict[str, dict[str, Any]] = {}
-    for assignment in assignments:
-        key, equals, text = assignment.partition("=")
+    for override in overrides:
+        key, equals, text = override.partition("=")
         if not equals:
             raise InputError(
-                f"--set takes key=value, as in ppo.entropy=0.01, not {quoted(assignment)}"
+                f"--set takes key=value, as in ppo.entropy=0.01, not {quoted(override)}"
             )
         name, dot, entry = key.strip().partition(".")
+        name = name.lower().replace("-", "_")
         if dot:
-            entries.setdefault(name.lower().replace("-", "_"), {})[entry] = _value(text)
+            entries.setdefault(name, {})[entry] = _value(text)
         else:
-            changes[name.lower().replace("-", "_")] = _value(text)
+            changes[name] = _value(text)
     for name, given in entries.items():
         if name == "rules":
             with error_context(name):

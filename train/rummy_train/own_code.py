@@ -1,24 +1,59 @@
 """A user's own code in a config: named as `file.py:Name`, or given as an object."""
 
 import re
+import site
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rummy_agents import import_bot, resolve
+import numpy
+
+import rummy_agents
 from rummy_env import InputError
-from rummy_env.errors import describe_failure, printable, unknown
-from rummy_env.inputs import error_context
+from rummy_env.errors import printable
 
 _NAME = re.compile(r"(.+\.py):(\w+)", re.IGNORECASE | re.DOTALL)
+_OUR_PACKAGES = {"rummy_env", "rummy_agents", "rummy_train", "rummy_app"}
+# Libraries also lie beside numpy where they were installed to a folder of the user's choice.
+_BESIDE_NUMPY = str(Path(numpy.__file__).parents[1])
+_LIBRARY_FOLDERS = (*site.getsitepackages(), site.getusersitepackages(), _BESIDE_NUMPY)
 
 
-def names_code(text: Any) -> bool:
-    """Whether it names something in a Python file, or stands for an object."""
-    return isinstance(text, str) and bool(_NAME.fullmatch(text.strip()) or is_stand_in(text))
+@dataclass(frozen=True)
+class OwnCode:
+    """A section of a config whose `kind` is built from the section's other keys."""
+
+    kind: Any
+    arguments: dict[str, Any]
+
+    @classmethod
+    def of(cls, value: Any) -> "OwnCode":
+        """From such a section, or from its `kind` alone."""
+        if isinstance(value, cls):
+            return value
+        if not isinstance(value, Mapping):
+            return cls(value, {})
+        arguments = dict(value)
+        key = next((key for key in value if str(key).lower() == "kind"), None)
+        return cls(arguments.pop(key, None), arguments)
+
+    def __iter__(self) -> Iterator[tuple[str, Any]]:
+        """The section's keys and values, as `Settings` gives them."""
+        yield "kind", self.kind
+        yield from self.arguments.items()
 
 
-def is_stand_in(text: str) -> bool:
-    return text.startswith("<") and text.endswith(">")
+def is_code(value: Any) -> bool:
+    """Whether it is a class or a function, names one in a Python file, or stands for an object."""
+    if isinstance(value, str):
+        return bool(_NAME.fullmatch(value.strip())) or is_stand_in(value)
+    return callable(value)
+
+
+def is_stand_in(value: Any) -> bool:
+    return isinstance(value, str) and value.startswith("<") and value.endswith(">")
 
 
 def stored_name(code: Any) -> str:
@@ -38,7 +73,7 @@ def beside(code: Any, folder: Path) -> Any:
 
 
 def refuse_stand_in(code: Any) -> None:
-    if isinstance(code, str) and is_stand_in(code):
+    if is_stand_in(code):
         raise InputError(
             f"{printable(code)} was given as an object: resume from Python, and give it again"
         )
@@ -47,19 +82,19 @@ def refuse_stand_in(code: Any) -> None:
 def load_code(code: Any) -> Any:
     """The class or function of that name, which runs its file. An object is its own."""
     refuse_stand_in(code)
-    if not isinstance(code, str):
-        return code
-    recipe = resolve(code)
-    with error_context(code):
-        home = recipe.home()
-        try:
-            with home.own_modules():
-                module = import_bot(recipe.path, recipe.content)
-            home.share()  # torch calls the code, and may import or pickle its parts by name
-        except (Exception, SystemExit) as error:
-            reason = describe_failure(error, recipe.path)
-            raise InputError(f"could not be loaded: {reason}") from None
-        if not callable(found := getattr(module, recipe.class_name, None)):
-            names = [name for name, value in vars(module).items() if callable(value)]
-            raise unknown("class or function", recipe.class_name, names or ["(the file has none)"])
-        return found
+    return rummy_agents.load_code(code) if isinstance(code, str) else code
+
+
+def is_installed(module: str | None) -> bool:
+    """Whether another process could import the module of that name, from any folder."""
+    if module is None:  # as for some functions that are written in C
+        return True
+    package = module.partition(".")[0]
+    if package in sys.stdlib_module_names or package in _OUR_PACKAGES:
+        return True
+    if package == "__main__" or module not in sys.modules:
+        return False
+    for name in (module, package):
+        if file := getattr(sys.modules.get(name), "__dict__", {}).get("__file__"):
+            return any(Path(file).is_relative_to(folder) for folder in _LIBRARY_FOLDERS)
+    return True  # built in, or only a namespace

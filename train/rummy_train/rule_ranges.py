@@ -7,19 +7,18 @@ from typing import Any
 
 from rummy_env import OPTIONS, InputError, Rules
 from rummy_env.errors import quoted
-from rummy_env.inputs import error_context, integer, known_keys
+from rummy_env.inputs import integer, known_keys
 
 _CHECKS = {field.name: field.metadata["check"] for field in dataclasses.fields(Rules)}
 _TRIES = 200  # for each set of rules, since some combinations of options are refused
 
 
-def checked_ranges(name: str, value: Any) -> dict[str, Any]:
-    with error_context(name):
-        ranges = known_keys("option", value, OPTIONS)
-        for option, given in ranges.items():
-            choices = _choices(option, given)
-            for one in (choices[0], choices[-1]) if isinstance(choices, range) else choices:
-                _CHECKS[option](option, one)
+def checked_ranges(value: Any) -> dict[str, Any]:
+    ranges = known_keys("option", value, OPTIONS)
+    for option, given in ranges.items():
+        choices = _choices(option, given)
+        for one in (choices[0], choices[-1]) if isinstance(choices, range) else choices:
+            _CHECKS[option](option, one)
     return ranges
 
 

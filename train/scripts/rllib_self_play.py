@@ -4,18 +4,19 @@ python train/scripts/rllib_self_play.py [--minutes 3] [--runners 1] [--address H
 rummy match rllib.onnx random
 """
 
-import argparse
 import contextlib
 import time
 
-from rummy_train.private_ray import private_ray_environment
+import cyclopts
+
+from rummy_train.interop.private_ray import private_ray_environment
 
 
-def learn(arguments: argparse.Namespace) -> None:
+def learn(minutes: float, most_steps: int, runners: int, out: str) -> None:
     from ray.rllib.algorithms.ppo import PPOConfig
     from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 
-    from rummy_train.rllib import MaskedCardModule, RummyMultiAgentEnv, export_module
+    from rummy_train.interop.rllib import MaskedCardModule, RummyMultiAgentEnv, export_module
 
     algorithm = (
         PPOConfig()
@@ -25,7 +26,7 @@ def learn(arguments: argparse.Namespace) -> None:
             disable_env_checking=True,  # the check plays unmasked actions
         )
         .env_runners(
-            num_env_runners=arguments.runners,
+            num_env_runners=runners,
             num_envs_per_env_runner=32,
             batch_mode="complete_episodes",
             sample_timeout_s=600,  # a first run compiles
@@ -48,30 +49,30 @@ def learn(arguments: argparse.Namespace) -> None:
         .build_algo()
     )
     began, steps = time.monotonic(), 0
-    while time.monotonic() - began < 60 * arguments.minutes and steps < arguments.steps:
+    while time.monotonic() - began < 60 * minutes and steps < most_steps:
         steps = algorithm.train()["num_env_steps_sampled_lifetime"]
         print(f"{time.monotonic() - began:4.0f} s  {steps:,.0f} decisions", flush=True)
-    export_module(algorithm.get_module("player"), arguments.out)
+    export_module(algorithm.get_module("player"), out)
     algorithm.stop()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=3)
-    parser.add_argument("--steps", type=int, default=10**12, help="stop sooner, at these decisions")
-    parser.add_argument("--runners", type=int, default=1)
-    parser.add_argument("--address", help="a Ray cluster; by default, a private one starts here")
-    parser.add_argument("--out", default="rllib.onnx")
-    arguments = parser.parse_args()
-    with contextlib.nullcontext() if arguments.address else private_ray_environment():
+def main(
+    minutes: float = 3,
+    steps: int = 10**12,
+    runners: int = 1,
+    address: str = "",
+    out: str = "rllib.onnx",
+) -> None:
+    """Train until `minutes` or `steps` are spent. Without an `address`, a private Ray starts."""
+    with contextlib.nullcontext() if address else private_ray_environment():
         import ray
 
-        ray.init(arguments.address or "local", include_dashboard=False, logging_level="ERROR")
+        ray.init(address or "local", include_dashboard=False, logging_level="ERROR")
         try:
-            learn(arguments)
+            learn(minutes, steps, runners, out)
         finally:
             ray.shutdown()
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.run(main)

@@ -4,9 +4,9 @@ python train/scripts/stock_ppo.py [--steps 200000] [--out stock_ppo.zip]
 rummy convert stock_ppo.zip --allow-pickle && rummy match stock_ppo.onnx random
 """
 
-import argparse
 from typing import Any
 
+import cyclopts
 import gymnasium
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
@@ -23,13 +23,8 @@ def games_against(opponents: list[str], reward: str) -> VecEnv:
     return DummyVecEnv([lambda env=env: Monitor(env) for env in envs])  # type: ignore[misc]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=200_000)
-    parser.add_argument("--deals", type=int, default=400, help="to evaluate against each baseline")
-    parser.add_argument("--out", default="stock_ppo.zip")
-    arguments = parser.parse_args()
-
+def main(steps: int = 200_000, deals: int = 400, out: str = "stock_ppo.zip") -> None:
+    """Train for `steps` decisions, and then play `deals` against each baseline."""
     games = games_against(["random", "greedy"] * 16, reward="dense")
     model = MaskablePPO(
         "MlpPolicy",
@@ -43,16 +38,16 @@ def main() -> None:
         learning_rate=1e-3,
         seed=0,
     )
-    model.learn(arguments.steps)
-    model.save(arguments.out)
+    model.learn(steps)
+    model.save(out)
 
     for opponent in ("random", "greedy"):
         games = games_against([opponent] * 8, reward="points")
         games.seed(1_000_000)
         # The plain evaluate_policy of stable_baselines3 would ignore the masks.
-        lead, _ = evaluate_policy(model, games, arguments.deals)
+        lead, _ = evaluate_policy(model, games, deals)
         print(f"against {opponent}: {100 * lead:+.0f} points a deal")
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.run(main)

@@ -3,8 +3,7 @@
 python train/scripts/tianshou_dqn.py [--steps 20000]
 """
 
-import argparse
-
+import cyclopts
 import torch
 from tianshou.algorithm import DQN, MultiAgentOffPolicyAlgorithm
 from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
@@ -25,10 +24,7 @@ def make_env() -> PettingZooEnv:
     return PettingZooEnv(rummy_env.env(episode="deal", reward="dense", observation="meld_aware"))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=20_000)
-    steps = parser.parse_args().steps
+def main(steps: int = 20_000) -> None:
     torch.manual_seed(0)
     env, games = make_env(), DummyVectorEnv([make_env] * GAMES)
     games.seed(0)
@@ -57,4 +53,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.run(main)

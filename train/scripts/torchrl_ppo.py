@@ -3,9 +3,9 @@
 python train/scripts/torchrl_ppo.py [--steps 20000]
 """
 
-import argparse
 import statistics
 
+import cyclopts
 import torch
 from tensordict import TensorDict
 from tensordict.nn import TensorDictModule
@@ -14,7 +14,6 @@ from torchrl.modules import MaskedCategorical, ProbabilisticActor
 from torchrl.objectives import ClipPPOLoss
 
 import rummy_env
-from rummy_train.config import NetworkSettings
 from rummy_train.networks import CardNetwork
 
 DEALS_AN_UPDATE = 8
@@ -39,21 +38,19 @@ def play_deal(env: PettingZooWrapper, actor: ProbabilisticActor) -> TensorDict:
     return deal
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=20_000)
-    steps, done = parser.parse_args().steps, 0
+def main(steps: int = 20_000) -> None:
     torch.manual_seed(0)
     game = rummy_env.env(episode="deal", reward="dense", observation="meld_aware")
     env = PettingZooWrapper(game, use_mask=True, group_map={"player": game.possible_agents}, seed=0)
 
-    network = TensorDictModule(CardNetwork(NetworkSettings()), ["seen"], ["logits", "state_value"])
+    network = TensorDictModule(CardNetwork(), ["seen"], ["logits", "state_value"])
     actor = ProbabilisticActor(
         network, ["logits", "mask"], distribution_class=MaskedCategorical, return_log_prob=True
     )
     losses = ClipPPOLoss(actor, network, normalize_advantage=True, functional=False)
     optimizer = torch.optim.Adam(network.parameters(), 2e-3)
 
+    done = 0
     while done < steps:
         deals, scores = [], []
         for _ in range(DEALS_AN_UPDATE):
@@ -71,4 +68,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.run(main)

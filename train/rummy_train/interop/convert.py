@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from rummy_agents.networks import ModelCard
 from rummy_env import MAX_PLAYERS, OBSERVATIONS, InputError, Rules, RulesLike
 from rummy_env.errors import printable
-from rummy_env.inputs import error_context, write_atomically
+from rummy_env.inputs import PathLike, error_context
 from rummy_env.sim import Encoding
 from rummy_train.interop.normalisation import (
     Normalised,
@@ -19,7 +19,7 @@ from rummy_train.interop.normalisation import (
     load_statistics,
 )
 from rummy_train.learn.policy import NetworkPolicy
-from rummy_train.networks.export import Exporter
+from rummy_train.networks.export import export_to
 
 
 class _ScoresAndValue(nn.Module):
@@ -34,24 +34,41 @@ class _ScoresAndValue(nn.Module):
         return policy.action_net(actor), policy.value_net(critic)
 
 
-def convert(model: Path, out: Path, rules: RulesLike, vec_normalize: Path | None = None) -> None:
-    """`vec_normalize` is the saved wrapper of a model that was trained under one."""
+def convert(
+    model: PathLike,
+    out: PathLike | None = None,
+    rules: RulesLike = "classic",
+    vec_normalize: PathLike | None = None,
+) -> Path:
+    """Make an agent file of a saved MaskablePPO or `SelfPlayPPO` model.
+
+    Opening the model unpickles it, which can run any code, so it must be one that you trust.
+
+    Args:
+        model: The `.zip` file.
+        out: The agent file to write; by default, the model's name with `.onnx`.
+        rules: The rules that it was trained under. A `SelfPlayPPO` model knows its own.
+        vec_normalize: The saved `VecNormalize` that it was trained under, if there was one.
+
+    Returns:
+        The file that was written.
+    """
+    out = Path(out or Path(model).absolute().with_suffix(".onnx"))
     if out.exists():
         raise InputError(f"{printable(out)} exists already: choose another --out")
     with error_context(model):
-        saved = _load(model)
+        saved = _load(Path(model))
         card = _own_card(saved, rules) if hasattr(saved, "model_card") else _card_for(saved, rules)
     policy = saved.policy
     network = policy.network if isinstance(policy, NetworkPolicy) else _ScoresAndValue(policy)
     if vec_normalize:
         with error_context(vec_normalize):
-            network = Normalised(network, load_statistics(vec_normalize, saved))
-    with error_context(model):
-        if not vec_normalize:
+            network = Normalised(network, load_statistics(Path(vec_normalize), saved))
+    else:
+        with error_context(model):
             check_needs_no_statistics(saved)
-        data = Exporter(network, card).export()
-    with error_context(out):
-        write_atomically(out, data)
+    export_to(out, network, card, model)
+    return out
 
 
 def _load(model: Path) -> Any:

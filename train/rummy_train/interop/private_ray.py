@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
+__all__ = ["private_ray_environment"]
+
 
 @contextmanager
 def private_ray_environment() -> Iterator[None]:

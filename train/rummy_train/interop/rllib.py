@@ -1,6 +1,5 @@
 """RLlib on the AEC environment: an adapter, a masked module, and export."""
 
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -11,14 +10,20 @@ from ray.rllib.env.multi_agent_env import MultiAgentEnv
 
 import rummy_env
 from rummy_env import RulesLike
-from rummy_env.inputs import PathLike, write_atomically
-from rummy_train.config import NetworkSettings, TrainConfig
+from rummy_env.inputs import PathLike
+from rummy_train.config import TrainConfig
 from rummy_train.networks.cards import CardNetwork
-from rummy_train.networks.export import Exporter
+from rummy_train.networks.export import export_to
+
+__all__ = ["MaskedCardModule", "RummyMultiAgentEnv", "export_module"]
 
 
 class RummyMultiAgentEnv(MultiAgentEnv):  # type: ignore[misc]
-    """`rummy_env.env(**config)`, in which only the seat to move observes and acts."""
+    """`rummy_env.env(**config)`, in which only the seat to move observes and acts.
+
+    Args:
+        config: Keywords for `rummy_env.env`. The observation is `meld_aware` by default.
+    """
 
     def __init__(self, config: dict[str, Any] | None = None) -> None:
         super().__init__()
@@ -55,10 +60,10 @@ class RummyMultiAgentEnv(MultiAgentEnv):  # type: ignore[misc]
 
 
 class MaskedCardModule(TorchRLModule, ValueFunctionAPI):  # type: ignore[misc]
-    """The per-card network of `rummy train`, giving illegal actions no probability."""
+    """The network `cards` of `rummy train`, giving illegal actions no probability."""
 
     def setup(self) -> None:
-        self.network = CardNetwork(NetworkSettings())
+        self.network = CardNetwork()
 
     def _forward(self, batch: dict[str, Any], **_: Any) -> dict[str, torch.Tensor]:
         seen = batch[Columns.OBS]
@@ -73,6 +78,12 @@ class MaskedCardModule(TorchRLModule, ValueFunctionAPI):  # type: ignore[misc]
 
 
 def export_module(module: MaskedCardModule, out: PathLike, rules: RulesLike = "classic") -> None:
-    """Write the module as an agent file."""
-    config = TrainConfig().changed(rules=rules)
-    write_atomically(Path(out), Exporter(module.network, config.model_card).export())
+    """Write the module as an agent file.
+
+    Args:
+        module: The trained module.
+        out: The `.onnx` file to write.
+        rules: The rules that it was trained under.
+    """
+    config = TrainConfig().changed(rules=rules, network={"kind": "cards"})
+    export_to(out, module.network, config.model_card)

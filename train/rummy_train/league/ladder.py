@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,13 +9,15 @@ import numpy as np
 from rummy_agents.arena import AgentScore, Meeting, Scores, block_seed, head_to_head, rate
 from rummy_agents.networks import Neural
 from rummy_env import Rules
-from rummy_env.compiled import Array
 from rummy_train.config import TrainConfig
-from rummy_train.learn import replicas
+
+Ratings = dict[str, tuple[float, float, float]]  # by name: the rating, and its interval's ends
 
 
 def judge(agent: Any, rival: Any, rules: Rules, seed: int, matches: int) -> Scores:
     """Each process plays a share of the matches, and all learn the whole result."""
+    from rummy_train.learn import replicas  # it imports torch
+
     share = slice(replicas.rank(), None, replicas.count())
     scores, *others = replicas.gather(head_to_head(agent, rival, rules, seed, matches, share))
     for other in others:
@@ -41,40 +42,46 @@ class Ladder:
     """Plain data only, so that it can be kept in a checkpoint that is read without unpickling."""
 
     steps: dict[str, int] = field(default_factory=dict)  # of every snapshot, oldest first
-    pool: list[str] = field(default_factory=list)  # the snapshots whose files are kept
+    pool: dict[str, bytes] = field(default_factory=dict)  # the agent files of those that are kept
     best: str = ""
     results: list[dict[str, Any]] = field(default_factory=list)
 
     def admit(
         self,
-        name: str,
         steps: int,
-        models: Mapping[str, bytes],
+        model: bytes,
         baselines: Mapping[str, Any],
         config: TrainConfig,
-        last: bool,
+        is_last: bool,
     ) -> None:
         """Play a new snapshot, promote it if it has earned that, and add it to the pool."""
-        agent, seed = Neural(models[name], name), block_seed(config.seed, -1 - len(self.steps))
-        others = [past for past in self.pool if past != self.best]
-        past = [self.best] * bool(self.best) + others[len(others) // 2 :][: int(last)]
-        rivals = {**baselines, **{one: Neural(models[one], one) for one in past}}
-        settings, target, promoted = config.evaluation, _sole_opponent(config), not self.best
+        name, seed = f"step-{steps:010}", block_seed(config.seed, -1 - len(self.steps))
+        agent, settings, target = Neural(model, name), config.evaluation, _sole_opponent(config)
+        rivals = {**baselines, **self._past_rivals(is_last)}
+        is_promoted = not self.best
         for rival_name, rival in rivals.items():
-            decides = bool(self.best) and rival_name == (target or self.best)
-            matches = settings.final_matches if last and decides else settings.matches
-            meet = partial(judge, rival=rival, rules=config.rules, seed=seed, matches=matches)
-            score = self._record(name, steps, rival_name, meet(agent))
+            decides = self.best and rival_name == (target or self.best)
+            matches = settings.final_matches if is_last and decides else settings.matches
+            scores = judge(agent, rival, config.rules, seed, matches)
+            score = self._record(name, steps, rival_name, scores)
             if decides and target:
                 # Asking for significance here would understate how exploitable the target is.
-                to_beat = meet(rivals[self.best]).of_agent(0, self.best)
-                promoted = score.win_rate > to_beat.win_rate
+                to_beat = judge(rivals[self.best], rival, config.rules, seed, matches)
+                is_promoted = score.win_rate > to_beat.of_agent(0, self.best).win_rate
             elif decides:
-                promoted = is_significantly_ahead(score, config.rules.sides)
-        self.steps[name], self.best = steps, name if promoted else self.best
-        self.pool.append(name)
+                is_promoted = is_significantly_ahead(score, config.rules.sides)
+        if is_promoted:
+            self.best = name
+        self.steps[name], self.pool[name] = steps, model
         if len(self.pool) > settings.pool_size:
-            self.pool.remove(self._least_missed())
+            del self.pool[self._least_missed()]
+
+    def _past_rivals(self, is_last: bool) -> dict[str, Neural]:
+        names = [self.best] if self.best else []
+        others = [name for name in self.pool if name != self.best]
+        if is_last and others:
+            names.append(others[len(others) // 2])
+        return {name: Neural(self.pool[name], name) for name in names}
 
     def _record(self, name: str, steps: int, rival: str, scores: Scores) -> AgentScore:
         score = scores.of_agent(0, name)
@@ -96,17 +103,17 @@ class Ladder:
     def _least_missed(self) -> str:
         """The snapshot whose loss leaves the smallest gap, so that the pool spans the run."""
         steps = [0, *(self.steps[name] for name in self.pool)]
-        gaps = {name: steps[at + 2] - steps[at] for at, name in enumerate(self.pool[:-1])}
+        gaps = {name: steps[at + 2] - steps[at] for at, name in enumerate(list(self.pool)[:-1])}
         return min((name for name in gaps if name != self.best), key=gaps.__getitem__)
 
-    def latest_win_rates(self) -> dict[str, float]:
-        """Those of the last snapshot, against each baseline."""
+    def latest(self, figure: str) -> dict[str, float]:
+        """One figure of the last snapshot's results, for each baseline."""
         against_baselines = (row for row in self.results if row["opponent"] not in self.steps)
-        return {row["opponent"]: row["win_rate"] for row in against_baselines}
+        return {row["opponent"]: row[figure] for row in against_baselines}
 
-    def ratings(self) -> dict[str, tuple[float, Array]]:
-        """The rating and interval of each snapshot and baseline, `greedy` at 0 if it played."""
-        names = list(dict.fromkeys([*self.steps, *(row["opponent"] for row in self.results)]))
+    def ratings(self) -> Ratings:
+        """Of each snapshot and baseline, with `greedy` at 0 if it played."""
+        names = [*self.steps, *self.latest("win_rate")]
         meetings = []
         for row in self.results:
             wins = np.array(row["wins"])
@@ -114,4 +121,4 @@ class Ladder:
             meetings.append(Meeting([names.index(row["snapshot"]), *rivals], wins))
         anchor = names.index("greedy") if "greedy" in names else len(self.steps)
         ratings, intervals = rate(meetings, len(names), anchor, resamples=200)
-        return dict(zip(names, zip(ratings.tolist(), intervals, strict=True), strict=True))
+        return dict(zip(names, np.column_stack([ratings, intervals]).tolist(), strict=True))

@@ -1,1 +1,1 @@
-"""The learner: PPO, its rollouts and its vector environments."""
+"""The parts that learners are made of: games, rollouts, a policy and gradient steps."""

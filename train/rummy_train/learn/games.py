@@ -1,27 +1,36 @@
 """The games that a self-play learner trains in."""
 
 import itertools
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+import time
+from collections.abc import Callable, Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 import rummy_agents
 from rummy_agents.networks import ModelCard, Payoff
-from rummy_agents.search import Judge, Rivals, value_after_a_round
-from rummy_env import MAX_PLAYERS, InputError, Rules, RulesLike, Views
+from rummy_agents.search import Rivals, Worlds, after_rounds, evaluate_moves
+from rummy_env import MAX_PLAYERS, InputError, Rules, Views
 from rummy_env.agent import Adapter
 from rummy_env.compiled import Array
-from rummy_env.sim import CALLER, Task, checked_size
-from rummy_train.config import SELF, opponent_shares
-from rummy_train.learn.shaping import Shaping
-from rummy_train.learn.table import Table
+from rummy_env.sim import CALLER, Task, TaskLike, TaskSettings, checked_size
+from rummy_train.config import SELF, EnvSettings, opponent_shares
+from rummy_train.learn.group import GameGroup, Shaping
 
-TABLES_AT_ONCE = 8  # each costs calls of its own
+_RULES_AT_ONCE = 8  # each costs calls of its own
+_DEFAULTS = EnvSettings()
 
 
-class Questions(NamedTuple):
-    """A row for each game in which the learner is to move."""
+class DecisionPoints(NamedTuple):
+    """The games in which the learner is to move. Each array has a row for each of them.
+
+    Attributes:
+        games: The game's number.
+        seats: The seat that is to move.
+        observations: That seat's `int8` observation.
+        masks: 1 for each legal action, and 0 for the others.
+    """
 
     games: Array
     seats: Array
@@ -29,166 +38,255 @@ class Questions(NamedTuple):
     masks: Array
 
 
-class SelfPlayGames:
-    """`size` games, each with the learner on one side. `opponents` gives shares of the others.
+def training_task(given: TaskLike, **settings: Any) -> Task:
+    """Rules alone stand for the task of the default config."""
+    task = given if isinstance(given, Task) else _DEFAULTS.task(given)
+    return task.changed(**settings)
 
-    Its keys are agents, as names or objects, and `"self"` for the learner. With a list of `rules`,
-    up to eight share the games, and the rest take turns. `any_players` cuts observations down to
-    the part that all tables share. docs/training.md explains the last two.
+
+class SelfPlayGames:
+    """Many games, each with the learner on one side and opponents on the others.
+
+    A learner calls `ask` and `play` in turn. Forced moves are played for it, and a game that ends
+    is followed by a new one. To SB3's callbacks, this is the `training_env`.
+
+    Args:
+        rules: Rules or a `Task`, or a list of them. Up to eight share the games at a time, and
+            `change_table` brings in the others.
+        size: The number of games.
+        opponents: Each agent's share of the other sides. The keys are names or objects, or `"self"`
+            for the learner, which is the default.
+        seed: Decides the cards and the seating.
+        any_players: Whether to cut observations down to the part that is the same for any number of
+            players, as the built-in card networks need.
+        win_weight: As in `EnvSettings`.
+        shaping: A function of the movers' views, their actions and their views afterwards, which
+            gives each mover an extra reward.
+        **settings: `episode`, `reward` and `observation`, as for `Task`. With plain rules, the
+            defaults are `match`, `dense` and `meld_aware`.
     """
 
     def __init__(
         self,
-        rules: RulesLike | Sequence[RulesLike] = "classic",
+        rules: TaskLike | Sequence[TaskLike] = "classic",
         size: int = 512,
         opponents: Mapping[Any, float] | None = None,
         *,
         seed: int | None = 0,
-        episode: str = "match",
-        reward: str = "dense",
-        observation: str = "meld_aware",
         any_players: bool = False,
-        win_weight: float = 1.0,
+        win_weight: float = _DEFAULTS.win_weight,
         shaping: Shaping | None = None,
+        **settings: Unpack[TaskSettings],
     ) -> None:
         given: Any = rules if isinstance(rules, list | tuple) else [rules]
-        self.rules = list(map(Rules.load, given))
+        tasks = [training_task(one, **settings) for one in given]
+        self.rules = [task.rules for task in tasks]
         if not any_players and len({one.players for one in self.rules}) > 1:
             raise InputError("rules for different numbers of players need any_players")
-        self._payoff = Payoff.of_training(episode, reward, win_weight)
-        self.card = ModelCard(tuple(self.rules), observation, any_players, payoff=self._payoff)
+        payoff = Payoff.of_training(tasks[0].episode, tasks[0].reward, win_weight)
+        self.card = ModelCard(tuple(self.rules), tasks[0].observation, any_players, payoff=payoff)
         self.encoding = self.card.encoding
-        self.size = checked_size("size", size)
-        self.shares = dict(opponents or {SELF: 1})
-        self.opponents = [_opponent(agent, seed) for seed, agent in enumerate(self.shares)]
-        self._numbers = {agent: at for at, agent in enumerate(self.shares)}  # in `opponents`
-        self._generator = np.random.default_rng(seed)
-        self.reward, self._settings = reward, (episode, reward, observation)
-        self._rewards = win_weight, shaping
-        self._upcoming = itertools.cycle(self.rules)
-        tables = min(len(self.rules), TABLES_AT_ONCE, size)
-        self._games = np.array_split(np.arange(size), tables)
-        self.tables = [self._new_table(len(games)) for games in self._games]
-        self._oldest = itertools.cycle(range(tables))
-        self._asked: list[tuple[Array, Views, Array]] = []
+        self.task = tasks[0].changed(extended=self.encoding.extended)
+        self.observation_space = self.task.observation_space()
+        self.action_space = self.task.action_space()
+        self.size = self.num_envs = checked_size("size", size)
+        self.seconds = 0.0  # spent in `play`, the opponents' moves included
+        self.new_opponents: Any = None  # the last that were set, until other processes hear of them
+        self._win_weight, self._shaping = win_weight, shaping
+        self._opponents: list[Adapter] = []  # by the numbers that stand for them in a seating
+        self.groups: list[GameGroup] = []
+        self._load(opponent_shares(opponents or [SELF]))
+        self.seed(seed)
+        self.reset()
+        self._abandoned = np.zeros(0, np.int64)
 
-    def _new_table(self, size: int) -> Table:
-        rules = next(self._upcoming)
-        task = Task(rules, *self._settings, extended=self.encoding.extended)
-        seating = self._seating(rules, size)
-        own_sides = -np.arange(size) % rules.sides
-        return Table(task, seating, own_sides, int(self._generator.integers(2**62)), *self._rewards)
+    def seed(self, seed: int | None) -> None:
+        """Seed the games that `reset` and `change_table` start.
+
+        Args:
+            seed: A whole number, or None for a fresh seed.
+        """
+        self._generator = np.random.default_rng(seed)
+
+    def reset(self) -> Array:
+        """Start all games anew, and return the observations of those that wait for the learner."""
+        count = min(len(self.rules), _RULES_AT_ONCE, self.size)
+        self._upcoming = itertools.cycle(self.rules)
+        self._oldest = itertools.cycle(range(count))
+        self.groups = list(map(self._new_group, np.array_split(np.arange(self.size), count)))
+        self._abandoned = np.arange(self.size)
+        return self.ask(self.size).observations
+
+    def _new_group(self, games: Array) -> GameGroup:
+        task = self.task.changed(rules=next(self._upcoming))
+        seating = self._seating(task.rules, len(games))
+        seed = int(self._generator.integers(2**62))
+        return GameGroup(task, games, seating, seed, self._win_weight)
 
     def _seating(self, rules: Rules, size: int) -> Array:
-        rivals = self._share_out(size * (rules.sides - 1)).reshape(size, -1)
-        by_side = np.column_stack([np.full(size, CALLER), rivals])
-        # The learner's side moves round from game to game.
-        sides = np.array(list(map(rules.side_of, range(rules.players))))
-        return np.take_along_axis(by_side, (sides + np.arange(size)[:, None]) % rules.sides, 1)
-
-    def _share_out(self, seats: int) -> Array:
         """An agent's number for each seat, to be kept from match to match.
 
-        Were seats drawn anew for each match, the longest matches would come to fill the tables.
+        Were seats drawn anew for each match, the longest matches would come to fill the games.
         """
-        numbers = [CALLER if agent == SELF else self._numbers[agent] for agent in self.shares]
+        count = size * (rules.sides - 1)
         bounds = np.cumsum(list(self.shares.values()))
-        places = (np.arange(seats) + self._generator.random()) / seats * bounds[-1]
-        return self._generator.permutation(np.take(numbers, np.searchsorted(bounds, places)))
+        places = (np.arange(count) + self._generator.random()) / count * bounds[-1]
+        rivals = np.take(list(self._numbers.values()), np.searchsorted(bounds, places))
+        rivals = self._generator.permutation(rivals).reshape(size, -1)
+        by_side = np.column_stack([np.full(size, CALLER), rivals])
+        # The learner's side moves round from game to game.
+        sides = np.array([rules.side_of(seat) for seat in range(rules.players)])
+        return np.take_along_axis(by_side, (sides + np.arange(size)[:, None]) % rules.sides, 1)
 
-    def replace_opponent(self, key: Any, agent: Any) -> None:
-        """From now on, let `agent` play the seats of that key of `opponents`."""
-        self.opponents[self._numbers[key]] = Adapter.of(agent)
-
-    def set_opponents(self, opponents: Any) -> None:
-        """Seat these from each game's next episode on: shares, a list for equal shares, or one."""
-        is_several = isinstance(opponents, Mapping | list | tuple)
-        shares = opponent_shares("opponents", opponents if is_several else [opponents])
-        loaded = {key: _opponent(key, seed) for seed, key in enumerate(shares)}
+    def _load(self, shares: dict[Any, float]) -> None:
+        loaded = {key: _agent(key, seed) for seed, key in enumerate(shares) if key != SELF}
         for agent, rules in itertools.product(loaded.values(), self.rules):
             agent.check_rules(rules)
         # Those who are still playing an episode keep their numbers.
-        seated = {number for table in self.tables for number in table.stepper.seating.flat}
+        seated = {number for group in self.groups for number in group.stepper.seating.flat}
         free = (number for number in itertools.count() if number not in seated)
-        self.shares, self._numbers = shares, dict(zip(shares, free, strict=False))
-        for key, number in self._numbers.items():
-            if number < len(self.opponents):
-                self.opponents[number] = loaded[key]
+        self.shares = shares
+        self._numbers = {key: CALLER if key == SELF else next(free) for key in shares}
+        for key, agent in loaded.items():
+            if self._numbers[key] < len(self._opponents):
+                self._opponents[self._numbers[key]] = agent
             else:
-                self.opponents.append(loaded[key])
-        for table, games in zip(self.tables, self._games, strict=True):
-            table.next_seating = self._seating(table.stepper.task.rules, len(games))
+                self._opponents.append(agent)
+
+    def set_opponents(self, opponents: Any) -> None:
+        """Seat other opponents, from each game's next episode on.
+
+        Args:
+            opponents: One agent, a list of agents with equal shares, or a dict of shares.
+        """
+        is_several = isinstance(opponents, Mapping | list | tuple)
+        self._load(opponent_shares(opponents if is_several else [opponents]))
+        self.new_opponents = opponents
+        for group in self.groups:
+            group.next_seating = self._seating(group.rules, len(group.games))
+
+    def replace_opponent(self, key: Any, agent: Any) -> None:
+        """Let another agent play one opponent's seats, from the next move on.
+
+        Args:
+            key: The opponent's key in `opponents`.
+            agent: The agent that takes over.
+        """
+        self._opponents[self._numbers[key]] = _agent(agent)
+
+    def env_method(self, method_name: str, *arguments: Any, **keywords: Any) -> list[Any]:
+        """Call a method once for all the games, as SB3's callbacks do on a vector environment.
+
+        Args:
+            method_name: Such as `set_opponents`.
+            *arguments: The method's arguments.
+            **keywords: The method's keywords.
+        """
+        return [getattr(self, method_name)(*arguments, **keywords)] * self.size
 
     def change_table(self) -> Array:
-        """If some rules are waiting, give the next a table. Return the games that this abandons."""
-        if len(self.rules) == len(self.tables):
-            return np.zeros(0, np.int64)
-        oldest = next(self._oldest)
-        self.tables[oldest] = self._new_table(len(self._games[oldest]))
-        return self._games[oldest]
+        """If some rules have no games, let the next of them replace the rules that came in first.
 
-    def ask(self, most: int) -> Questions:
-        """The games that wait for the learner: there may be none, and are never over `most`."""
-        self._asked, parts = [], []
-        for table, games in zip(self.tables, self._games, strict=True):
-            rows = table.learner_rows()[:most]
-            views, keys = table.stepper.games.views(rows)
-            self._asked.append((rows, views, keys))
-            parts.append((games[rows], views.seat, *self.encode(views)))
-            most -= len(rows)
-        return Questions(*map(np.concatenate, zip(*parts, strict=True)))
+        Returns:
+            The numbers of the games that have been abandoned and started anew, by this call or
+                by a `reset` since the last one.
+        """
+        abandoned, self._abandoned = self._abandoned, np.zeros(0, np.int64)
+        if len(self.rules) > len(self.groups):
+            oldest = next(self._oldest)
+            self.groups[oldest] = self._new_group(self.groups[oldest].games)
+            abandoned = np.union1d(abandoned, self.groups[oldest].games)
+        return abandoned
+
+    def ask(self, most: int) -> DecisionPoints:
+        """The games that wait for the learner. There may be none.
+
+        Args:
+            most: The most games to give. The others keep waiting.
+        """
+        parts = []
+        for group in self.groups:
+            group.ask(most)
+            most -= len(group.rows)
+            parts.append((group.games[group.rows], group.views.seat, *self.encode(group.views)))
+        return DecisionPoints(*map(np.concatenate, zip(*parts, strict=True)))
 
     def encode(self, views: Views) -> tuple[Array, Array]:
-        """The observations and masks, as the learner reads them."""
+        """The observations and masks of some views, as the learner reads them.
+
+        Args:
+            views: Views under any of the games' rules.
+        """
         return self.encoding.fit(*views.encode(self.encoding.observation, self.encoding.extended))
 
-    def try_moves(self, questions: Array, actions: Array, judge: Judge) -> Array:
-        """What each action is worth a round later, in a copy of its question's game.
+    def consult(self, agent: Any) -> Array:
+        """The actions that another agent would take in the games of the last `ask`.
 
-        `questions` counts among the last ones asked. Copies of a game share its hidden cards and
-        its opponents, so most of the luck drops out of the difference between two moves.
+        Args:
+            agent: The agent to ask.
         """
+        adviser = _agent(agent)
+        asked = [group for group in self.groups if len(group.rows)]
+        answers = [adviser.ask(group.views, group.keys) for group in asked]
+        return np.concatenate([np.zeros(0, np.int64), *answers])
+
+    def try_moves(
+        self, questions: Array, actions: Array, judge: Callable[[Views], tuple[Array, Array]]
+    ) -> Array:
+        """What each action is worth a round later, when it is played in a copy of its game.
+
+        Copies of a game share its hidden cards and its opponents, so most of the luck drops out of
+        the difference between two moves.
+
+        Args:
+            questions: For each action, a row of what the last `ask` gave.
+            actions: The actions to try.
+            judge: From views to an action and a value for each. It plays the learner's seats.
+        """
+        policy: Any = SimpleNamespace(judge=judge)
         values, first = np.zeros(len(actions)), 0
-        for table, (rows, _, _) in zip(self.tables, self._asked, strict=True):
-            here = (first <= questions) & (questions < first + len(rows))
+        for group in self.groups:
+            here = (first <= questions) & (questions < first + len(group.rows))
             if here.any():
-                copied = rows[questions[here] - first]
-                rivals = Rivals(self.opponents, table.stepper.seating[copied])
-                values[here] = value_after_a_round(
-                    table.stepper.games.take(copied), actions[here], judge, self._payoff, rivals
-                )
-            first += len(rows)
+                values[here] = evaluate_moves(
+                    Worlds(group.stepper.games),
+                    group.rows[questions[here] - first],
+                    actions[here],
+                    policy,
+                    after_rounds(1),
+                    payoff=self.card.payoff,
+                    rivals=Rivals(self._opponents, group.stepper.seating),
+                ).rewards[:, 0]
+            first += len(group.rows)
         return values
 
-    def consult(self, agent: Adapter) -> Array:
-        """What another agent would answer to the last questions."""
-        return np.concatenate(
-            [agent.ask(v, keys) if len(v) else rows for rows, v, keys in self._asked]
-        )
-
     def play(self, actions: Array) -> tuple[Array, Array]:
-        """Answer the last questions, and let each opponent move once.
+        """Move in the games of the last `ask`, and let each opponent move once.
 
-        Returns what each seat was paid, as `[size, 8]`, and which games' episodes have ended.
+        Args:
+            actions: A legal action for each of those games.
+
+        Returns:
+            What each seat of every game was paid, as `[size, 8]`, and for every game whether its
+                episode has ended.
         """
+        began = time.perf_counter()
         rewards, dones = np.zeros((self.size, MAX_PLAYERS), np.float32), np.zeros(self.size, bool)
-        for table, games, (rows, _, _) in zip(self.tables, self._games, self._asked, strict=True):
-            table.play(rows, actions[: len(rows)], self.opponents)
-            paid, dones[games] = table.settle()
-            rewards[games, : paid.shape[1]], actions = paid, actions[len(rows) :]
+        for group in self.groups:
+            own, actions = np.split(actions, [len(group.rows)])
+            group.play(own, self._opponents, self._shaping)
+            rewards[group.games, : group.rules.players], dones[group.games] = group.settle()
+        self.seconds += time.perf_counter() - began
         return rewards, dones
 
     def infos(self) -> list[dict[str, Any]]:
-        """SB3's `info` for each game after `play`: any finished `episode`, and `is_success` if a
-        match has ended."""
+        """SB3's `info` for each game after `play`: any `episode` that ended, and `is_success`."""
         infos: list[dict[str, Any]] = [{} for _ in range(self.size)]
-        for table, games in zip(self.tables, self._games, strict=True):
-            for row, info in table.infos.items():
-                infos[games[row]] = info
+        for group in self.groups:
+            for game, info in group.infos.items():
+                infos[game] = info
         return infos
 
 
-def _opponent(agent: Any, seed: int) -> Adapter:
-    if agent == SELF:
-        return Adapter(rummy_agents.Agent())  # which is never asked
-    return Adapter.of(rummy_agents.load(agent, seed) if isinstance(agent, str) else agent)
+def _agent(given: Any, seed: int = 0) -> Adapter:
+    return Adapter.of(rummy_agents.load(given, seed))

@@ -10,12 +10,19 @@ from torch import Tensor, nn
 
 from rummy_env.sim import Encoding
 from rummy_train.learn.choices import LegalChoices
-from rummy_train.learn.machine import has_bfloat16
 
 _BATCH_STEP = 32  # in bfloat16 the CPU compiles and keeps a routine for each new shape
 
 
+def has_bfloat16() -> bool:
+    """Whether the processor multiplies bfloat16 itself. Emulated, it is many times slower."""
+    capabilities: Any = getattr(torch.cpu, "get_capabilities", dict)()
+    return bool(capabilities.get("avx512_bf16"))
+
+
 class NetworkPolicy(MaskableActorCriticPolicy):
+    """Saved zips name this class and its module, so it must not move."""
+
     def __init__(
         self,
         *spaces_and_schedule: Any,

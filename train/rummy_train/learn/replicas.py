@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import cloudpickle
 import torch
 import torch.distributed as dist
-from torch import nn
+from torch import Tensor
 
 from rummy_env.errors import printable
-from rummy_train.errors import ExchangeFailure, PeerLost
+from rummy_train.failures import ExchangeFailure, PeerLost
 
 T = TypeVar("T")
 # Gloo and NCCL have no type of error for a lost peer, so only their words tell.
@@ -43,7 +43,7 @@ def exchanging() -> Iterator[None]:
         raise ExchangeFailure(f"the processes could not communicate ({reason[:600]})") from error
 
 
-def from_leader(value: T) -> T:
+def from_leader(value: Any) -> Any:
     """The leader's value, in every process."""
     if count() == 1:
         return value
@@ -66,29 +66,26 @@ def all_agree(flag: Any) -> bool:
     return all(gather(bool(flag)))
 
 
-def average_gradients(module: nn.Module) -> None:
+def average_gradients(weights: list[Tensor]) -> None:
     """In one message. A weight that this process's minibatch did not use counts as zero."""
     if count() == 1:
         return
-    weights = [one for one in module.parameters() if one.requires_grad]
-    flat = torch.cat(
-        [(torch.zeros_like(w) if w.grad is None else w.grad).flatten() for w in weights]
-    )
+    weights = [weight for weight in weights if weight.requires_grad]
+    gradients = [torch.zeros_like(one) if one.grad is None else one.grad for one in weights]
+    flat = torch.cat([gradient.flatten() for gradient in gradients])
     with exchanging():
         dist.all_reduce(flat)
-    for one, mean in zip(
-        weights, (flat / count()).split([w.numel() for w in weights]), strict=True
-    ):
-        one.grad = mean.view_as(one)
+    means = (flat / count()).split([weight.numel() for weight in weights])
+    for weight, mean in zip(weights, means, strict=True):
+        weight.grad = mean.view_as(weight)
 
 
-def follow_leader(policy: Any) -> None:
-    """Take the leader's weights and optimiser.
+def follow_leader(*parts: Any) -> None:
+    """Give each of these the `state_dict` that it has in the leader.
 
     Equal gradients keep replicas equal, but only this mends running statistics, and the rounding of
     machines that differ.
     """
     if count() > 1:
-        weights, optimizer = from_leader((policy.state_dict(), policy.optimizer.state_dict()))
-        policy.load_state_dict(weights)
-        policy.optimizer.load_state_dict(optimizer)
+        for part in parts:
+            part.load_state_dict(from_leader(part.state_dict()))

@@ -13,7 +13,7 @@ import cloudpickle
 import torch
 
 from rummy_env.errors import printable
-from rummy_train.installed import is_installed
+from rummy_train.own_code import is_installed
 
 
 class PolicyArguments(dict[str, Any]):

@@ -7,11 +7,11 @@ from torch import Tensor, nn
 from rummy_env import InputError
 from rummy_env.errors import describe_failure, quoted
 from rummy_env.sim import Encoding
-from rummy_train.config import NetworkSettings, OwnNetwork
+from rummy_train.config import NetworkSettings
 from rummy_train.networks.cards import CardNetwork, NeighbourNetwork
 from rummy_train.networks.layers import input_scales, linear
 from rummy_train.networks.tempo import TempoNetwork
-from rummy_train.own_code import load_code
+from rummy_train.own_code import OwnCode, load_code
 
 
 class Mlp(nn.Module):
@@ -22,11 +22,9 @@ class Mlp(nn.Module):
     def __init__(self, settings: NetworkSettings, encoding: Encoding) -> None:
         super().__init__()
         self.register_buffer("scales", input_scales(encoding.layout), False)
-        self.inputs = len(self.scales)
-        sizes = [self.inputs] + [settings.width] * (settings.layers - 1)
-        self.body = nn.Sequential(
-            *(m for n in sizes for m in (linear(n, settings.width), nn.ReLU()))
-        )
+        self.body = nn.Sequential()
+        for inputs in [encoding.size] + [settings.width] * (settings.layers - 1):
+            self.body.extend([linear(inputs, settings.width), nn.ReLU()])
         self.scores = linear(settings.width, encoding.actions, 0.01)
         self.value = linear(settings.width, 1, 1)
 
@@ -38,7 +36,7 @@ class Mlp(nn.Module):
 BUILT_IN = {"mlp": Mlp, "cards": CardNetwork, "neighbours": NeighbourNetwork, "tempo": TempoNetwork}
 
 
-def build_network(settings: NetworkSettings | OwnNetwork, encoding: Encoding) -> nn.Module:
+def build_network(settings: NetworkSettings | OwnCode, encoding: Encoding) -> nn.Module:
     if isinstance(settings, NetworkSettings):
         return BUILT_IN[settings.kind](settings, encoding)
     network = load_code(settings.kind)

@@ -30,7 +30,7 @@ from rummy_env.sim import Encoding
 from rummy_train.config import NetworkSettings
 from rummy_train.networks.layers import input_scales, linear
 
-_DEFAULT, _PLAIN = NetworkSettings("cards", 48), Encoding.of(Rules(), "meld_aware")
+_DEFAULT, _PLAIN = NetworkSettings(), Encoding.of(Rules(), "meld_aware")
 _ACES_HIGH: Any = Rules()
 _JOKER_ROWS = ALL_ROWS - JOKER_SET
 
@@ -45,7 +45,7 @@ def _members(*groups: Iterable[int]) -> Tensor:
         return beyond_high(bit(name), _ACES_HIGH) if is_high else beyond_low(bit(name))
 
     boards = [[speakers(int(k), name) for k in kinds for name in range(CARDS)] for kinds in groups]
-    return (torch.tensor(boards)[:, None] >> torch.arange(CARDS)[:, None] & 1).float()
+    return ((torch.tensor(boards)[:, None] >> torch.arange(CARDS)[:, None]) & 1).float()
 
 
 class CardNetwork(nn.Module):
@@ -54,6 +54,10 @@ class CardNetwork(nn.Module):
     Each action's score is read off the cards that it moves. Only cards in certain places get a row,
     which saves more than half the work. It reads the part of the observation that is the same for
     any number of players.
+
+    Args:
+        settings: Its `width` and `layers`, by default those of the default config.
+        encoding: The shape of its observations and masks, by default `meld_aware` under `classic`.
     """
 
     PLACES: tuple[str, ...] = ("in_pile", "hand")  # a card in several counts in the last
@@ -75,7 +79,6 @@ class CardNetwork(nn.Module):
         self._scalars = [name for name in layout if name not in self._planes]
         scalars = [place for name in self._scalars for place in np.r_[layout[name]]]
         scales = input_scales(layout)
-        self.inputs = len(scales)
         # Where an observation speaks of each card, and how those entries make the card's inputs.
         entries = self._entries(self._planes, torch.arange(CARDS)[:, None])
         self.register_buffer("card_entries", entries, False)
@@ -99,15 +102,21 @@ class CardNetwork(nn.Module):
             linear(wide + pooled, wide, 1) for _ in self.card_layers
         )
         # Take it, take its twin, and six kinds of play; beside a joker, a set, run or lay-off.
-        self.card_scores = linear(width, 8 + 3 * has_jokers, 0.01)
+        self.card_scores = linear(width, 11 if has_jokers else 8, 0.01)
         # Draw and pass; for a joker, take it, discard it, any set, and each other row with one.
-        self.other_scores = linear(wide, 2 + _JOKER_ROWS * has_jokers, 0.01)
+        self.other_scores = linear(wide, 2 + _JOKER_ROWS if has_jokers else 2, 0.01)
         self.value = nn.Sequential(linear(wide, wide), nn.ReLU(), linear(wide, 1, 1))
 
     def forward(
         self, observations: Tensor, more_context: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        """A network that builds on this one can add to the context, which is twice `width` wide."""
+        """The scores `[batch, actions]` and the values `[batch, 1]`.
+
+        Args:
+            observations: `int8` observations that begin as `meld_aware` ones do.
+            more_context: `[batch, 2 * width]`, which a network that builds on this one adds to the
+                context.
+        """
         size, places = observations.shape[0], len(self.PLACES)
         scalars = observations.index_select(1, self.scalar_places).float() * self.scalar_scales
         context = self.situation(scalars).relu()
@@ -152,7 +161,11 @@ class CardNetwork(nn.Module):
         return (cards[:, :, None] + starts).flatten(1).int()  # half the memory traffic of int64
 
     def inherit(self, parent: "CardNetwork") -> None:
-        """Play as `parent` does, which may have fewer inputs and actions."""
+        """Take another network's weights, so as to play as it does.
+
+        Args:
+            parent: A network of the same width and layers, which may have fewer inputs and actions.
+        """
         weights = {name: one.clone() for name, one in self.state_dict().items()}
         columns = {
             "situation.weight": _places(parent._scalar_names(), self._scalar_names()),
@@ -166,9 +179,8 @@ class CardNetwork(nn.Module):
         self.load_state_dict(weights)
 
     def _scalar_names(self) -> list[Any]:
-        return [
-            (name, at) for name in self._scalars for at in range(len(np.r_[self._layout[name]]))
-        ]
+        sizes = {name: self._layout[name].stop - self._layout[name].start for name in self._scalars}
+        return [(name, at) for name, size in sizes.items() for at in range(size)]
 
     def _card_names(self) -> list[Any]:
         return [*self._planes, *range(self.MORE_CARD_INPUTS)]

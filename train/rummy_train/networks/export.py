@@ -16,12 +16,13 @@ import torch
 from onnx import numpy_helper
 from torch import nn
 
-from rummy_agents.networks import ModelCard, Neural, Payoff, labelled, open_session
+from rummy_agents.networks import ModelCard, Neural, Payoff
 from rummy_env import Batch, InputError, Rules, RulesLike
 from rummy_env.compiled import Array
-from rummy_env.errors import describe_failure, printable
-from rummy_env.inputs import PathLike, error_context, settings_from, write_atomically
+from rummy_env.errors import describe_failure
+from rummy_env.inputs import PathLike, error_context, write_atomically
 from rummy_train.config import NetworkSettings, TrainConfig, grows_into
+from rummy_train.failures import first_line
 from rummy_train.networks.architectures import build_network
 from rummy_train.networks.cards import CardNetwork
 
@@ -90,7 +91,7 @@ def _exporter_works() -> bool:
     config = TrainConfig()
     card = config.model_card
     try:
-        Neural(labelled(trace(build_network(config.network, card.encoding), card), card))
+        Neural(card.embed_in(trace(build_network(config.network, card.encoding), card)))
     except Exception:
         return False
     return True
@@ -110,19 +111,19 @@ class Exporter:
     A network that has the wrong shape, or cannot be exported, is refused at once.
     """
 
-    def __init__(self, network: nn.Module, card: ModelCard, traced: Any = None) -> None:
+    def __init__(self, network: nn.Module, card: ModelCard) -> None:
         self._network, self._card, self._examples = network, card, _examples(card, 5)
-        self.traced = self._trace() if traced is None else traced
+        self._traced = self._trace()
 
     def _trace(self) -> Any:
         expected = self._outputs()
         try:
             model = trace(self._network, self._card)
-            Neural(data := labelled(model, self._card))
+            Neural(data := self._card.embed_in(model))
         except Exception as error:  # the exporter wraps the cause in pages of advice
             while error.__cause__ is not None:
                 error = error.__cause__  # type: ignore[assignment]
-            reason = printable(str(error).strip().partition("\n")[0])[:300]
+            reason = first_line(error, 300)
             if self._card.network or not _exporter_works():
                 raise _broken_exporter(reason) from None
             raise InputError(
@@ -153,21 +154,20 @@ class Exporter:
         return [part.numpy() for part in parts]
 
     def _gives(self, model: bytes, expected: list[Array]) -> bool:
-        found = open_session(model).run(None, {"observation": self._examples})
+        found = Neural(model).run(self._examples)
         return all(np.allclose(a, b, 0.01, 0.01) for a, b in zip(found, expected, strict=True))
 
     def export(self) -> bytes:
         """The agent file of the network as it is now."""
         weights = self._network.state_dict()
-        for tensor in self.traced.graph.initializer:
+        for tensor in self._traced.graph.initializer:
             if tensor.name in weights:
-                tensor.CopyFrom(
-                    numpy_helper.from_array(weights[tensor.name].cpu().numpy(), tensor.name)
-                )
-        model = labelled(self.traced, self._card)
+                values = weights[tensor.name].cpu().numpy()
+                tensor.CopyFrom(numpy_helper.from_array(values, tensor.name))
+        model = self._card.embed_in(self._traced)
         if self._card.network is None and not self._gives(model, self._outputs()):
-            self.traced = self._trace()  # a user's network may keep state outside its weights
-            return labelled(self.traced, self._card)
+            self._traced = self._trace()  # a user's network may keep state outside its weights
+            return self._card.embed_in(self._traced)
         return model
 
 
@@ -178,12 +178,21 @@ def export_agent(
     observation: str = "meld_aware",
     payoff: Payoff | None = None,
 ) -> None:
-    """Write an agent file of a module from `int8` observations to scores and a value.
+    """Write an agent file of a network.
 
-    `payoff` is as for `write_agent_file`.
+    Args:
+        network: A module from `int8` observations to a score for each action and a value.
+        out: The `.onnx` file to write.
+        rules: The rules that it was trained under.
+        observation: The kind of observation that it reads.
+        payoff: What its value estimates, as for `rummy_agents.write_agent_file`.
     """
-    card = ModelCard((Rules.load(rules),), observation, payoff=payoff)
-    with error_context("network"):
+    export_to(out, network, ModelCard((Rules.load(rules),), observation, payoff=payoff))
+
+
+def export_to(out: PathLike, network: nn.Module, card: ModelCard, source: Any = "network") -> None:
+    """Errors in the network begin with its `source`."""
+    with error_context(source):
         model = Exporter(network, card).export()
     with error_context(out):
         write_atomically(Path(out), model)
@@ -195,7 +204,7 @@ def load_weights(network: nn.Module, card: ModelCard, agent: Neural) -> bool:
     They also fit a card network that adds to the file's: jokers, say, or the parts of `tempo`.
     """
     if isinstance(network, CardNetwork) and grows_into(agent.card, card):
-        settings = settings_from(NetworkSettings, agent.card.network)
+        settings = NetworkSettings(**agent.card.network or {})
         parent: Any = build_network(settings, agent.card.encoding)
         if fits := _copy_weights(parent, agent):
             network.inherit(parent)

@@ -2,6 +2,8 @@
 
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
@@ -10,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rummy_env.errors import printable
-from rummy_train.league.ladder import Ladder
+from rummy_train.league.ladder import Ladder, Ratings
 
 _STYLE: Any = {
     "text.parse_math": False,  # agents' names are plain text
@@ -19,52 +21,49 @@ _STYLE: Any = {
     "axes.titlelocation": "left",
 }
 _STEPS = "learner decisions (millions)"
+_UNITS = [[1e-6], [100]]  # millions of decisions, and percent
 
 
-def draw_charts(
-    ladder: Ladder, ratings: dict[str, tuple[float, np.ndarray]], players: int
-) -> dict[str, bytes]:
-    """Each picture, by the name of its file."""
+@contextmanager
+def _styled() -> Iterator[None]:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):  # missing glyphs
-        curves = Figure(figsize=(11, 4.2), layout="constrained")
-        wins, points = curves.subplots(1, 2)
-        _learning_curves(wins, points, ladder, players)
-        league = Figure(figsize=(11, 4.6), layout="constrained")
-        over_time, table = league.subplots(1, 2)
-        _ratings_over_time(over_time, ladder, ratings)
-        _cross_table(table, ladder, players)
-        return {"learning-curve.png": _png(curves), "league.png": _png(league)}
+        yield
 
 
-def draw_comparison(groups: dict[str, list[dict[str, list[tuple[float, float]]]]]) -> bytes:
+@_styled()
+def draw_charts(ladder: Ladder, ratings: Ratings, players: int) -> dict[str, bytes]:
+    """Each picture, by the name of its file."""
+    curves = Figure(figsize=(11, 4.2), layout="constrained")
+    wins, points = curves.subplots(1, 2)
+    _learning_curves(wins, points, ladder, players)
+    league = Figure(figsize=(11, 4.6), layout="constrained")
+    over_time, table = league.subplots(1, 2)
+    _ratings_over_time(over_time, ladder, ratings)
+    _cross_table(table, ladder, players)
+    return {"learning-curve.png": _png(curves), "league.png": _png(league)}
+
+
+@_styled()
+def draw_comparison(names: list[str], groups: list[list[dict[str, Any]]]) -> bytes:
     """For each group, each run's curve against each baseline: thin, under their thick mean."""
-    baselines = list(dict.fromkeys(name for runs in groups.values() for name in runs[0]))[-4:]
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
-        figure = Figure(
-            figsize=(max(4.2 * len(baselines), 7), 4.2 + 0.25 * len(groups)), layout="constrained"
-        )
-        lines = {}
-        for axes, baseline in zip(
-            figure.subplots(1, len(baselines), squeeze=False)[0], baselines, strict=True
-        ):
-            for number, (name, runs) in enumerate(groups.items()):
-                curves = [
-                    np.array(run[baseline]).T * [[1e-6], [100]] for run in runs if baseline in run
-                ]
-                for steps, rates in curves:
-                    axes.plot(steps, rates, color=f"C{number}", alpha=0.3, linewidth=1)
-                if curves:
-                    shared = min(curves, key=lambda curve: curve[0, -1])[0]
-                    mean = np.mean([np.interp(shared, *curve) for curve in curves], axis=0)
-                    (lines[f"{number + 1}. {printable(name)[:100]}"],) = axes.plot(
-                        shared, mean, "o-", color=f"C{number}", markersize=4
-                    )
-            axes.set(
-                title=f"Matches won against {_label(baseline)} (%)", xlabel=_STEPS, ylim=(0, 102)
-            )
-            axes.set_xlim(left=0)
-        figure.legend(lines.values(), lines, loc="outside lower left", frameon=False)
-        return _png(figure)
+    baselines = list(dict.fromkeys(name for runs in groups for name in runs[0]))[-4:]
+    size = max(4.2 * len(baselines), 7), 4.2 + 0.25 * len(groups)
+    figure, lines = Figure(figsize=size, layout="constrained"), {}
+    for place, baseline in enumerate(baselines, start=1):
+        axes = figure.add_subplot(1, len(baselines), place)
+        for number, runs in enumerate(groups):
+            curves = [np.array(run[baseline]).T * _UNITS for run in runs if baseline in run]
+            for steps, rates in curves:
+                axes.plot(steps, rates, color=f"C{number}", alpha=0.3, linewidth=1)
+            if curves:
+                shared = min(curves, key=lambda curve: curve[0, -1])[0]
+                mean = np.mean([np.interp(shared, *curve) for curve in curves], axis=0)
+                label = f"{number + 1}. {printable(names[number])[:100]}"
+                (lines[label],) = axes.plot(shared, mean, "o-", color=f"C{number}", markersize=4)
+        axes.set(title=f"Matches won against {_label(baseline)} (%)", xlabel=_STEPS, ylim=(0, 102))
+        axes.set_xlim(left=0)
+    figure.legend(lines.values(), lines, loc="outside lower left", frameon=False)
+    return _png(figure)
 
 
 def _png(figure: Figure) -> bytes:
@@ -77,9 +76,7 @@ def _label(name: str) -> str:
 
 
 def _learning_curves(wins: Axes, points: Axes, ladder: Ladder, players: int) -> None:
-    for name in dict.fromkeys(row["opponent"] for row in ladder.results):
-        if name in ladder.steps:
-            continue
+    for name in ladder.latest("win_rate"):
         rows = [row for row in ladder.results if row["opponent"] == name]
         steps, rate, low, high, lead = (
             np.array([row[key] for row in rows])
@@ -96,17 +93,15 @@ def _learning_curves(wins: Axes, points: Axes, ladder: Ladder, players: int) -> 
         axes.set_xlim(left=0)
 
 
-def _ratings_over_time(
-    axes: Axes, ladder: Ladder, ratings: dict[str, tuple[float, np.ndarray]]
-) -> None:
+def _ratings_over_time(axes: Axes, ladder: Ladder, ratings: Ratings) -> None:
     steps = np.array(list(ladder.steps.values())) / 1e6
-    axes.plot(steps, [ratings[name][0] for name in ladder.steps], marker="o", markersize=4)
-    low, high = np.array([ratings[name][1] for name in ladder.steps]).T
+    rating, low, high = np.array([ratings[name] for name in ladder.steps]).T
+    axes.plot(steps, rating, marker="o", markersize=4)
     axes.fill_between(steps, low, high, alpha=0.15, linewidth=0)
     best = (ladder.steps[ladder.best] / 1e6, ratings[ladder.best][0])
     axes.plot(*best, marker="*", markersize=14, linestyle="")
     axes.annotate("best", best, (0, -18), textcoords="offset points", ha="center")
-    for name, (elo, _) in ratings.items():
+    for name, (elo, *_) in ratings.items():
         if name not in ladder.steps:
             axes.axhline(elo, color="grey", linestyle=":", linewidth=1)
             axes.annotate(_label(name), (0, elo), (4, 3), textcoords="offset points", color="grey")

@@ -79,10 +79,17 @@ class Group:
 
 @dataclass(frozen=True)
 class Comparison(Printable):
-    """What `compare` found. It prints as tables."""
+    """What `compare` found. It prints as tables.
+
+    Attributes:
+        groups: For each set of runs with the same settings: its `name`, its `runs`, the `decisions`
+            behind a best agent, the `run_decisions` of a whole run, and the win rates `against`
+            the baselines. A win rate has a `mean`, and an `interval` if there are several seeds.
+        head_to_head: The row's win rate against the column, or None where two groups did not meet.
+    """
 
     groups: list[Group]
-    head_to_head: list[list[Mean | None]]  # the row's win rate against a table of the column
+    head_to_head: list[list[Mean | None]]
 
     def to_dict(self) -> dict[str, Any]:
         """What `rummy compare --json` prints."""
@@ -92,22 +99,15 @@ class Comparison(Printable):
         baselines = list(dict.fromkeys(name for group in self.groups for name in group.against))
         names = [f"{place}. {group.name}" for place, group in enumerate(self.groups, start=1)]
         yield "Matches won by each run's best agent, with 95% intervals if there are several seeds:"
-        rows = (
-            (
-                name,
-                str(len(g.runs)),
-                f"{g.decisions:,} of {g.run_decisions:,}",
-                *(str(g.against.get(b, "")) for b in baselines),
-            )
-            for name, g in zip(names, self.groups, strict=True)
-        )
-        yield Table(("group", "seeds", "decisions", *(f"against {b}" for b in baselines)), rows)
-        if any(any(row) for row in self.head_to_head):
-            rows = (
-                (name, *(str(one or "") for one in row))
-                for name, row in zip(names, self.head_to_head, strict=True)
-            )
-            yield Table(("wins against", *(str(n + 1) for n in range(len(names)))), rows)
+        scores, meetings = [], []
+        for name, group, met in zip(names, self.groups, self.head_to_head, strict=True):
+            decisions = f"{group.decisions:,} of {group.run_decisions:,}"
+            rates = (str(group.against.get(baseline, "")) for baseline in baselines)
+            scores.append((name, str(len(group.runs)), decisions, *rates))
+            meetings.append((name, *(str(rate or "") for rate in met)))
+        yield Table(("group", "seeds", "decisions", *(f"against {b}" for b in baselines)), scores)
+        if any(map(any, self.head_to_head)):
+            yield Table(("wins against", *(str(n + 1) for n in range(len(names)))), meetings)
 
 
 @dataclass(frozen=True)
@@ -124,9 +124,12 @@ class _Run:
 def compare(
     runs: Sequence[PathLike], out: PathLike | None = None, *, matches: int = 200
 ) -> Comparison:
-    """Compare finished runs, given by their folders. With `out`, a PNG of the curves goes there.
+    """Compare finished runs. Those that differ only in their seed are a group.
 
-    Two groups under the same rules meet seed by seed, for `matches` at each meeting.
+    Args:
+        runs: The runs' folders.
+        out: A `.png` file to draw the learning curves into.
+        matches: Two groups under the same rules meet seed by seed, and play this many each time.
     """
     matches = integer("matches", matches, 1, 100_000)
     if isinstance(runs, str | os.PathLike) or not 1 <= len(runs) <= MAX_RUNS:
@@ -136,8 +139,8 @@ def compare(
     alike: dict[str, list[_Run]] = {}
     for run in map(_read, {Path(run).resolve(): run for run in runs}.values()):
         alike.setdefault(json.dumps(run.settings, sort_keys=True, default=str), []).append(run)
+    names = _names([group[0].settings for group in alike.values()])
     groups = list(alike.values())
-    names = _names([group[0].settings for group in groups])
     for name, group in zip(names, groups, strict=True):
         if len({run.config.seed for run in group}) < len(group):
             warnings.warn(
@@ -147,11 +150,9 @@ def compare(
     if out is not None:
         from rummy_train.run.charts import draw_comparison
 
-        curves = {
-            name: [run.curves for run in group] for name, group in zip(names, groups, strict=True)
-        }
+        curves = [[run.curves for run in group] for group in groups]
         with error_context(out):
-            write_atomically(Path(out), draw_comparison(curves))
+            write_atomically(Path(out), draw_comparison(names, curves))
     meetings = [[_meet(one, other, matches) for other in groups] for one in groups]
     return Comparison(list(map(_summary, names, groups)), meetings)
 
@@ -200,11 +201,10 @@ def _method(folder: RunFolder, config: TrainConfig) -> dict[str, Any]:
 
 def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in table.items():
-        yield from (
-            _dotted(value, f"{prefix}{key}.")
-            if isinstance(value, dict)
-            else [(prefix + key, value)]
-        )
+        if isinstance(value, dict):
+            yield from _dotted(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
 
 
 def _names(settings: list[dict[str, Any]]) -> list[str]:

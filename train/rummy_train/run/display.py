@@ -1,73 +1,48 @@
 """What a run shows in the terminal while it trains."""
 
 from pathlib import Path
-from typing import Any, Protocol, Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from rummy_env.errors import printable
-from rummy_train.config import TrainConfig
-
-
-class Standing(Protocol):
-    """How far a run has come."""
-
-    steps: int
-    seconds: float
-    ladder: Any
-
-    @property
-    def progress(self) -> float: ...
-    @property
-    def is_imitating(self) -> bool: ...
+from rummy_train.learn import replicas
+from rummy_train.run.state import RunState
 
 
 class Display:
-    def __init__(
-        self, config: TrainConfig, folder: Path, device: str, processes: int, quiet: bool
-    ) -> None:
+    def __init__(self, state: RunState, folder: Path, device: str, quiet: bool) -> None:
+        self._state, config = state, state.config
         self._console = Console(
             stderr=True, quiet=quiet, markup=False, emoji=False, highlight=False, soft_wrap=True
         )
         budget = f"{config.steps:,} decisions" if config.steps else f"{config.minutes:g} minutes"
-        place = device + f" in {processes} processes" * (processes > 1)
+        if replicas.count() > 1:
+            device += f" in {replicas.count()} processes"
         self._console.print(
-            f"Training for {budget} on {place} ({config.rules}; seed {config.seed}) "
+            f"Training for {budget} on {device} ({config.rules}; seed {config.seed}) "
             f"into {printable(folder)}"
         )
-        columns = (BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
-        self._bar = Progress(
-            *columns,
-            TextColumn("{task.description}"),
-            console=self._console,
-            transient=True,
-            refresh_per_second=2,
+        text = TextColumn("{task.description}")
+        columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), text
+        self.bar = Progress(*columns, console=self._console, transient=True, refresh_per_second=2)
+        self._task = self.bar.add_task("setting up", total=1)
+
+    def update(self) -> None:
+        state = self._state
+        text = f"{state.steps:,} decisions, {state.steps / state.seconds:,.0f} a second"
+        if state.progress >= 1:
+            text = "judging the result"
+        elif state.is_imitating:
+            text += ", imitating"
+        self.bar.update(self._task, completed=state.progress, description=text)
+
+    def snapshot(self) -> None:
+        state, ladder = self._state, self._state.ladder
+        minutes, seconds = divmod(round(state.seconds), 60)
+        rates = (
+            f"{printable(name)} {rate:.0%}" for name, rate in ladder.latest("win_rate").items()
         )
-        self._task = self._bar.add_task("setting up", total=1)
-
-    def __enter__(self) -> Self:
-        self._bar.start()
-        return self
-
-    def __exit__(self, *_: Any) -> None:
-        self._bar.stop()
-
-    def update(self, run: Standing) -> None:
-        speed = f"{run.steps:,} decisions, {run.steps / run.seconds:,.0f} a second"
-        speed += ", imitating" * run.is_imitating
-        text = speed if run.progress < 1 else "judging the result"
-        self._bar.update(self._task, completed=run.progress, description=text)
-
-    def snapshot(self, run: Standing, name: str) -> None:
-        ladder = run.ladder
-        rates = ", ".join(
-            f"{printable(row['opponent'])} {row['win_rate']:.0%}"
-            for row in ladder.results
-            if row["snapshot"] == name and row["opponent"] not in ladder.steps
-        )
-        minutes, seconds = divmod(round(run.seconds), 60)
-        self._console.print(
-            f"{minutes:3}:{seconds:02}  {run.steps:>11,} decisions  wins against {rates}"
-            + "  (new best)" * (ladder.best == name)
-        )
+        line = f"{minutes:3}:{seconds:02}  {state.steps:>11,} decisions  wins against "
+        note = "  (new best)" if ladder.steps[ladder.best] == state.steps else ""
+        self._console.print(line + ", ".join(rates) + note)

@@ -15,10 +15,9 @@ import numpy as np
 import torch
 from stable_baselines3.common.callbacks import CallbackList, ConvertCallback, EventCallback
 
-from rummy_agents import resolve
-from rummy_train.config import POOL, SELF, OwnNetwork, TrainConfig
-from rummy_train.installed import is_installed
-from rummy_train.own_code import load_code
+from rummy_agents import agent_contents
+from rummy_train.config import POOL, SELF, TrainConfig
+from rummy_train.own_code import is_code, is_installed, load_code
 from rummy_train.run.start import names_records
 
 _PLAIN = (type(None), bool, int, float, complex, str, torch.dtype)
@@ -27,12 +26,17 @@ _DIGITS = 8
 
 def fingerprints(config: TrainConfig, callbacks: Sequence[Any], is_new: bool) -> dict[str, str]:
     """For each setting that holds an object or names a file. Only a new run reads `start_from`."""
-    found = {}
-    if config.env.shaping:
-        found["env.shaping"] = fingerprint(load_code(config.env.shaping))
-    if isinstance(config.network, OwnNetwork):
-        # The first weights differ from seed to seed.
-        found["network.kind"] = fingerprint(load_code(config.network.kind), with_weights=False)
+    code = {
+        "env.shaping": config.env.shaping,
+        "network.kind": config.network.kind,
+        "learner.kind": config.learner.kind,
+    }
+    # A network's first weights differ from seed to seed.
+    found = {
+        setting: fingerprint(load_code(given), with_weights=setting != "network.kind")
+        for setting, given in code.items()
+        if is_code(given)
+    }
     agents = {
         "opponents": [agent for agent in config.opponents if agent not in (SELF, POOL)],
         "baselines": list(config.evaluation.baselines),
@@ -67,8 +71,7 @@ def _contents(agent: Any) -> Any:
     if names_records(agent):
         with Path(agent).open("rb") as file:
             return hashlib.file_digest(file, "sha256").digest()
-    recipe = resolve(agent)
-    return (recipe.content, recipe.neighbours) if recipe.content or recipe.neighbours else None
+    return agent_contents(agent)
 
 
 def fingerprint(value: Any, with_weights: bool = True) -> str:

@@ -1,38 +1,39 @@
 """The files of a run. At every instant they hold a complete checkpoint to resume from."""
 
+import dataclasses
 import io
 import itertools
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from rummy_agents import BEST_OF_RUN
 from rummy_agents.networks import Neural
-from rummy_env import ENCODING_VERSION, InputError
+from rummy_env import InputError
 from rummy_env.errors import printable
+from rummy_env.formats import runs
 from rummy_env.inputs import (
     PathLike,
-    check_format,
     error_context,
     parse_json,
     read_text,
     read_toml,
-    settings_from,
     write_atomically,
 )
 from rummy_train.config import TrainConfig
-from rummy_train.run.failures import WriteFailure, is_out_of_memory, shell_word, writing
+from rummy_train.failures import WriteFailure, is_out_of_memory, shell_word, writing
+from rummy_train.league.ladder import Ladder
 from rummy_train.run.progress import updates_after
-from rummy_train.run.stored_config import stored_settings
+from rummy_train.run.result import RunResult
+from rummy_train.run.state import RunState
 
-FORMAT, VERSION = "rummy500-run", 4
-_MARKER = {"format": FORMAT, "version": VERSION, "encoding": ENCODING_VERSION}
 RUNS = Path("runs")
 CHECKPOINT_SECONDS = 10
+_PLAIN_STATE = ("steps", "seconds", "env_seconds", "imitates", "unwritten_progress")
 
 
 class RunFolder:
@@ -42,12 +43,13 @@ class RunFolder:
         self._state = self.checkpoints / "state.pt"
         self._config = self.path / "config.toml"
         self._marker = self.path / "run.json"
+        self._best = self.path / runs.BEST_AGENT
         self._fingerprints = self.path / "fingerprints.json"
 
     @classmethod
     def create(cls, out: PathLike | None, config: TrainConfig) -> "RunFolder":
         """A new run in `out`, which must be new or empty; by default, a dated folder in runs/."""
-        settings = _toml_of(config)
+        _toml_of(config)  # refuses what cannot be stored
         path = cls._dated_folder() if out is None else Path(out)
         folder = cls(path)
         with error_context(path):
@@ -57,8 +59,7 @@ class RunFolder:
                 raise InputError("this is not an empty folder: choose another --out")
             folder.checkpoints.mkdir(parents=True)  # fails for the second of two at once
         try:
-            _write(folder._config, settings)
-            folder.write_json(folder._marker.name, _MARKER)
+            folder.write_config(config)
         except WriteFailure as error:
             # Half a run could be neither resumed nor started again.
             folder._config.unlink(missing_ok=True)
@@ -71,45 +72,62 @@ class RunFolder:
         stamp = time.strftime("%Y%m%d-%H%M%S")
         for attempt in itertools.count(1):
             path = RUNS / (stamp if attempt == 1 else f"{stamp}-{attempt}")
-            with error_context(path):
-                try:
-                    path.mkdir(parents=True)
-                    break
-                except FileExistsError:
-                    pass
+            with error_context(path), suppress(FileExistsError):
+                path.mkdir(parents=True)
+                break
         return path
 
     @classmethod
     def existing(cls, out: PathLike | None) -> "RunFolder":
         """The run in `out`; by default, the one in runs/ that was last written to."""
         if out is None:
-            runs = [marker.parent for marker in RUNS.glob("*/run.json")]
-            if not runs:
+            found = [marker.parent for marker in RUNS.glob("*/run.json")]
+            if not found:
                 raise InputError(f"no run to resume in {RUNS}/: name its folder with --out")
-            out = max(runs, key=lambda run: run.stat().st_mtime)
+            out = max(found, key=lambda run: run.stat().st_mtime)
         folder = cls(out)
         if not folder._marker.is_file():
             raise InputError(
                 f"{printable(out)}: no run to resume there; drop --resume to start one"
             )
         with error_context(folder._marker):
-            marker = parse_json(read_text(folder._marker))
-            check_format(marker, FORMAT, VERSION)
-            if marker.get("encoding") != ENCODING_VERSION:
-                raise InputError("made for another encoding version: use the release that made it")
+            runs.check_marker(parse_json(read_text(folder._marker)))
         return folder
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(path := self.path / ".lock")
+        with writing(path), suppress(Timeout):
+            lock.acquire(timeout=0)
+        if not lock.is_locked:
+            raise InputError(f"{printable(self.path)}: another process is training it")
+        try:
+            yield
+        finally:
+            lock.release()
 
     def config(self) -> TrainConfig:
         with error_context(self._config):
-            return settings_from(TrainConfig, stored_settings(read_toml(self._config)))
+            return TrainConfig(**runs.stored_settings(read_toml(self._config)))
 
     def write_config(self, config: TrainConfig) -> None:
         """This brings a run of an earlier version up to date."""
         _write(self._config, _toml_of(config))
-        self.write_json(self._marker.name, _MARKER)
+        _write_json(self._marker, runs.MARKER)
 
-    def write_json(self, name: str, data: Any) -> None:
-        _write(self.path / name, json.dumps(data, indent=2).encode() + b"\n")
+    def write_result(self, result: RunResult) -> None:
+        plain = dataclasses.asdict(result)
+        scores, paces = plain["scores"], plain["paces"]
+        summary = {
+            "steps": result.steps,
+            "seconds": result.seconds,
+            "best": next(iter(result.scores.values())).name,
+            "against": {name: scores[name] | {"pace": paces[name]} for name in scores},
+            "self_play": plain["self_play"],
+        }
+        _write_json(self.path / "result.json", summary)
 
     def fingerprints(self) -> dict[str, str]:
         """By setting, for the objects and files that the run was given. Older runs have none."""
@@ -132,23 +150,26 @@ class RunFolder:
             elif fingerprint not in known[setting]:
                 known[setting] += f"+{fingerprint}"
         if known:
-            self.write_json(self._fingerprints.name, known)
+            _write_json(self._fingerprints, known)
 
-    def save(self, state: dict[str, Any], models: Mapping[str, bytes], best: str) -> None:
+    def save(self, state: RunState) -> None:
         """Write a checkpoint. The state goes after the files it names and before any is deleted."""
         import torch
 
+        ladder = state.ladder
         with writing(self.checkpoints):
             self.checkpoints.mkdir(exist_ok=True)  # a copy of the run may have left it out if empty
-        for name, model in models.items():
+        for name, model in ladder.pool.items():
             if not self._model(name).is_file() or self._model(name).read_bytes() != model:
                 _write(self._model(name), model)
-        torch.save(state, data := io.BytesIO())
+        stored = {name: getattr(state, name) for name in _PLAIN_STATE}
+        stored["ladder"] = vars(ladder) | {"pool": list(ladder.pool)}
+        torch.save(stored | state.weights, data := io.BytesIO())
         _write(self._state, data.getvalue())
-        if best:
-            _write(self.path / BEST_OF_RUN, models[best])
+        if ladder.best:
+            _write(self._best, ladder.pool[ladder.best])
         for file in self.checkpoints.glob("step-*.onnx"):
-            if file.stem not in models:
+            if file.stem not in ladder.pool:
                 with writing(file):
                     file.unlink()
 
@@ -160,25 +181,25 @@ class RunFolder:
         if self.has_checkpoint():
             return
         # The first update after CHECKPOINT_SECONDS is logged, and then saved.
-        is_under_way = updates_after(self.path / "progress.csv", CHECKPOINT_SECONDS) > 1
+        is_under_way = updates_after(self.path, CHECKPOINT_SECONDS) > 1
         has_results = any((self.path / name).exists() for name in ("result.json", "ratings.csv"))
         if self._agent_files() or has_results or is_under_way:
             raise self._unusable(self._state, "is missing, and starting again would erase the run")
 
-    def load(self) -> tuple[dict[str, Any], dict[str, bytes]] | None:
-        """The last checkpoint's state and snapshots, unless the run died before its first."""
+    def load(self, config: TrainConfig) -> RunState:
+        """The last checkpoint."""
         import torch
 
-        if not self.has_checkpoint():
-            return None
         try:
-            state = torch.load(self._state, map_location="cpu", weights_only=True)
-            pool = list(state["ladder"]["pool"])
+            stored = runs.stored_checkpoint(torch.load(self._state, "cpu", weights_only=True))
+            plain = {name: stored.pop(name) for name in _PLAIN_STATE}
+            ladder = Ladder(**stored.pop("ladder"))
         except Exception as error:  # torch raises all sorts on a damaged file
             if is_out_of_memory(error):
                 raise
             raise self._unusable(self._state, "is damaged") from None
-        return state, {name: self._snapshot(self._model(name)) for name in pool}
+        ladder.pool = {name: self._snapshot(self._model(name)) for name in ladder.pool}
+        return RunState(config, ladder=ladder, weights=stored, **plain)
 
     def _snapshot(self, file: Path) -> bytes:
         if not file.exists():
@@ -192,7 +213,7 @@ class RunFolder:
     def _agent_files(self) -> list[Path]:
         """The best first, and then the newest."""
         snapshots = sorted(self.checkpoints.glob("step-*.onnx"), reverse=True)
-        return [file for file in (self.path / BEST_OF_RUN, *snapshots) if file.is_file()]
+        return [file for file in (self._best, *snapshots) if file.is_file()]
 
     def _unusable(self, file: Path, fault: str) -> InputError:
         command = f"rummy train {shell_word(self._config)}"
@@ -223,11 +244,17 @@ def _write(path: Path, data: bytes) -> None:
         write_atomically(path, data)
 
 
+def _write_json(path: Path, data: Any) -> None:
+    _write(path, json.dumps(data, indent=2).encode() + b"\n")
+
+
 def _toml_of(config: TrainConfig) -> bytes:
     try:
         text = tomli_w.dumps(config.to_dict())
     except TypeError as error:
-        raise InputError(f"network: {error}: give the network itself instead") from None
+        raise InputError(
+            f"a config cannot hold this argument ({error}): set it in your class"
+        ) from None
     try:
         return text.encode()
     except UnicodeEncodeError as error:

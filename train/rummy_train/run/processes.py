@@ -5,14 +5,14 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
 from loky import cpu_count
 
-from rummy_agents.sandbox import OWN_GROUP, kill_with_offspring
+from rummy_agents.sandbox import supervised
 from rummy_env import InputError
 from rummy_env.inputs import choice, integer
 from rummy_train.config import TrainConfig
@@ -21,7 +21,7 @@ from rummy_train.run.memory import free_memory
 MAX_PROCESSES = 256
 _MOST_BY_DEFAULT = 16
 _BYTES_EACH = 1 << 30
-_FOLLOW = "from rummy_train.run.runs import follow_locally; follow_locally({parent}, {meeting!a})"
+_FOLLOW = "from rummy_train.run.launch import follow_locally; follow_locally({meeting!a})"
 _LOOPBACK = {"linux": "lo", "darwin": "lo0"}
 
 
@@ -30,6 +30,7 @@ def launched_by_torchrun() -> bool:
 
 
 def is_follower() -> bool:
+    """Whether torchrun started this process as any but the first, which alone writes and prints."""
     return launched_by_torchrun() and os.environ["RANK"] != "0"
 
 
@@ -47,11 +48,11 @@ def count_processes(wanted: Any, config: TrainConfig) -> int:
         return 1
     import torch
 
-    if config.device.lower() != "cpu" and (
-        torch.cuda.is_available() or config.device.lower() != "auto"
-    ):
-        takes_any_gpu = config.device.lower() in ("auto", "cuda")
-        return max(torch.cuda.device_count(), 1) if takes_any_gpu else 1
+    device = config.device.lower()
+    if device in ("auto", "cuda") and torch.cuda.is_available():
+        return max(torch.cuda.device_count(), 1)
+    if device not in ("auto", "cpu"):
+        return 1
     return max(min(cpu_count(), free_memory() // _BYTES_EACH, _MOST_BY_DEFAULT), 1)
 
 
@@ -100,7 +101,7 @@ def followers(count: int) -> Iterator[Callable[[], None]]:
         ]
 
         def meet() -> None:
-            if not all(child.stdout and child.stdout.readline() for child in children):
+            if not all(child.stdout.readline() for child in children):
                 raise InputError("another process of this run ended while it was starting")
             stack.enter_context(mock.patch.dict(os.environ, _environment(0, count)))
             stack.enter_context(process_group(meeting))
@@ -114,14 +115,8 @@ def _environment(rank: int, count: int) -> dict[str, str]:
     return {name: str(value) for name, value in place.items()} | loopback
 
 
-@contextmanager
-def _follower(rank: int, count: int, meeting: str) -> Iterator["subprocess.Popen[bytes]"]:
+def _follower(rank: int, count: int, meeting: str) -> AbstractContextManager[Any]:
     # Not a multiprocessing.Process, which would run the caller's script again.
-    command = [sys.executable, "-P", "-c", _FOLLOW.format(parent=os.getpid(), meeting=meeting)]
+    command = [sys.executable, "-P", "-c", _FOLLOW.format(meeting=meeting)]
     environment = os.environ | _environment(rank, count) | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    pipes: Any = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, env=environment, **pipes, **OWN_GROUP) as child:
-        try:
-            yield child
-        finally:
-            kill_with_offspring(child.pid)
+    return supervised(command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)

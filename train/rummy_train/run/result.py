@@ -1,12 +1,21 @@
 """How a run ended."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from rummy_agents.arena import PACE_HEADINGS, SCORE_HEADINGS, AgentScore, Pace, describe_endings
+from rummy_agents.arena import AgentScore, Pace, block_seed, describe_endings
+from rummy_agents.networks import Neural
 from rummy_agents.tables import Printable, Table
-from rummy_train.run.failures import resume_command
+from rummy_env.formats.runs import BEST_AGENT
+from rummy_train.failures import resume_command
+from rummy_train.league.ladder import judge
+from rummy_train.run.state import RunState
+
+_FINAL_STREAM = -1000  # neither training nor choosing the best agent uses these deals
+_SELF_PLAY_MATCHES = 200  # enough to show the pace
 
 
 @dataclass(frozen=True)
@@ -19,17 +28,29 @@ class SelfPlay:
 
 @dataclass(frozen=True)
 class RunResult(Printable):
-    """How a call of `train` ended. It prints as a table."""
+    """How a call of `train` ended. It prints as a table.
+
+    Attributes:
+        folder: The run's folder.
+        steps: The learner's decisions in the whole run so far.
+        seconds: The whole run's training time so far.
+        finished: False after Ctrl-C, or if a callback stopped the run. It then has no scores.
+        scores: The best agent's result against each baseline.
+        matches: The number of matches behind each score.
+        paces: How long the deals lasted against each baseline.
+        self_play: The `pace` and the `endings` of the best agent's deals against itself.
+        best_steps: The decisions behind the best agent, which need not be the last snapshot.
+    """
 
     folder: Path
     steps: int
     seconds: float
-    finished: bool  # false after Ctrl-C, or if a callback stopped it
-    scores: dict[str, AgentScore]  # the best agent's, against each baseline
-    matches: int  # behind each score
-    paces: dict[str, Pace | None] = field(default_factory=dict)  # against each baseline
+    finished: bool
+    scores: dict[str, AgentScore]
+    matches: int
+    paces: dict[str, Pace | None] = field(default_factory=dict)
     self_play: SelfPlay | None = None
-    best_steps: int = 0  # the decisions behind the best agent, which need not be the last snapshot
+    best_steps: int = 0
 
     def _parts(self) -> Iterator[str | Table]:
         if not self.finished:
@@ -41,13 +62,42 @@ class RunResult(Printable):
             f"The best agent, made after {self.best_steps:,}, in {self.matches:,} fresh matches "
             "against each baseline:"
         )
-        yield Table(("against", *SCORE_HEADINGS, *PACE_HEADINGS), map(self._row, self.scores))
+        yield Table(("against", *AgentScore.HEADINGS, *Pace.HEADINGS), map(self._row, self.scores))
         if self.self_play and self.self_play.pace:
             yield f"Against itself: {self.self_play.pace}."
             yield describe_endings(self.self_play.endings)
-        yield f"Agent:   {self.folder / 'best.onnx'}"
+        yield f"Agent:   {self.folder / BEST_AGENT}"
         yield f"Curves:  {self.folder / 'learning-curve.png'}"
 
     def _row(self, baseline: str) -> tuple[str, ...]:
         pace = self.paces.get(baseline)
         return baseline, *self.scores[baseline].cells(), *(pace.cells() if pace else ("", ""))
+
+
+def measure(state: RunState, baselines: Mapping[str, Any], folder: Path) -> RunResult:
+    """If the run is over, play its best snapshot on fresh deals: each baseline, and itself."""
+    rules, best = state.config.rules, state.ladder.best
+    matches = state.config.evaluation.final_matches
+    matches += -matches % rules.sides  # the same cards are played from every side
+    if state.progress < 1:
+        return RunResult(folder, state.steps, state.seconds, False, {}, matches)
+    if not state.ladder.steps[best]:
+        warnings.warn(
+            "no snapshot beat the network that the run started from, so that is still the best "
+            "agent: train for longer",
+            stacklevel=4,
+        )
+    agent, seed = Neural(state.ladder.pool[best]), block_seed(state.config.seed, _FINAL_STREAM)
+    against = {name: judge(agent, one, rules, seed, matches) for name, one in baselines.items()}
+    own = judge(agent, agent, rules, seed, min(matches, _SELF_PLAY_MATCHES))
+    return RunResult(
+        folder,
+        state.steps,
+        state.seconds,
+        finished=True,
+        scores={name: scores.of_agent(0, best) for name, scores in against.items()},
+        matches=matches,
+        paces={name: scores.pace for name, scores in against.items()},
+        self_play=SelfPlay(own.pace, own.endings_by_name()),
+        best_steps=state.ladder.steps[best],
+    )

@@ -1,20 +1,18 @@
 """Starting or resuming a run."""
 
-import dataclasses
 import os
-import sys
 import warnings
+from collections.abc import Iterable
 from typing import Any
 
-from rummy_agents.sandbox import follow_parent
 from rummy_env import InputError
 from rummy_env.errors import printable
 from rummy_env.inputs import PathLike
 from rummy_train.config import MPS_FALLBACK, NetworkSettings, TrainConfig
-from rummy_train.errors import PeerLost
 from rummy_train.league.league import League
+from rummy_train.overrides import with_overrides
 from rummy_train.run.folder import RunFolder
-from rummy_train.run.processes import count_processes, followers, is_follower, process_group
+from rummy_train.run.processes import count_processes, followers, is_follower
 from rummy_train.run.result import RunResult
 from rummy_train.run.start import shaped_like, starting_network
 
@@ -30,29 +28,50 @@ def train(
     callback: Any = None,
     shaping: Any = None,
     processes: int | str = 1,
+    overrides: Iterable[str] = (),
     **changes: Any,
 ) -> RunResult:
-    """Train into the folder `out`. `changes` are as for `TrainConfig.changed`, such as `seed=1`.
+    """Train an agent, or go on with a run that was stopped.
 
-    With `resume`, the run in `out` (by default the latest) continues under its own config.
-    `callback` is any SB3 callback, or a list. `shaping` is short for `env={"shaping": ...}`.
-    `processes` may be `"auto"`; under torchrun, the processes are those that it started.
+    Args:
+        config: A `TrainConfig`, a TOML file or a shipped config's name. With `resume` and no `out`,
+            it may be the run's folder.
+        out: The run's folder. By default that is a new one in `runs/`, or with `resume` the latest.
+        resume: Whether to continue the run under its own config. Only its budget, `device`,
+            `threads` and `precision` may change.
+        quiet: Whether to hide the progress bar and the snapshots' results.
+        callback: Any SB3 callback, or a list of them.
+        shaping: Short for `env={"shaping": ...}`.
+        processes: How many processes train. `"auto"` is one for each core, or for each GPU. Under
+            torchrun, the processes are those that it started.
+        overrides: Changes in the form of the command's `--set`, such as `"ppo.entropy=0.01"`.
+        **changes: Changes as for `TrainConfig.changed`, such as `seed=1` or `learner=MyLearner`.
+
+    Returns:
+        The run's folder, and how its best agent fared.
     """
     if is_follower():
-        return _follow(None)
-    if config is not None and not isinstance(config, TrainConfig):
-        config = TrainConfig.load(config)
+        from rummy_train.run.launch import follow
+
+        return follow()
+    if isinstance(config, str | os.PathLike):
+        if resume and out is None and os.path.isdir(config):  # noqa: PTH112 - it never raises
+            config, out = None, config
+        else:
+            config = TrainConfig.load(config)
     if shaping is not None:
-        env = changes.get("env") or {}
-        changes["env"] = (env if isinstance(env, dict) else vars(env)) | {"shaping": shaping}
+        changes["env"] = dict(changes.get("env") or {}, shaping=shaping)
     folder = RunFolder.existing(out) if resume else None
     if folder:
         folder.refuse_lost_checkpoint()
+        changes = with_overrides(changes, overrides, config or folder.config())
         config = _resumed_config(folder, config, changes)
     else:
-        config = (config or TrainConfig.load()).changed(**changes)
+        config = config or TrainConfig()
+        changes = with_overrides(changes, overrides, config)
+        config = config.changed(**changes)
     start = None if folder and folder.has_checkpoint() else starting_network(config)
-    if not folder and config.network == NetworkSettings() and changes.get("network") is None:
+    if start and not folder and config.network == NetworkSettings() and "network" not in changes:
         config = shaped_like(start, config)
     league = League(config)
     if config.device.lower().startswith("mps"):
@@ -61,33 +80,9 @@ def train(
     count = count_processes(processes, config)
     with followers(count) as meet_followers:
         # Torch takes seconds to import, so all that can be checked without it has been.
-        from rummy_train.run.sitting import lead
+        from rummy_train.run.launch import lead
 
         return lead(config, folder or out, league, start, callback, count, meet_followers, quiet)
-
-
-def _follow(meeting: str | None) -> RunResult:
-    from rummy_train.run.sitting import follow
-
-    with process_group(meeting):
-        return follow()
-
-
-def follow_locally(parent: int, meeting: str) -> None:
-    """What a process that `followers` has started runs."""
-    follow_parent(parent)
-    import rummy_train.run.sitting  # noqa: F401 - slow, so before saying that we are ready
-
-    print("ready", flush=True)
-    os.dup2(2, 1)
-    try:
-        _follow(meeting)
-    except InputError as error:
-        if not isinstance(error.__context__, PeerLost):  # the leader speaks of that
-            print(
-                f"rummy: error: process {os.environ['RANK']}: {printable(error)}", file=sys.stderr
-            )
-        sys.exit(1)
 
 
 def _resumed_config(
@@ -100,8 +95,8 @@ def _resumed_config(
             given = given.changed(network=own.network, env={"observation": own.env.observation})
     wanted = (given or own).changed(**changes)
     stored, asked = own.to_dict(), wanted.to_dict()
-    for name in stored:
-        if name not in _MAY_CHANGE_ON_RESUME and stored[name] != asked[name]:
+    for name in TrainConfig.model_fields:
+        if name not in _MAY_CHANGE_ON_RESUME and stored.get(name) != asked.get(name):
             raise InputError(
                 f"{printable(folder.path)} was started with another {name}: resume it with just "
                 "--resume --out DIR, or start a new run"
@@ -114,4 +109,4 @@ def _resumed_config(
             f"{printable(folder.path / 'config.toml')}",
             stacklevel=3,
         )
-    return dataclasses.replace(wanted, **kept)  # which has any objects that were given again
+    return wanted.changed(**kept)  # which has any objects that were given again

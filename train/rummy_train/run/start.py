@@ -7,12 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import rummy_agents
-from rummy_agents import network_of
-from rummy_agents.networks import Neural
+from rummy_agents.networks import Neural, network_of
 from rummy_env import InputError, Record, read_records
-from rummy_env.agent import Adapter
 from rummy_env.errors import printable
-from rummy_env.inputs import error_context, settings_from
+from rummy_env.inputs import error_context
 from rummy_train.config import NetworkSettings, TrainConfig, grows_into
 from rummy_train.league.league import load_agents
 from rummy_train.own_code import refuse_stand_in
@@ -31,15 +29,14 @@ def starting_network(config: TrainConfig) -> Neural | None:
         return None
     with error_context("start_from"):
         refuse_stand_in(agent)
-        agent = rummy_agents.load(agent) if isinstance(agent, str) else agent
-        return network_of(agent, config.rules)
+        return network_of(rummy_agents.load(agent), config.rules)
 
 
-def shaped_like(start: Neural | None, config: TrainConfig) -> TrainConfig:
+def shaped_like(start: Neural, config: TrainConfig) -> TrainConfig:
     """The config with the starting network's shape, if that is one of ours and suits the rules."""
-    if start and start.card.network:
+    if start.card.network:
         with contextlib.suppress(InputError):
-            network = settings_from(NetworkSettings, start.card.network)
+            network = NetworkSettings(**start.card.network)
             alike = config.changed(network=network, env={"observation": start.card.observation})
             card = alike.model_card
             if card.encoding == start.card.encoding or grows_into(start.card, card):
@@ -47,7 +44,7 @@ def shaped_like(start: Neural | None, config: TrainConfig) -> TrainConfig:
     return config
 
 
-def load_teacher(config: TrainConfig, part: slice = slice(None)) -> Adapter | Iterator[Record]:
+def load_teacher(config: TrainConfig, part: slice = slice(None)) -> Any:
     """An agent, or a `part` of a file's games, over and over."""
     if not names_records(config.start_from):
         return load_agents("start_from", [config.start_from], config)[config.start_from]
@@ -62,16 +59,17 @@ def _endless_records(config: TrainConfig) -> Iterator[Record]:
     while True:
         kept, moves = [], 0
         for record in read_records(path):
-            rules, has_choices = record.rules, len(record.moves) > 1
+            rules = record.rules
             is_readable = card.any_players or rules.players == card.encoding.players
             if not is_readable or rules.num_actions > card.encoding.actions:
                 raise InputError(
                     f"{printable(path)} has a game of {rules}, which this network cannot play: "
                     "train under those rules"
                 )
-            if has_choices:
+            if len(record.moves) > 1:
                 moves += len(record.moves)
-                kept += [record] * (moves <= MAX_KEPT_MOVES)
+                if moves <= MAX_KEPT_MOVES:
+                    kept.append(record)
                 yield record
         if not moves:
             raise InputError(f"{printable(path)} holds no game to imitate")

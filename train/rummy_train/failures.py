@@ -1,4 +1,4 @@
-"""Saying why a run had to stop, and how to go on with it."""
+"""The failures that a run can be resumed from: what they are, and what to tell the user."""
 
 import errno
 import re
@@ -12,7 +12,6 @@ from rummy_env import InputError
 from rummy_env.agent import BotFailure
 from rummy_env.errors import printable
 from rummy_train.config import TrainConfig
-from rummy_train.errors import ExchangeFailure
 
 # Torch and ONNX Runtime report it in general-purpose errors, which only their words tell apart.
 _NO_MEMORY = (
@@ -23,6 +22,18 @@ _NO_MEMORY = (
 
 class WriteFailure(InputError):
     """A file of a run could not be written. The message begins with its path."""
+
+
+class ExchangeFailure(InputError):
+    """The processes of a run could not pass a message."""
+
+
+class PeerLost(ExchangeFailure):
+    """Another process of the run has ended."""
+
+
+def first_line(error: BaseException, most: int = 120) -> str:
+    return printable(str(error).strip().partition("\n")[0])[:most]
 
 
 @contextmanager
@@ -62,21 +73,15 @@ def explained_failures(folder: Path, config: TrainConfig) -> Iterator[None]:
         yield
     except WriteFailure as error:
         raise InputError(f"{error}: make room or let it be written, {resume}") from None
-    except ExchangeFailure as error:
-        if is_out_of_memory(error):
-            raise _out_of_memory(folder, config, resume) from None
-        raise InputError(f"{error}: see to the cause, {resume}") from None
     except BotFailure as error:
         raise InputError(f"opponent {error}: mend it, {resume}") from None
     except Exception as error:
-        if not is_out_of_memory(error):
-            raise
-        raise _out_of_memory(folder, config, resume) from None
-
-
-def _out_of_memory(folder: Path, config: TrainConfig, resume: str) -> InputError:
-    return InputError(
-        f"out of memory: free some, or lower env.games ({config.env.games}), "
-        f"ppo.rollout_steps ({config.ppo.rollout_steps}) or ppo.minibatch "
-        f"({config.ppo.minibatch}) in {printable(folder / 'config.toml')}, {resume}"
-    )
+        if is_out_of_memory(error):
+            raise InputError(
+                f"out of memory: free some, or lower env.games ({config.env.games}), "
+                f"ppo.rollout_steps ({config.ppo.rollout_steps}) or ppo.minibatch "
+                f"({config.ppo.minibatch}) in {printable(folder / 'config.toml')}, {resume}"
+            ) from None
+        if isinstance(error, ExchangeFailure):
+            raise InputError(f"{error}: see to the cause, {resume}") from None
+        raise

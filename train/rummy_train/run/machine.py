@@ -4,16 +4,16 @@ import ctypes
 import os
 import sys
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import torch
 from loky import cpu_count
 
 from rummy_env import InputError
-from rummy_env.errors import printable, quoted
+from rummy_env.errors import quoted
 from rummy_train.config import MPS_FALLBACK, TrainConfig
+from rummy_train.failures import first_line
 from rummy_train.learn import replicas
 from rummy_train.learn.choices import LegalChoices
 
@@ -43,10 +43,9 @@ def _tested_device(name: str, optimizer: str) -> torch.device:
         matrix = torch.eye(2, device=device)
         (matrix @ matrix).cpu()
     except Exception as error:  # each back end has its own way to be missing
-        reason = printable(str(error).partition("\n")[0])[:120]
         raise InputError(
-            f"device {quoted(name)} is not available here ({reason}): use cpu, or a GPU that "
-            "torch can run on"
+            f"device {quoted(name)} is not available here ({first_line(error)}): use cpu, or a GPU "
+            "that torch can run on"
         ) from None
     _check_operations(matrix, name, optimizer)
     return device
@@ -62,7 +61,7 @@ def _check_operations(matrix: torch.Tensor, name: str, optimizer: str) -> None:
         choices.probabilities()
         choices.log_probability(choices.choose(deterministic=True)).sum().backward()
     except (RuntimeError, TypeError) as error:
-        reason = printable(str(error).partition("\n")[0])[:120]
+        reason = first_line(error)
         raise InputError(f"device {quoted(name)} lacks an operation ({reason}): {fix}") from None
     if optimizer == "soap":
         try:
@@ -115,18 +114,14 @@ def repeatable(config: TrainConfig, device: torch.device) -> Iterator[None]:
         torch.use_deterministic_algorithms(False)
 
 
-def has_bfloat16() -> bool:
-    """Whether the processor multiplies bfloat16 itself. Emulated, it is many times slower."""
-    capabilities: Mapping[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
-    return bool(capabilities.get("avx512_bf16"))
-
-
-def prepare_process(threads: int) -> None:
+def prepare_process(config: TrainConfig) -> torch.device:
+    """Set the threads and the allocator, and return the device."""
     cores = cpu_count() // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-    torch.set_num_threads(threads or max(min(cores, _MOST_THREADS), 1))
+    torch.set_num_threads(config.threads or max(min(cores, _MOST_THREADS), 1))
     libc = ctypes.CDLL(None) if sys.platform == "linux" else None
     if hasattr(libc, "mallopt"):
         # Otherwise glibc returns each tensor's pages to the system, and faults them in again.
         trim_threshold, mmap_threshold = -1, -3
         libc.mallopt(trim_threshold, 512 << 20)  # type: ignore[union-attr]
         libc.mallopt(mmap_threshold, 32 << 20)  # type: ignore[union-attr]
+    return shared_device(config)

@@ -10,12 +10,11 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from rummy_train.run.failures import writing
+from rummy_train.failures import writing
 
 
-class Board:
-    """One sitting's event file. `SummaryWriter` would write it from a thread, where a full disk
-    prints a traceback and names no file."""
+class EventFile:
+    """`SummaryWriter` would write from a thread, where a full disk prints a traceback."""
 
     def __init__(self, folder: Path, steps: int) -> None:
         seconds, nanoseconds = divmod(time.time_ns(), 10**9)  # files are read in order of name

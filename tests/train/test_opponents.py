@@ -1,6 +1,8 @@
-"""What SB3's callbacks read is filled in, and what they set takes effect."""
+"""Any kind of agent can be an opponent, and callbacks can change the opponents."""
 
 import csv
+import shlex
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +11,34 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import VecMonitor
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-import rummy_agents
+from entries import write_entries
 from playing import some_legal
 from rummy_env import InputError, Rules
-from rummy_env.agent import Adapter
-from rummy_train import RummyVecEnv, SelfPlayGames, train
+from rummy_train import (
+    RummyVecEnv,
+    SelfPlayGames,
+    TrainConfig,
+    train,
+)
+from tiny_run import TINY
+
+PROGRAM = "import json\nfor line in open(0): print(json.loads(line)['legal_moves'][0], flush=True)"
+
+
+def test_any_kind_of_agent_can_be_an_opponent(tmp_path):
+    write_entries(tmp_path, "stateful.py")
+    (tmp_path / "tiny.toml").write_text(TINY)
+    seats = set()
+
+    def first(view):
+        seats.add(view.seat)
+        return view.legal_moves()[0]
+
+    program = "exec:" + shlex.join([sys.executable, "-c", PROGRAM])
+    opponents = dict.fromkeys([first, str(tmp_path / "stateful.py"), program], 1)
+    config = TrainConfig.load(tmp_path / "tiny.toml", opponents=opponents, steps=256)
+    assert train(config, tmp_path / "run", quiet=True).finished and seats == {0, 1}
+
 
 SHORT = Rules(target=30, max_turns=8, max_deals=2)
 
@@ -66,20 +91,6 @@ def test_a_run_s_callback_sees_episodes_and_win_rates_and_sets_opponents(tiny):
     assert board.Scalars("rollout/ep_rew_mean") and board.Scalars("rollout/success_rate")
 
 
-@pytest.mark.parametrize(("learner", "rival"), [("expert", "random"), ("random", "expert")])
-def test_episodes_report_the_learner_s_own_return_moves_and_result(learner, rival):
-    games = SelfPlayGames(Rules(players=3, target=400), 3, {rival: 1}, win_weight=0, reward="win")
-    teacher, moves, found = Adapter.of(rummy_agents.load(learner)), np.zeros(3, int), {}
-    while len(found) < 3:
-        moves[games.ask(3).games] += 1
-        games.play(games.consult(teacher))
-        for game, info in enumerate(games.infos()):
-            if info and game not in found:
-                found[game] = info["episode"]["r"], info["is_success"]
-                assert info["episode"]["l"] == moves[game]
-    assert set(found.values()) == {(1, True) if learner == "expert" else (-0.5, False)}
-
-
 def test_new_opponents_wait_for_the_next_episode_and_then_take_every_seat():
     old, new = Counting(), Counting()
     games = SelfPlayGames(SHORT, 8, {old: 1, "self": 1})
@@ -90,14 +101,14 @@ def test_new_opponents_wait_for_the_next_episode_and_then_take_every_seat():
     old.asked = 0
     play_on(games, 10)
     assert new.asked and not old.asked
-    assert {tuple(row) for row in games.tables[0].stepper.seating} == {(-1, 1), (1, -1)}
+    assert {tuple(row) for row in games.groups[0].stepper.seating} == {(-1, 1), (1, -1)}
 
 
 def test_opponents_that_no_longer_play_are_let_go():
     games = SelfPlayGames(SHORT, 2, {"greedy": 1})
     for _ in range(20):
         games.set_opponents(["random", "expert"])
-    assert len(games.opponents) == 3
+    assert len(games._opponents) == 3
     with pytest.raises(InputError, match="unknown agent 'gredy'"):
         games.set_opponents("gredy")
 

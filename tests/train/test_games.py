@@ -1,19 +1,14 @@
-"""The league seats its opponents fairly, and each of the learner's seats gets its own credit."""
+"""The training games seat their opponents fairly, and pay each seat what it earned."""
 
 import numpy as np
 import pytest
-import torch
-from gymnasium import spaces
-from stable_baselines3.common.buffers import RolloutBuffer
 
 import rummy_agents
 from playing import some_legal
 from rummy_env import NUM_ACTIONS, Rules
 from rummy_env.agent import Adapter
-from rummy_env.sim.stepper import CALLER
+from rummy_env.sim import CALLER, Task
 from rummy_train import SelfPlayGames, TrainConfig
-from rummy_train.learn.choices import LegalChoices
-from rummy_train.learn.rollout import Decisions, Rollout, no_trials
 
 
 def short_rules(players, **options):
@@ -28,70 +23,20 @@ def play_on(games, count):
 
 def test_shares_hold_however_long_the_matches_last():
     games = SelfPlayGames(short_rules(3), 21, {"greedy": 1, "self": 4, "random": 1})
-    stepper = games.tables[0].stepper
+    stepper = games.groups[0].stepper
     first_seeds = stepper.games.records["seed"].copy()
     for count in range(200):
         play_on(games, count)
     numbers, seats = np.unique(stepper.seating, return_counts=True)
-    assert dict(zip(numbers, seats, strict=True)) == {CALLER: 21 + 28, 0: 7, 2: 7}
+    assert dict(zip(numbers, seats, strict=True)) == {CALLER: 21 + 28, 0: 7, 1: 7}
     assert (stepper.games.records["seed"] != first_seeds).any()
 
 
 def test_the_learner_is_its_own_partner_and_plays_every_side():
     seating = (
-        SelfPlayGames(short_rules(4, partners=True), 2, {"greedy": 1}).tables[0].stepper.seating
+        SelfPlayGames(short_rules(4, partners=True), 2, {"greedy": 1}).groups[0].stepper.seating
     )
     assert seating.tolist() == [[CALLER, 0] * 2, [0, CALLER] * 2]
-
-
-def roll_out(games, steps, rollouts, discounts):
-    """The advantage that each move of one game is given, by step; and each seat's trajectories."""
-    values = np.random.default_rng(0).random(steps * rollouts, np.float32)
-    rollout, advantages, running, finished = Rollout(1), [], {}, []
-    for step in range(steps * rollouts):
-        questions, actions, payouts, dones = play_on(games, step)
-        label = np.full(len(actions), step)  # travels with the move, in place of its probability
-        rollout.add(
-            Decisions(*questions, actions, label, values[label], *no_trials(len(label))),
-            payouts,
-            dones,
-        )
-        for seat in questions.seats:
-            running.setdefault(seat, []).append([step, values[step], 0.0])
-        for paid, moves in running.items():
-            moves[-1][2] += payouts[0, paid]
-        if dones[0]:
-            finished, running = [*finished, *running.values()], {}
-        if (step + 1) % steps == 0:
-            made, found = rollout.settle(**discounts)
-            advantages += zip(made.log_probabilities, found, strict=True)
-    assert len(dict(advantages)) == len(advantages), "a move was learnt from twice"
-    return dict(advantages), finished
-
-
-def stock_advantages(values, rewards, discounts):
-    stock = RolloutBuffer(len(values), spaces.Discrete(1), spaces.Discrete(1), **discounts)
-    stock.values[:, 0], stock.rewards[:, 0] = values, rewards
-    stock.compute_returns_and_advantage(torch.zeros(1), np.ones(1))
-    return stock.advantages[:, 0]
-
-
-@pytest.mark.parametrize(
-    ("players", "steps", "rollouts", "gae_lambda"),
-    # With a lambda of 0 it matters not where a rollout ends.
-    [(2, 300, 1, 0.8), (3, 300, 1, 0.8), (8, 600, 1, 0.8), (2, 7, 60, 0), (4, 1, 400, 0)],
-)
-def test_every_move_gets_the_advantage_of_its_seat_s_own_trajectory(
-    players, steps, rollouts, gae_lambda
-):
-    games = SelfPlayGames(short_rules(players), 1, {"self": 3, "greedy": int(players > 2)})
-    discounts = {"gamma": 0.9, "gae_lambda": gae_lambda}
-    advantages, finished = roll_out(games, steps, rollouts, discounts)
-    assert len(finished) > 2 * players
-    for moves in finished:
-        made, values, rewards = zip(*moves, strict=True)
-        expected = stock_advantages(values, rewards, discounts)
-        np.testing.assert_allclose([advantages[step] for step in made], expected, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +47,7 @@ def test_a_match_s_rewards_add_up_to_its_result(learner, rival, result):
         SelfPlayGames(Rules(target=400), 2, {rival: 1}, reward="win"),
         Adapter.of(rummy_agents.load(learner)),
     )
-    seeds = games.tables[0].stepper.games.records["seed"]
+    seeds = games.groups[0].stepper.games.records["seed"]
     first_seeds, paid, episodes = seeds.copy(), np.zeros(2), 0
     while (running := seeds == first_seeds).any():
         games.ask(2)
@@ -143,7 +88,7 @@ def test_drawn_rules_all_get_a_table():
     games, met = SelfPlayGames(config.all_rules, 16, any_players=True), set()
     for _ in config.all_rules:
         assert len(games.change_table()) == 2
-        met |= {table.stepper.task.rules for table in games.tables}
+        met |= {group.rules for group in games.groups}
     assert met == set(config.all_rules)
 
 
@@ -185,18 +130,42 @@ def test_shaping_sees_a_deal_s_last_view_and_leaves_the_game_alone(episode):
     assert len(outs) > 4
 
 
-def test_legal_choices_are_a_masked_categorical():
-    torch.manual_seed(0)
-    scores, masks = 2 * torch.randn(4, NUM_ACTIONS) + 500, torch.rand(4, NUM_ACTIONS) < 0.02
-    masks[0], masks[1, 0], masks[2, -1] = torch.arange(NUM_ACTIONS) == 0, True, True
-    ours = LegalChoices(scores, masks)
-    stock = torch.distributions.Categorical(logits=scores.masked_fill(~masks, -1e8))
-    actions = ours.choose(deterministic=False)
-    assert torch.equal(ours.choose(deterministic=True), stock.probs.argmax(1))
-    torch.testing.assert_close(ours.entropy(), stock.entropy(), atol=1e-3, rtol=0)
-    torch.testing.assert_close(
-        ours.log_probability(actions), stock.log_prob(actions), atol=1e-3, rtol=0
+def test_trials_meet_the_opponent_of_their_game():
+    games = SelfPlayGames("classic", 8, {"greedy": 1})
+    judge, judged = rummy_agents.load("level1").network_for(Rules()).judge, []
+    questions = games.ask(8)
+    first = np.flatnonzero(questions.seats == questions.seats[0])
+    games.try_moves(
+        first, np.zeros(len(first), np.int64), lambda views: judged.append(views) or judge(views)
     )
-    drawn = LegalChoices(scores.repeat(2000, 1), masks.repeat(2000, 1)).choose(False)
-    shares = torch.nn.functional.one_hot(drawn, NUM_ACTIONS).reshape(2000, 4, -1).float().mean(0)
-    assert not shares[~masks].any() and (shares - stock.probs).abs().max() < 0.04
+    assert {seat for views in judged for seat in views.seat} == {questions.seats[0]}
+
+
+def test_training_deals_end_only_as_the_rules_say():
+    games = SelfPlayGames("classic:take_back=true", 4)
+    for _ in range(100):  # each seat takes the top card and discards
+        masks = games.ask(4).masks
+        last_legal = masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1)
+        _, dones = games.play(np.where(masks[:, 1], 1, last_legal))
+        assert not dones.any()
+
+
+@pytest.mark.parametrize(("learner", "rival"), [("expert", "random"), ("random", "expert")])
+def test_episodes_report_the_learner_s_own_return_moves_and_result(learner, rival):
+    games = SelfPlayGames(Rules(players=3, target=400), 3, {rival: 1}, win_weight=0, reward="win")
+    teacher, moves, found = Adapter.of(rummy_agents.load(learner)), np.zeros(3, int), {}
+    while len(found) < 3:
+        moves[games.ask(3).games] += 1
+        games.play(games.consult(teacher))
+        for game, info in enumerate(games.infos()):
+            if info and game not in found:
+                found[game] = info["episode"]["r"], info["is_success"]
+                assert info["episode"]["l"] == moves[game]
+    assert set(found.values()) == {(1, True) if learner == "expert" else (-0.5, False)}
+
+
+def test_a_task_stands_for_rules_and_their_settings():
+    task = Task("family", episode="deal", reward="points")
+    games = SelfPlayGames(task, 2, win_weight=0, observation="history")
+    assert (games.task.reward, games.task.observation) == ("points", "history")
+    assert SelfPlayGames("family", 2).task.reward == "dense"

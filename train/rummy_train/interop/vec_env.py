@@ -1,22 +1,30 @@
 """Stable-Baselines3's vector environment, straight on the batch engine."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import DTypeLike
 from stable_baselines3.common.vec_env import VecEnv
 
 import rummy_agents
-from rummy_env import InputError, RulesLike
+from rummy_env import InputError
 from rummy_env.compiled import Array
-from rummy_env.sim import Task, Versus, checked_size
+from rummy_env.sim import Task, TaskLike, TaskSettings, Versus, checked_size
+from rummy_train.learn.games import training_task
 
 
 class RummyVecEnv(VecEnv):
-    """`size` games of one seat against `opponents`, with masks, for stock MaskablePPO.
+    """An SB3 vector environment with masks, for stock MaskablePPO: one seat against opponents.
 
-    The settings are those of the Gymnasium view, and `extended` is as for `Views.encode`.
+    Args:
+        opponents: An agent, as a name or an object, or a list of agents to draw from.
+        rules: Rules, or a `Task`.
+        size: The number of games.
+        seed: Game `i` starts from `seed + i`.
+        seat: The learner's seat, `rotate` or `random`, as in the Gymnasium environment.
+        extended: As for `Task`.
+        **settings: `episode`, `reward`, `observation` and `dtype`, as for `Task`. With plain rules,
+            the defaults are `match`, `dense`, `meld_aware` and `float32`.
     """
 
     render_mode = None
@@ -24,25 +32,30 @@ class RummyVecEnv(VecEnv):
     def __init__(
         self,
         opponents: Any = "greedy",
-        rules: RulesLike = "classic",
+        rules: TaskLike = "classic",
         size: int = 64,
         *,
         seed: int | None = None,
-        episode: str = "match",
-        reward: str = "dense",
-        observation: str = "meld_aware",
-        dtype: DTypeLike = "float32",
         seat: int | str = "rotate",
         extended: bool | None = None,
+        **settings: Unpack[TaskSettings],
     ) -> None:
-        task = Task(rules, episode, reward, observation, dtype, extended)
+        if not isinstance(rules, Task):
+            settings.setdefault("dtype", "float32")
+        task = training_task(rules, **settings)
+        if extended is not None:
+            task = task.changed(extended=extended)
         self._versus = Versus(task, checked_size("size", size), _agents(opponents), seat)
         self._next_seed = seed
         self._masks = np.zeros((size, task.rules.num_actions), bool)
         super().__init__(size, task.observation_space(), task.action_space())
 
     def set_opponents(self, opponents: Any) -> None:
-        """Change the opponents, from each game's next episode on."""
+        """Change the opponents, from each game's next episode on.
+
+        Args:
+            opponents: An agent, or a list of agents to draw from.
+        """
         self._versus.set_opponents(_agents(opponents))
 
     def action_masks(self) -> Array:
@@ -78,7 +91,14 @@ class RummyVecEnv(VecEnv):
         return observations
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
-        """Call `action_masks` or `set_opponents`, also from outside SB3's wrappers."""
+        """Call `action_masks` or `set_opponents`, also from outside SB3's wrappers.
+
+        Args:
+            method_name: One of those two.
+            *args: The method's arguments.
+            indices: The games whose masks are wanted; by default all.
+            **kwargs: The method's keywords.
+        """
         if method_name == "action_masks":
             return self._masks if indices is None else self._masks[list(self._get_indices(indices))]
         if method_name != "set_opponents":
@@ -105,6 +125,4 @@ class RummyVecEnv(VecEnv):
 
 def _agents(opponents: Any) -> list[Any]:
     given = opponents if isinstance(opponents, list | tuple) else [opponents]
-    return [
-        rummy_agents.load(one, at) if isinstance(one, str) else one for at, one in enumerate(given)
-    ]
+    return [rummy_agents.load(one, seed) for seed, one in enumerate(given)]

@@ -1,0 +1,68 @@
+"""Run folders, of any version: their marker, their settings and their checkpoints."""
+
+from typing import Any
+
+from rummy_env.engine.layout import ENCODING_VERSION
+from rummy_env.errors import InputError
+from rummy_env.formats.rules import stored_rules
+from rummy_env.inputs.files import check_format, error_context
+
+FORMAT, VERSION = "rummy500-run", 4
+MARKER = {"format": FORMAT, "version": VERSION, "encoding": ENCODING_VERSION}  # in run.json
+BEST_AGENT = "best.onnx"
+
+# The settings that came after version 1, each with the value that runs had until then. A config
+# that does not name one means this value, whatever the default is today.
+_WHEN_UNNAMED: dict[str, Any] = {
+    "precision": "auto",
+    "imitation": 0.3,
+    "rule_ranges": {},
+    "drawn_rules": 100,
+    "learner": "ppo",
+    "env": {"shaping": ""},
+    "ppo": {"optimizer": "adam", "look_ahead": 0.0},
+}
+
+
+def check_marker(marker: Any) -> None:
+    """Refuse a run that this release cannot open.
+
+    Args:
+        marker: The contents of the run's `run.json`.
+    """
+    check_format(marker, FORMAT, VERSION)
+    if marker.get("encoding") != ENCODING_VERSION:
+        raise InputError("made for another encoding version: use the release that made it")
+
+
+def stored_settings(table: dict[str, Any]) -> dict[str, Any]:
+    """The settings that a run had, as `TrainConfig` takes them.
+
+    Args:
+        table: The contents of the run's `config.toml`. Anything of the wrong type is left as it is.
+    """
+    settings = _WHEN_UNNAMED | table
+    for section in ("env", "ppo"):
+        if isinstance(settings[section], dict):
+            settings[section] = _WHEN_UNNAMED[section] | settings[section]
+    if isinstance(settings["env"], dict):
+        settings["env"].pop("patience", None)  # of version 3: it ended idle training deals early
+    with error_context("rules"):
+        if "rules" in settings:
+            settings["rules"] = _rules(settings["rules"])
+        if isinstance(settings.get("more_rules"), list):
+            settings["more_rules"] = list(map(_rules, settings["more_rules"]))
+    return settings
+
+
+def stored_checkpoint(state: dict[str, Any]) -> dict[str, Any]:
+    """A checkpoint, with the entries that earlier versions did not write.
+
+    Args:
+        state: The contents of the run's `state.pt`.
+    """
+    return {"env_seconds": 0.0, "imitates": False, "unwritten_progress": []} | state
+
+
+def _rules(value: Any) -> Any:
+    return stored_rules(value) if isinstance(value, dict) else value

@@ -1,0 +1,89 @@
+"""The built-in networks, and the agent files that are made of them."""
+
+import numpy as np
+import pytest
+import torch
+
+import rummy_agents
+from paths import DATA
+from playing import played, walk
+from rummy_agents.bots.champion import WEIGHTS
+from rummy_env import Game, Rules, Views
+from rummy_train import TrainConfig
+from rummy_train.config import NetworkSettings
+from rummy_train.networks.architectures import build_network
+from rummy_train.networks.export import load_weights
+
+
+@pytest.fixture(scope="module")
+def parent():
+    return rummy_agents.load("champion:version=1").network_for(Rules(players=4))
+
+
+@pytest.mark.parametrize(("kind", "rules"), [("tempo", "classic"), ("neighbours", "pagat")])
+def test_a_grown_network_begins_by_playing_as_its_parent(parent, kind, rules):
+    config = TrainConfig(rules=rules, network={"kind": kind, "width": 48, "layers": 3})
+    network = build_network(config.network, encoding := config.model_card.encoding)
+    assert load_weights(network, config.model_card, parent)
+    views = Views.of([game.view(game.to_move) for game in walk(Rules(players=4), 0, moves=30)])
+    observations, _ = encoding.fit(*views.encode("meld_aware", encoding.extended))
+    scores, values = network(torch.tensor(observations))
+    expected = parent.run(*parent.card.encoding.fit(*views.encode("meld_aware")))
+    for ours, theirs in zip((scores[:, :416], values), expected, strict=True):
+        np.testing.assert_allclose(ours.detach(), theirs, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "network", [{"kind": "tempo"}, {"kind": "cards", "width": 48, "layers": 3}]
+)
+def test_other_shapes_do_not_inherit(parent, network):
+    config = TrainConfig(network=network)
+    built = build_network(config.network, config.model_card.encoding)
+    assert not load_weights(built, config.model_card, parent)
+
+
+@pytest.mark.parametrize("kind", ["cards", "neighbours", "tempo"])
+def test_an_untrained_network_prefers_no_move(kind):
+    config = TrainConfig(network={"kind": kind})
+    network = build_network(config.network, config.model_card.encoding)
+    for turns in (0, 62, 63, 150, 151):
+        game = Game.from_position({"hands": ["2C 7D KS", 5], "pile": "9H", "turns": turns})
+        scores, _ = network(torch.tensor(game.view(0).observation("meld_aware"))[None])
+        assert scores.abs().max() < 1
+
+
+@pytest.mark.parametrize(("rules", "joker"), [("classic", ""), ("pagat", " JK")])
+@pytest.mark.parametrize("kind", ["cards", "neighbours", "tempo"])
+def test_the_card_networks_treat_suits_alike(kind, rules, joker):
+    torch.manual_seed(0)
+    network, outputs = (
+        build_network(NetworkSettings(kind=kind), TrainConfig(rules=rules).model_card.encoding),
+        [],
+    )
+    for suits in ("CDHS", "SHCD", "DCHS"):
+        hands = ["7{0} 7{1} 9{2} T{2}".format(*suits) + joker, "K{3} A{3} 9{0}".format(*suits)]
+        position = {"hands": hands, "known": ["", hands[1]], "pile": f"7{suits[3]} 8{suits[2]}"}
+        view = Game.from_position(position, rules).view(0)
+        scores, value = network(torch.tensor(view.observation("meld_aware"))[None])
+        outputs.append(torch.cat([scores[0].sort().values, value[0]]))
+    torch.testing.assert_close(outputs[1:], [outputs[0]] * 2)
+
+
+@pytest.mark.parametrize("precision", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize(
+    "path", [*sorted(WEIGHTS.glob("*.onnx")), DATA / "cards-v1.onnx"], ids=lambda p: p.stem
+)
+def test_stored_agent_files_compute_what_today_s_networks_do(path, precision):
+    agent = rummy_agents.load(path)
+    rules = agent.card.rules[-1]
+    network = build_network(NetworkSettings(**agent.card.network), agent.card.encoding)
+    assert load_weights(network, agent.card, agent)
+    games = [played(rules, seed, moves=seed * 3) for seed in range(20)]
+    observations, masks = Views.of([g.view(g.to_move) for g in games]).encode("meld_aware")
+    with torch.no_grad(), torch.autocast("cpu", enabled=precision == torch.bfloat16):
+        outputs = network(torch.tensor(observations))
+    for ours, theirs in zip(
+        outputs, agent.run(*agent.card.encoding.fit(observations, masks)), strict=True
+    ):
+        tolerance = 8 * torch.finfo(precision).eps * np.abs(theirs).max() + 1e-4
+        np.testing.assert_allclose(ours.float(), theirs, atol=tolerance)

@@ -1,0 +1,129 @@
+"""Each move gets the credit of its own seat, and the policy follows it."""
+
+import numpy as np
+import pytest
+import torch
+from gymnasium import spaces
+from stable_baselines3.common.buffers import RolloutBuffer
+
+from playing import some_legal
+from rummy_agents.search import plausible_moves
+from rummy_env import NUM_ACTIONS, Rules
+from rummy_train import SelfPlayGames, SelfPlayPPO, TrainConfig
+from rummy_train.learn.choices import LegalChoices
+from rummy_train.learn.rollout import Rollout
+from rummy_train.networks import CardNetwork
+
+
+def short_rules(players, **options):
+    return Rules(players=players, target=30, max_turns=4 * players, rummy_call=True, **options)
+
+
+def play_on(games, count):
+    questions = games.ask(games.size)
+    actions = np.array(some_legal(questions.masks, count), np.int64)
+    return questions, actions, *games.play(actions)
+
+
+def roll_out(games, steps, rollouts, discounts):
+    """The advantage that each move of one game is given, by step; and each seat's trajectories."""
+    values = np.random.default_rng(0).random(steps * rollouts, np.float32)
+    rollout, advantages, running, finished = Rollout(), [], {}, []
+    for step in range(steps * rollouts):
+        questions, actions, payouts, dones = play_on(games, step)
+        label = np.full(len(actions), step)
+        rollout.add(questions._asdict() | {"label": label, "values": values[label]}, payouts, dones)
+        for seat in questions.seats:
+            running.setdefault(seat, []).append([step, values[step], 0.0])
+        for paid, moves in running.items():
+            moves[-1][2] += payouts[0, paid]
+        if dones[0]:
+            finished, running = [*finished, *running.values()], {}
+        if (step + 1) % steps == 0:
+            made = rollout.settle(**discounts)
+            advantages += zip(made["label"], made["advantages"], strict=True)
+    assert len(dict(advantages)) == len(advantages), "a move was learnt from twice"
+    return dict(advantages), finished
+
+
+def stock_advantages(values, rewards, discounts):
+    stock = RolloutBuffer(len(values), spaces.Discrete(1), spaces.Discrete(1), **discounts)
+    stock.values[:, 0], stock.rewards[:, 0] = values, rewards
+    stock.compute_returns_and_advantage(torch.zeros(1), np.ones(1))
+    return stock.advantages[:, 0]
+
+
+@pytest.mark.parametrize(
+    ("players", "steps", "rollouts", "gae_lambda"),
+    # With a lambda of 0 it matters not where a rollout ends.
+    [(2, 300, 1, 0.8), (3, 300, 1, 0.8), (8, 600, 1, 0.8), (2, 7, 60, 0), (4, 1, 400, 0)],
+)
+def test_every_move_gets_the_advantage_of_its_seat_s_own_trajectory(
+    players, steps, rollouts, gae_lambda
+):
+    games = SelfPlayGames(short_rules(players), 1, {"self": 3, "greedy": int(players > 2)})
+    discounts = {"gamma": 0.9, "gae_lambda": gae_lambda}
+    advantages, finished = roll_out(games, steps, rollouts, discounts)
+    assert len(finished) > 2 * players
+    for moves in finished:
+        made, values, rewards = zip(*moves, strict=True)
+        expected = stock_advantages(values, rewards, discounts)
+        np.testing.assert_allclose([advantages[step] for step in made], expected, atol=1e-5)
+
+
+def test_legal_choices_are_a_masked_categorical():
+    torch.manual_seed(0)
+    scores, masks = 2 * torch.randn(4, NUM_ACTIONS) + 500, torch.rand(4, NUM_ACTIONS) < 0.02
+    masks[0], masks[1, 0], masks[2, -1] = torch.arange(NUM_ACTIONS) == 0, True, True
+    ours = LegalChoices(scores, masks)
+    stock = torch.distributions.Categorical(logits=scores.masked_fill(~masks, -1e8))
+    actions = ours.choose(deterministic=False)
+    assert torch.equal(ours.choose(deterministic=True), stock.probs.argmax(1))
+    torch.testing.assert_close(ours.entropy(), stock.entropy(), atol=1e-3, rtol=0)
+    torch.testing.assert_close(
+        ours.log_probability(actions), stock.log_prob(actions), atol=1e-3, rtol=0
+    )
+    drawn = LegalChoices(scores.repeat(2000, 1), masks.repeat(2000, 1)).choose(False)
+    shares = torch.nn.functional.one_hot(drawn, NUM_ACTIONS).reshape(2000, 4, -1).float().mean(0)
+    assert not shares[~masks].any() and (shares - stock.probs).abs().max() < 0.04
+
+
+def test_plausible_moves_need_a_rival():
+    chances = np.array([[0.97, 0.03, 0, 0, 0], [0.1, 0.2, 0.3, 0.4, 0], [0, 0.5, 0.01, 0, 0.49]])
+    found = sorted(zip(*(one.tolist() for one in plausible_moves(chances, 0.05, 3)), strict=True))
+    assert found == [(1, 1), (1, 2), (1, 3), (2, 1), (2, 4)]
+
+
+def test_the_look_ahead_alone_moves_the_policy_towards_its_gains():
+    torch.manual_seed(0)
+    games = SelfPlayGames(["classic", "family"], 32)
+    settings = {"n_steps": 8, "batch_size": 256, "ent_coef": 0, "vf_coef": 0, "seed": 0}
+    ppo = SelfPlayPPO(CardNetwork(), games, look_ahead=1, optimizer="adam", **settings).learn(1)
+    made = ppo._moves
+
+    def expected_gain():
+        choices, _ = ppo.policy.assess(made["observations"], made["masks"])
+        return (
+            np.take_along_axis(choices.probabilities().numpy(force=True), made["tried"], 1)
+            * made["gains"]
+        ).mean()
+
+    assert (np.take_along_axis(made["masks"], made["tried"], 1) | (made["gains"] == 0)).all()
+    before = expected_gain()
+    ppo.train()
+    assert expected_gain() > before > 0
+
+
+def test_a_learner_made_by_hand_has_the_default_config_s_settings():
+    config, network = TrainConfig(), CardNetwork()
+    ppo = SelfPlayPPO(network, SelfPlayGames(size=2))
+    assert (ppo.learning_rate, ppo.gae_lambda) == (config.ppo.learning_rate, config.ppo.gae_lambda)
+    assert network.card_scores.in_features == config.network.width
+
+
+def test_learning_afresh_forgets_the_moves_of_the_games_that_sb3_resets():
+    games = SelfPlayGames(size=4)
+    ppo = SelfPlayPPO(CardNetwork(), games, n_steps=4, batch_size=16, seed=0).learn(16)
+    # Each game's last move is still open, so a second rollout settles fewer than it makes.
+    assert len(ppo.learn(16)._moves["actions"]) <= 16 - 4
+    assert len(ppo.learn(16, reset_num_timesteps=False)._moves["actions"]) > 16 - 4

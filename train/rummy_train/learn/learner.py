@@ -1,0 +1,42 @@
+"""What a run asks of a learning algorithm."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol, runtime_checkable
+
+
+@runtime_checkable
+class Learner(Protocol):
+    """A learning algorithm that `train` can drive. The run calls `collect` and `update` in turn.
+
+    The run builds it in each process as `Learner(network, games, **others)`, from the network on
+    its device, that process's `SelfPlayGames`, and the other keys of the config's `[learner]`
+    section. The run judges, saves and exports the network, whose agent plays the legal action with
+    the highest score.
+    """
+
+    def collect(self) -> int:
+        """Play in the games, and keep what there is to learn from.
+
+        Returns:
+            The number of decisions that were made. With 0, the run saves and stops.
+        """
+
+    def update(self, progress: float) -> Mapping[str, float]:
+        """Train the network. Use `optimize`, which keeps the processes of a run in step.
+
+        Args:
+            progress: The share of this learner's part of the run that is over, from 0 to 1.
+
+        Returns:
+            Figures for TensorBoard. The one called `loss` also goes into `progress.csv`.
+        """
+
+    def state_dict(self) -> dict[str, Any]:
+        """What a checkpoint must keep besides the network, as tensors and plain Python data."""
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        """Go on from a saved state. At each checkpoint, all processes are given the first one's.
+
+        Args:
+            state: What `state_dict` gave.
+        """
