@@ -29,6 +29,7 @@ nav:
       - Use Ray and other trainers: ray.md
   - Reference:
       - Glossary: glossary.md
+      - The command line: commands.md
       - Rules: rules.md
       - Actions and observations: encoding.md
       - The shipped networks: champion.md
@@ -70,6 +71,7 @@ markdown_extensions:
 
 plugins:
   - search
+  - cyclopts  # before mkdocstrings, which would claim its ::: blocks
   - mkdocstrings:
       handlers:
         python:

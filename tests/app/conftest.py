@@ -1,140 +1,80 @@
-"""Browsers, and the `rummy` commands whose pages they open."""
+"""The table without a browser: its server, called in this process, and its terminal."""
 
-import itertools
-import os
-import shutil
-import subprocess
-import sys
-from contextlib import contextmanager
+import io
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from fastapi.testclient import TestClient
 
+from rummy_app.table.roster import Roster
+from rummy_app.table.saved_match import SavedMatch
+from rummy_app.table.terminal import play_in_terminal
+from rummy_app.web.playing import Lobby
+from rummy_app.web.server import build_app
 from rummy_env import Game, Record, read_records, write_records
 
-# For each browser: its programs, and settings that keep it from calling its maker.
-BROWSERS = {
-    "chromium": (
-        ("chromium", "chromium-browser"),
-        {
-            "args": [
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-quic",
-            ]
-        },
-    ),
-    "firefox": (
-        ("firefox-esr", "firefox"),
-        {
-            "channel": "moz-firefox",  # an ordinary build, driven over WebDriver BiDi
-            "firefox_user_prefs": {"network.dns.disabled": True, "network.proxy.type": 0},
-        },
-    ),
-}
+
+def record_of(position, rules, opponent="greedy"):
+    game = Game.from_position(position, rules)
+    return Record.of(game, ["you"] + [opponent] * (game.rules.players - 1))
 
 
-@pytest.fixture(scope="module")
-def playwright():
-    expect.set_options(timeout=120_000)  # a first run compiles
-    with sync_playwright() as started:
-        yield started
+class Table:
+    """A page's side of a server. It follows one match, whose last `state` it keeps."""
 
+    def __init__(self, folder, named=(), rules="classic", routes=None):
+        self.folder = folder
+        lobby = Lobby(Roster(named), rules, named or ["greedy"], folder, seed=1)
+        self.app = build_app(routes or lobby.routes(), "play.html", 8500)
+        self.client = TestClient(self.app, "http://127.0.0.1:8500")
+        self.name, self.state = "20260101-120000-0123456789ab", None
 
-@pytest.fixture(scope="module")
-def browser(playwright, request):
-    """Chromium, unless the test names others."""
-    name = getattr(request, "param", "chromium")
-    programs, settings = BROWSERS[name]
-    if not (program := next(filter(None, map(shutil.which, programs)), None)):
-        stop = pytest.fail if os.environ.get("RUMMY_REQUIRE_BROWSER") else pytest.skip
-        stop(f"the browser tests need {programs[0]} on the PATH")
-    with getattr(playwright, name).launch(executable_path=program, **settings) as launched:
-        yield launched
+    def get(self, path, **params):
+        return self.client.get(f"/api/{path}", params=params or None).json()
 
+    def post(self, path, **body):
+        response = self.client.post(f"/api/{path}", json=body)
+        self.status = response.status_code
+        return response.json()
 
-@contextmanager
-def serving(folder, *arguments):
-    command = [sys.executable, "-m", "rummy_app", *arguments, "--no-browser", "--port", "0"]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().split()[4]
-        finally:
-            server.kill()
+    def _follow(self, answer):
+        if "error" not in answer:
+            self.name, self.state = answer["name"], answer
+        return answer
 
+    def deal(self, rules="classic", opponents=("greedy",), **more):
+        return self._follow(self.post("matches", rules=rules, opponents=opponents, **more))
 
-@pytest.fixture(scope="module")
-def play_server(tmp_path_factory):
-    """The address and the folder of one `rummy play`, which a file's tests share."""
-    folder = tmp_path_factory.mktemp("play")
-    with serving(folder, "play", "greedy", "--seed", "1") as address:
-        yield address, folder / "games"
+    def open(self, position, rules="classic", opponent="greedy"):
+        write_records(self.folder / f"{self.name}.jsonl", [record_of(position, rules, opponent)])
+        return self._follow(self.get(f"matches/{self.name}"))
 
-
-class Visitor:
-    """Opens pages, none of which may fail or fetch anything from elsewhere."""
-
-    _numbers = itertools.count()
-
-    def __init__(self, browser, address, games):
-        self.browser, self.address, self.games = browser, address, games
-        self.page, self.faults = None, []
-
-    def open(self, at="", path="/", size=(1366, 650), **context):
-        viewport = dict(zip(("width", "height"), size, strict=True))
-        self.page = self.browser.new_page(viewport=viewport, reduced_motion="reduce", **context)
-        self.page.set_default_timeout(120_000)
-        self.page.on("pageerror", lambda error: self.faults.append(error))
-        self.page.on("request", self._check_request)
-        self.page.goto(f"{self.address}{path}?pace=10{at}")
-        return self.page
-
-    def _check_request(self, request):
-        if not request.url.startswith(self.address):
-            self.faults.append(request.url)
-
-    def save(self, game):
-        """Put a game against `greedy` among the saved matches, and return its name."""
-        self.name = f"20260101-120000-{next(self._numbers):012}"
-        names = ["you"] + ["greedy"] * (game.rules.players - 1)
-        write_records(self.games / f"{self.name}.jsonl", [Record.of(game, names)])
-        return self.name
-
-    def play_from(self, position, rules="classic", **context):
-        return self.open(f"#{self.save(Game.from_position(position, rules))}", **context)
+    def send(self, route="move", **body):
+        body = {"turn": self.state["turn"]} | body
+        return self._follow(self.post(f"matches/{self.name}/{route}", **body))
 
     @property
-    def record(self):
-        return next(read_records(self.games / f"{self.name}.jsonl"))
-
-    def click(self, place, *cards):
-        for card in cards:
-            self.page.locator(f"#{place} [data-card='{card}']").click(position={"x": 10, "y": 20})
-
-    def cards(self, selector):
-        return self.page.locator(selector).evaluate_all("all => all.map(one => one.dataset.card)")
-
-    def leave(self):
-        self.page.context.close()
-        assert not self.faults
+    def saved_game(self):
+        return next(read_records(self.folder / f"{self.name}.jsonl")).game()
 
 
 @pytest.fixture
-def visitor(browser, play_server):
-    """A visitor to `rummy play`, where no match is saved yet."""
-    shutil.rmtree(play_server[1], ignore_errors=True)
-    yield (one := Visitor(browser, *play_server))
-    one.leave()
+def start_table(tmp_path):
+    return lambda **settings: Table(tmp_path / "games", **settings)
 
 
 @pytest.fixture
-def replay_visitor(browser, tmp_path):
-    """Given the arguments of `rummy replay`, a visitor to its page."""
+def table(start_table):
+    return start_table()
 
-    @contextmanager
-    def visit(*arguments):
-        with serving(tmp_path, "replay", *arguments, "--web") as address:
-            yield (visitor := Visitor(browser, address, tmp_path))
-            visitor.leave()
 
-    return visit
+@pytest.fixture
+def terminal(tmp_path, monkeypatch, capsys):
+    """Types lines in a position, and gives what was printed."""
+
+    def type_at(position, lines, rules="pagat"):
+        monkeypatch.setattr("sys.stdin", io.StringIO(lines))
+        roster = Roster()
+        play_in_terminal(SavedMatch(record_of(position, rules), roster, tmp_path / "g"), roster)
+        return capsys.readouterr().out
+
+    return type_at

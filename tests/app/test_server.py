@@ -1,54 +1,73 @@
-"""The server works whatever the names and the system."""
+"""What the server allows, and that it works whatever the names and the system."""
 
 import mimetypes
 import socket
 
+import pytest
 import uvicorn
 from fastapi import APIRouter
-from fastapi.testclient import TestClient
 
 from rummy_app.table.roster import Roster
-from rummy_app.web.playing import Lobby
 from rummy_app.web.replaying import replay_routes
-from rummy_app.web.server import build_app, serve
+from rummy_app.web.server import serve
 from rummy_env import Game, Record
 
 BOT = "class Bot:\n    def choose(self, view): return view.legal_moves()[0]"
 
 
-def client_of(routes):
-    return TestClient(build_app(routes, "play.html", 8500), "http://127.0.0.1:8500")
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 200),
+        ({"host": "localhost:8500", "origin": "http://localhost:8500"}, 200),
+        ({"host": "rebound.test:8500"}, 403),
+        ({"origin": "http://other.test"}, 403),
+        ({"origin": "http://127.0.0.1:9"}, 403),
+        ({"origin": "null"}, 403),
+    ],
+)
+def test_only_its_own_page_is_served(table, headers, status):
+    assert table.client.get("/api/options", headers=headers).status_code == status
 
 
-def test_a_replay_shows_names_that_are_not_utf_8(tmp_path):
+def test_requests_are_limited_in_size(table):
+    assert table.client.post("/api/matches", content=b" " * 10_000).status_code == 413
+    assert table.client.post("/api/matches", content=iter([b"{}"])).status_code == 411
+
+
+def test_a_page_cannot_name_a_file(table, tmp_path):
+    (tmp_path / "bot.py").write_text("open(__file__ + '.ran', 'w')")
+    (tmp_path / "rules.toml").write_text("target = 1")
+    assert "unknown agent" in table.deal(opponents=[f"{tmp_path}/bot.py:Bot"])["error"]
+    assert "unknown rules" in table.deal(f"{tmp_path}/rules.toml")["error"]
+    assert not (tmp_path / "bot.py.ran").exists()
+
+
+def test_a_replay_shows_names_that_are_not_utf_8(start_table, tmp_path):
     (path := tmp_path / "caf\udce9.py").write_text(BOT)
     record = Record.of(Game(seed=1), ["caf\udce9", "café"])
-    client = client_of(replay_routes({1: record}, Roster([f"{path}:Bot"]), None))
-    listed, seats = client.get("/api/games").json(), client.get("/api/games/1/0").json()["seats"]
+    table = start_table(routes=replay_routes({1: record}, Roster([f"{path}:Bot"])))
+    listed, seats = table.get("games"), table.get("games/1/0")["seats"]
     assert listed["games"][0]["names"] == [seat["name"] for seat in seats] == [r"caf\udce9", "café"]
-    advice = client.get("/api/games/1/0/advice", params={"agent": listed["agents"][0]})
-    assert advice.json()["move"] == "draw"
+    assert table.get("games/1/0/advice", agent=listed["agents"][0])["move"] == "draw"
 
 
-def test_files_whose_names_are_not_utf_8_can_be_played(tmp_path):
+def test_files_whose_names_are_not_utf_8_can_be_played(start_table, tmp_path):
     (path := tmp_path / "caf\udce9.py").write_text(BOT)
     (rules := tmp_path / "caf\udce9.toml").write_text("target = 77")
-    bots = [f"{path}:Bot"]
-    client = client_of(Lobby(Roster(bots), str(rules), bots, tmp_path, seed=1).routes())
-    options = client.get("/api/options").json()
-    wanted = {"rules": options["rules"][0], "opponents": options["opponents"]}
-    state = client.post("/api/matches", json=wanted).json()
+    table = start_table(named=[f"{path}:Bot"], rules=str(rules))
+    options = table.get("options")
+    state = table.deal(options["rules"][0], options["opponents"])
     assert "target=77" in state["rules"] and state["seats"][1]["name"].endswith(r"caf\udce9.py:Bot")
-    match = f"/api/matches/{state['name']}"
-    hint = client.get(f"{match}/hint", params={"agent": options["agents"][0]})
-    assert hint.json()["move"] == "draw"
-    assert client.post(f"{match}/advance", json={"turn": 9}).json()["state"] == state
-    assert "unknown agent" in client.get(f"{match}/hint?agent=0").json()["error"]
+    hint = f"matches/{table.name}/hint"
+    assert table.get(hint, agent=options["agents"][0])["move"] == "draw"
+    assert table.send("advance", turn=9)["state"] == state
+    assert "unknown agent" in table.get(hint, agent="0")["error"]
 
 
-def test_scripts_keep_their_type_whatever_the_system_says():
+def test_scripts_keep_their_type_whatever_the_system_says(start_table):
     mimetypes.add_type("text/plain", ".js")
-    response = client_of(APIRouter()).get("/static/play.js")
+    response = start_table().client.get("/static/play.js")
     assert response.headers["content-type"].startswith("text/javascript")
 
 

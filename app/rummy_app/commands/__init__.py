@@ -1,1 +1,3 @@
-"""One module for each command, with `run(arguments)`. Only the one asked for is imported."""
+"""One file for each command: a function whose parameters are its flags, and whose docstring is
+its help. Each imports the library only when it runs, so that `--help` is quick.
+"""

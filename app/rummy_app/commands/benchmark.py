@@ -1,14 +1,38 @@
 """`rummy benchmark`."""
 
-from argparse import Namespace
+import warnings
 
-from rummy_agents.arena import benchmark, no_forfeit_warnings
-from rummy_app.commands.common import arena_settings, given, print_result
+from rummy_app.commands.flags import Integer, Json, Name, SecondsPerMove, Workers
+from rummy_app.commands.results import print_result
 
 
-def run(arguments: Namespace) -> None:
-    with no_forfeit_warnings():  # the result shows them
-        scorecard = benchmark(
-            arguments.agent, **given(arguments, "suite", "quick"), **arena_settings(arguments)
-        )
-    print_result(scorecard, arguments.json)
+def benchmark(
+    agent: Name,
+    /,
+    *,
+    suite: Integer = 1,
+    quick: bool = False,
+    workers: Workers = "auto",
+    seconds_per_move: SecondsPerMove = 10,
+    json: Json = False,
+) -> None:
+    """Score an agent on a standard suite of opponents and deals.
+
+    Args:
+        agent: The agent to score.
+        suite: Suite 1 is the scripted baselines. Suite 2 is a ladder of networks, and gives a
+            rating.
+        quick: Play only a fifth of suite 2's matches.
+    """
+    from rummy_agents import arena
+
+    warnings.simplefilter("ignore", arena.ForfeitWarning)  # the result shows them
+    scorecard = arena.benchmark(
+        agent,
+        suite=suite,
+        quick=quick,
+        workers=workers,
+        seconds_per_move=seconds_per_move,
+        progress=True,
+    )
+    print_result(scorecard, json)

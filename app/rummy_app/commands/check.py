@@ -1,14 +1,27 @@
 """`rummy check`."""
 
-from argparse import Namespace
-
-from rummy_agents.arena import check
-from rummy_app.commands.common import given, print_result
-
-FAULTY = 1
+from rummy_app.commands.flags import Json, Memory, Name, RulesName, SecondsPerMove
+from rummy_app.commands.results import FAULTY_BOT, print_result
 
 
-def run(arguments: Namespace) -> int:
-    result = check(arguments.agent, **given(arguments, "rules", "seconds_per_move", "memory"))
-    print_result(result, arguments.json)
-    return 0 if result.ok else FAULTY
+def check(
+    agent: Name,
+    /,
+    *,
+    rules: RulesName = "classic",
+    seconds_per_move: SecondsPerMove = 10,
+    memory: Memory = 4096,
+    json: Json = False,
+) -> int:
+    """See whether a bot loads, copes with rare positions and is fast enough.
+
+    The exit status is 1 if the bot has a fault.
+
+    Args:
+        agent: The bot to check, such as `my_bot.py`.
+    """
+    from rummy_agents import arena
+
+    result = arena.check(agent, rules=rules, seconds_per_move=seconds_per_move, memory=memory)
+    print_result(result, json)
+    return 0 if result.ok else FAULTY_BOT

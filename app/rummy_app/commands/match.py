@@ -3,27 +3,69 @@
 import json
 import os
 import tempfile
-from argparse import Namespace
+import warnings
 from pathlib import Path
 from typing import Any
 
-from rummy_agents.arena import match, no_forfeit_warnings
-from rummy_app.commands.common import arena_settings, given, print_result
-from rummy_env.inputs import error_context
+from rummy_app.commands import flags
+from rummy_app.commands.results import print_result
 
 
-def run(arguments: Namespace) -> None:
-    settings = given(arguments, "matches", "rules", "seed", "until_decided", "record")
-    settings |= given(arguments, "seconds_per_match", "memory")
-    with no_forfeit_warnings():  # the result shows them
-        result = match(arguments.agents, **settings, **arena_settings(arguments))
-    print_result(result, arguments.json)
-    if result.forfeits and not arguments.json:
+def match(
+    agents: list[flags.Name],
+    /,
+    *,
+    matches: flags.Integer | None = None,
+    rules: flags.RulesName = "classic",
+    seed: flags.Integer = 0,
+    until_decided: bool = False,
+    record: flags.File | None = None,
+    workers: flags.Workers = "auto",
+    seconds_per_move: flags.SecondsPerMove = 10,
+    seconds_per_match: flags.Seconds | None = None,
+    memory: flags.Memory = 4096,
+    json: flags.Json = False,
+) -> None:
+    """Play two to eight agents at one table, and print their win rates.
+
+    For example: `rummy match expert greedy --matches 10000`
+
+    Args:
+        agents: One agent for each seat. Under `partners`, one agent plays both seats of a side.
+        matches: How many matches to play, by default 1000. The number is rounded up, so that
+            every agent plays the same cards from every seat.
+        seed: Decides the deals. The same seed gives the same result.
+        until_decided: Stop once one of two agents is shown to be stronger, or both to be level.
+            `--matches` is then the most that are played.
+        record: Add every match to this file of records.
+        seconds_per_match: A bot that thinks for longer over a whole match forfeits it. By default
+            there is no such limit.
+    """
+    from rummy_agents import arena
+
+    warnings.simplefilter("ignore", arena.ForfeitWarning)  # the result shows them
+    result = arena.match(
+        agents,
+        matches=matches,
+        rules=rules,
+        seed=seed,
+        until_decided=until_decided,
+        record=record,
+        workers=workers,
+        seconds_per_move=seconds_per_move,
+        seconds_per_match=seconds_per_match,
+        memory=memory,
+        progress=True,
+    )
+    print_result(result, json)
+    if result.forfeits and not json:
         path = _save_position(result.forfeits[0].position)
         print(f"The first such position is saved in {path}; --record FILE keeps them all.")
 
 
-def _save_position(position: dict[str, Any]) -> Path:
+def _save_position(position: dict[str, Any]) -> str:
+    from rummy_env.inputs import error_context
+
     descriptor, name = tempfile.mkstemp(prefix="forfeit-", suffix=".json")
     with error_context(name):
         try:
@@ -32,4 +74,4 @@ def _save_position(position: dict[str, Any]) -> Path:
         except OSError:
             Path(name).unlink()
             raise
-    return Path(name)
+    return name

@@ -1,59 +1,73 @@
 """`rummy replay`."""
 
-import itertools
 import sys
-from argparse import Namespace
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from rummy_agents.review import games_in
-from rummy_app.arguments.common import warn_if_given
-from rummy_env import InputError, Record, write_records
-from rummy_env.errors import printable
-from rummy_env.inputs import integer
-from rummy_env.records import moments, transcript, write_gif
+from rummy_app.commands import flags
 
 
-def run(arguments: Namespace) -> None:
-    """Each of --gif, --save and --web acts. With none of them, the games are printed."""
-    if arguments.game is not None:
-        integer("--game", arguments.game, 1, 10**9)
-    games = partial(games_in, arguments.file, arguments.game, arguments.forfeits)
-    _warn_of_idle_flags(arguments)
-    if arguments.save and Path(arguments.save).resolve() == Path(arguments.file).resolve():
+def replay(
+    file: flags.Name,
+    /,
+    *,
+    game: flags.Integer | None = None,
+    deal: flags.Integer | None = None,
+    seat: flags.Integer | None = None,
+    forfeits: bool = False,
+    save: flags.File | None = None,
+    gif: flags.File | None = None,
+    web: bool = False,
+    agent: list[flags.AgentName] | None = None,
+    port: flags.Port = None,
+    no_browser: flags.NoBrowser = False,
+) -> None:
+    """Check recorded games, and show them.
+
+    The games are printed turn by turn, unless you give `--save`, `--gif` or `--web`. Those three
+    can be combined.
+
+    Args:
+        file: A file of records, a folder of such files, or a tournament's folder.
+        game: Take only this game, counting from 1.
+        deal: Show only this deal, counting from 1. With `--web`, the page opens at it.
+        seat: Show only what this seat saw, counting from 0.
+        forfeits: Take only a tournament's forfeited games, each up to its fault.
+        save: Add the games to this file of records.
+        gif: Write the first of the games to this file, as an animated GIF.
+        web: Step through the games in the browser.
+        agent: With `--web`, another agent to ask for its move. It may be repeated.
+    """
+    from rummy_agents.review import read_games
+    from rummy_env import InputError, write_records
+    from rummy_env.errors import printable
+    from rummy_env.inputs import integer
+    from rummy_env.records import transcript, write_gif
+
+    if game is not None:
+        integer("--game", game, 1, 10**9)
+    if not web:
+        flags.warn_if_given("--web", agent=agent, port=port, no_browser=no_browser)
+    if save and not (gif or web):
+        flags.warn_if_given("--gif, --web or the printed game", deal=deal, seat=seat)
+    if save and Path(save).resolve() == Path(file).resolve():
         raise InputError("--save names the file that is being read: choose another")
-    if arguments.gif:  # before --save, which a second try would repeat
-        frames = write_gif(next(games())[1], arguments.gif, arguments.seat, arguments.deal)
-        print(f"Wrote {frames} frames to {printable(arguments.gif)}")
-    if arguments.save:
-        write_records(arguments.save, (record for _, record in games()))
-    if arguments.web:
-        _serve(games(), arguments)
-    if not (arguments.gif or arguments.save or arguments.web):
+
+    games = partial(read_games, file, game, only_forfeits=forfeits)
+    if gif:  # before --save, which a second try would repeat
+        _, first = next(games())
+        frames = write_gif(first, gif, seat, deal)
+        print(f"Wrote {frames} frames to {printable(gif)}")
+    if save:
+        write_records(save, (record for _, record in games()))
+    if web:
+        from rummy_app.web.replaying import routes_for_games
+        from rummy_app.web.server import serve
+
+        advisers = list(map(str, agent or ()))
+        routes = routes_for_games(games(), advisers, seat, deal)
+        serve(routes, "replay.html", port, open_browser=not no_browser)
+    if not (gif or save or web):
         for number, record in games():
-            lines = list(transcript(record, arguments.seat, arguments.deal, sys.stdout.isatty()))
+            lines = list(transcript(record, seat, deal, colour=sys.stdout.isatty()))
             print(f"Game {number} ({record.rules})\n", *lines, "", sep="\n")
-
-
-def _warn_of_idle_flags(arguments: Namespace) -> None:
-    if not arguments.web:
-        warn_if_given(arguments, "agent", "port", "no_browser", needs="--web")
-    if arguments.save and not (arguments.gif or arguments.web):
-        warn_if_given(arguments, "deal", "seat", needs="--gif, --web or the printed game")
-
-
-def _serve(games: Iterator[tuple[int, Record]], arguments: Namespace) -> None:
-    from rummy_app.table.roster import DEFAULT_AGENT, Roster
-    from rummy_app.web.replaying import MAX_GAMES, replay_routes
-    from rummy_app.web.server import serve
-
-    records = dict(itertools.islice(games, MAX_GAMES))
-    if next(games, None):
-        print(f"Showing the first {MAX_GAMES} games; --game N opens any other.")
-    roster, first = Roster(arguments.agent), next(iter(records.values()))
-    adviser = arguments.agent[0] if arguments.agent else DEFAULT_AGENT
-    roster.check(adviser, first.rules)  # errors and compiling come before the page
-    next(moments(first, arguments.seat, arguments.deal))  # refuses a seat or deal that it lacks
-    routes = replay_routes(records, roster, arguments.seat, arguments.deal)
-    serve(routes, "replay.html", arguments.port, not arguments.no_browser)

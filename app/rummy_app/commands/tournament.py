@@ -1,85 +1,91 @@
 """`rummy tournament`."""
 
-import os
-from argparse import Namespace
-from pathlib import Path
-from typing import Any
+import warnings
+from typing import Annotated
 
-from rummy_agents.arena import (
-    Plan,
-    entries_from,
-    extend_tournament,
-    has_store,
-    is_checkpoints,
-    is_folder_of_entries,
-    no_forfeit_warnings,
-    outsiders,
-    plan_in,
-    read_config,
-    rescanned,
-    tournament,
-    with_dropped,
-    with_latecomers,
-)
-from rummy_agents.sandbox import SECONDS_PER_MOVE
-from rummy_app.arguments.contests import CONTEST_MATCHES, CONTEST_MOVES
-from rummy_app.commands.common import arena_settings, given, print_result
-from rummy_env import InputError
-from rummy_env.errors import printable
+from cyclopts import Parameter
 
-FOLDERS = Path("tournaments")
-_FLAGS = (
-    *("matches", "rules", "players", "seed", "against_field", "budget", "ray"),
-    *("seconds_per_match", "memory", "retire_after", "replace", "drop"),
-)
+from rummy_app.commands import flags
+from rummy_app.commands.results import print_result
+
+_SEVERAL = Parameter(consume_multiple=1)
 
 
-def run(arguments: Namespace) -> None:
-    first, *others = arguments.agents
-    is_stored = not others and has_store(Path(first))
-    if is_stored and arguments.out and Path(arguments.out).resolve() != Path(first).resolve():
-        raise InputError(f"{printable(first)} is a tournament's own folder: drop --out")
-    settings: dict[str, Any] = {"agents": [] if is_stored else arguments.agents}
-    if not (others or is_folder_of_entries(first)):
-        settings = read_config(first)
-    settings |= given(arguments, *_FLAGS) | arena_settings(arguments)
-    agents = settings.pop("agents")
-    contest = None if is_stored else _contest_among(agents)
-    named = first if is_stored else arguments.out
-    out = Path(named or FOLDERS / (contest.resolve().name if contest else "latest"))
-    changes_field = bool(arguments.add or arguments.drop)
-    # Unrelated tournaments take turns in `latest`, so none may inherit the settings of another.
-    keeps_settings = bool(named or contest or changes_field)
-    plan = plan_in(out) if keeps_settings else None
-    entries = entries_from(agents)
-    if contest:
-        settings = _contest_defaults(settings, plan) | settings
-    if contest and plan:
-        entries = rescanned(plan, entries)
-        if not arguments.replace:
-            place = Path(os.path.abspath(contest))  # noqa: PTH100 - as entries' sources are
-            entries = with_latecomers(entries, outsiders(plan, entries, place))
-    latecomers = entries_from(arguments.add, are_latecomers=True)
-    with no_forfeit_warnings():  # the result shows them
-        if is_stored or (plan and changes_field and not contest):
-            result = extend_tournament(out, with_latecomers(entries, latecomers), **settings)
-        else:
-            entries = with_latecomers(with_dropped(entries, settings.pop("drop", ())), latecomers)
-            result = tournament(entries, out, keep_settings=keeps_settings, **settings)
-    print_result(result, arguments.json)
-    if not arguments.json:
+def tournament(
+    agents: list[flags.Name],
+    /,
+    *,
+    out: flags.Folder | None = None,
+    add: Annotated[tuple[flags.AgentName, ...], _SEVERAL] = (),
+    drop: Annotated[tuple[str, ...], _SEVERAL, Parameter(metavar="NAME...")] = (),
+    replace: bool = False,
+    matches: flags.Integer | None = None,
+    budget: flags.Integer | None = None,
+    against_field: bool = False,
+    rules: flags.RulesName | None = None,
+    players: flags.Integer | None = None,
+    seed: Annotated[flags.IntegerOrWord | None, Parameter(metavar="SEED")] = None,
+    workers: flags.Workers = "auto",
+    ray: Annotated[str | None, Parameter(metavar="ADDRESS")] = None,
+    seconds_per_move: flags.Seconds | None = None,
+    seconds_per_match: flags.Seconds | None = None,
+    memory: Annotated[flags.Integer | None, Parameter(metavar="MB")] = None,
+    retire_after: flags.Integer | None = None,
+    json: flags.Json = False,
+) -> None:
+    """Rate many agents, and write a report.
+
+    For example: `rummy tournament runs/mine/checkpoints expert greedy --out tournaments/mine`
+
+    A flag that you leave out keeps the value that the config or the stored tournament has. Only
+    where neither has one do the defaults below apply, and the rules are then `classic`.
+
+    Args:
+        agents: Agents, and folders of bots such as a run's `checkpoints`. Or else one TOML file,
+            one shipped config such as `baselines`, or the folder of an earlier tournament.
+        out: The tournament's folder. The settings stored there stand, and its matches are not
+            played again. By default it is `tournaments/latest`, or for a folder of bots,
+            `tournaments/` and that folder's name.
+        add: Enter these latecomers into the stored field, under the stored settings.
+        drop: Take these entries out of the field. With `--add`, this replaces an entry.
+        replace: Publish the table even if the last one had more agents, other rules or another
+            seed.
+        matches: How many matches each table plays: by default 200, or 20 for a folder of bots.
+        budget: Instead of a round robin, spend this many matches in all, on the tables that tell
+            most about the ratings.
+        against_field: Instead of a round robin, the first agent meets each of the others.
+        players: How many seats each table has.
+        seed: A number, or `secret`. By default it is secret if any entry runs its own code, and
+            otherwise 0.
+        ray: Play on this Ray cluster: `HOST:PORT` or `auto`.
+        seconds_per_move: A bot that takes longer over a move forfeits the match. By default it is
+            10.
+        seconds_per_match: A bot that thinks for longer over a whole match forfeits it. By default
+            there is no such limit, but for a folder of bots it is 60 times the limit for a move.
+        memory: How much a bot's process may allocate, on Linux: by default 4096. 0 sets no limit.
+        retire_after: Retire a bot once it has forfeited this many matches, if they are over half
+            of those that it has played: by default 5. 0 never retires one.
+    """
+    from rummy_agents import arena
+    from rummy_env.errors import printable
+
+    settings = flags.given(
+        replace=replace,
+        matches=matches,
+        budget=budget,
+        against_field=against_field,
+        rules=rules,
+        players=players,
+        seed=seed,
+        workers=workers,
+        ray=ray,
+        seconds_per_move=seconds_per_move,
+        seconds_per_match=seconds_per_match,
+        memory=memory,
+        retire_after=retire_after,
+    )
+    warnings.simplefilter("ignore", arena.ForfeitWarning)  # the result shows them
+    result = arena.run_tournament(agents, out, add=add, drop=drop, progress=True, **settings)
+    print_result(result, json)
+    if not json:
         print(f"Report: {printable(result.report)}")
-
-
-def _contest_among(agents: Any) -> Path | None:
-    """The first folder of bots."""
-    folders = (one for one in agents if is_folder_of_entries(one) and not is_checkpoints(one))
-    return next((Path(folder).expanduser() for folder in folders), None)
-
-
-def _contest_defaults(settings: dict[str, Any], plan: Plan | None) -> dict[str, Any]:
-    """People's bots are far slower than ours, and nobody is there to watch them."""
-    clock = CONTEST_MOVES * settings.get("seconds_per_move", SECONDS_PER_MOVE)
-    defaults = {"matches": CONTEST_MATCHES, "seconds_per_match": clock}
-    stored = plan.settings if plan else {}
-    return {name: value for name, value in defaults.items() if name not in stored}

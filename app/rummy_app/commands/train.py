@@ -1,35 +1,52 @@
 """`rummy train`."""
 
-import os
-from argparse import Namespace
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated
 
-from rummy_app.cli import INTERRUPTED
-from rummy_app.commands.common import given
-from rummy_train import TrainConfig, train
-from rummy_train.overrides import changes_from
-from rummy_train.run.folder import RunFolder
-from rummy_train.run.processes import is_follower
+from cyclopts import Parameter
+
+from rummy_app.commands.flags import AgentName, Folder, Integer, IntegerOrWord, Name
+from rummy_app.commands.results import INTERRUPTED
 
 
-def run(arguments: Namespace) -> int:
-    if is_follower():  # the leader reads the settings, and prints the result
-        return 0 if train().finished else INTERRUPTED
-    names_folder = os.path.isdir(arguments.config or "")  # noqa: PTH112 - it never raises
-    if arguments.resume and names_folder and not arguments.out:
-        arguments.config, arguments.out = None, arguments.config
-    if arguments.resume and not arguments.config:
-        config = RunFolder.existing(arguments.out).config()
-    else:
-        config = TrainConfig.load(arguments.config or "default")
-    settings = training_settings(arguments, config)
-    result = train(arguments.config, arguments.out, resume=arguments.resume, **settings)
-    print(f"\n{result}")
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class RunFlags:
+    """The flags of any training run, under the names of `rummy_train.train`'s keywords."""
+
+    out: Folder | None = None
+    """The run's folder. By default it is a new one in `runs/`."""
+    minutes: Annotated[float | None, Parameter(metavar="M")] = None
+    """The training time of the whole run. By default the config decides."""
+    seed: Integer | None = None
+    """Decides the first weights and the deals. By default the config decides."""
+    device: Annotated[str | None, Parameter(metavar="DEVICE")] = None
+    """`auto`, `cpu`, `cuda` or `cuda:1`. It is `auto` unless the config says otherwise."""
+    start_from: AgentName | None = None
+    """Begin with this agent's weights if they fit, and else imitate it. A `.jsonl` file of games
+    is imitated too."""
+    overrides: Annotated[tuple[str, ...], Parameter(name="--set", metavar="KEY=VALUE")] = ()
+    """Change any setting of the config, as in `ppo.entropy=0.01`. It may be repeated."""
+    processes: IntegerOrWord = "auto"
+    """How many processes train. `auto` is one for each core, or for each GPU."""
+
+
+NO_FLAGS = RunFlags()
+
+
+def train(config: Name | None = None, /, *, run: RunFlags = NO_FLAGS, resume: bool = False) -> int:
+    """Train an agent by self-play.
+
+    For example: `rummy train --out runs/first --minutes 3`
+
+    Args:
+        config: A TOML file, or the name of a shipped config. Without one, the config is `default`.
+            With `--resume`, it may be the folder of the run.
+        resume: Continue the run that is named, or else the latest one.
+    """
+    import rummy_train
+
+    result = rummy_train.train(config, resume=resume, **vars(run))
+    if not rummy_train.is_follower():  # of several processes, only the first reports
+        print(f"\n{result}")
     return 0 if result.finished else INTERRUPTED
-
-
-def training_settings(arguments: Namespace, config: TrainConfig) -> dict[str, Any]:
-    changes = changes_from(arguments.set, config)
-    changes |= given(arguments, "minutes", "seed", "device", "start_from")
-    config.changed(**changes)  # so that no key is taken for another of `train`'s keywords
-    return changes | {"processes": "auto"} | given(arguments, "processes")

@@ -6,10 +6,6 @@ from dataclasses import dataclass, replace
 from rummy_env import Deal, Game, InputError, Record
 
 
-def game_after(record: Record, moves: int) -> Game:
-    return replace(record, moves=record.moves[:moves]).game()
-
-
 def _signed(points: int) -> str:
     return f"{points:+}".replace("-", "−") if points else "0"
 
@@ -26,7 +22,7 @@ class DealEnd:
         if not 1 <= number <= len(finished):
             raise InputError(f"deal {number} has not ended")
         last = sum(len(deal.history) for deal in finished[:number]) - 1
-        match = game_after(record, last)
+        match = record.game(last)
         # The engine deals again at once, unless the match is over. So the last move is also played
         # in a match of one deal, whose scores neither partners nor `opening_points` change.
         alone = replace(record.rules, max_deals=1, partners=False, opening_points=0)
@@ -41,7 +37,8 @@ class DealEnd:
 
     def sum_of(self, seat: int) -> str:
         """Such as `82 tabled − 15 in hand = +67`."""
-        tabled, score = self.table.view(seat).melded[seat], self.table.deal_scores[0][seat]
+        tabled = self.table.view(seat).melded[seat]
+        score = self.table.deal_scores[0][seat]
         if score > tabled:
             return f"{tabled} tabled + {score - tabled} for going out = {_signed(score)}"
         deduction = f" − {tabled - score} in hand" if self._hands_count else ""
@@ -53,14 +50,15 @@ class DealEnd:
 
     def notes(self, name_of: Callable[[int], str]) -> Iterator[str]:
         """Whatever else it takes to get from those sums to the score sheet."""
-        rules, own, counted = self.match.rules, self.table.deal_scores[0], self.deal.scores
+        rules = self.match.rules
         if not self._hands_count:
             yield "The cards left in hand do not count."
         uncounted = []
         for side in range(rules.sides):
             seats = rules.seats_of(side)
-            names, made = " and ".join(map(name_of, seats)), sum(own[seat] for seat in seats)
-            if made != counted[side]:
+            names = " and ".join(map(name_of, seats))
+            made = sum(self.table.deal_scores[0][seat] for seat in seats)
+            if made != self.deal.scores[side]:
                 uncounted.append(f"{_signed(made)} for {names}")
             elif rules.partners:
                 yield f"Together, {names} score {_signed(made)}."

@@ -1,10 +1,9 @@
 """One person's match against bots, saved as a record after every move."""
 
-import secrets
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from rummy_app.table.match_folder import MatchFolder
 from rummy_app.table.roster import Roster
 from rummy_env import Game, IllegalMove, InputError, Move, Record, View
 from rummy_env.errors import printable
@@ -12,7 +11,6 @@ from rummy_env.inputs import write_atomically
 
 SEAT = 0
 YOU = "you"
-NAME_PATTERN = r"\d{8}-\d{6}-[0-9a-f]{12}"
 
 
 class SavedMatch:
@@ -27,10 +25,9 @@ class SavedMatch:
 
     @classmethod
     def new(
-        cls, game: Game, opponents: Sequence[str], roster: Roster, folder: Path
+        cls, game: Game, opponents: Sequence[str], roster: Roster, folder: MatchFolder
     ) -> "SavedMatch":
-        name = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(6)}.jsonl"
-        return cls(Record.of(game, [YOU, *opponents]), roster, folder / name)
+        return cls(Record.of(game, [YOU, *opponents]), roster, folder.new_path())
 
     @property
     def record(self) -> Record:
@@ -45,8 +42,10 @@ class SavedMatch:
         return not self.game.over and self.game.to_move != SEAT
 
     def require_turn(self) -> None:
-        if self.game.over or self.awaits_bot:
-            raise IllegalMove("the match is over" if self.game.over else "it is not your turn")
+        if self.game.over:
+            raise IllegalMove("the match is over")
+        if self.awaits_bot:
+            raise IllegalMove("it is not your turn")
 
     def play(self, moves: Sequence[Move | str]) -> None:
         """Play the person's moves."""
@@ -54,8 +53,11 @@ class SavedMatch:
         self.save(moves)
 
     def play_bot(self) -> None:
-        """Play one move for the bot whose turn it is. If it fails, `greedy` moves for it."""
-        view, self.notice = self.game.view(self.game.to_move), ""
+        """Play one move if it is a bot's turn. If the bot fails, `greedy` moves for it."""
+        if not self.awaits_bot:
+            return
+        view = self.game.view(self.game.to_move)
+        self.notice = ""
         try:
             move = self._roster.move(self.names[view.seat], view)
         except InputError:

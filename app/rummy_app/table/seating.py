@@ -1,6 +1,7 @@
 """How many sit at a table, and who."""
 
 import contextlib
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -12,17 +13,20 @@ def seat_opponents(source: str, named: Sequence[str]) -> tuple[Rules, list[str]]
     """The rules, and an agent for each other seat. The last one named fills any seats left."""
     rules = _rules_for_at_least(source, max(len(named) + 1, 2))
     filler = named[-1] if named else DEFAULT_AGENT
-    return rules, [*named, *[filler] * (rules.players - 1 - len(named))]
+    empty_seats = rules.players - 1 - len(named)
+    return rules, list(named) + [filler] * empty_seats
 
 
 def _rules_for_at_least(source: str, players: int) -> Rules:
     try:
         return Rules.load(source, players)
-    except InputError:
+    except InputError:  # the rules may need whole partnerships, or name a larger table
         with contextlib.suppress(InputError):
-            if (paired := Rules.load(source, sides=max((players + 1) // 2, 2))).partners:
+            paired = Rules.load(source, sides=max(math.ceil(players / 2), 2))
+            if paired.partners:
                 return paired
-        if (fixed := Rules.load(source)).players > players:
+        fixed = Rules.load(source)
+        if fixed.players > players:
             return fixed
         raise
 
@@ -38,5 +42,6 @@ def possible_tables(source: str) -> Iterator[Rules]:
     for partners in (False, True):
         for players in range(2, MAX_PLAYERS + 1):
             with contextlib.suppress(InputError):
-                if (rules := table_rules(source, players, partners)).partners == partners:
+                rules = table_rules(source, players, partners)
+                if rules.partners == partners:
                     yield rules

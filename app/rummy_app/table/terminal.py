@@ -7,7 +7,7 @@ from rummy_app.table.deal_end import DealEnd
 from rummy_app.table.roster import DEFAULT_AGENT, Roster
 from rummy_app.table.saved_match import SEAT, SavedMatch
 from rummy_app.table.wording import distinct_names, kind_of, question
-from rummy_env import InputError, meld_moves, parse_cards
+from rummy_env import InputError, meld_moves
 from rummy_env.errors import printable
 from rummy_env.records import why_it_ended
 from rummy_env.render import Scene, render
@@ -15,11 +15,16 @@ from rummy_env.render import Scene, render
 _HELP = """\
 draw | take 2 | meld 7C 7D 7S (or longer) | layoff 7H [set, high, low] | discard 9D | pass
 moves: list the legal moves    hint [AGENT]: ask an agent    quit: stop; the match is saved"""
-_JOKER_HELP = """
+_JOKER_HELP = """\
 JK is a joker. Where it could be several cards, name one: meld 7C 7D JK=7H | layoff JK=8H"""
 _VERBS = {
-    **{"draw": "draws", "take": "takes", "meld": "melds", "layoff": "lays off"},
-    **{"discard": "discards", "pass": "passes", "call": "calls Rummy on"},
+    "draw": "draws",
+    "take": "takes",
+    "meld": "melds",
+    "layoff": "lays off",
+    "discard": "discards",
+    "pass": "passes",
+    "call": "calls Rummy on",
     "pile_call": "calls on the pile and takes",
 }
 
@@ -39,14 +44,16 @@ def play_in_terminal(saved: SavedMatch, roster: Roster) -> None:
             scene = Scene(saved.view, names=distinct_names(saved.names))
             _tell(saved, scene, told)
             told = len(saved.game.moves)
-        if saved.game.over or not _obey(saved, roster):
+        if saved.game.over or not _read_command(saved, roster):
             break
     if told:
         print(f"Saved in {printable(saved.path)}")
 
 
 def _print_help(saved: SavedMatch) -> None:
-    print(_HELP + (_JOKER_HELP if saved.game.rules.jokers else ""))
+    print(_HELP)
+    if saved.game.rules.jokers:
+        print(_JOKER_HELP)
 
 
 def _tell(saved: SavedMatch, scene: Scene, told: int) -> None:
@@ -80,7 +87,7 @@ def _listed_moves(saved: SavedMatch) -> str:
     return ", ".join(map(str, saved.view.legal_moves()))
 
 
-def _obey(saved: SavedMatch, roster: Roster) -> bool:
+def _read_command(saved: SavedMatch, roster: Roster) -> bool:
     """Read one line and act on it. Return whether to go on."""
     try:
         line = input("> ").strip()
@@ -96,13 +103,12 @@ def _obey(saved: SavedMatch, roster: Roster) -> bool:
             case "moves":
                 print(_listed_moves(saved))
             case "hint":
-                advice = roster.advice(rest.strip() or DEFAULT_AGENT, saved.view)
+                agent = rest.strip() or DEFAULT_AGENT
+                advice = roster.advice(agent, saved.view)
                 chances = (f"{one['move']} {one['chance']:.0%}" for one in advice["likely"])
-                print(
-                    f"{printable(advice['agent'])} would play {advice['move']}", *chances, sep="; "
-                )
+                print(f"{printable(agent)} would play {advice['move']}", *chances, sep="; ")
             case "meld":
-                saved.play(meld_moves(saved.game, parse_cards(rest)))
+                saved.play(meld_moves(saved.game, rest))
             case _:
                 saved.play([line])
     except InputError as error:

@@ -19,18 +19,17 @@ def kind_of(event: Event) -> str:
 
 def in_words(move: Move, view: View) -> str:
     """A legal move as a player would say it."""
-    cards, is_call = " ".join(move.cards), view.phase == "call"
+    cards = " ".join(move.cards)
+    is_call = view.phase == "call"
     if move.depth:
-        above = {1: "", 2: " and the card above it"}.get(
-            move.depth, f" and the {move.depth - 1} cards above it"
-        )
-        return (
-            f"{'call' if is_call else 'take'} {view.pile[-move.depth]}{above or ' from the pile'}"
-        )
+        verb = "call" if is_call else "take"
+        few = {1: "from the pile", 2: "and the card above it"}
+        rest = few.get(move.depth, f"and the {move.depth - 1} cards above it")
+        return f"{verb} {view.pile[-move.depth]} {rest}"
+    if move.place and is_call:
+        return f"call Rummy on {cards}"
     if move.place:
         meld = view.melds[meld_reached(view, move)]
-        if is_call:
-            return f"call Rummy on {cards}"
         where = {"set": "on", "high": "above", "low": "below"}[move.place]
         return f"lay off {cards} {where} {' '.join(meld)}"
     if move.kind == "pass":

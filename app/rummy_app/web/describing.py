@@ -4,10 +4,11 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
+from rummy_agents.text import explain_rules
+
 from rummy_app.table.deal_end import DealEnd
-from rummy_app.table.rulebook import explain
 from rummy_app.table.wording import distinct_names, in_words, kind_of, question
-from rummy_env import Card, Event, Game, Meld, Move, Record, View, meld_reached
+from rummy_env import Card, Event, Game, Move, Record, View, meld_reached
 from rummy_env.records import why_it_ended
 from rummy_env.render import Scene
 
@@ -19,13 +20,8 @@ def describe(scene: Scene, game: Game) -> dict[str, Any]:
     """The cards come from the scene. Of the game, only what is public is used."""
     view = scene.view
     assert isinstance(view, View)
-    rules, legal, labels = game.rules, view.legal_moves(), distinct_names(scene.names or ())
-    log, sheet = list[Event](), []
-    for deal in game.played_deals:
-        log += deal.history
-        if deal.scores:
-            ending = {"ending": deal.ending, "why": why_it_ended(deal, labels.__getitem__)}
-            sheet.append({"scores": deal.scores, "out": deal.out, "ended": len(log)} | ending)
+    rules, names = game.rules, scene.names or ()
+    labels = distinct_names(names)
     seats = [
         {
             "name": name,
@@ -35,34 +31,53 @@ def describe(scene: Scene, game: Game) -> dict[str, Any]:
             "melded": view.melded[seat],
             "total": game.totals[seat],
         }
-        for seat, name in enumerate(scene.names or ())
+        for seat, name in enumerate(names)
     ]
+    return {
+        **{name: getattr(view, name) for name in _AS_THEY_ARE},
+        **_describe_choices(view, game),
+        **_describe_past(game, labels),
+        "over": game.over,
+        "winner": game.winner,
+        "winners": game.winners,
+        "heading": scene.heading,
+        "idleness": scene.idleness,
+        "rules": str(rules),
+        "rulebook": explain_rules(rules),
+        "sides": [rules.seats_of(side) for side in range(rules.sides)],
+        "seats": seats,
+    }
+
+
+def _describe_choices(view: View, game: Game) -> dict[str, Any]:
+    """What the seat may do, in the forms in which the page marks it on the cards."""
+    legal = view.legal_moves()
     lay_offs = {move: view.melds[meld_reached(view, move)] for move in legal if move.place}
     melds = [
         {"cards": meld, "accepts": _held([move for move in lay_offs if lay_offs[move] == meld])}
         for meld in view.melds
     ]
     calls = [move for move in legal if view.phase == "call" and move.kind != "pass"]
-    return {name: getattr(view, name) for name in _AS_THEY_ARE} | {
-        "over": game.over,
-        "winner": game.winner,
-        "winners": game.winners,
-        "turn": len(log),
-        "heading": scene.heading,
-        "idleness": scene.idleness,
+    return {
         "question": question(view),
-        "rules": str(rules),
-        "rulebook": explain(rules),
-        "sides": [rules.seats_of(side) for side in range(rules.sides)],
-        "seats": seats,
         "melds": melds,
         "legal": list(map(str, legal)),
         "playable": _held([move for move in legal if move.kind in ("meld", "layoff")]),
         "owed_after": {str(move): _owed_after(move, game) for move in legal if move.depth},
         "calls": [{"move": str(move), "cards": _called(move, view, lay_offs)} for move in calls],
-        "log": [_entry(event) for event in log[-_LOG_LENGTH:]],
-        "sheet": sheet,
     }
+
+
+def _describe_past(game: Game, labels: list[str]) -> dict[str, Any]:
+    """How many moves have been played, the last of them, and the score sheet."""
+    log: list[Event] = []
+    sheet = []
+    for deal in game.played_deals:
+        log += deal.history
+        if deal.scores:
+            ending = {"ending": deal.ending, "why": why_it_ended(deal, labels.__getitem__)}
+            sheet.append({"scores": deal.scores, "out": deal.out, "ended": len(log)} | ending)
+    return {"turn": len(log), "log": list(map(_entry, log[-_LOG_LENGTH:])), "sheet": sheet}
 
 
 def describe_end(record: Record, deal: int) -> dict[str, Any]:
@@ -113,7 +128,7 @@ def _owed_after(take: Move, game: Game) -> Card | None:
     return trial.view(trial.to_move).owed
 
 
-def _called(call: Move, view: View, lay_offs: dict[Move, Meld]) -> tuple[Card, ...]:
+def _called(call: Move, view: View, lay_offs: dict[Move, tuple[Card, ...]]) -> tuple[Card, ...]:
     """What a pile call takes, or the meld that a Rummy call makes."""
     if call.depth:
         return view.pile[-call.depth :]

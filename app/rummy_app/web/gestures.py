@@ -5,15 +5,13 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from rummy_env import (
+    Card,
     Game,
     IllegalMove,
-    Meld,
     Move,
-    Ways,
     lay_off_ways,
     meld_reached,
     meld_ways,
-    parse_cards,
 )
 from rummy_env.inputs import integer
 
@@ -32,22 +30,26 @@ class Gesture(Turn):
 
 
 class SeveralWays(IllegalMove):
-    def __init__(self, ways: Ways) -> None:
+    def __init__(self, melds: list[tuple[Card, ...]]) -> None:
         super().__init__("say which card each joker stands for, or which end an ace goes on")
-        self.melds = list(ways)
+        self.melds = melds
 
 
 def moves_of(gesture: Gesture, game: Game) -> Sequence[Move | str]:
     if gesture.move is not None:
         return [gesture.move]
-    cards, melds = parse_cards(gesture.cards), game.view(game.to_move).melds
-    onto = None if gesture.onto is None else integer("onto", gesture.onto, 0, len(melds) - 1)
-    ways = meld_ways(game, cards) if onto is None else lay_off_ways(game, melds[onto], cards)
+    if gesture.onto is None:
+        ways = meld_ways(game, gesture.cards)
+    else:
+        melds = game.view(game.to_move).melds
+        onto = integer("onto", gesture.onto, 0, len(melds) - 1)
+        ways = lay_off_ways(game, melds[onto], gesture.cards)
     if gesture.way is None and len(ways) > 1:
-        raise SeveralWays(ways)
-    moves = list(ways.values())[integer("way", gesture.way or 0, 0, len(ways) - 1)]
-    if onto is not None:
-        _check_landing(game.copy(), moves, onto)
+        raise SeveralWays(list(ways))
+    way = integer("way", gesture.way or 0, 0, len(ways) - 1)
+    moves = list(ways.values())[way]
+    if gesture.onto is not None:
+        _check_landing(game.copy(), moves, gesture.onto)
     return moves
 
 
@@ -57,12 +59,9 @@ def _check_landing(trial: Game, lay_offs: Sequence[Move], meant: int) -> None:
         view = trial.view(trial.to_move)
         reached = meld_reached(view, move)
         if view.melds[reached] != view.melds[meant]:
-            raise IllegalMove(_goes_elsewhere(move, view.melds[reached]))
+            older = " ".join(view.melds[reached])
+            raise IllegalMove(
+                f"{move.cards[0]} also fits {older}, and the older meld gets it: lay it there"
+            )
         trial.play(move)
         meant = reached
-
-
-def _goes_elsewhere(lay_off: Move, older: Meld) -> str:
-    return (
-        f"{lay_off.cards[0]} also fits {' '.join(older)}, and the older meld gets it: lay it there"
-    )

@@ -20,6 +20,5 @@ class PageResponse(JSONResponse):
 
 def original_name(shown: str, names: Iterable[str]) -> str:
     """The one of `names` that a page knows as `shown`; failing that, `shown` itself."""
-    return {name.encode(errors="backslashreplace").decode(): name for name in names}.get(
-        shown, shown
-    )
+    originals = {name.encode(errors="backslashreplace").decode(): name for name in names}
+    return originals.get(shown, shown)

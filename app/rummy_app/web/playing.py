@@ -3,24 +3,23 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter
 from pydantic import Field
 
 from rummy_agents.review import advise, view_of
+from rummy_app.table.match_folder import FinishedMatches, MatchFolder
 from rummy_app.table.roster import Roster
 from rummy_app.table.saved_match import SavedMatch
-from rummy_app.table.shelf import FinishedMatches, Shelf
 from rummy_app.web.describing import describe, describe_advice, describe_end, describe_line
 from rummy_app.web.gestures import Gesture, SeveralWays, Turn, moves_of
-from rummy_app.web.house import ChosenRules, ChosenTable, House
 from rummy_app.web.names import PageResponse, original_name
 from rummy_app.web.replaying import replay_routes
+from rummy_app.web.rules_menu import ChosenRules, ChosenTable, RulesMenu
 from rummy_env import Game, InputError, Record
 from rummy_env.errors import printable
-from rummy_env.inputs import checked_seed
+from rummy_env.inputs import PathLike
 from rummy_env.render import Scene
 
 MAX_OPEN = 32  # beyond this, the match idle longest is closed; it reopens from its record
@@ -31,25 +30,28 @@ class NewMatch(ChosenRules):
     position: dict[str, Any] | None = None  # to play on from
 
 
-class Question(ChosenTable):
+class AdviceRequest(ChosenTable):
     position: dict[str, Any]
     agent: str
 
 
 class Lobby:
+    """The matches of one `rummy play`. Each public method answers one route."""
+
     def __init__(
-        self, roster: Roster, rules: str, opponents: Sequence[str], folder: Path, seed: int | None
+        self, roster: Roster, rules: str, opponents: Sequence[str], out: PathLike, seed: int | None
     ) -> None:
-        self._roster, self._shelf, self._seed = roster, Shelf(folder), seed
-        self._house = House(roster, rules)
+        self._roster, self._seed = roster, seed
+        self._folder, self._finished = MatchFolder(out), FinishedMatches(out)
+        self._rules_menu = RulesMenu(roster, rules)
         self._opponents = list(opponents)
         self._open: OrderedDict[str, SavedMatch] = OrderedDict()
         self._lock = threading.Lock()
 
     def routes(self) -> APIRouter:
-        router = replay_routes(FinishedMatches(self._shelf.folder), self._roster, None)
+        router = replay_routes(self._finished, self._roster)
         router.get("/options")(self.options)
-        router.post("/rules")(self._house.describe)
+        router.post("/rules")(self._rules_menu.describe)
         router.post("/advice")(self.advise)
         router.get("/matches")(self.saved)
         router.post("/matches")(self.create)
@@ -61,10 +63,11 @@ class Lobby:
         return router
 
     def options(self) -> Any:
-        return self._house.offer() | {"agents": self._roster.names, "opponents": self._opponents}
+        agents = {"agents": self._roster.names, "opponents": self._opponents}
+        return self._rules_menu.offer() | agents
 
-    def advise(self, asked: Question) -> Any:
-        rules = self._house.rules_of(asked, asked.players)
+    def advise(self, asked: AdviceRequest) -> Any:
+        rules = self._rules_menu.rules_of(asked, asked.players)
         view = view_of(asked.position, rules)
         judge, caution = self._roster.judge(original_name(asked.agent, self._roster.names), rules)
         advice = advise(view, judge)
@@ -72,16 +75,16 @@ class Lobby:
         return advice.to_dict() | {"moves": moves, "caution": caution}
 
     def saved(self) -> Any:
-        return {"matches": [_summary(name, record) for name, record in self._shelf.items()]}
+        return {"matches": [_summary(name, record) for name, record in self._folder.items()]}
 
     def create(self, wanted: NewMatch) -> Any:
         opponents = [original_name(name, self._roster.names) for name in wanted.opponents]
-        rules, seed = self._house.rules_of(wanted, len(opponents) + 1), checked_seed(self._seed)
+        rules = self._rules_menu.rules_of(wanted, len(opponents) + 1)
         if wanted.position is None:
-            game = Game(rules, seed)
+            game = Game(rules, self._seed)
         else:
-            game = Game.from_view(view_of(wanted.position, rules), seed)
-        match = SavedMatch.new(game, opponents, self._roster, self._shelf.folder)
+            game = Game.from_view(view_of(wanted.position, rules), self._seed)
+        match = SavedMatch.new(game, opponents, self._roster, self._folder)
         match.save()
         with self._lock:
             return self._state(self._keep(match))
@@ -106,7 +109,7 @@ class Lobby:
 
     def advance(self, name: str, seen: Turn) -> Any:
         """Play one bot's move. The page asks for each, and so sets the pace."""
-        return self._change(name, seen.turn, lambda s: s.play_bot() if s.awaits_bot else None)
+        return self._change(name, seen.turn, SavedMatch.play_bot)
 
     def hint(self, name: str, agent: str) -> Any:
         with self._lock:
@@ -135,14 +138,14 @@ class Lobby:
     def _find(self, name: str) -> SavedMatch:
         if name in self._open:
             return self._keep(self._open[name])
-        if (record := self._shelf.get(name)) is None:
+        if (record := self._folder.get(name)) is None:
             raise InputError("there is no such match: start a new one")
         absent = [one for one in dict.fromkeys(record.agents[1:]) if one not in self._roster.names]
         if absent and not record.game().over:
             raise InputError(
                 f"to go on with this match, run rummy play {printable(' '.join(absent))}"
             )
-        return self._keep(SavedMatch(record, self._roster, self._shelf.path_of(name)))
+        return self._keep(SavedMatch(record, self._roster, self._folder.path_of(name)))
 
     def _keep(self, match: SavedMatch) -> SavedMatch:
         self._open[match.path.stem] = match

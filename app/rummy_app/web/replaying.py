@@ -1,20 +1,20 @@
 """The routes of the replay page, for `rummy replay --web` and the finished matches of a table."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
-from rummy_app.table.deal_end import game_after
-from rummy_app.table.roster import Roster
+from rummy_app.table.roster import DEFAULT_AGENT, Roster
 from rummy_app.table.wording import distinct_names
 from rummy_app.web.describing import describe, describe_advice, describe_end, describe_move
 from rummy_app.web.names import original_name
 from rummy_app.web.reviewing import Reviewer
 from rummy_env import Game, InputError, Record, View
 from rummy_env.inputs import integer
-from rummy_env.records import scene_of
+from rummy_env.records import scene_of, transcript
 
 MAX_GAMES = 200
 
@@ -23,10 +23,24 @@ class Judge(BaseModel):
     agent: str
 
 
+def routes_for_games(
+    games: Iterator[tuple[int, Record]], agents: Sequence[str], seat: int | None, deal: int | None
+) -> APIRouter:
+    """The routes of `rummy replay --web`. Errors and compiling come now, before the page."""
+    records = dict(itertools.islice(games, MAX_GAMES))
+    if next(games, None):
+        print(f"Showing the first {MAX_GAMES} games; --game N opens any other.")
+    first = next(iter(records.values()))
+    roster = Roster(agents)
+    roster.check(agents[0] if agents else DEFAULT_AGENT, first.rules)
+    next(transcript(first, seat, deal, colour=False))  # refuses a seat or deal that it lacks
+    return replay_routes(records, roster, seat, deal)
+
+
 def replay_routes(
     records: Mapping[int, Record] | Mapping[str, Record],
     roster: Roster,
-    first_seat: int | None,
+    first_seat: int | None = None,
     first_deal: int | None = None,
 ) -> APIRouter:
     """`records` go by their numbers in a file, or by their names as saved matches."""
@@ -39,18 +53,14 @@ def replay_routes(
         return record
 
     def game_at(record: Record, step: int) -> Game:
-        return game_after(record, integer("step", step, 0, len(record.moves)))
+        return record.game(integer("step", step, 0, len(record.moves)))
 
     @router.get("/games")
     def games() -> Any:
+        offer = roster.offer()
         listed = [
-            {
-                "number": n,
-                "names": r.agents,
-                "moves": len(r.moves),
-                "advisers": roster.offer(),
-            }
-            for n, r in records.items()
+            {"number": key, "names": record.agents, "moves": len(record.moves), "advisers": offer}
+            for key, record in records.items()
         ]
         return {"games": listed, "agents": roster.names, "seat": first_seat, "deal": first_deal}
 
@@ -69,7 +79,8 @@ def replay_routes(
 
     @router.get("/games/{number}/{step}")
     def moment(number: str, step: int, seat: int | None = None) -> Any:
-        game = game_at(record := record_of(number), step)
+        record = record_of(number)
+        game = game_at(record, step)
         state = describe(scene_of(game, seat, record), game) | {"legal": (), "played": None}
         if step == len(record.moves):
             return state
@@ -89,7 +100,7 @@ def replay_routes(
 
 def _course(record: Record) -> dict[str, Any]:
     """The steps at which deals end, and after each step every side's total and tabled points."""
-    game, rules, labels = record.start(), record.rules, distinct_names(record.agents)
+    game, rules = record.start(), record.rules
     sides = [rules.seats_of(side) for side in range(rules.sides)]
     views = [game.view(0)]
     for move in record.moves:
@@ -101,7 +112,7 @@ def _course(record: Record) -> dict[str, Any]:
         return view.totals[seats[0]] + tabled
 
     return {
-        "labels": labels,
+        "labels": distinct_names(record.agents),
         "sides": sides,
         "over": game.over,
         "target": rules.target,

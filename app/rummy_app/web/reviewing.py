@@ -1,4 +1,4 @@
-"""Reviews for the replay page. One takes a while, so it runs aside while the page polls."""
+"""Reviews for the replay page. One takes a while, so it runs in a thread while the page polls."""
 
 import threading
 import time
@@ -22,7 +22,8 @@ class _GivenUp(Exception):
 class _Job:
     def __init__(self, closing: threading.Event) -> None:
         self.state: dict[str, Any] = {"done": 0, "total": 0}
-        self.asked_at, self.is_given_up = time.monotonic(), False
+        self.asked_at = time.monotonic()
+        self.is_given_up = False
         self._closing = closing
 
     def report(self, done: int, total: int) -> None:
@@ -46,7 +47,8 @@ class Reviewer:
             if job is None or job.is_given_up:
                 job = _Job(closing)
                 threading.Thread(target=self._run, args=(job, record, agent), daemon=True).start()
-            job.asked_at, state = time.monotonic(), job.state
+            job.asked_at = time.monotonic()
+            state = job.state
             if "error" not in state:  # after which the page may try again
                 self._jobs[key] = job
             if len(self._jobs) > MAX_KEPT:

@@ -34,7 +34,7 @@ def build_app(routes: APIRouter, page: str, port: int) -> FastAPI:
         mimetypes.add_type(media_type, suffix)
     # Its pages of docs would fetch scripts from outside.
     app = FastAPI(openapi_url=None, default_response_class=PageResponse)
-    app.state.closing = threading.Event()  # tells work that runs aside to stop
+    app.state.closing = threading.Event()  # tells the threads of reviews to stop
     app.add_middleware(Guard, port=port)
     app.include_router(routes, prefix="/api")
     app.mount("/static", StaticFiles(directory=_STATIC))

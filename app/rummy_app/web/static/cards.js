@@ -1,15 +1,16 @@
 // Cards on the page.
 
-import { element } from "./dom.js";
+import { element, make } from "./dom.js";
 
 const RANKS = "A23456789TJQK";
 const SUIT_ORDER = "CDSH"; // colours alternate
 const SYMBOLS = { C: "♣\uFE0E", D: "♦\uFE0E", H: "♥\uFE0E", S: "♠\uFE0E" };
 const SUIT_NAMES = { C: "clubs", D: "diamonds", H: "hearts", S: "spades" };
 const RANK_NAMES = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
-
-const JOKER = "JK"; // on the table it names a card, as in JK=7H
 const STAR = "★";
+
+export const JOKER = "JK"; // on the table it names a card, as in JK=7H
+export const PACK = [...SUIT_ORDER].flatMap((suit) => [...RANKS].map((rank) => rank + suit));
 
 const rankText = (card) => card[0].replace("T", "10");
 
@@ -40,20 +41,20 @@ export function sorted(cards, byRank) {
 export function sortedMeld(cards) {
   const ranks = cards.map((card) => card.at(-2));
   const isAceHigh = ranks.includes("K") && !ranks.includes("2");
-  const key = ([rank, suit]) =>
-    4 * (isAceHigh && rank === "A" ? 13 : RANKS.indexOf(rank)) + SUIT_ORDER.indexOf(suit);
+  const order = isAceHigh ? "23456789TJQKA" : RANKS;
+  const key = ([rank, suit]) => 4 * order.indexOf(rank) + SUIT_ORDER.indexOf(suit);
   return [...cards].sort((one, other) => key(one.slice(-2)) - key(other.slice(-2)));
 }
 
 export function cardElement(card, tag = "span") {
-  if (!card)
-    return element(tag, { className: "card back" }, element("span", { className: "face" }));
-  const [face, isJoker] = [card.slice(-2), card.startsWith(JOKER)];
+  if (!card) return make(`${tag}.card.back`, make("span.face"));
+  const face = card.slice(-2);
+  const isJoker = card.startsWith(JOKER);
   const [rank, symbol] = card === JOKER ? [JOKER, STAR] : [rankText(face), SYMBOLS[face[1]]];
-  const corner = element("span", { className: "corner" }, rank, element("br"), symbol);
+  const corner = make("span.corner", rank, element("br"), symbol);
   // The corner is all that shows of an overlapped card.
-  if (isJoker && card !== JOKER) corner.append(element("span", { className: "star" }, STAR));
-  const pip = element("span", { className: "pip" }, isJoker ? STAR : symbol);
+  if (isJoker && card !== JOKER) corner.append(make("span.star", STAR));
+  const pip = make("span.pip", isJoker ? STAR : symbol);
   const made = element(
     tag,
     { className: "card", ariaLabel: spoken(card) },
@@ -73,7 +74,7 @@ export function meldElement(cards, tag) {
 
 /** A row of overlapping cards, which tightens and then wraps as it fills. */
 export function fan(kind, cards) {
-  const row = element("span", { className: "fan" }, ...cards);
+  const row = make("span.fan", ...cards);
   row.style.setProperty("--gaps", Math.max(cards.length - 1, 1));
   return element("span", { className: `spread ${kind}` }, row);
 }

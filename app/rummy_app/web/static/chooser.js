@@ -20,5 +20,6 @@ dialog.onkeydown = (event) => {
   if (!(event.key in STEPS)) return;
   event.preventDefault();
   const buttons = [...dialog.querySelectorAll("button")];
-  buttons.at((buttons.indexOf(event.target) + STEPS[event.key]) % buttons.length).focus();
+  const next = buttons.indexOf(event.target) + STEPS[event.key];
+  buttons.at(next % buttons.length).focus();
 };

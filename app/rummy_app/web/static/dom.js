@@ -8,13 +8,24 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
+/** Such as `make("span.noun", "Deal ")`: an element that needs no more than its classes. */
+export function make(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const made = element(tag, {}, ...children);
+  made.classList.add(...classes);
+  return made;
+}
+
 export function tableRow(tag, heading, cells) {
-  return element(
-    "tr",
-    {},
-    element("th", {}, heading),
-    ...cells.map((cell) => element(tag, {}, cell)),
-  );
+  const made = cells.map((cell) => element(tag, {}, cell));
+  return make("tr", make("th", heading), ...made);
+}
+
+/** A table with a column for each of the players' names. */
+export function playersTable(names, rows) {
+  const headings = names.map((name) => element("span", { title: name }, name));
+  const className = names.length > 3 ? "crowded" : "";
+  return element("table", { className }, tableRow("th", "", headings), ...rows);
 }
 
 /** List the options, with `wanted` chosen if it is one of their values. */
@@ -26,12 +37,8 @@ export function fillOptions(select, labels, values = labels, wanted = undefined)
 
 /** List the agents on offer, or those under another `key` of the offer. */
 export function offerAgents(select, offer, wanted, key = "agents") {
-  return fillOptions(
-    select,
-    offer[key],
-    offer[key],
-    offer[key].includes(wanted) ? wanted : offer.default,
-  );
+  const names = offer[key];
+  return fillOptions(select, names, names, names.includes(wanted) ? wanted : offer.default);
 }
 
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
@@ -39,7 +46,13 @@ export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 
 export function signed(number, digits = 0) {
   const size = Math.abs(number).toFixed(digits);
-  return Number(size) ? `${number > 0 ? "+" : "−"}${size}` : size;
+  if (Number(size) === 0) return size;
+  return number > 0 ? `+${size}` : `−${size}`;
+}
+
+/** Show the server's error in that element; or, without one, empty it. */
+export function showError(id, error) {
+  byId(id).textContent = error ? capitalised(error) : "";
 }
 
 let unanswered = 0;
@@ -48,12 +61,15 @@ let unanswered = 0;
 export async function ask(path, body) {
   const headers = { "Content-Type": "application/json" };
   const request = body && { method: "POST", headers, body: JSON.stringify(body) };
-  document.body.classList.toggle("waiting", ++unanswered > 0);
+  unanswered += 1;
+  document.body.classList.add("waiting");
   try {
-    return await (await fetch(`/api/${path}`, request)).json();
+    const response = await fetch(`/api/${path}`, request);
+    return await response.json();
   } catch {
     return { error: "the server does not answer: start it again, then reload this page" };
   } finally {
-    document.body.classList.toggle("waiting", --unanswered > 0);
+    unanswered -= 1;
+    document.body.classList.toggle("waiting", unanswered > 0);
   }
 }

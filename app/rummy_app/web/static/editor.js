@@ -1,15 +1,43 @@
 // Drawing a layout as places that take cards, and the pack from which they are clicked.
 
-import { cardElement, fan, sorted, sortedMeld } from "./cards.js";
-import { byId, counted, element } from "./dom.js";
-import { JOKER } from "./layout.js";
-import { fitFelt, labelled } from "./table.js";
+import { JOKER, PACK, cardElement, fan, sorted, sortedMeld } from "./cards.js";
+import { byId, counted, element, make } from "./dom.js";
+import { drawFelt, pileSection } from "./table.js";
 
-const PACK = [..."CDSH"].flatMap((suit) => [..."A23456789TJQK"].map((rank) => rank + suit));
+const faces = (cards) => cards.map((card) => cardElement(card));
+const nameplate = (name, detail) => make("div.nameplate", make("b", name), detail);
 
 export function seatName(seat, { partner, players }) {
-  if (!seat) return "You";
-  return seat === partner ? "Your partner" : players > 2 ? `Opponent ${seat}` : "Opponent";
+  if (seat === 0) return "You";
+  if (seat === partner) return "Your partner";
+  return players > 2 ? `Opponent ${seat}` : "Opponent";
+}
+
+/** The number of another seat's cards, between buttons that change it. */
+function sizeStepper(seat, number, onChange) {
+  const button = (text, by, name, ariaLabel) => {
+    const onclick = (event) => {
+      event.stopPropagation();
+      seat.size = Math.max(seat.size + by, seat.cards.length, 1);
+      onChange();
+    };
+    return element("button", { id: `${name}-${number}`, ariaLabel, onclick }, text);
+  };
+  const fewer = button("−", -1, "fewer", "Fewer cards");
+  const more = button("+", 1, "more", "More cards");
+  return make("span.stepper", fewer, counted(seat.size, "card"), more);
+}
+
+function drawPack(layout, rules, onCard) {
+  const cards = rules.jokers ? [...PACK, JOKER] : PACK;
+  const buttons = cards.map((card) => {
+    const button = cardElement(card, "button");
+    button.id = `pack-${card}`;
+    button.onclick = () => onCard(card);
+    button.classList.toggle("used", layout.copiesLeft(card, rules) <= 0);
+    return button;
+  });
+  byId("deck").replaceChildren(...buttons);
 }
 
 /**
@@ -21,14 +49,8 @@ export function drawEditor(layout, table, open, { onOpen, onCard, onChange }) {
   const place = (made, list, name) => {
     made.classList.add("place");
     made.classList.toggle("open", list === open);
-    made.append(
-      element("button", {
-        className: "opener",
-        id: `open-${name}`,
-        ariaLabel: `Put cards in ${name}`,
-        ariaPressed: list === open,
-      }),
-    );
+    const labels = { ariaLabel: `Put cards in ${name}`, ariaPressed: list === open };
+    made.append(element("button", { className: "opener", id: `open-${name}`, ...labels }));
     made.onclick = ({ target }) => {
       const card = target.closest("[data-card]")?.dataset.card;
       if (list !== open) return onOpen(list);
@@ -37,91 +59,33 @@ export function drawEditor(layout, table, open, { onOpen, onCard, onChange }) {
     };
     return made;
   };
-  const faces = (cards) => cards.map((card) => cardElement(card));
 
   const rivals = layout.seats.slice(1).map((seat, step) => {
-    const stepper = (text, by) => {
-      const properties = {
-        id: `${by > 0 ? "more" : "fewer"}-${step + 1}`,
-        ariaLabel: by > 0 ? "More cards" : "Fewer cards",
-      };
-      const onclick = (event) => {
-        event.stopPropagation();
-        seat.size = Math.max(seat.size + by, seat.cards.length, 1);
-        onChange();
-      };
-      return element("button", { ...properties, onclick }, text);
-    };
-    const size = element(
-      "span",
-      { className: "stepper" },
-      stepper("−", -1),
-      counted(seat.size, "card"),
-      stepper("+", 1),
-    );
-    const plate = element(
-      "div",
-      { className: "nameplate" },
-      element("b", {}, seatName(step + 1, table)),
-      size,
-    );
-    const cards = [...sorted(seat.cards), ...Array(Math.max(seat.size - seat.cards.length, 0))];
-    return place(
-      element("section", { className: "seat rival" }, plate, fan("small", faces(cards))),
-      seat.cards,
-      `seat-${step + 1}`,
-    );
+    const number = step + 1;
+    const plate = nameplate(seatName(number, table), sizeStepper(seat, number, onChange));
+    const faceDown = Array(Math.max(seat.size - seat.cards.length, 0)).fill(null);
+    const spread = fan("small", faces([...sorted(seat.cards), ...faceDown]));
+    return place(make("section.seat.rival", plate, spread), seat.cards, `seat-${number}`);
   });
-
-  const [hand, pile] = [faces(sorted(layout.hand)), faces(layout.pile)];
-  const stock = Object.assign(cardElement(null), { id: "stock" });
-  const discards = labelled(
-    "Pile, oldest first",
-    "discards",
-    Object.assign(fan("pile", pile), { id: "pile" }),
-  );
-  discards.style.setProperty("--count", pile.length + 1);
   const melds = layout.melds.map((cards, number) => {
-    const made = element(
-      "div",
-      { className: cards.length ? "meld" : "meld unmade" },
-      ...(cards.length ? faces(sortedMeld(cards)) : ["+ Meld"]),
-    );
-    return place(made, cards, cards.length ? `meld-${number + 1}` : "new-meld");
+    if (!cards.length) return place(make("div.meld.unmade", "+ Meld"), cards, "new-meld");
+    return place(make("div.meld", ...faces(sortedMeld(cards))), cards, `meld-${number + 1}`);
   });
-  byId("felt").replaceChildren(
-    element("div", { id: "rivals" }, ...rivals),
-    element(
-      "div",
-      { className: "centre" },
-      labelled(`Stock ${layout.stockSize(table.options)}`, "stock", stock),
-      place(discards, layout.pile, "pile"),
-      labelled("Melds", "tabled", element("div", { id: "melds" }, ...melds)),
-    ),
-  );
-  const plate = element(
-    "div",
-    { className: "nameplate" },
-    element("b", {}, "Your hand"),
-    element("small", {}, counted(hand.length, "card")),
-  );
-  const own = element(
-    "section",
-    { className: "seat near" },
-    plate,
-    Object.assign(fan("hand", hand), { id: "hand" }),
-  );
-  byId("near").replaceChildren(place(own, layout.hand, "hand"));
-
-  const pack = [...PACK, ...(table.options.jokers ? [JOKER] : [])].map((card) => {
-    const made = Object.assign(cardElement(card, "button"), {
-      id: `pack-${card}`,
-      onclick: () => onCard(card),
-    });
-    made.classList.toggle("used", layout.copiesLeft(card, table.options) <= 0);
-    return made;
+  const stock = cardElement(null);
+  const pile = faces(layout.pile);
+  const hand = faces(sorted(layout.hand));
+  const spread = fan("hand", hand);
+  spread.id = "hand";
+  const plate = nameplate("Your hand", make("small", counted(hand.length, "card")));
+  drawFelt({
+    rivals,
+    stock,
+    stockSize: layout.stockSize(table.options),
+    discards: place(pileSection("Pile, oldest first", pile, pile.length + 1), layout.pile, "pile"),
+    meldsLabel: "Melds",
+    melds,
+    near: place(make("section.seat.near", plate, spread), layout.hand, "hand"),
   });
-  byId("deck").replaceChildren(...pack);
-  fitFelt();
+  drawPack(layout, table.options, onCard);
   return { stock, pile, hands: [hand], melds };
 }

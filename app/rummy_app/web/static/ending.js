@@ -1,10 +1,10 @@
 // A deal's end: the table as the last move left it, and how the scores came about.
 
-import { byId, element } from "./dom.js";
+import { byId, element, make } from "./dom.js";
 import { lastMove } from "./panels.js";
 import { among, drawTable, nameOf } from "./table.js";
 
-export function outcome(state) {
+function outcome(state) {
   const names = state.winners.map((seat) => nameOf(state, seat));
   if (!names.length) return "The match reached its limit of deals: nobody wins";
   const { total } = state.seats[state.winners[0]];
@@ -19,17 +19,14 @@ function markLastMove({ pile, melds }, { kind, cards, meld }) {
 export function drawEnding(end, near, layout) {
   markLastMove(drawTable(end, near, { ...layout, tag: "span" }), end.log.at(-1));
   const title = `Deal ${end.sheet.length} is over`;
-  byId("summary").replaceChildren(
+  const why = element("span", { id: "summary-why" }, end.sheet.at(-1).why);
+  const move = element("span", { id: "summary-move" }, `Last move: ${lastMove(end)}.`);
+  const summary = byId("summary");
+  summary.replaceChildren(
     element("h2", { id: "summary-title" }, end.over ? `${title}. ${outcome(end)}` : title),
-    element(
-      "p",
-      {},
-      element("span", { id: "summary-why" }, end.sheet.at(-1).why),
-      " ",
-      element("span", { id: "summary-move" }, `Last move: ${lastMove(end)}.`),
-    ),
-    ...(end.notes.length ? [element("p", { id: "summary-notes" }, end.notes.join(" "))] : []),
+    make("p", why, " ", move),
   );
+  if (end.notes.length) summary.append(element("p", { id: "summary-notes" }, end.notes.join(" ")));
   showSummary(true);
 }
 

@@ -47,7 +47,8 @@ function offerButtons() {
 }
 
 function offerTake(card, depth) {
-  const [taken, move] = [parts.pile.slice(-depth), `take ${depth}`];
+  const taken = parts.pile.slice(-depth);
+  const move = `take ${depth}`;
   const duty = state.owed_after[move] ? `, and owe ${state.owed_after[move]}` : "";
   const mayTake = isLegal("draw") || Object.keys(state.owed_after).length > 0;
   const preview = () => {
@@ -70,10 +71,8 @@ function offerTake(card, depth) {
 }
 
 function offerCard(card, isSelected) {
-  card.classList.toggle(
-    "legal",
-    state.phase === "play" && state.playable.includes(card.dataset.card),
-  );
+  const isPlayable = state.phase === "play" && state.playable.includes(card.dataset.card);
+  card.classList.toggle("legal", isPlayable);
   card.ariaPressed = isSelected;
   card.onclick = () => {
     card.ariaPressed = card.ariaPressed !== "true";
@@ -90,10 +89,8 @@ function followSelection() {
     parts.melds[place].classList.toggle("legal", fits);
   });
   byId("meld").classList.toggle("primary", selection.length >= 3);
-  byId("discard").classList.toggle(
-    "primary",
-    selection.length === 1 && isLegal(`discard ${selection[0]}`),
-  );
+  const mayDiscard = selection.length === 1 && isLegal(`discard ${selection[0]}`);
+  byId("discard").classList.toggle("primary", mayDiscard);
 }
 
 const draw = () => play({ move: "draw" });
@@ -103,8 +100,8 @@ const pass = () => play({ move: "pass" });
 function layOff(onto) {
   const { accepts } = state.melds[onto];
   if (state.phase === "call" && accepts.length) return call();
-  const cards = selection.length || accepts.length !== 1 ? selection : accepts;
-  if (cards.length) play({ cards, onto });
+  if (selection.length) play({ cards: selection, onto });
+  else if (accepts.length === 1) play({ cards: accepts, onto });
   else refuse("first select the cards to lay off");
 }
 
@@ -116,12 +113,8 @@ function discard() {
 function call() {
   const { calls } = state;
   const make = (place) => play({ move: calls[place].move });
-  if (calls.length > 1)
-    choose(
-      "Which call?",
-      calls.map(({ cards }) => cards),
-      make,
-    );
+  const rows = calls.map(({ cards }) => cards);
+  if (calls.length > 1) choose("Which call?", rows, make);
   else if (calls.length) make(0);
 }
 

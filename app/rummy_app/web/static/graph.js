@@ -1,7 +1,14 @@
 // The graph of a match: each side's points after every move, the deals, and the mistakes.
 
-import { byId, element } from "./dom.js";
+import { byId, element, make } from "./dom.js";
 import { lineOf } from "./panels.js";
+
+const FRAME = {
+  viewBox: "0 0 100 100",
+  preserveAspectRatio: "none",
+  role: "img",
+  "aria-label": "Points after each move",
+};
 
 function svg(tag, attributes, ...children) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -10,7 +17,7 @@ function svg(tag, attributes, ...children) {
   return made;
 }
 
-function styled(made, properties) {
+function withVariables(made, properties) {
   for (const [name, value] of Object.entries(properties))
     made.style.setProperty(`--${name}`, value);
   return made;
@@ -34,20 +41,10 @@ export function drawGraph(course, mistakes, goTo) {
       d: `M${values.map((value, step) => `${x(step)},${y(value)}`).join("L")}`,
     }),
   );
-  byId("graph").replaceChildren(
-    svg(
-      "svg",
-      {
-        viewBox: "0 0 100 100",
-        preserveAspectRatio: "none",
-        role: "img",
-        "aria-label": "Points after each move",
-      },
-      svg("path", { d: `M0,${y(0)}H100${ends.map((step) => `M${x(step)},0V100`).join("")}` }),
-      svg("path", { class: "target", d: `M0,${y(target)}H100` }),
-      ...lines,
-    ),
-  );
+  const dealEnds = ends.map((step) => `M${x(step)},0V100`).join("");
+  const grid = svg("path", { d: `M0,${y(0)}H100${dealEnds}` });
+  const goal = svg("path", { class: "target", d: `M0,${y(target)}H100` });
+  byId("graph").replaceChildren(svg("svg", FRAME, grid, goal, ...lines));
 
   const names = sides.map((seats, side) =>
     element("span", { className: `side-${side}` }, seats.map((seat) => labels[seat]).join(" & ")),
@@ -64,7 +61,7 @@ export function drawGraph(course, mistakes, goTo) {
     });
     dot.dataset.step = step;
     const size = `${Math.min(5 + 1.3 * Math.sqrt(cost), 18)}px`;
-    return styled(dot, { x: `${x(step)}%`, y: `${y(points[side][step])}%`, size });
+    return withVariables(dot, { x: `${x(step)}%`, y: `${y(points[side][step])}%`, size });
   });
   byId("marks").replaceChildren(
     element("div", { id: "legend" }, `Points, to ${target}:`, ...names),
@@ -74,13 +71,9 @@ export function drawGraph(course, mistakes, goTo) {
   const starts = dealStarts(course);
   const deals = starts.map((start, place) => {
     const jump = { ariaLabel: `Deal ${place + 1}`, onclick: () => goTo(start) };
-    const button = element(
-      "button",
-      jump,
-      element("span", { className: "wide" }, "Deal "),
-      place + 1,
-    );
-    return styled(button, { moves: Math.max((starts[place + 1] ?? last) - start, 1) });
+    const button = element("button", jump, make("span.wide", "Deal "), place + 1);
+    const end = starts[place + 1] ?? last;
+    return withVariables(button, { moves: Math.max(end - start, 1) });
   });
   byId("deals").replaceChildren(...deals);
 }

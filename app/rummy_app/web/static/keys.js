@@ -30,7 +30,10 @@ export const arrowsAmongCards = Object.fromEntries(
 );
 
 /** A key's action that presses the button, if it is showing. */
-export const press = (id) => (event) => !event.repeat && byId(id).offsetParent && byId(id).click();
+export const press = (id) => (event) => {
+  const isShowing = byId(id).offsetParent !== null;
+  if (isShowing && !event.repeat) byId(id).click();
+};
 
 /** Each key does its action wherever the focus is, but a list keeps the keys that choose in it. */
 export function listenToKeys(actions) {

@@ -1,11 +1,11 @@
 // The cards of a real table as they are being set out, and what the server is told of them.
 
-export const JOKER = "JK";
+import { JOKER } from "./cards.js";
 
 const asHeld = (card) => card.slice(0, 2);
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
-/** Seat 0 is the one who asks. Its `cards` are its hand; another's are those that it was seen to take. */
+/** Seat 0 asks. Its `cards` are its hand; another seat's are those that it was seen to take. */
 export class Layout {
   seats = [];
   pile = [];
@@ -20,6 +20,7 @@ export class Layout {
     const cards = (text) => String(text ?? "").match(/(JK=)?[2-9TJQKA][CDHS]|JK/g) ?? [];
     const list = (value) => (Array.isArray(value) ? value : []);
     const number = (value, most) => Math.min(Math.max(Math.trunc(value) || 0, -most), most);
+    const duty = ["owed", "barred"].find((key) => stored[key]);
     return Object.assign(new Layout(), {
       seats: list(stored.hands).map((hand, seat) => ({
         cards: cards(seat ? stored.known?.[seat] : hand),
@@ -31,17 +32,14 @@ export class Layout {
       melds: list(stored.melds).map(cards),
       thrown: cards(stored.thrown?.[0]),
       phase: stored.phase ?? "draw",
-      duty:
-        ["owed", "barred"].filter((key) => stored[key]).map((key) => `${key} ${stored[key]}`)[0] ??
-        "",
+      duty: duty ? `${duty} ${stored[duty]}` : "",
       discarder: stored.discarder ?? 0,
     });
   }
 
   /** A position, in the form that `rummy advise` takes. */
   toJSON() {
-    const [duty, card] = this.duty.split(" ");
-    return {
+    const position = {
       hands: this.seats.map(({ cards, size }, seat) => (seat ? size : cards.join(" "))),
       known: this.seats.map(({ cards }, seat) => (seat ? cards.join(" ") : "")),
       thrown: this.seats.map((_, seat) => (seat ? "" : this.thrown.join(" "))),
@@ -50,9 +48,11 @@ export class Layout {
       totals: this.seats.map(({ total }) => total),
       melded: this.seats.map(({ melded }) => melded),
       phase: this.phase,
-      ...(this.phase === "play" && card && { [duty]: card }),
-      ...(this.phase === "call" && { discarder: this.discarder }),
     };
+    const [duty, card] = this.duty.split(" ");
+    if (this.phase === "play" && card) position[duty] = card;
+    if (this.phase === "call") position.discarder = this.discarder;
+    return position;
   }
 
   /** Seat the players. Until a card is set out, each has a hand as it was dealt. */
@@ -80,10 +80,8 @@ export class Layout {
   }
 
   copiesLeft(card, { decks, jokers }) {
-    return (
-      (card === JOKER ? jokers : decks) -
-      this.places.flat().filter((one) => asHeld(one) === card).length
-    );
+    const copies = card === JOKER ? jokers : decks;
+    return copies - this.places.flat().filter((one) => asHeld(one) === card).length;
   }
 
   stockSize({ decks, jokers }) {
@@ -91,15 +89,13 @@ export class Layout {
     return 52 * decks + jokers - this.places.flat().length - hidden;
   }
 
-  /** Add a card to a place. If the pack has no more of it, it is moved there, or taken away if it is there. */
+  /** Add a card to a place. One that the pack has run out of moves there, or leaves it. */
   put(card, place, rules) {
-    const holds = (cards) => cards.some((one) => asHeld(one) === asHeld(card));
+    const isCopy = (one) => asHeld(one) === asHeld(card);
+    const holds = (cards) => cards.some(isCopy);
     if (this.copiesLeft(asHeld(card), rules) <= 0) {
       const source = holds(place) ? place : this.places.find(holds);
-      source.splice(
-        source.findIndex((one) => asHeld(one) === asHeld(card)),
-        1,
-      );
+      source.splice(source.findIndex(isCopy), 1);
       if (source === place) return;
     }
     place.push(card);

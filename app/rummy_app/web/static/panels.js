@@ -1,7 +1,7 @@
 // The score sheet, the log of moves, and an agent's advice.
 
 import { withSymbols } from "./cards.js";
-import { byId, element, signed, tableRow } from "./dom.js";
+import { byId, element, make, playersTable, signed, tableRow } from "./dom.js";
 import { nameOf } from "./table.js";
 
 const VERBS = {
@@ -23,57 +23,32 @@ export function lastMove(state, { seat, kind, cards } = state.log.at(-1) ?? {}) 
 /** A column for each side and a row for each deal, whose name leads to how it ended. */
 function scoreSheet(state, onDeal) {
   const names = state.sides.map((seats) => seats.map((seat) => nameOf(state, seat)).join(" & "));
+  const firstSeats = state.sides.map(([seat]) => seat);
   const deals = state.sheet.map(({ scores }, place) => {
-    const link = {
-      className: "link",
-      title: "Show how it ended",
-      onclick: () => onDeal(place + 1),
-    };
-    const name = element(
-      "button",
-      link,
-      element("span", { className: "noun" }, "Deal "),
-      place + 1,
-    );
-    return tableRow(
-      "td",
-      name,
-      state.sides.map(([seat]) => signed(scores[seat])),
-    );
+    const deal = place + 1;
+    const link = { className: "link", title: "Show how it ended", onclick: () => onDeal(deal) };
+    const name = element("button", link, make("span.noun", "Deal "), deal);
+    const cells = firstSeats.map((seat) => signed(scores[seat]));
+    return tableRow("td", name, cells);
   });
-  const totals = tableRow(
-    "td",
-    element("span", { className: "noun" }, "Total"),
-    state.sides.map(([seat]) => state.seats[seat].total),
-  );
+  const sums = firstSeats.map((seat) => state.seats[seat].total);
+  const totals = tableRow("td", make("span.noun", "Total"), sums);
   totals.className = "totals";
-  const heading = tableRow(
-    "th",
-    "",
-    names.map((name) => element("span", { title: name }, name)),
-  );
-  return element(
-    "table",
-    { className: names.length > 3 ? "crowded" : "" },
-    heading,
-    ...deals,
-    totals,
-  );
+  return playersTable(names, [...deals, totals]);
 }
 
 export function drawPanels(state, onDeal) {
   byId("sheet").replaceChildren(scoreSheet(state, onDeal));
+  const unlisted = state.turn - state.log.length;
   const lines = state.log.flatMap((entry, place) => {
-    const line = element("li", {}, lastMove(state, entry));
-    const deal = state.sheet.find(
-      ({ ended }) => ended === state.turn - state.log.length + place + 1,
-    );
-    return deal ? [line, element("li", { className: "ending" }, deal.why)] : [line];
+    const line = make("li", lastMove(state, entry));
+    const deal = state.sheet.find(({ ended }) => ended === unlisted + place + 1);
+    return deal ? [line, make("li.ending", deal.why)] : [line];
   });
   byId("log").replaceChildren(...lines.reverse());
 }
 
-export const cautions = (text) => (text ? [element("p", { className: "caution" }, text)] : []);
+export const cautions = (text) => (text ? [make("p.caution", text)] : []);
 
 /** A move in words, with the rest of its turn. */
 export const lineOf = ({ words, then = [] }) => withSymbols([words, ...then].join(", then "));
@@ -81,24 +56,20 @@ export const lineOf = ({ words, then = [] }) => withSymbols([words, ...then].joi
 export function drawAdvice(advice, { withValue = false } = {}) {
   if (!advice || advice.error) return byId("advice").replaceChildren(...cautions(advice?.error));
   const chances = advice.likely.map((move) =>
-    element(
-      "label",
-      { className: "chance" },
+    make(
+      "label.chance",
       lineOf(move),
       element("progress", { value: move.chance }),
-      element("span", {}, `${Math.round(100 * move.chance)}%`),
+      make("span", `${Math.round(100 * move.chance)}%`),
     ),
   );
   const hasValue = withValue && advice.value !== null;
+  const value = hasValue ? `Value estimate ${signed(advice.value, 2)}, in training reward` : "";
   byId("advice").replaceChildren(
-    element("h2", {}, `${advice.agent} would`),
-    element("p", { className: "choice" }, lineOf(advice)),
+    make("h2", `${advice.agent} would`),
+    make("p.choice", lineOf(advice)),
     ...chances,
-    element(
-      "small",
-      {},
-      hasValue ? `Value estimate ${signed(advice.value, 2)}, in training reward` : "",
-    ),
+    make("small", value),
     ...cautions(advice.caution),
   );
 }

@@ -1,7 +1,7 @@
 // The page of `rummy play`: the saved matches, or the match that the address names.
 
 import { choose } from "./chooser.js";
-import { ask, byId, capitalised, offerAgents } from "./dom.js";
+import { ask, byId, offerAgents, showError } from "./dom.js";
 import { drawEnding, showSummary } from "./ending.js";
 import { clearSelection, offerMoves } from "./gestures.js";
 import { drawSaved, reviewOf } from "./home.js";
@@ -42,8 +42,7 @@ async function followAddress() {
   const saved = match.name ? {} : await ask("matches");
   if (address !== location.hash) return;
   if (match.name) return show(match);
-  const error = saved.error ?? match.error;
-  byId("home-error").textContent = error ? capitalised(error) : "";
+  showError("home-error", saved.error ?? match.error);
   byId("heading").textContent = "";
   drawSaved(saved.matches ?? []);
   showPart("home");
@@ -60,8 +59,8 @@ function show(next) {
   }
   showTable();
   if (before?.legal.length && before.phase !== "play") {
-    const [hand, old] = [parts.hands[state.seat], before.seats[state.seat].hand];
-    const kept = among(hand, old);
+    const hand = parts.hands[state.seat];
+    const kept = among(hand, before.seats[state.seat].hand);
     for (const card of hand) card.classList.toggle("new", !kept.includes(card));
   }
 }
@@ -146,11 +145,15 @@ function play(gesture) {
 function paceBots(delay) {
   clearTimeout(botTimer);
   if (!state || isAtEnding || state.over || state.to_move === state.seat) return;
-  botTimer = setTimeout(async () => (await send("advance", {})) && paceBots(RETRY_MS), delay);
+  botTimer = setTimeout(async () => {
+    const refusal = await send("advance", {});
+    if (refusal) paceBots(RETRY_MS);
+  }, delay);
 }
 
 async function hint() {
-  const [asked, agent] = [state, byId("adviser").value];
+  const asked = state;
+  const agent = byId("adviser").value;
   say(`${agent} is thinking…`);
   const answer = await ask(`matches/${state.name}/hint?agent=${encodeURIComponent(agent)}`);
   if (state !== asked || isAtEnding) return;
@@ -188,8 +191,10 @@ listenToKeys({
 });
 
 const form = await prepareSetup(await ask("options"), ({ name }) => (location.hash = name));
-byId("explain").onclick = () =>
-  state ? showRules(state.rules, { ...state.rulebook, "On this page": HOW }) : form.explain();
+byId("explain").onclick = () => {
+  if (state) showRules(state.rules, { ...state.rulebook, "On this page": HOW });
+  else form.explain();
+};
 window.onhashchange = followAddress;
 window.onpageshow = ({ persisted }) => persisted && followAddress();
 const saved = await followAddress();

@@ -1,21 +1,22 @@
 // The advice page: set out the cards of a real table, ask what to play, and play on from there.
 
-import { withSymbols } from "./cards.js";
+import { JOKER, withSymbols } from "./cards.js";
 import {
   ask,
   byId,
   capitalised,
   element,
   fillOptions,
+  make,
   offerAgents,
   signed,
   tableRow,
 } from "./dom.js";
 import { drawEditor, seatName } from "./editor.js";
-import { JOKER, Layout } from "./layout.js";
+import { Layout } from "./layout.js";
 import { cautions, lineOf } from "./panels.js";
 import { RulesForm } from "./rules-form.js";
-import { markMove, refuse, say } from "./table.js";
+import { drawHeading, markMove, refuse, say } from "./table.js";
 
 const PHASES = { draw: "I am to draw", play: "I have drawn", call: "I may call" };
 const HELP =
@@ -31,10 +32,7 @@ function followRules({ offer, name, options: rules }) {
   layout.seat(rules);
   offerAgents(byId("adviser"), offer, byId("adviser").value, "judges");
   offerAgents(byId("opponent"), offer, byId("opponent").value || options.opponents[0]);
-  byId("heading").replaceChildren(
-    "What should I play?",
-    element("span", { className: "wide" }, ` (${name})`),
-  );
+  drawHeading("What should I play?", name);
   drawScores();
   redraw();
 }
@@ -76,24 +74,24 @@ function redraw() {
   byId(focused)?.focus({ preventScroll: true });
   drawTurn();
   say(prompt());
-  byId("advice").replaceChildren(element("p", { className: "help" }, HELP));
-  history.replaceState(
-    null,
-    "",
-    `#${encodeURIComponent(JSON.stringify({ ...form.chosen, position: layout }))}`,
-  );
+  byId("advice").replaceChildren(make("p.help", HELP));
+  const stored = JSON.stringify({ ...form.chosen, position: layout });
+  history.replaceState(null, "", `#${encodeURIComponent(stored)}`);
+}
+
+/** Fill the list for that key of the layout from `[value, label]` pairs; return what it shows. */
+function offerChoices(key, choices) {
+  const labels = choices.map(([, label]) => label);
+  const values = choices.map(([value]) => value);
+  return fillOptions(byId(key), labels, values, layout[key]).value;
 }
 
 /** The lists that say how far the turn has come. The layout follows what they can show. */
 function drawTurn() {
   const { rummy_call, pile_call, free_top_card, take_back } = form.table.options;
-  const phases = Object.keys(PHASES).filter((phase) => phase !== "call" || rummy_call || pile_call);
-  layout.phase = fillOptions(
-    byId("phase"),
-    phases.map((phase) => PHASES[phase]),
-    phases,
-    layout.phase,
-  ).value;
+  const hasCalls = rummy_call || pile_call;
+  const phases = Object.entries(PHASES).filter(([phase]) => phase !== "call" || hasCalls);
+  layout.phase = offerChoices("phase", phases);
 
   const top = layout.pile.at(-1);
   byId("thrown-choice").hidden = !(top && layout.phase === "draw" && free_top_card && !take_back);
@@ -101,25 +99,16 @@ function drawTurn() {
   byId("thrown-text").textContent = top ? `I discarded ${withSymbols(top)} earlier` : "";
 
   const held = [...new Set(layout.hand)];
-  const duties = [
-    ["", "and am free to play"],
-    ...held.map((card) => [`owed ${card}`, `and owe ${withSymbols(card)}`]),
-    ...(free_top_card ? held : []).map((card) => [
-      `barred ${card}`,
-      `the top card, ${withSymbols(card)}`,
-    ]),
-  ];
-  layout.duty = fillOptions(
-    byId("duty"),
-    duties.map(([, label]) => label),
-    duties.map(([duty]) => duty),
-    layout.duty,
-  ).value;
+  const owed = held.map((card) => [`owed ${card}`, `and owe ${withSymbols(card)}`]);
+  const barred = held.map((card) => [`barred ${card}`, `the top card, ${withSymbols(card)}`]);
+  const duties = [["", "and am free to play"], ...owed];
+  if (free_top_card) duties.push(...barred);
+  layout.duty = offerChoices("duty", duties);
   byId("duty").hidden = layout.phase !== "play";
 
   const others = [...layout.seats.keys()].slice(1).reverse();
-  const labels = others.map((seat) => `after ${seatName(seat, form.table).toLowerCase()}`);
-  layout.discarder = Number(fillOptions(byId("discarder"), labels, others, layout.discarder).value);
+  const seats = others.map((seat) => [seat, `after ${seatName(seat, form.table).toLowerCase()}`]);
+  layout.discarder = Number(offerChoices("discarder", seats));
   byId("discarder").hidden = layout.phase !== "call" || others.length < 2;
 }
 
@@ -127,12 +116,8 @@ function drawScores() {
   const { players, partner } = form.table;
   const input = (seat, key, label) => {
     const ariaLabel = `${seatName(seat, form.table)}: ${label}`;
-    const made = element("input", {
-      type: "number",
-      id: `${key}-${seat}`,
-      value: layout.seats[seat][key],
-      ariaLabel,
-    });
+    const value = layout.seats[seat][key];
+    const made = element("input", { type: "number", id: `${key}-${seat}`, value, ariaLabel });
     made.onchange = () => {
       const sharing = partner && key === "total" ? [seat, (seat + partner) % players] : [seat];
       for (const one of sharing)
@@ -159,41 +144,40 @@ function drawMoves({ moves, adviser, samples, caution }) {
     return element(
       "button",
       { className: "option", onclick: () => pick(place) },
-      element("b", {}, capitalised(withSymbols(move.words))),
-      element(
-        "span",
-        { className: "value" },
-        signed(move.value, 1),
-        element("small", {}, ` ± ${move.error.toFixed(1)}`),
-      ),
-      ...[then, wins].filter(Boolean).map((text) => element("small", {}, text)),
+      make("b", capitalised(withSymbols(move.words))),
+      make("span.value", signed(move.value, 1), make("small", ` ± ${move.error.toFixed(1)}`)),
+      ...[then, wins].filter(Boolean).map((text) => make("small", text)),
     );
   });
   function pick(chosen) {
     rows.forEach((row, place) => (row.ariaPressed = place === chosen));
-    markMove(parts, 0, moves[chosen], "better");
-    say(
-      `${chosen ? "Or" : "Best"}: ${lineOf(moves[chosen])} (${signed(moves[chosen].value, 1)} points). ${caution}`,
-    );
+    const move = moves[chosen];
+    const opening = chosen === 0 ? "Best" : "Or";
+    markMove(parts, 0, move, "better");
+    say(`${opening}: ${lineOf(move)} (${signed(move.value, 1)} points). ${caution}`);
   }
-  const method = `Moves are ranked by the chance of winning the match. Points are the lead to expect in this deal, by ${adviser} in ${samples} re-deals of the cards that you cannot see. ± is a standard error.`;
+  const method =
+    "Moves are ranked by the chance of winning the match. Points are the lead to expect in this " +
+    `deal, by ${adviser} in ${samples} re-deals of the cards that you cannot see. ± is a ` +
+    "standard error.";
   byId("advice").replaceChildren(
-    element("h2", {}, "The best moves"),
+    make("h2", "The best moves"),
     ...rows,
-    element("small", {}, method),
+    make("small", method),
     ...cautions(caution),
   );
   pick(0);
 }
 
-/** Send the layout while its button waits. Returns the answer, unless it is a refusal or too late. */
+/** Send the layout while its button waits. Returns the answer, unless refused or too late. */
 async function submit(button, route, more) {
   if (!layout.hand.length) return refuse("first click the cards of your hand");
   const asked = version;
   button.disabled = true;
   const answer = await ask(route, { ...form.chosen, position: layout, ...more });
   button.disabled = false;
-  if (asked === version) return answer.error ? refuse(answer.error) : answer;
+  if (asked !== version) return;
+  return answer.error ? refuse(answer.error) : answer;
 }
 
 byId("advise").onclick = async ({ currentTarget }) => {

@@ -1,6 +1,6 @@
 // Stepping and scrubbing through records, and through their reviews.
 
-import { ask, byId, element, fillOptions, offerAgents } from "./dom.js";
+import { ask, byId, fillOptions, make, offerAgents } from "./dom.js";
 import { drawEnding, showSummary } from "./ending.js";
 import { dealStarts, drawGraph, markPlace } from "./graph.js";
 import { begunAt } from "./home.js";
@@ -17,18 +17,19 @@ const slider = byId("step");
 let course, state, timer;
 let review = null; // once it is asked for: its `agent`, and then what was found
 let prefersEnding = true; // the step that ends a deal also begins the next
-let [isLoading, isStale] = [false, false];
+let isLoading = false;
+let isStale = false;
 
-const [game, step, seat] = [
-  () => byId("game").value,
-  () => slider.valueAsNumber,
-  () => byId("seat").value,
-];
+const game = () => byId("game").value;
+const step = () => slider.valueAsNumber;
+const seat = () => byId("seat").value; // empty while all hands are shown
 const endsDeal = () => course.ends.includes(step());
 const isLastStep = () => step() === Number(slider.max);
-const isAtEnding = () => endsDeal() && (prefersEnding || (course.over && isLastStep()));
+const endsMatch = () => course.over && isLastStep();
+const isAtEnding = () => endsDeal() && (prefersEnding || endsMatch());
 const isShown = (decision) => seat() === "" || Number(seat()) === decision.seat;
 const mistakes = () => review?.decisions?.filter((one) => one.is_mistake && isShown(one)) ?? [];
+const mistakeSteps = () => mistakes().map((one) => one.step);
 
 /** Show the chosen moment. While the slider is dragged, only one request is out at a time. */
 async function update() {
@@ -44,14 +45,16 @@ async function update() {
 }
 
 async function show() {
-  const [at, isEnding, starts] = [step(), isAtEnding(), dealStarts(course)];
+  const at = step();
+  const isEnding = isAtEnding();
+  const starts = dealStarts(course);
   const deal = isEnding
     ? course.ends.indexOf(at) + 1
     : starts.findLastIndex((start) => start <= at) + 1;
-  const [path, near] = [`games/${game()}`, seat()];
-  const answer = await ask(
-    isEnding ? `${path}/deals/${deal}` : `${path}/${at}${near && `?seat=${near}`}`,
-  );
+  const path = `games/${game()}`;
+  const near = seat();
+  const query = near ? `?seat=${near}` : "";
+  const answer = await ask(isEnding ? `${path}/deals/${deal}` : `${path}/${at}${query}`);
   if (!course) return;
   showSummary(false);
   if (answer.error) return refuse(answer.error);
@@ -59,8 +62,8 @@ async function show() {
   drawPanels(state, (ended) => goTo(course.ends[ended - 1], true));
   markPlace(isEnding ? null : at, deal);
   byId("count").value = `${at} of ${slider.max}`;
-  byId("earlier").disabled = !nearestMistake(-1);
-  byId("later").disabled = !nearestMistake(1);
+  byId("earlier").disabled = nearest(mistakeSteps(), -1) === undefined;
+  byId("later").disabled = nearest(mistakeSteps(), 1) === undefined;
   byId("verdict").hidden = isEnding;
   if (isEnding) {
     drawAdvice(null);
@@ -76,7 +79,7 @@ async function judge(parts, path) {
   // An opinion on another seat's move would give its cards away.
   const mayJudge = state.seat === mover && !state.over;
   const decision = mayJudge && review?.decisions?.find((one) => one.step === state.turn);
-  const cost = decision ? [element("span", { className: "cost" }, costOf(decision))] : [];
+  const cost = decision ? [make("span.cost", costOf(decision))] : [];
   byId("played").replaceChildren(
     coming ? `${nameOf(state, mover)}: ${lineOf(coming)} ` : "The record ends",
     ...cost,
@@ -87,19 +90,19 @@ async function judge(parts, path) {
     markMove(parts, mover, better, "better");
     markMove(parts, mover, better?.move === coming?.move ? null : coming, "played");
   };
-  if (decision?.cost)
-    opine(
-      `${decision.is_mistake ? "Better" : "Perhaps better"}: ${lineOf(decision.best)}`,
-      decision.best,
-    );
-  else byId("opinion").textContent = "";
+  byId("opinion").textContent = "";
+  if (decision?.cost) {
+    const verdict = decision.is_mistake ? "Better" : "Perhaps better";
+    opine(`${verdict}: ${lineOf(decision.best)}`, decision.best);
+  }
 
   const agent = encodeURIComponent(byId("adviser").value);
   const advice = mayJudge && !isStale ? await ask(`${path}/advice?agent=${agent}`) : null;
   drawAdvice(advice, { withValue: !review });
   if (!advice?.move || decision) return;
   const words = advice.move === coming?.move ? "agrees" : `would ${lineOf(advice)}`;
-  opine(`${advice.agent} ${words}${advice.caution && " (not trained for these rules)"}`, advice);
+  const caution = advice.caution ? " (not trained for these rules)" : "";
+  opine(`${advice.agent} ${words}${caution}`, advice);
 }
 
 function goTo(target, toEnding = false) {
@@ -108,27 +111,28 @@ function goTo(target, toEnding = false) {
 }
 
 function stepBy(way) {
-  const hasOtherHalf = endsDeal() && !(course.over && isLastStep()) && prefersEnding === way > 0;
-  if (hasOtherHalf) goTo(step(), way < 0);
-  else if (way < 0 || !isLastStep()) goTo(step() + way, way > 0);
+  const isForward = way > 0;
+  // Between two deals, one step shows two tables: the old deal's end, and then the new deal.
+  const hasOtherTable = endsDeal() && !endsMatch() && prefersEnding === isForward;
+  if (hasOtherTable) goTo(step(), !isForward);
+  else if (!isForward || !isLastStep()) goTo(step() + way, isForward);
   if (timer && isLastStep()) toggleRunning();
 }
 
-function nearestMistake(way) {
-  const here = step() - (isAtEnding() ? 0.5 : 0);
-  return way > 0
-    ? mistakes().find((one) => one.step > here)
-    : mistakes().findLast((one) => one.step < here);
+/** The next of these steps in that direction, if there is one. */
+function nearest(steps, way) {
+  const here = isAtEnding() ? step() - 0.5 : step();
+  return way > 0 ? steps.find((one) => one > here) : steps.findLast((one) => one < here);
 }
 
-function jumpByDeal(way) {
-  const [starts, here] = [dealStarts(course), step() - (isAtEnding() ? 0.5 : 0)];
-  const start = way > 0 ? starts.find((one) => one > here) : starts.findLast((one) => one < here);
-  if (start !== undefined) goTo(start);
+function jumpAmong(steps, way) {
+  const target = nearest(steps, way);
+  if (target !== undefined) goTo(target);
 }
 
 function toggleRunning() {
-  timer = timer ? clearInterval(timer) : setInterval(() => course && stepBy(1), PACE_MS);
+  clearInterval(timer);
+  timer = timer ? null : setInterval(() => course && stepBy(1), PACE_MS);
   byId("run").textContent = timer ? "Pause" : "Play";
 }
 
@@ -144,7 +148,8 @@ function redraw() {
 }
 
 async function startReview() {
-  const asked = (review = { agent: byId("judge").value });
+  const asked = { agent: byId("judge").value };
+  review = asked;
   redraw();
   Object.assign(asked, await fetchReview(game(), asked.agent, () => review === asked));
   if (review === asked) redraw();
@@ -161,9 +166,10 @@ function writeAddress() {
 async function followAddress() {
   const address = location.hash;
   const [place, query] = address.slice(1).split("?");
-  const [[number, at], extras] = [place.split("/"), new URLSearchParams(query)];
-  const listed =
-    options.games.find((one) => String(one.number) === number) ?? (!number && options.games[0]);
+  const [number, at] = place.split("/");
+  const extras = new URLSearchParams(query);
+  const { games } = options;
+  const listed = number ? games.find((one) => String(one.number) === number) : games[0];
   [course, review] = [null, null];
   byId("game").value = listed?.number ?? "";
   const found = listed
@@ -174,19 +180,11 @@ async function followAddress() {
   if (found.error) return refuse(found.error);
   course = found;
   const labels = ["all hands", ...listed.names.map((name, chair) => `seat ${chair}: ${name}`)];
-  fillOptions(
-    byId("seat"),
-    labels,
-    ["", ...listed.names.keys()],
-    extras.get("seat") ?? options.seat,
-  );
+  const seats = ["", ...listed.names.keys()];
+  fillOptions(byId("seat"), labels, seats, extras.get("seat") ?? options.seat);
   offerAgents(byId("adviser"), listed.advisers, byId("adviser").value || options.agents[0]);
-  offerAgents(
-    byId("judge"),
-    listed.advisers,
-    extras.get("review") || byId("judge").value,
-    "judges",
-  );
+  const wantedJudge = extras.get("review") || byId("judge").value;
+  offerAgents(byId("judge"), listed.advisers, wantedJudge, "judges");
   slider.max = listed.moves;
   slider.value = number ? Number(at) || 0 : dealStarts(course)[(options.deal ?? 1) - 1];
   prefersEnding = Boolean(number) && !extras.has("dealt");
@@ -199,8 +197,8 @@ const ACTIONS = {
   next: () => stepBy(1),
   run: toggleRunning,
   find: startReview,
-  earlier: () => goTo(nearestMistake(-1)?.step ?? step()),
-  later: () => goTo(nearestMistake(1)?.step ?? step()),
+  earlier: () => jumpAmong(mistakeSteps(), -1),
+  later: () => jumpAmong(mistakeSteps(), 1),
   explain: () => showRules(state.rules, state.rulebook),
 };
 for (const [id, act] of Object.entries(ACTIONS)) byId(id).onclick = () => course && act();
@@ -212,8 +210,8 @@ byId("judge").onchange = () => review && startReview();
 listenToKeys({
   ArrowLeft: () => course && stepBy(-1),
   ArrowRight: () => course && stepBy(1),
-  "[": () => course && jumpByDeal(-1),
-  "]": () => course && jumpByDeal(1),
+  "[": () => course && jumpAmong(dealStarts(course), -1),
+  "]": () => course && jumpAmong(dealStarts(course), 1),
   m: press("find"),
   n: press("later"),
   p: press("earlier"),
@@ -223,10 +221,7 @@ const isAtTable = location.pathname !== "/";
 const titleOf = ({ number, names }) =>
   `${isAtTable ? begunAt(number) : `Game ${number}`}: ${names.join(", ")}`;
 byId("to-home").hidden = !isAtTable;
-fillOptions(
-  byId("game"),
-  options.games.map(titleOf),
-  options.games.map(({ number }) => number),
-);
+const numbers = options.games.map(({ number }) => number);
+fillOptions(byId("game"), options.games.map(titleOf), numbers);
 window.onhashchange = followAddress;
 followAddress();

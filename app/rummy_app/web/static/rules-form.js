@@ -1,6 +1,6 @@
 // The part of a dialog that chooses the rules, the size of the table and each option.
 
-import { ask, byId, capitalised, element, fillOptions } from "./dom.js";
+import { ask, byId, element, fillOptions, make, showError } from "./dom.js";
 import { showRules } from "./rulebook.js";
 
 const sizeOf = ({ players, partners }) => (partners ? `${players}, in partnerships` : `${players}`);
@@ -11,11 +11,13 @@ function inputFor({ name, low, high, choices }) {
   return element("input", { name, type: "number", min: low, max: high, required: true });
 }
 
-const valueOf = (input) =>
-  ({ checkbox: input.checked, number: Number(input.value) })[input.type] ?? input.value;
+function valueOf(input) {
+  if (input.type === "checkbox") return input.checked;
+  return input.type === "number" ? Number(input.value) : input.value;
+}
 
 export class RulesForm {
-  /** The latest rules that the server accepted, as they were `chosen` and as it describes the `table`. */
+  /** The last rules that the server accepted: as `chosen`, and as it describes the `table`. */
   chosen;
   table;
   #options = {};
@@ -28,20 +30,15 @@ export class RulesForm {
     this.inputs = offer.fields.map(inputFor);
     const read = element("button", { type: "button", className: "link" }, "Read these rules");
     const rows = offer.fields.map(({ name, label }, place) =>
-      element(
-        "label",
-        {},
-        element("span", {}, label, element("code", {}, name)),
-        this.inputs[place],
-      ),
+      make("label", make("span", label, make("code", name)), this.inputs[place]),
     );
     byId("table-choice").append(
-      element("label", {}, "Rules", fillOptions(element("select", { id: "rules" }), offer.rules)),
-      element("label", {}, "Players", element("select", { id: "players" })),
+      make("label", "Rules", fillOptions(element("select", { id: "rules" }), offer.rules)),
+      make("label", "Players", element("select", { id: "players" })),
     );
     byId("option-choice").append(
       read,
-      element("details", {}, element("summary", {}, "Change the options"), ...rows),
+      make("details", make("summary", "Change the options"), ...rows),
     );
 
     read.onclick = () => this.explain();
@@ -88,16 +85,17 @@ export class RulesForm {
   async #check() {
     this.#size = this.#tables[byId("players").selectedIndex];
     const wanted = this.wanted;
-    const asked = (this.#asked = ask("rules", wanted));
+    const asked = ask("rules", wanted);
+    this.#asked = asked;
     const table = await asked;
     if (asked !== this.#asked) return;
-    byId("setup-error").textContent = table.error ? capitalised(table.error) : "";
+    showError("setup-error", table.error);
     if (table.error) return;
     Object.assign(this, { chosen: wanted, table });
     for (const input of this.inputs) {
       const isBeingTyped = input.type === "number" && input === document.activeElement;
-      if (!isBeingTyped)
-        input[input.type === "checkbox" ? "checked" : "value"] = table.options[input.name];
+      if (input.type === "checkbox") input.checked = table.options[input.name];
+      else if (!isBeingTyped) input.value = table.options[input.name];
     }
     this.onChange(table);
   }

@@ -1,6 +1,6 @@
 // The dialog that starts a match.
 
-import { ask, byId, capitalised, element, offerAgents } from "./dom.js";
+import { ask, byId, element, make, offerAgents, showError } from "./dom.js";
 import { RulesForm } from "./rules-form.js";
 
 const seated = () => [...byId("opponents").querySelectorAll("select")].map((one) => one.value);
@@ -8,12 +8,8 @@ const seated = () => [...byId("opponents").querySelectorAll("select")].map((one)
 function listOpponents({ players, partner, offer }, names) {
   const rows = Array.from({ length: players - 1 }, (_, place) => {
     const select = offerAgents(element("select"), offer, names[place] ?? names.at(-1));
-    return element(
-      "label",
-      {},
-      place + 1 === partner ? "Your partner" : `Opponent ${place + 1}`,
-      select,
-    );
+    const seat = place + 1;
+    return make("label", seat === partner ? "Your partner" : `Opponent ${seat}`, select);
   });
   byId("opponents").replaceChildren(...rows);
 }
@@ -32,7 +28,7 @@ export async function prepareSetup(options, onStart) {
     await form.settled();
     const state = await ask("matches", { ...form.wanted, opponents: seated() });
     byId("start").disabled = false;
-    byId("setup-error").textContent = state.error ? capitalised(state.error) : "";
+    showError("setup-error", state.error);
     if (state.error) return;
     byId("setup").close();
     onStart(state);

@@ -1,7 +1,7 @@
 // Drawing the table, for playing and for replays.
 
 import { cardElement, fan, meldElement, sorted, withSymbols } from "./cards.js";
-import { byId, capitalised, counted, element } from "./dom.js";
+import { byId, capitalised, counted, element, make } from "./dom.js";
 
 export const nameOf = (state, seat) => state.seats[seat].label;
 
@@ -25,9 +25,8 @@ function nameplate(state, seat, near) {
   const { hand, melded, total } = state.seats[seat];
   const [name, sum] = [nameOf(state, seat), state.sums?.[seat]];
   const standing = `${counted(hand.length, "card")} · ${counted(melded, "point")} tabled`;
-  return element(
-    "div",
-    { className: "nameplate" },
+  return make(
+    "div.nameplate",
     element("b", { title: name }, name),
     element("span", { className: "total", title: "Total" }, total),
     ...sideMarks(state, seat, near),
@@ -45,14 +44,39 @@ function seatPanel(state, seat, near, cards) {
   return panel;
 }
 
-export function labelled(label, className, content) {
-  return element("section", { className }, element("h2", {}, label), content);
+export function drawHeading(title, rules) {
+  byId("heading").replaceChildren(title, make("span.wide", ` (${rules})`));
+}
+
+const labelled = (label, name, content) => make(`section.${name}`, make("h2", label), content);
+
+/** The pile's section of the felt, with room for that many cards. */
+export function pileSection(label, cards, room) {
+  const spread = fan("pile", cards);
+  spread.id = "pile";
+  const section = labelled(label, "discards", spread);
+  section.style.setProperty("--count", room);
+  return section;
+}
+
+/** Lay out the parts of a table that has been drawn, or of one that is being set out. */
+export function drawFelt({ rivals, stock, stockSize, discards, meldsLabel, melds, near }) {
+  stock.id = "stock";
+  const centre = make(
+    "div.centre",
+    labelled(`Stock ${stockSize}`, "stock", stock),
+    discards,
+    labelled(meldsLabel, "tabled", element("div", { id: "melds" }, ...melds)),
+  );
+  byId("felt").replaceChildren(element("div", { id: "rivals" }, ...rivals), centre);
+  byId("near").replaceChildren(near);
+  fitFelt();
 }
 
 const FITS = [1.25, 1, 0.9, 0.8, 0.7];
 
 /** Make the cards on the felt as large as lets them all show, once the page around it is drawn. */
-export function fitFelt() {
+function fitFelt() {
   const felt = byId("felt");
   requestAnimationFrame(() => {
     for (const fit of FITS.slice(felt.clientWidth > 900 ? 0 : 1)) {
@@ -68,53 +92,33 @@ window.addEventListener("resize", fitFelt);
  * `places` lists the melds in the order in which they lie, if not by age.
  */
 export function drawTable(state, near, { byRank = false, tag = "span", places = [] } = {}) {
-  const stock = Object.assign(cardElement(null, tag), { id: "stock", ariaLabel: "stock" });
+  const stock = cardElement(null, tag);
+  stock.ariaLabel = "stock";
   stock.classList.toggle("empty", state.stock_size === 0);
   const pile = state.pile.map((card) => cardElement(card, tag));
-  const hands = state.seats.map(({ hand }, seat) =>
-    sorted(hand, byRank && seat === near).map((card) =>
-      cardElement(card, seat === near ? tag : "span"),
-    ),
-  );
+  const hands = state.seats.map(({ hand }, seat) => {
+    if (seat === near) return sorted(hand, byRank).map((card) => cardElement(card, tag));
+    return sorted(hand).map((card) => cardElement(card));
+  });
   const melds = state.melds.map(({ cards }) => meldElement(cards, tag));
   for (const meld of melds) meld.ariaLabel = `meld of ${meld.ariaLabel}`;
-  for (const duty of state.phase === "play" ? ["owed", "barred"] : []) {
-    if (state[duty]) among(hands[state.to_move], [state[duty]])[0]?.classList.add(duty);
+  if (state.phase === "play") {
+    among(hands[state.to_move], [state.owed])[0]?.classList.add("owed");
+    among(hands[state.to_move], [state.barred])[0]?.classList.add("barred");
   }
 
   const others = state.seats.slice(1).map((_, step) => (near + 1 + step) % state.seats.length);
   const pileLabel = [`Pile ${pile.length}`, state.idleness].filter(Boolean).join(" · ");
-  const laidOut = melds.map((_, place) => melds[places[place] ?? place]);
-  const discards = labelled(
-    pileLabel,
-    "discards",
-    Object.assign(fan("pile", pile), { id: "pile" }),
-  );
-  discards.style.setProperty("--count", pile.length);
-  byId("felt").replaceChildren(
-    element(
-      "div",
-      { id: "rivals" },
-      ...others.map((seat) => seatPanel(state, seat, near, hands[seat])),
-    ),
-    element(
-      "div",
-      { className: "centre" },
-      labelled(`Stock ${state.stock_size}`, "stock", stock),
-      discards,
-      labelled(
-        melds.length ? "Melds" : "No melds yet",
-        "tabled",
-        element("div", { id: "melds" }, ...laidOut),
-      ),
-    ),
-  );
-  byId("near").replaceChildren(seatPanel(state, near, near, hands[near]));
-  byId("heading").replaceChildren(
-    state.heading,
-    element("span", { className: "wide" }, ` (${state.rules})`),
-  );
-  fitFelt();
+  drawFelt({
+    rivals: others.map((seat) => seatPanel(state, seat, near, hands[seat])),
+    stock,
+    stockSize: state.stock_size,
+    discards: pileSection(pileLabel, pile, pile.length),
+    meldsLabel: melds.length ? "Melds" : "No melds yet",
+    melds: melds.map((_, place) => melds[places[place] ?? place]),
+    near: seatPanel(state, near, near, hands[near]),
+  });
+  drawHeading(state.heading, state.rules);
   return { stock, pile, hands, melds };
 }
 
@@ -127,7 +131,7 @@ export function among(elements, cards) {
   });
 }
 
-/** Give a class to just those parts of the table that a seat's move uses; or, with no move, to none. */
+/** Give a class to just the parts of the table that a seat's move uses; with no move, to none. */
 export function markMove(parts, seat, move, className) {
   for (const part of document.querySelectorAll(`:is(.card, .meld).${className}`))
     part.classList.remove(className);

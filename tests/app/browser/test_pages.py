@@ -1,5 +1,8 @@
-"""The table and the replay, clicked through in Chromium."""
+"""The table, the replay and the advice page, clicked through in real browsers."""
 
+import re
+
+import pytest
 from playwright.sync_api import expect
 
 from playing import played
@@ -9,9 +12,10 @@ POSITION = {
     "hands": ["4H 5H 7H 8H JS 2C 3D", "KC KD 9D 2S 4D"],
     "pile": "QD 6H 9C 2D",
     "melds": ["8S 9S TS"],
-    "stock": "5C 3C 2H",
+    "stock": "KS 9H QS 2H",
 }
 SELECTED = "#hand [aria-pressed=true]"
+in_each_browser = pytest.mark.parametrize("browser", ["chromium", "firefox"])
 
 
 def test_a_deal_played_by_clicking(visitor):
@@ -37,9 +41,9 @@ def test_a_deal_played_by_clicking(visitor):
     expect(page.locator("#advice .chance")).to_have_count(4)
 
     page.select_option("#adviser", "greedy")
-    while not page.locator("#summary").is_visible():
-        follow_the_hint(page)
-        page.wait_for_selector("#summary:visible, #hint:enabled:visible")
+    followed = [follow_the_hint(page) for _ in range(7)]
+    assert followed == ["discard", "draw", "layoff", "discard", "take", "meld", "discard"]
+    expect(page.locator("#summary")).to_be_visible()
     expect(page.locator(".totals td").first).to_have_text(str(visitor.record.game().totals[0]))
     page.click("#continue")
     expect(status).to_contain_text("Your turn")
@@ -47,7 +51,8 @@ def test_a_deal_played_by_clicking(visitor):
 
 
 def follow_the_hint(page):
-    """By clicking just what it marks."""
+    """Plays a move by clicking just what its hint marks, and returns the kind of move."""
+    page.wait_for_selector("#hint:enabled:visible")
     table = page.query_selector("#rivals")
     with page.expect_response("**/hint?*") as hint:
         page.click("#hint")
@@ -60,6 +65,7 @@ def follow_the_hint(page):
     else:
         page.locator("#felt .better").first.click(position={"x": 10, "y": 20})
     table.wait_for_element_state("hidden")
+    return kind
 
 
 def test_the_keyboard_and_a_rummy_call(visitor):
@@ -218,3 +224,105 @@ def test_stepping_through_a_replay(replay_visitor, tmp_path):
         expect(page.locator("#hand .card")).to_have_count(game.view(0).hand_sizes[0])
         expect(page.locator("#played")).to_have_text("The record ends")
         assert not page.locator("img").count()
+
+
+def as_shown(text):
+    """The page marks each suit as text, which a phone would otherwise draw as an emoji."""
+    return re.sub("[♣♦♥♠]", "\\g<0>\ufe0e", text)
+
+
+@in_each_browser
+def test_a_deal_shows_how_it_ended(visitor):
+    position = {"hands": ["2C", "AS"], "melded": [20, 82], "phase": "play", "melds": ["4H 5H 6H"]}
+    page = visitor.play_from(position, Rules(opening_points=30))
+    visitor.click("hand", "2C")
+    page.click("#discard")
+    for look_again in (page.reload, lambda: page.click("#continue")):
+        expect(page.locator("#summary")).to_contain_text(
+            "you went out. Last move: you discarded 2♣"
+        )
+        expect(page.locator(".rival .sum")).to_have_text("82 tabled − 15 in hand = +67")
+        expect(page.locator("#summary-notes")).to_contain_text("Not counted: +20 for you")
+        assert visitor.cards("#felt [data-card]") == ["AS", "2C", "4H", "5H", "6H"]
+        look_again()
+    expect(page.locator("#status")).to_contain_text("Your turn")
+    page.click("#sheet .link")
+    expect(page.locator("#continue")).to_have_text("Back to the match")
+
+
+@in_each_browser
+def test_a_finished_match_leads_to_its_review(visitor):
+    position = {"hands": ["AC AD 2H", "5S 6S 7S"], "pile": "AH", "stock": "9C 8S"}
+    game = Game.from_position(position | {"totals": [0, 490]})
+    for move in ("draw", "discard 2H", "draw", "meld 5S 6S 7S", "layoff 8S high"):
+        game.play(move)
+    page = visitor.open(f"#{visitor.save(game)}")
+    expect(page.locator("#summary-title")).to_contain_text("Winner: greedy")
+    page.click("#review")
+    expect(page.locator("#marks [data-step='0']")).to_be_visible()
+    page.fill("#step", "5")
+    expect(page.locator(".near .sum")).to_have_text("0 tabled − 39 in hand = −39")
+
+    page.click("#mistakes [data-step='0']")
+    for _ in range(2):
+        expect(page.locator("#played")).to_contain_text("you: draw from the stock Mistake: −")
+        expect(page.locator("#opinion")).to_contain_text(as_shown("Better: take A♥ from the pile"))
+        assert (visitor.cards(".better"), page.locator("#stock.played").count()) == (["AH"], 1)
+        expect(page.locator("#earlier")).to_be_disabled()
+        page.reload()
+
+    expect(page.locator("#later")).to_be_visible()
+    page.focus("#seat")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#count")).to_have_text("1 of 5")
+    expect(page.locator("#seat")).to_have_value("0")
+    page.click("#earlier")
+    expect(page.locator("#count")).to_have_text("0 of 5")
+
+
+@in_each_browser
+def test_advice_on_cards_set_out_by_clicking(visitor):
+    page = visitor.open(path="/advice")
+    for place, cards in (("hand", "AC AD 2H 9S"), ("pile", "3C AH"), ("new-meld", "JS TS")):
+        page.press(f"#open-{place}", "Enter")
+        for card in cards.split():
+            page.click(f"#pack-{card}")
+    page.select_option("#adviser", "greedy")
+    page.click("#advise")
+    expect(page.locator("#status")).to_contain_text("is not a set or a run")
+    page.click("#pack-9S")  # which moves it out of the hand
+    page.click("#fewer-1")
+    page.click("#advise")
+    expect(page.locator("#status")).to_contain_text("hose are the melds?")
+    for key in ("Delete", "2", "9", "Tab"):
+        page.press("#melded-1", key)
+
+    page.reload()
+    page.select_option("#adviser", "greedy")
+    page.click("#advise")
+    expect(page.locator(".option").first).to_contain_text(
+        as_shown("then meld A♣ A♦ A♥, discard 2♥")
+    )
+    assert visitor.cards(".better") == ["AH"]
+    page.get_by_text("Draw from the stock").click()
+    expect(page.locator("#stock.better")).to_be_visible()
+
+    page.click("#play-on")
+    expect(page.locator("#status")).to_contain_text("Your turn")
+    expect(page.locator(".rival .back")).to_have_count(12)
+    assert visitor.cards("main [data-card]") == ["3C", "AH", "9S", "TS", "JS", "AC", "AD", "2H"]
+
+
+@in_each_browser
+def test_advice_minds_a_top_card_that_you_discarded(visitor):
+    page = visitor.open(path="/advice")
+    for place, cards in (("hand", "2C 9S 5D"), ("pile", "7H")):
+        page.press(f"#open-{place}", "Enter")
+        for card in cards.split():
+            page.click(f"#pack-{card}")
+    page.get_by_label(re.compile("I discarded 7")).check()
+    page.reload()
+    page.select_option("#adviser", "greedy")
+    page.click("#advise")
+    expect(page.locator(".option")).to_have_count(1)
+    expect(page.locator(".option")).to_contain_text("Draw from the stock")

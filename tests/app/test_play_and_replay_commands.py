@@ -1,4 +1,4 @@
-"""Every flag acts, or draws a warning."""
+"""`rummy play` and `rummy replay`: every flag acts, or draws a warning."""
 
 import io
 import re
@@ -8,7 +8,7 @@ from PIL import Image
 
 from playing import played
 from rummy_app.web import server
-from rummy_env import Record, Rules, read_records, write_records
+from rummy_env import Game, Record, Rules, read_records, write_records
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def served(tmp_path, monkeypatch):
     """The pages that have been served, in a folder that holds games.jsonl."""
     write_records(tmp_path / "games.jsonl", [Record.of(played(Rules(), 1, moves=2))] * 2)
     pages = []
-    monkeypatch.setattr(server, "serve", lambda routes, page, *_: pages.append(page))
+    monkeypatch.setattr(server, "serve", lambda routes, page, *_, **__: pages.append(page))
     return pages
 
 
@@ -51,3 +51,19 @@ def test_a_late_game_is_found_without_replaying_the_earlier_ones(rummy, served, 
     monkeypatch.setattr(Record, "from_json", lambda line: replayed.append(line) or from_json(line))
     assert rummy("replay", "games.jsonl", "--game", 2)[1].startswith("Game 2")
     assert len(replayed) == 1
+
+
+def test_replaying_the_folder_that_play_wrote(rummy, refused, tmp_path):
+    (tmp_path / "games").mkdir()
+    assert "holds no games" in refused("replay", "games")
+    for name in "ab":
+        write_records(f"games/{name}.jsonl", [Record.of(Game(seed=1), [name * 5, "other"])])
+    out = rummy("replay", "games", "--game", 2)[1]
+    assert out.startswith("Game 2") and "bbbbb" in out and "aaaaa" not in out
+    assert "there is no deal 3" in refused("replay", "games", "--web", "--deal", 3)
+
+
+def test_the_default_agent_can_play_jokers_and_partners(rummy, served, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("draw\n"))
+    assert rummy("play", "--terminal", "--rules", "pagat:partners=true", "--seed", 1)[0] == 0
+    assert rummy("replay", "games", "--web")[0] == 0
