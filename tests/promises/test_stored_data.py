@@ -9,9 +9,9 @@ import pytest
 import rummy_agents
 from paths import DATA
 from rummy_agents.arena import extend_tournament, stored_records, tournament
+from rummy_app.table.match_folder import MatchFolder
 from rummy_app.table.roster import Roster
 from rummy_app.table.saved_match import SavedMatch
-from rummy_app.table.shelf import Shelf
 from rummy_env import Game, IllegalMove, Record, Rules, read_records
 from rummy_train import TrainConfig, train
 
@@ -40,10 +40,10 @@ def test_new_records_keep_their_rule(take_back):
 
 
 def test_a_saved_match_goes_on(tmp_path):
-    shelf = Shelf(shutil.copytree(DATA / "release-0.1.0/games", tmp_path / "games"))
-    (name,) = shelf
-    SavedMatch(shelf[name], Roster(), shelf.path_of(name)).play(["take 1"])
-    assert len(shelf[name].moves) == 81 and shelf[name].game().view(0).barred
+    folder = MatchFolder(shutil.copytree(DATA / "release-0.1.0/games", tmp_path / "games"))
+    (name,) = folder
+    SavedMatch(folder[name], Roster(), folder.path_of(name)).play(["take 1"])
+    assert len(folder[name].moves) == 81 and folder[name].game().view(0).barred
 
 
 @pytest.mark.filterwarnings("error")
