@@ -19,6 +19,9 @@ nav:
       - Use an environment: environments.md
       - Write an agent: agents.md
       - Compile a bot: compiled.md
+      - Search: search.md
+      - Play with a language model: language-models.md
+      - Make an agent file: agent-files.md
       - Train an agent: training.md
       - Customise training: custom-training.md
       - Compare agents: arena.md

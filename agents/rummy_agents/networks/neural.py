@@ -1,5 +1,6 @@
 """A network as an agent. It runs on ONNX Runtime, so playing needs no torch."""
 
+import functools
 import os
 import tempfile
 import warnings
@@ -25,6 +26,7 @@ _INPUT_TYPES = {
 }
 MAX_TEMPERATURE = 100
 _AT_ONCE = 256  # positions; the layers of more no longer fit a processor's cache
+_MAX_SHARED_BYTES = 2 << 20  # a shared session outlives its agents, so it must be small
 
 
 class UnfamiliarRulesWarning(UserWarning):
@@ -37,6 +39,11 @@ class NetworkAgent(SeededAgent):
     has_value = True
 
     def network_for(self, rules: Rules) -> "Neural":
+        """The network that it plays with.
+
+        Args:
+            rules: The rules of the game.
+        """
         raise NotImplementedError
 
     def check_rules(self, rules: Rules) -> None:
@@ -85,7 +92,7 @@ class Neural(NetworkAgent):
         super().__init__(seed)
         self.name, self.model = name, model
         self.temperature = real("temperature", temperature, 0, MAX_TEMPERATURE)
-        self._session = _open_session(model)
+        self._session = _session_for(model)
         metadata = self._session.get_modelmeta().custom_metadata_map
         if agent_files.METADATA_KEY not in metadata:
             raise InputError(
@@ -210,7 +217,12 @@ class Neural(NetworkAgent):
         return self.__dict__ | {"_session": None}  # sessions do not pickle
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _session=_open_session(state["model"]))
+        self.__dict__.update(state, _session=_session_for(state["model"]))
+
+
+def _session_for(model: bytes) -> Any:
+    """Opening takes as long as thousands of moves, and each job of the arena loads its agents."""
+    return _shared_session(model) if len(model) <= _MAX_SHARED_BYTES else _open_session(model)
 
 
 def _open_session(model: bytes) -> Any:
@@ -234,6 +246,9 @@ def _open_session(model: bytes) -> Any:
                 "not a whole ONNX model in one file: copy or export it again "
                 f"({printable(error)[:160]})"
             ) from None
+
+
+_shared_session = functools.lru_cache(maxsize=4)(_open_session)  # about 20 MB each
 
 
 @kernel

@@ -10,8 +10,7 @@ from rummy_agents.networks.neural import network_of, points_payoff
 from rummy_agents.search import Outcomes, Worlds, after_rounds, evaluate_moves
 from rummy_agents.search.points import expected_leads
 from rummy_env import Game, Move, Rules, View, Views
-from rummy_env.agent import Adapter, Assessment, BotFailure
-from rummy_env.errors import describe_failure, printable
+from rummy_env.agent import Adapter
 from rummy_env.inputs import checked_seed
 
 
@@ -32,18 +31,9 @@ class Adviser:
         self.is_thread_safe = network_of(self.agent, rules) is not None
         self._payoff = points_payoff(self.agent, rules)
 
-    def _assess(self, views: Views) -> Assessment:
-        try:
-            return self.agent.assess(views)
-        except Exception as error:
-            if not self.agent.source:
-                raise
-            reason = describe_failure(error, self.agent.source)
-            raise BotFailure(f"{printable(self.agent.name)} raised {reason}") from error
-
     def first_look(self, views: Views, least_chance: float) -> list[FirstLook]:
         """A move is likely if it is the adviser's own, or has at least that chance."""
-        chances, values = self._assess(views)
+        chances, values = self.agent.assess(views)
         leads = [None] * len(views)
         if values is not None and self._payoff:
             win_weight = self._payoff.win_weight
@@ -78,5 +68,5 @@ class Adviser:
         game = Game.from_view(view, self.seed)
         game.play(move)
         while (now := game.view(view.seat)).phase == "play":
-            game.play(self._assess(Views.of([now])).probabilities[0].argmax())
+            game.play(self.agent.assess(Views.of([now])).probabilities[0].argmax())
         return tuple(game.moves[1:])

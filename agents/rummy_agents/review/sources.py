@@ -33,11 +33,14 @@ def read_games(
         only_forfeits: Read only the matches of a tournament that ended in a forfeit.
     """
     path = Path(path)
+    stored = count_stored_matches(path)  # None if it is no tournament's folder
     numbers = None if number is None else [integer("number", number, 1, sys.maxsize)]
     if number is None and most is not None:
-        numbers = _evenly_spaced(path, integer("most", most, 1, sys.maxsize))
+        total = sum(map(count_records, _files_at(path))) if stored is None else stored
+        if total > integer("most", most, 1, sys.maxsize):
+            numbers = [1 + step * total // most for step in range(most)]
     games: Games
-    if count_stored_matches(path) is not None:
+    if stored is not None:
         wanted: Sequence[int | None] = numbers or [None]
         parts = (stored_records(path, one, only_forfeits=only_forfeits) for one in wanted)
         games = itertools.chain.from_iterable(parts)
@@ -51,19 +54,11 @@ def read_games(
     return itertools.chain([first], games if number is None else ())
 
 
-def _evenly_spaced(path: Path, most: int) -> list[int] | None:
-    """The numbers of that many games, or None if all of them will do."""
-    if (total := count_stored_matches(path)) is None:
-        total = sum(map(count_records, _files_at(path)))
-    return [1 + step * total // most for step in range(most)] if total > most else None
-
-
 def _files_at(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    return [
-        file for file in sorted(path.glob("*.jsonl")) if not file.name.endswith(TRANSCRIPTS_FILE)
-    ]
+    files = sorted(path.glob("*.jsonl"))
+    return [file for file in files if not file.name.endswith(TRANSCRIPTS_FILE)]
 
 
 def _in_files(path: Path, numbers: Sequence[int]) -> Games:
