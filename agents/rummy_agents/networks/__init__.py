@@ -12,10 +12,3 @@ __all__ = [
     "network_of",
     "write_agent_file",
 ]
-
-# TEMPORARY, until rummy_train has moved.
-from rummy_agents.networks.neural import _open_session as open_session  # noqa: F401
-
-
-def labelled(model, card):  # type: ignore[no-untyped-def]
-    return card.embed_in(model)

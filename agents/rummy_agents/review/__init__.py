@@ -22,12 +22,3 @@ __all__ = [
     "review_games",
     "view_of",
 ]
-
-# TEMPORARY, until rummy_app has moved.
-WORST, games_in = 5, lambda p, n=None, f=False: read_games(p, n, only_forfeits=f)
-known_position_keys = read_position_file = read_position
-spaced_games_in, Adviser = lambda p, n: read_games(p, most=n), lambda *both: both
-
-
-def each_review(records, adviser, seat, workers, advance):  # type: ignore[no-untyped-def]
-    return review_each(records, adviser[0], seat=seat, seed=adviser[1], workers=workers)

@@ -28,15 +28,3 @@ __all__ = [
     "match_values",
     "plausible_moves",
 ]
-
-# TEMPORARY, until rummy_train has moved to evaluate_moves.
-Judge = object
-
-
-def value_after_a_round(games, moves, judge, payoff, rivals):  # type: ignore[no-untyped-def]
-    from types import SimpleNamespace
-
-    policy, rows = SimpleNamespace(judge=judge), range(len(moves))
-    return evaluate_moves(
-        Worlds(games), rows, moves, policy, after_rounds(1), payoff=payoff, rivals=rivals
-    ).rewards[:, 0]

@@ -9,7 +9,7 @@ from rummy_agents.search.belief import Belief
 from rummy_agents.search.evaluator import MAX_SAMPLES, Rivals, Worlds, after_rounds, evaluate_moves
 from rummy_agents.search.points import side_of_each_seat
 from rummy_env import InputError, Rules, Views
-from rummy_env.agent import Adapter
+from rummy_env.agent import Adapter, Agent
 from rummy_env.compiled import Array
 from rummy_env.errors import printable
 from rummy_env.inputs import integer
@@ -37,14 +37,15 @@ class NetworkSearch(NetworkAgent):
 
     def __init__(
         self,
-        network: NetworkAgent,
+        network: Agent,
         samples: int = DEFAULT_SAMPLES,
         seed: int | None = 0,
         rival: Any = None,
     ) -> None:
         super().__init__(seed)
-        self.name, self.network = Adapter.of(network).name, network
-        if not (isinstance(network, NetworkAgent) and network.has_value):
+        agent = Adapter.of(network)
+        self.name, self.network = agent.name, agent.bot
+        if not (isinstance(self.network, NetworkAgent) and self.network.has_value):
             raise InputError(f"{printable(self.name)} gives no value, which search needs")
         self.samples = integer("samples", samples, 1, MAX_SAMPLES)
         self._rival = None if rival is None else Adapter.of(rival)
