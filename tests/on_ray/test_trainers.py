@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+import rummy_agents
 from paths import ROOT
 from rummy_agents.arena import match
 
@@ -22,6 +23,7 @@ def test_the_rllib_agent_beats_random(tmp_path):
     run("rllib_self_play.py", "--steps", "30000", "--minutes", "30", cwd=tmp_path)
     score = match([tmp_path / "rllib.onnx", "random"], matches=200).agents[0]
     assert score.win_rate_ci[0] > 0.8
+    assert rummy_agents.load(tmp_path / "rllib.onnx").card.network["kind"] == "cards"
 
 
 @pytest.mark.parametrize("script", ["tianshou_dqn.py", "torchrl_ppo.py"])

@@ -4,7 +4,7 @@ import pytest
 from onnx import numpy_helper
 
 from rummy_train.networks import export
-from rummy_train.run import logs
+from rummy_train.run import charts
 from rummy_train.run.fingerprints import fingerprint
 from tiny_run import TINY
 
@@ -32,13 +32,13 @@ def each_architecture_is_traced_once(monkeypatch):
 def each_shape_of_chart_is_drawn_once(monkeypatch):
     """Drawing takes longer than a tiny run."""
 
-    def draw(ladder, ratings, players, anew=logs.draw_charts):
+    def draw(ladder, ratings, players, anew=charts.draw_charts):
         key = min(len(ladder.steps), 2), players
         if key not in _DRAWN:
             _DRAWN[key] = anew(ladder, ratings, players)
         return _DRAWN[key]
 
-    monkeypatch.setattr(logs, "draw_charts", draw)
+    monkeypatch.setattr(charts, "draw_charts", draw)
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from stable_baselines3.common.callbacks import BaseCallback
+from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
+from stable_baselines3.common.callbacks import BaseCallback, StopTrainingOnMaxEpisodes
 from stable_baselines3.common.vec_env import VecMonitor
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -120,3 +121,17 @@ def test_the_vec_env_sets_opponents_through_a_wrapper():
     assert rival.asked
     with pytest.raises(InputError, match="leave out indices"):
         env.env_method("set_opponents", "greedy", indices=[0])
+
+
+def test_stock_callbacks_that_read_the_training_env_work(tiny):
+    evaluating = MaskableEvalCallback(
+        RummyVecEnv("random", SHORT, 2, observation="standard"),
+        n_eval_episodes=2,
+        eval_freq=8,
+        warn=False,
+    )
+    stopping = StopTrainingOnMaxEpisodes(2)
+    with pytest.warns(UserWarning, match="not of the same type"):
+        result = train(tiny, "run", quiet=True, callback=[evaluating, stopping], rules=SHORT)
+    assert not result.finished and stopping.n_episodes >= 2 * 16
+    assert EventAccumulator("run/tensorboard").Reload().Scalars("eval/mean_reward")

@@ -176,6 +176,7 @@ def test_the_transformer_example(tiny):
     assert result.finished and rummy_agents.load("run").card.observation == "history"
 
 
+@pytest.mark.filterwarnings("ignore:Cyclopts application invoked")
 def test_the_single_file_example(tiny, monkeypatch):
     monkeypatch.setattr(sys, "argv", ["", "--minutes", "1e-9", "--games", "8"])
     with pytest.raises(SystemExit, match="0"):

@@ -57,7 +57,7 @@ def test_a_named_learner_trains_resumes_plays_and_is_compared(rummy, tiny):
     rules = TrainConfig.load(tiny).rules
     assert not match([rummy_agents.load("a"), "random"], matches=2, rules=rules).forfeits
     with pytest.raises(InputError, match="another learner"):
-        train(out="a", resume=True, learner="ppo")
+        train(out="a", resume=True, learner={"epsilon": 0.2})
 
 
 def test_a_learner_given_as_a_class_keeps_two_processes_in_step(tiny):
@@ -108,3 +108,12 @@ def test_what_cannot_learn_is_refused_before_anything_is_written(tiny, settings,
     with pytest.raises(InputError, match=reason):
         train(tiny, "run", **settings)
     assert not Path("run").exists()
+
+
+def test_a_learner_that_does_not_count_its_decisions_is_told_so(tiny):
+    class Forgetful(DeepMonteCarlo):
+        def collect(self):
+            super().collect()
+
+    with pytest.raises(InputError, match=r"collect\(\) returns must be a whole number"):
+        train(tiny, "run", learner=Forgetful, **SHORT)

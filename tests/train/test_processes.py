@@ -1,6 +1,7 @@
 """One network in several processes, on loopback only."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -10,19 +11,12 @@ import pytest
 import torch
 
 from paths import ROOT
+from rummy_env import InputError
 from rummy_train import train
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and a namespace")
 
 PATIENCE = 240  # seconds; only a failure waits for it
-FATAL = """
-import os, signal
-
-def reward(before, actions, after):
-    if os.environ.get("RANK") == "1" and os.path.exists("run/checkpoints/state.pt"):
-        signal.raise_signal(signal.SIGKILL)
-    return 0.0 * actions
-"""
 NODE = """
 import os, torch
 from pathlib import Path
@@ -43,20 +37,10 @@ Path("../threads.txt").write_text("".join(threads))
 """
 
 
-def test_a_killed_process_stops_the_run_and_it_resumes_with_another_number(rummy, tiny):
-    Path("fatal.py").write_text(FATAL)
-    flags = "--processes=2", "--set=env.shaping=fatal.py:reward"
-    status, _, error = rummy("train", tiny, "--out", "run", *flags)
-    assert status == 2 and "Traceback" not in error
-    assert "another process of this run has ended" in error and "--resume --out run" in error
-    steps = torch.load("run/checkpoints/state.pt")["steps"]
-    assert steps % 256 == 0  # each brings 128 decisions to an update
-    assert train(out="run", resume=True, quiet=True, steps=steps + 128).steps == steps + 128
-
-
-def test_opponents_that_a_callback_sets_play_in_every_process(tiny):
+def test_a_follower_seats_a_callback_s_opponents_and_its_death_stops_a_run_that_resumes(tiny):
     def rival(view):
-        Path(f"asked-by-{os.getpid()}").touch()
+        if os.environ["RANK"] == "1" and Path("run/checkpoints/state.pt").exists():
+            signal.raise_signal(signal.SIGKILL)
         return view.legal_moves()[0]
 
     def change(variables, _):
@@ -64,8 +48,13 @@ def test_opponents_that_a_callback_sets_play_in_every_process(tiny):
         return True
 
     rules = {"target": 30, "max_turns": 4, "max_deals": 2}
-    train(tiny, "run", quiet=True, processes=2, rules=rules, callback=change)
-    assert len(list(Path().glob("asked-by-*"))) == 2
+    with pytest.raises(InputError) as failure:
+        train(tiny, "run", quiet=True, processes=2, rules=rules, callback=change)
+    error = str(failure.value)
+    assert "another process of this run has ended" in error and "--resume --out run" in error
+    steps = torch.load("run/checkpoints/state.pt")["steps"]
+    assert steps % 256 == 0  # each brings 128 decisions to an update
+    assert train(out="run", resume=True, quiet=True, steps=steps + 128).steps == steps + 128
 
 
 def test_two_launchers_as_two_nodes_keep_their_replicas_identical(tiny):

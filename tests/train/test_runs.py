@@ -101,7 +101,8 @@ SMALL_EXPLOIT = [
 ]
 
 
-def test_a_stored_run_can_start_an_exploiter(rummy):
+def test_a_stored_run_can_start_an_exploiter(rummy, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # so that the matches need no workers
     shutil.copytree(DATA / "run-v1", "run")
     Path("short.toml").write_text("target = 30\nmax_deals = 3")
     arguments = ("greedy", "--start-from", "run", "--minutes", 0.001, "--rules", "short.toml")

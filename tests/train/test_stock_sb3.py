@@ -23,8 +23,9 @@ ID = "rummy_env:Rummy500-v1"
 
 def test_the_vec_env_agrees_with_gymnasium_and_reuses_no_buffer():
     rules = Rules(hand_size=4, max_deals=1)
-    ours = RummyVecEnv("random", rules, 3, seed=5, reward="win", observation="standard", seat=0)
-    theirs = gymnasium.make_vec(ID, 3, rules=rules, opponents="random")
+    settings = {"episode": "match", "reward": "win", "observation": "standard", "seat": 0}
+    ours = RummyVecEnv("random", rules, 3, seed=5, **settings)
+    theirs = gymnasium.make_vec(ID, 3, rules=rules, opponents="random", **settings)
     observations, cut_off = ours.reset(), 0
     theirs.reset(seed=5)
     for count in range(100):
@@ -63,6 +64,7 @@ def test_subprocess_workers_under_spawn():
     envs.close()
 
 
+@pytest.mark.filterwarnings("ignore:Cyclopts application invoked")
 def test_the_stock_script_s_model_converts_to_an_agent(rummy, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["", "--steps", "1", "--deals", "8"])
     with pytest.raises(SystemExit, match="0"):

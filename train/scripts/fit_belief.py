@@ -3,12 +3,12 @@
 python train/scripts/fit_belief.py OUT.json [--positions N]
 """
 
-import argparse
 import dataclasses
 import json
 from collections.abc import Iterator
 from pathlib import Path
 
+import cyclopts
 import numpy as np
 import torch
 
@@ -88,13 +88,13 @@ def judge(belief: Belief, count: int) -> None:
         print(f"{name}, {rules}: {gain:+.2f} ± {error:.2f} nats, {np.exp(gain):.1f} times uniform")
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("out", type=Path)
-    parser.add_argument("--positions", type=int, default=100_000)
-    arguments = parser.parse_args()
-    fitted = fit(arguments.positions)
+def main(out: Path, positions: int = 100_000) -> None:
+    fitted = fit(positions)
     plain = {f.name: getattr(fitted, f.name) for f in dataclasses.fields(fitted)}
     text = json.dumps({name: one.astype(float).round(4).tolist() for name, one in plain.items()})
-    arguments.out.write_text(text + "\n", encoding="utf-8")
-    judge(fitted, arguments.positions // 30)
+    out.write_text(text + "\n", encoding="utf-8")
+    judge(fitted, positions // 30)
+
+
+if __name__ == "__main__":
+    cyclopts.run(main)

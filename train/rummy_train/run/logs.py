@@ -14,7 +14,6 @@ from rummy_agents.tables import Table
 from rummy_env.errors import printable
 from rummy_env.inputs import write_atomically
 from rummy_train.failures import WriteFailure, resume_command, writing
-from rummy_train.run.charts import draw_charts
 from rummy_train.run.events import EventFile
 from rummy_train.run.progress import PROGRESS, ProgressFile
 from rummy_train.run.state import RunState
@@ -88,6 +87,8 @@ class Logs(KVWriter):
         rows = [[result[column] for column in _RESULTS] for result in ladder.results]
         files = {"evaluations.csv": Table(_RESULTS, rows).csv().encode()}
         if with_charts:
+            from rummy_train.run.charts import draw_charts  # slow, and only the leader draws
+
             self._charted_at, ratings = self._state.seconds, ladder.ratings()
             rows = [[name, ladder.steps.get(name), *rating] for name, rating in ratings.items()]
             table = Table(("agent", "steps", "rating", "low", "high"), rows)

@@ -11,6 +11,7 @@ from torch import nn
 
 from rummy_agents.arena import block_seed
 from rummy_agents.networks import Neural
+from rummy_env.inputs import integer
 from rummy_train.algorithms.ppo import SelfPlayPPO
 from rummy_train.config import POOL
 from rummy_train.league.league import League
@@ -103,13 +104,14 @@ class Trainer:
         clock, saved_at, updates = time.perf_counter(), state.seconds, 0
         while state.progress < ends and replicas.all_agree(not self.stop_requested):
             before, self._games.seconds = state.progress, 0.0
-            decisions = replicas.gather(learner.collect())
+            collected = integer("what the learner's collect() returns", learner.collect(), 0, 10**9)
+            decisions = replicas.gather(collected)
             if not all(decisions):
                 return
             figures = learner.update((before - begins) / (ends - begins))
 
             now = time.perf_counter()
-            state.steps += int(sum(decisions))
+            state.steps += sum(decisions)
             state.seconds += replicas.from_leader(now - clock)
             state.env_seconds += self._games.seconds
             clock, updates = now, updates + 1
