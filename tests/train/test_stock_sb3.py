@@ -25,7 +25,9 @@ def test_the_vec_env_agrees_with_gymnasium_and_reuses_no_buffer():
     rules = Rules(hand_size=4, max_deals=1)
     settings = {"episode": "match", "reward": "win", "observation": "standard", "seat": 0}
     ours = RummyVecEnv("random", rules, 3, seed=5, **settings)
-    theirs = gymnasium.make_vec(ID, 3, rules=rules, opponents="random", **settings)
+    theirs = gymnasium.make_vec(
+        ID, 3, rules=rules, opponents="random", autoreset_mode="SameStep", **settings
+    )
     observations, cut_off = ours.reset(), 0
     theirs.reset(seed=5)
     for count in range(100):

@@ -63,18 +63,30 @@ class RummyVecEnv(VecEnv):
         return self._masks
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        """Seed the next `reset`.
+
+        Args:
+            seed: Game `i` starts from `seed + i`.
+        """
         self._next_seed = seed
         return [None if seed is None else seed + row for row in range(self.num_envs)]
 
     def reset(self) -> Array:
+        """Start all the games anew, and return their observations."""
         self._versus.reset(self._next_seed)
         self._next_seed = None
         return self._observe()
 
     def step_async(self, actions: Array) -> None:
+        """Keep the actions for `step_wait` to play.
+
+        Args:
+            actions: One for each game.
+        """
         self._actions = actions
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+        """Play the actions and the opponents' replies. A game that ends starts anew at once."""
         versus = self._versus
         rewards, terminated, truncated, _ = versus.step(self._actions)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
@@ -111,12 +123,31 @@ class RummyVecEnv(VecEnv):
         return [None] * self.num_envs
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        """An attribute of this object, once for each game.
+
+        Args:
+            attr_name: Its name.
+            indices: The games; by default all.
+        """
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        """Set an attribute of this object, which all the games share.
+
+        Args:
+            attr_name: Its name.
+            value: Its new value.
+            indices: Not used.
+        """
         setattr(self, attr_name, value)
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
+        """False for each game, since no game has a wrapper of its own.
+
+        Args:
+            wrapper_class: Not used.
+            indices: The games; by default all.
+        """
         return [False for _ in self._get_indices(indices)]
 
     def close(self) -> None:
