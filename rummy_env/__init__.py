@@ -12,7 +12,7 @@ from rummy_env.envs.batch import Batch
 from rummy_env.envs.gym import GymEnv
 from rummy_env.envs.gym_vector import GymVectorEnv
 from rummy_env.errors import IllegalMove, InputError
-from rummy_env.game.cards import Card, Meld, parse_cards
+from rummy_env.game.cards import Card, parse_cards
 from rummy_env.game.game import Game
 from rummy_env.game.history import Deal, Event
 from rummy_env.game.melding import (
@@ -23,16 +23,13 @@ from rummy_env.game.melding import (
     meld_reached,
     meld_ways,
 )
-from rummy_env.game.notation import MOVES, Move, to_action
+from rummy_env.game.notation import Move
 from rummy_env.game.observations import observation_layout
 from rummy_env.game.positions import POSITION_KEYS
-from rummy_env.game.positions import POSITION_KEYS as KEYS
 from rummy_env.game.refusals import legal_move, refusal
 from rummy_env.game.rules import OPTIONS, Rules, RulesLike
 from rummy_env.game.view import View
-from rummy_env.game.view_json import view_as_json
 from rummy_env.game.views import Views
-from rummy_env.inputs.validate import MAX_TEXT
 from rummy_env.records.record import Record
 from rummy_env.records.record_files import read_records, write_records
 from rummy_env.sim.stepper import Step
@@ -41,10 +38,7 @@ __all__ = [
     "ENCODING_VERSION",
     "ENDINGS",
     "EPISODES",
-    "KEYS",
     "MAX_PLAYERS",
-    "MAX_TEXT",
-    "MOVES",
     "NUM_ACTIONS",
     "OBSERVATIONS",
     "OPTIONS",
@@ -59,7 +53,6 @@ __all__ = [
     "GymVectorEnv",
     "IllegalMove",
     "InputError",
-    "Meld",
     "Move",
     "Record",
     "Rules",
@@ -80,8 +73,6 @@ __all__ = [
     "parse_cards",
     "read_records",
     "refusal",
-    "to_action",
-    "view_as_json",
     "write_records",
 ]
 

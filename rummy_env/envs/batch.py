@@ -78,7 +78,7 @@ class Batch:
         is_list = isinstance(games, Sequence) and all(isinstance(game, Game) for game in games)
         if not is_list or not games or any(game.rules != games[0].rules for game in games):
             raise InputError("give a list of at least one game, and all under the same rules")
-        return cls._begun_as(GameArray.joined([game._array for game in games]), settings)
+        return cls._begun_as(GameArray.of(games), settings)
 
     @classmethod
     def from_views(

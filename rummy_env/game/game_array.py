@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from rummy_env.game.match_ids import new_match_ids
 from rummy_env.game.observations import Encoding, card_boards
 from rummy_env.game.rules import Rules, blank_games
 from rummy_env.game.views import Views
+
+if TYPE_CHECKING:  # a game holds an array of one, so it imports this file
+    from rummy_env.game.game import Game
 
 NO_LOG = np.zeros(0, np.int32)
 
@@ -56,6 +59,15 @@ class GameArray:
         spans = views._spans.repeat(seeds.shape[1], axis=0)
         records["marks"]["deal"], records["marks"]["end"] = spans.T
         return cls(views.rules, records, views._log)
+
+    @classmethod
+    def of(cls, games: Sequence["Game"]) -> "GameArray":
+        """Copies of single games.
+
+        Args:
+            games: Games under the same rules.
+        """
+        return cls.joined([game._array for game in games])
 
     @classmethod
     def joined(cls, parts: Sequence["GameArray"]) -> "GameArray":

@@ -36,7 +36,8 @@ def refusal(view: View, action: int, where: str = "") -> IllegalMove:
         action: An action that is not among its legal moves.
         where: Text to put in front of the reason.
     """
-    if not 0 <= action < (actions := view.rules.num_actions):
+    actions = view.rules.num_actions
+    if not 0 <= action < actions:
         reason = f"{int(action)} is not an action: they run 0 to {actions - 1}"
         if 0 <= action < MAX_ACTIONS:
             reason += f". Without jokers, {MOVES[action]} is not a move"

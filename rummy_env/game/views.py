@@ -61,14 +61,6 @@ class Views(Sequence[View]):
         match_ids = np.array([view.match_id for view in views])
         return _views_from(data, views[0].rules, histories, match_ids)
 
-    @property
-    def _match_ids(self) -> Array:
-        return self.match_ids
-
-    @_match_ids.setter
-    def _match_ids(self, ids: Array) -> None:
-        self.match_ids = ids
-
     def _field(self, name: str) -> Array:
         return self.records[name].astype(np.int64)
 

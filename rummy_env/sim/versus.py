@@ -106,13 +106,13 @@ class Versus:
         seeds = np.where(carries_on, next_seeds(stepper.games.records["seed"][rows]), seeds)
         starts = None
         if options and options.get("position") is not None:
-            starts = [self.task.new_game(int(seed), options)._array for seed in seeds]
+            starts = [self.task.new_game(int(seed), options) for seed in seeds]
         if self._rotates:
             turn = np.where(carries_on, self.seats[rows].astype(np.uint64) + 1, seeds)
             self.seats[rows] = turn % self.task.rules.players
         self._seat(rows)
         if starts:
-            stepper.start_as(rows, GameArray.joined(starts))
+            stepper.start_as(rows, GameArray.of(starts))
         else:
             stepper.start(rows, seeds)
         stepper.rewards[rows] = self._returns[rows] = 0

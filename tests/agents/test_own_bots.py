@@ -25,7 +25,6 @@ from rummy_agents.text.answers import find_move
 from rummy_app.table.roster import Roster
 from rummy_env import Batch, Game, IllegalMove, InputError, Move, Rules
 from rummy_env.agent import Adapter
-from rummy_env.game.view_json import view_as_json
 
 SHORT = Rules(hand_size=5, target=40, max_deals=2)
 VIEW = Game.from_position({"hands": ["7C 7D 2H", 5], "pile": "KS 7H 3D"}).view(0)
@@ -166,7 +165,7 @@ def test_bad_names(name, message, tmp_path, monkeypatch):
 def test_a_program_s_line_is_the_view_as_a_dict(rules):
     for game in walk(rules, 0, moves=40):
         view = game.view(game.to_move)
-        assert json.loads(view_as_json(view, game=7)) == view.to_dict() | {"game": 7}
+        assert json.loads(view.to_json(game=7)) == view.to_dict() | {"game": 7}
 
 
 def test_a_program_plays_as_its_twin_in_python_and_can_tell_its_games_apart(program):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from rummy_agents.text import explain_rules
-
 from rummy_app.table.deal_end import DealEnd
 from rummy_app.table.wording import distinct_names, in_words, kind_of, question
 from rummy_env import Card, Event, Game, Move, Record, View, meld_reached

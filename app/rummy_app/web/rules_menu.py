@@ -3,8 +3,8 @@
 from typing import Any
 
 from pydantic import BaseModel
-from rummy_agents.text import explain_rules
 
+from rummy_agents.text import explain_rules
 from rummy_app.table.roster import Roster
 from rummy_app.table.saved_match import SEAT
 from rummy_app.table.seating import possible_tables, table_rules

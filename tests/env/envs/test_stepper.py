@@ -53,6 +53,7 @@ def test_turns_stop_at_the_caller_s_seat(stepper):
         ([-1], [0], "out of range"),
         ([1, 1], [0, 0], "only once"),
         ([0, 1], [0], "one action for each row"),
+        ([0], [-1], "-1 is not an action"),
         ([0, 1], [0, 400], "game 1: a turn starts with a draw"),
     ],
 )
