@@ -48,6 +48,15 @@ def test_any_model_plays_once_labelled(file):
         rummy_agents.load(file.with_name("plain.onnx"))
 
 
+def test_agents_of_one_file_keep_their_own_settings(file):
+    views = Views.of([Game(seed=0).view(0)] * 50)
+    plain, sampling = rummy_agents.load(file), rummy_agents.load(f"{file}:temperature=1")
+    assert plain.act(views).all() and not sampling.act(views).all()
+    for agent in (plain, sampling):
+        with pytest.warns(UnfamiliarRulesWarning):
+            agent.check_rules(Rules.load("family"))
+
+
 def test_a_temperature_samples_from_the_softmax(file):
     view = Game(seed=0).view(0)
     assert view.legal_moves() == [0, 1]

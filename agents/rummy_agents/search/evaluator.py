@@ -184,7 +184,11 @@ def evaluate_moves(
     games = worlds.games.take((samples * rows[:, None] + np.arange(samples)).ravel())
     stepper = Stepper(Task(rules, payoff.episode, payoff.reward), len(games), skips_forced=True)
     if rivals:
-        stepper.seating[:] = rivals.seating[rows].repeat(samples, axis=0)
+        seating, last = np.asarray(rivals.seating), len(rivals.agents) - 1
+        shape = count, rules.players
+        if seating.shape != shape or seating.min() < CALLER or seating.max() > last:
+            raise InputError(f"seating must be {shape} numbers from {CALLER} (CALLER) to {last}")
+        stepper.seating[:] = seating[rows].repeat(samples, axis=0)
     stepper.start_as(stepper.rows, games)
     if payoff.reward == "dense":
         games.records["prepaid"] = games.seen["melded"]  # as in training, which paid them at once

@@ -103,6 +103,9 @@ def test_refusals():
             evaluate_moves(worlds, [0], [action], GREEDY)
     with pytest.raises(InputError, match="needs a policy with a value"):
         evaluate_moves(worlds, [0], [DRAW], GREEDY, after_rounds(1))
+    for seating in ([[CALLER, 1]], [[CALLER, -2]], [CALLER, 0]):
+        with pytest.raises(InputError, match="seating must be"):
+            evaluate_moves(worlds, [0], [DRAW], GREEDY, rivals=Rivals([GREEDY], seating))
     with pytest.raises(InputError, match="not to move"):
         Worlds.sample([game.view(1)])
     with pytest.raises(InputError, match="rounds must be"):
