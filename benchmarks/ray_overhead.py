@@ -6,9 +6,10 @@ tests/on_ray/isolated.sh .venv-ray/bin/python benchmarks/ray_overhead.py
 import time
 
 from rummy_agents.arena.play.entrants import Entrant
-from rummy_agents.arena.play.jobs import Job, LocalRunner, Runner
+from rummy_agents.arena.play.jobs import Job, Runner
 from rummy_agents.arena.play.ray_runner import RayRunner
 from rummy_agents.arena.play.store import open_store
+from rummy_agents.arena.play.workers import LocalRunner
 from rummy_agents.sandbox import Limits
 from rummy_env import Rules
 from rummy_train.interop.private_ray import private_ray_environment
@@ -25,8 +26,8 @@ def milliseconds_a_job(runner: Runner) -> tuple[float, float]:
     list(runner(jobs[:2]))  # starts the worker
     with open_store(None) as store:
         clock, processor = time.perf_counter(), time.process_time()
-        for _, played in runner(jobs):
-            store.add(1, played)
+        for job, played in runner(jobs):
+            store.add(job, played)
         spent = time.perf_counter() - clock, time.process_time() - processor
     return 1000 * spent[0] / JOBS, 1000 * spent[1] / JOBS
 

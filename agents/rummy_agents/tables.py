@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 from rummy_env.errors import printable
 
+__all__ = ["Printable", "Table"]
+
 # Rich's SIMPLE_HEAD with hyphens, since a pipe on Windows cannot encode its line character.
 _HEAD_RULE = "    \n" * 2 + " -- \n" + "    \n" * 5
 

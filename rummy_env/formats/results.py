@@ -15,13 +15,12 @@ from typing import Any
 
 import numpy as np
 
-from rummy_env.engine.state import NOBODY
+from rummy_env.engine.state import ENDINGS, NOBODY
 from rummy_env.formats.rules import stored_options, stored_rules
 from rummy_env.formats.standings import published_tournament
+from rummy_env.game.game import Game
 from rummy_env.game.rules import Rules
 from rummy_env.inputs.files import check_format
-from rummy_env.sim.stepper import Stepper
-from rummy_env.task import Task
 
 FILE = "results.sqlite"
 FORMAT, VERSION = "rummy500-results", 4
@@ -211,19 +210,9 @@ class ResultsFile:
         """For matches from version 1, by replaying their moves. No agent is asked anything."""
         query = "SELECT id, seed, actions FROM matches WHERE lineup = ? AND endings IS NULL"
         while rows := self._db.execute(f"{query} LIMIT 1024", (lineup,)).fetchall():
-            numbers, seeds, blobs = zip(*rows, strict=True)
-            actions = np.frombuffer(b"".join(blobs), "<i2").astype(np.int64)
-            lengths = np.array([len(blob) // 2 for blob in blobs])
-            starts = lengths.cumsum() - lengths
-            stepper = Stepper(Task(rules), len(seeds), keeps_matches=True)
-            stepper.start(stepper.rows, np.array(seeds, np.uint64))
-            for move in range(lengths.max()):
-                going = stepper.rows[lengths > move]
-                stepper.play(going, actions[starts[going] + move])
-            endings = [row.tobytes() for row in stepper.games.tally()["endings"].astype("<i4")]
+            changes = [(_endings(rules, seed, actions), number) for number, seed, actions in rows]
             with self._db:
-                update = "UPDATE matches SET endings = ? WHERE id = ?"
-                self._db.executemany(update, zip(endings, numbers, strict=True))
+                self._db.executemany("UPDATE matches SET endings = ? WHERE id = ?", changes)
 
     def plan(self, folder: Path, can_be_found: Callable[[str], bool]) -> dict[str, Any] | None:
         """The tournament's `entries`, `settings`, `rated` names and `began_with_code`, if known.
@@ -251,6 +240,14 @@ class ResultsFile:
             names = []  # they began at a folder that the store does not name
         seed = "secret" if int(digits) == self.note("secret seed") else int(digits)
         return _plan_of(names, {"rules": stored_rules(json.loads(options)), "seed": seed})
+
+
+def _endings(rules: Rules, seed: int, actions: bytes) -> bytes:
+    game = Game(rules, seed)
+    for action in np.frombuffer(actions, "<i2").tolist():
+        game.play(action)
+    endings = [deal.ending for deal in game.played_deals]
+    return np.array([endings.count(ending) for ending in ENDINGS], "<i4").tobytes()
 
 
 def _plan_of(names: list[str], settings: dict[str, Any]) -> dict[str, Any]:

@@ -1,30 +1,22 @@
 """Matches, tournaments and benchmarks between agents, with intervals that can be trusted."""
 
+from typing import TYPE_CHECKING, Any
+
 from rummy_agents.arena.checking import CheckResult, check
-from rummy_agents.arena.contests import run_tournament
 from rummy_agents.arena.matches import MAX_MATCHES, MatchResult, head_to_head, match
 from rummy_agents.arena.play.blocks import block_seed
 from rummy_agents.arena.play.forfeits import Forfeit, ForfeitWarning
 from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.recording import TRANSCRIPTS_FILE
 from rummy_agents.arena.play.store import count_stored_matches, stored_records
-from rummy_agents.arena.statistics.pace import Pace
 from rummy_agents.arena.statistics.ratings import Meeting, rate
 from rummy_agents.arena.statistics.results import Standing, TournamentResult
-from rummy_agents.arena.statistics.scores import AgentScore, Scores, describe_endings
+from rummy_agents.arena.statistics.scores import AgentScore, Pace, Scores, describe_endings
 from rummy_agents.arena.suite import RatedScorecard, Scorecard, benchmark
-from rummy_agents.arena.tournaments import extend_tournament, tournament
 
-# Only until the trainer has moved to the new names.
-from rummy_agents.tables import Table  # isort: skip
-
-SCORE_HEADINGS, PACE_HEADINGS = AgentScore.HEADINGS, Pace.HEADINGS
-count_endings = Scores.endings_by_name
-
-
-def csv_text(header, rows):  # type: ignore[no-untyped-def]
-    return Table(header, rows).csv()
-
+if TYPE_CHECKING:
+    from rummy_agents.arena.contests import run_tournament
+    from rummy_agents.arena.tournaments import extend_tournament, tournament
 
 __all__ = [
     "MAX_MATCHES",
@@ -55,3 +47,12 @@ __all__ = [
     "stored_records",
     "tournament",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Only tournaments need pydantic, which would delay every match and every worker."""
+    if name not in ("extend_tournament", "run_tournament", "tournament"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from rummy_agents.arena import contests
+
+    return getattr(contests, name)

@@ -115,7 +115,7 @@ def check(
     True
     """
     entrant, rules = Entrant.of(agent), Rules.load(rules)
-    limits = Limits(seconds_per_move=seconds_per_move, memory=memory)
+    limits = Limits(seconds_per_move, memory=memory)
     try:
         entrant.check(rules, limits)
         examiner = _Examiner(entrant, limits)

@@ -2,19 +2,32 @@
 
 import dataclasses
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
 from rummy_agents.arena.play.blocks import Played, play_blocks, stop_at_an_outage
 from rummy_agents.arena.play.entrants import Entrant, named_agents
-from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, mishaps, warn_of_forfeits
-from rummy_agents.arena.play.jobs import Job, LocalRunner
+from rummy_agents.arena.play.forfeits import (
+    MAX_LISTED,
+    Forfeit,
+    forfeit_in,
+    mishaps,
+    summaries,
+    warn_of,
+)
+from rummy_agents.arena.play.jobs import Job
 from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.recording import Recorder
-from rummy_agents.arena.statistics.pace import Pace
-from rummy_agents.arena.statistics.scores import AgentScore, Scores, describe_endings, illegal_rates
+from rummy_agents.arena.play.workers import LocalRunner
+from rummy_agents.arena.statistics.scores import (
+    AgentScore,
+    Pace,
+    Scores,
+    describe_endings,
+    illegal_rates,
+)
 from rummy_agents.arena.statistics.sequential import ERROR_RATE, MARGIN, decide
 from rummy_agents.loading.names import load
 from rummy_agents.sandbox.limits import MEMORY, SECONDS_PER_MOVE, Limits
@@ -79,7 +92,7 @@ class MatchResult(Printable):
                 finding = f"they are level, to within {MARGIN:.0%} of an even split"
             yield f"Decided: {finding} (error rate {ERROR_RATE:.0%})."
             yield "Stopping early favours the winner's figures; to quote them, play a fixed number."
-        yield from mishaps(self.truncated, self.agents, self.forfeits, self.illegal_answers)
+        yield from mishaps(self)
 
 
 def match(
@@ -94,7 +107,7 @@ def match(
     seconds_per_move: float = SECONDS_PER_MOVE,
     seconds_per_match: float | None = None,
     memory: int = MEMORY,
-    progress: bool = False,
+    progress: bool | Callable[[int], None] = False,
 ) -> MatchResult:
     """Play two to eight agents against each other at one table.
 
@@ -111,7 +124,8 @@ def match(
         seconds_per_move: The time that a Python file or a program has for a move.
         seconds_per_match: Its time for a whole match. None or 0 is no limit.
         memory: The megabytes that its process may allocate, on Linux. 0 is no limit.
-        progress: Show a progress bar, if standard error is a terminal.
+        progress: Show a progress bar, if standard error is a terminal. Or give a function, which
+            is called with each number of matches that have been finished.
 
     >>> match(["greedy", "random"], matches=20).agents[0].wins
     20
@@ -127,9 +141,7 @@ def match(
     blocks = math.ceil(integer("matches", matches, 1, MAX_MATCHES) / players)
     rules, seed = Rules.load(rules, sides=players), integer("seed", seed, 0, MAX_SEED)
     runner = LocalRunner(workers)
-    limits = Limits(
-        seconds_per_move=seconds_per_move, seconds_per_match=seconds_per_match, memory=memory
-    )
+    limits = Limits(seconds_per_move, seconds_per_match, memory)
     for entrant in lineup:
         if runner.workers > 1:
             entrant.check_copyable()
@@ -139,11 +151,8 @@ def match(
     jobs = Job(lineup, rules, seed, range(blocks), limits).split()
     scores, verdict = Scores(players, blocks), None
     forfeits: list[Forfeit] = []
-    with (
-        progress_bar(blocks * players, progress) as advance,
-        runner.kept_open(),
-        closing(runner(jobs)) as results,
-    ):
+    bar = nullcontext(progress) if callable(progress) else progress_bar(blocks * players, progress)
+    with bar as advance, runner.kept_open(), closing(runner(jobs)) as results:
         for played in _in_order(results):
             if until_decided and not any(one.outage for one in played):
                 played, verdict = _up_to_verdict(scores, played)
@@ -154,12 +163,11 @@ def match(
             advance(len(played))
             for one in played:
                 if one.forfeiter != NOBODY and len(forfeits) < MAX_LISTED:
-                    forfeits.append(Forfeit.of(one, names, rules))
+                    forfeits.append(forfeit_in(one, names, rules))
             if verdict not in (None, "undecided"):
                 break
     by_agent = [scores.of_agent(place, name) for place, name in enumerate(names)]
-    for agent in by_agent:
-        warn_of_forfeits(agent.name, agent.forfeits, forfeits)
+    warn_of(summaries(by_agent, forfeits))
     if recorder:
         recorder.warn_of_repeats()
     return MatchResult(

@@ -85,7 +85,8 @@ class Revisions:
                     outputs.setdefault(str(file), {"counts_as": before[file].digest})
                 if str(file) in outputs:
                     outputs[str(file)]["left"] = content_of(file)
-            store.set_note("outputs", outputs)
+            if outputs:  # most bots write nothing, and need not wait for the disk
+                store.set_note("outputs", outputs)
 
 
 def _was_replaced(file: Path, content: Content, output: dict[str, Any]) -> bool:

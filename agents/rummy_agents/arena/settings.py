@@ -3,25 +3,39 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import Field, field_validator
+from pydantic import Field, PrivateAttr, field_validator
 
 from rummy_agents.arena.matches import MAX_MATCHES
 from rummy_agents.arena.statistics.results import SECRET
-from rummy_agents.sandbox.limits import Limits
+from rummy_agents.sandbox.limits import MEMORY, SECONDS_PER_MOVE, Limits
 from rummy_env import MAX_PLAYERS, InputError, Rules
 from rummy_env.errors import quoted
 from rummy_env.inputs import MAX_SEED, PathLike, error_context, find_config, integer, read_toml
+from rummy_env.settings import Settings
 
 
-class TournamentSettings(Limits):
+class TournamentSettings(Settings):
     """What a tournament's folder remembers. `tournament` says what each one means."""
 
-    matches: int = Field(200, ge=1, le=MAX_MATCHES)
+    matches: int = Field(default=200, ge=1, le=MAX_MATCHES)
     rules: Any = "classic"  # as written in a config, and `Rules` in a plan
     seed: int | str | None = None  # for None, see `Dealer`
-    budget: int | None = Field(None, ge=1, le=MAX_MATCHES)
+    budget: int | None = Field(default=None, ge=1, le=MAX_MATCHES)
     against_field: bool = False
-    retire_after: int = Field(5, ge=0, le=10_000_000)
+    seconds_per_move: float = SECONDS_PER_MOVE
+    seconds_per_match: float | None = None
+    memory: int = MEMORY
+    retire_after: int = 5
+    _limits: Limits = PrivateAttr()
+
+    @property
+    def limits(self) -> Limits:
+        return self._limits
+
+    def model_post_init(self, _: Any) -> None:
+        """The limits check their own ranges, since a bot's process does without pydantic."""
+        limits = self.seconds_per_move, self.seconds_per_match, self.memory, self.retire_after
+        self._limits = Limits(*limits)
 
     @field_validator("rules")
     @classmethod
@@ -40,8 +54,8 @@ class TournamentSettings(Limits):
 
 
 class _Config(TournamentSettings):
-    agents: Any = Field(None, validate_default=True)
-    players: int | None = Field(None, ge=2, le=MAX_PLAYERS)
+    agents: Any = Field(default=None, validate_default=True)
+    players: int | None = Field(default=None, ge=2, le=MAX_PLAYERS)
 
     @field_validator("agents")
     @classmethod
@@ -58,6 +72,4 @@ def read_config(name: PathLike) -> dict[str, Any]:
     path = find_config("tournaments", name)
     with error_context(path):
         config = _Config(**read_toml(path))
-    # To `tournament`, None means "not given", and only 0 turns a stored limit off.
-    arguments = dict(config) | {"seconds_per_match": config.seconds_per_match or 0}
-    return {name: arguments[name] for name in config.model_fields_set}
+    return config.model_dump(exclude_unset=True)

@@ -2,13 +2,14 @@
 
 import dataclasses
 import functools
+import itertools
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from rummy_agents.arena.matches import MatchResult, match
-from rummy_agents.arena.play.forfeits import ForfeitWarning, warn_of_forfeits
+from rummy_agents.arena.matches import match
+from rummy_agents.arena.play.forfeits import ForfeitWarning, summaries, warn_of
 from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.statistics.intervals import Interval
 from rummy_agents.arena.statistics.ratings import performance_rating
@@ -29,6 +30,7 @@ LADDER = {"level1": 400, "level2": 524, "level3": 640, "level4": 746, "level5": 
 OTHER_TABLES = ("classic:players=4", "family", "pagat")
 TABLE_RIVAL = "level3"
 LADDER_MATCHES, TABLE_MATCHES, QUICK_SHARE = 240, 120, 5
+Tests = dict[str, tuple[str, Rules, int, int]]  # for each line: the rival, rules, matches and seed
 
 
 @dataclass(frozen=True)
@@ -116,52 +118,45 @@ def benchmark(
             tables, and gives a `RatedScorecard`.
         quick: In suite 2, play a fifth of the matches.
     """
-    play = functools.partial(match, workers=workers, seconds_per_move=seconds_per_move)
     is_second = integer("suite", suite, 1, 2) == 2
     if boolean("quick", quick) and not is_second:
         raise InputError("only suite 2 has a quick form: add --suite 2")
-    with warnings.catch_warnings(action="ignore", category=ForfeitWarning):  # one for all will do
-        if is_second:
-            card, results = _second_suite(agent, play, progress, quick)
-        else:
-            card, results = _first_suite(agent, play, progress)
-    listed = [forfeit for result in results for forfeit in result.forfeits]
-    warn_of_forfeits(card.agent, sum(score.forfeits for score in card.against.values()), listed)
-    return card
-
-
-def _first_suite(agent: Any, play: Any, progress: bool) -> tuple[Scorecard, list[MatchResult]]:
-    results = {
-        rival: play([agent, rival], matches=matches, rules=Rules(), seed=SEED, progress=progress)
-        for rival, matches in MATCHES.items()
-    }
-    against = {rival: result.agents[0] for rival, result in results.items()}
-    return Scorecard(against["greedy"].name, VERSIONS[1], against), [*results.values()]
-
-
-def _second_suite(
-    agent: Any, play: Any, progress: bool, quick: bool
-) -> tuple[Scorecard, list[MatchResult]]:
-    share = QUICK_SHARE if quick else 1
-    on_ladder, at_tables = LADDER_MATCHES // share, TABLE_MATCHES // share
-    lines = {level: (level, Rules(), on_ladder) for level in LADDER}
-    for table in OTHER_TABLES:
-        lines[f"{TABLE_RIVAL}, {table}"] = TABLE_RIVAL, Rules.load(table), at_tables
-    results, not_played = {}, {}
-    total = sum(matches for _, _, matches in lines.values())
-    with progress_bar(total, progress) as advance:
-        for at, (line, (rival, rules, matches)) in enumerate(lines.items()):
+    tests = _second_suite(QUICK_SHARE if quick else 1) if is_second else _first_suite()
+    play = functools.partial(match, workers=workers, seconds_per_move=seconds_per_move)
+    against, played, not_played, forfeits = {}, {}, {}, []
+    total = sum(matches for _, _, matches, _ in tests.values())
+    said_below = warnings.catch_warnings(action="ignore", category=ForfeitWarning)
+    with said_below, progress_bar(total, progress) as advance:
+        for line, (rival, rules, matches, seed) in tests.items():
             agents = [agent] + [rival] * (rules.sides - 1)
             try:
-                results[line] = play(agents, matches=matches, rules=rules, seed=SECOND_SEED + at)
+                result = play(agents, matches=matches, rules=rules, seed=seed, progress=advance)
             except InputError as error:
-                if line in LADDER:
+                if rules == Rules():  # only the other tables may be refused
                     raise
                 not_played[line] = str(error)
-            advance(matches)
-    against = {line: result.agents[0] for line, result in results.items()}
-    rating = performance_rating([against[level] for level in LADDER], [*LADDER.values()], on_ladder)
-    played = {line: result.matches for line, result in results.items()}
-    name = against["level1"].name
-    card = RatedScorecard(name, VERSIONS[2], against, *rating, quick, played, not_played)
-    return card, [*results.values()]
+                advance(matches)
+                continue
+            against[line], played[line] = result.agents[0], result.matches
+            forfeits += result.forfeits
+    first = next(iter(against.values()))
+    in_all = dataclasses.replace(first, forfeits=sum(one.forfeits for one in against.values()))
+    warn_of(summaries([in_all], forfeits))
+    if not is_second:
+        return Scorecard(first.name, VERSIONS[1], against)
+    on_ladder = [against[level] for level in LADDER]
+    rating = performance_rating(on_ladder, list(LADDER.values()), played["level1"])
+    return RatedScorecard(first.name, VERSIONS[2], against, *rating, quick, played, not_played)
+
+
+def _first_suite() -> Tests:
+    return {rival: (rival, Rules(), matches, SEED) for rival, matches in MATCHES.items()}
+
+
+def _second_suite(share: int) -> Tests:
+    seeds = itertools.count(SECOND_SEED)
+    tests = {level: (level, Rules(), LADDER_MATCHES // share, next(seeds)) for level in LADDER}
+    for table in OTHER_TABLES:
+        test = TABLE_RIVAL, Rules.load(table), TABLE_MATCHES // share, next(seeds)
+        tests[f"{TABLE_RIVAL}, {table}"] = test
+    return tests

@@ -8,16 +8,17 @@ from typing import Any
 from rummy_agents.arena.field import Agents, admit, entries_from, with_dropped, with_latecomers
 from rummy_agents.arena.plans import Plan, plan_in
 from rummy_agents.arena.play.blocks import Played
-from rummy_agents.arena.play.forfeits import warn_of_absences, warn_of_forfeits
-from rummy_agents.arena.play.jobs import Job, LocalRunner
+from rummy_agents.arena.play.forfeits import summaries, warn_of
+from rummy_agents.arena.play.jobs import Job
 from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.ray_runner import RayRunner
 from rummy_agents.arena.play.recording import TRANSCRIPTS_FILE, add_transcripts
 from rummy_agents.arena.play.store import open_store
+from rummy_agents.arena.play.workers import LocalRunner
 from rummy_agents.arena.publishing import Publisher
 from rummy_agents.arena.revisions import Revisions
 from rummy_agents.arena.scheduling.dealer import Dealer
-from rummy_agents.arena.scheduling.schedule import Results, Schedule
+from rummy_agents.arena.scheduling.schedule import Schedule
 from rummy_agents.arena.scheduling.scheduler import Scheduler
 from rummy_agents.arena.settings import TournamentSettings
 from rummy_agents.arena.statistics.results import SECRET, TournamentResult
@@ -25,8 +26,6 @@ from rummy_agents.arena.statistics.standings import standings
 from rummy_env import InputError, RulesLike
 from rummy_env.errors import printable
 from rummy_env.inputs import PathLike
-
-ANCHOR = "greedy"
 
 
 def tournament(
@@ -92,13 +91,13 @@ def tournament(
     runner = local if ray is None else RayRunner(ray)
 
     revisions = Revisions(is_kept=folder is not None)
-    entrants, left_out = admit(plan.entries, settings.rules, settings, revisions)
+    entrants, left_out = admit(plan.entries, settings.rules, settings.limits, revisions)
     if local.workers > 1 or ray:
         for entrant in entrants:
             entrant.check_copyable()
     if settings.against_field and entrants[0].name != plan.entries[0].name:
         raise InputError(f"{printable(left_out[0].name)}: {left_out[0].reason}")
-    schedule = Schedule(settings, len(entrants))
+    schedule = Schedule(settings, entrants)
     if plan.began_with_code is None:
         has_code = any(entrant.runs_own_code for entrant in entrants)
         plan = dataclasses.replace(plan, began_with_code=has_code)
@@ -117,16 +116,22 @@ def tournament(
         dealer = Dealer(store, settings, bool(plan.began_with_code))
         try:
             with progress_bar(schedule.matches, progress) as advance, runner.kept_open():
-                scheduler = Scheduler(store, entrants, dealer, runner, advance, after_job)
-                played = schedule.play(scheduler)
+                scheduler = Scheduler(store, entrants, runner, advance, after_job)
+                played = schedule.play(scheduler, dealer)
         finally:
             revisions.note_end(store, entrants)
-        result = dataclasses.replace(_result(scheduler, played, schedule.budget), left_out=left_out)
+        seed = SECRET if dealer.is_secret(entrants) else dealer.base_seed
+        forfeits = scheduler.first_forfeits(played)
+        if seed == SECRET:  # a position shows a deal that may yet be played again
+            forfeits = [dataclasses.replace(forfeit, position={}) for forfeit in forfeits]
+        result = standings(scheduler.active, played, settings.rules, seed, schedule.budget)
+        retired = scheduler.retirements()
+        result = dataclasses.replace(result, forfeits=forfeits, left_out=left_out, retired=retired)
         if folder:
             result = dataclasses.replace(result, report=publisher.publish(result))
-    for agent in result.agents:
-        warn_of_forfeits(agent.name, agent.forfeits, result.forfeits)
-    warn_of_absences(result.left_out, result.retired)
+    warn_of(summaries(result.agents, result.forfeits))
+    warn_of(f"{one.name} is left out: {one.reason}" for one in result.left_out)
+    warn_of(result.retired)
     return result
 
 
@@ -148,18 +153,3 @@ def extend_tournament(out: PathLike, agents: Agents = (), **changes: Any) -> Tou
     staying = with_dropped(plan.entries, changes.pop("drop", ()))
     entries = with_latecomers(staying, entries_from(agents, are_latecomers=True))
     return tournament(entries, out, **changes)
-
-
-def _result(scheduler: Scheduler, played: Results, budget: int | None) -> TournamentResult:
-    places = {number: place for place, number in enumerate(scheduler.active)}
-    entrants = [scheduler.entrants[number] for number in places]
-    anchor = next((n for n, entrant in enumerate(entrants) if entrant.kind == ANCHOR), None)
-    tables = [([places[n] for n in fixture.table], scores) for fixture, scores in played.items()]
-    seed: int | str = scheduler.dealer.base_seed
-    forfeits = scheduler.first_forfeits(played)
-    if scheduler.dealer.is_secret(scheduler.entrants):
-        seed = SECRET  # and a position would show a deal that may yet be played again
-        forfeits = [dataclasses.replace(forfeit, position={}) for forfeit in forfeits]
-    names = [entrant.name for entrant in entrants]
-    result = standings(names, anchor, tables, scheduler.settings.rules, seed, budget)
-    return dataclasses.replace(result, forfeits=forfeits, retired=scheduler.retirements())

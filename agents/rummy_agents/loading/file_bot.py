@@ -7,9 +7,17 @@ from typing import Any
 import cloudpickle
 
 from rummy_agents.loading.home import Home
-from rummy_env import Move, Rules, View, Views
-from rummy_env.agent import Adapter, Assessment
-from rummy_env.compiled import Array
+from rummy_env.agent import Adapter
+
+
+def _at_home(method: Callable[..., Any]) -> Any:
+    """A method of `Adapter`, as the `FileBot`'s own adapter runs it within the bot's home."""
+
+    def run(self: "FileBot", *arguments: Any, **named: Any) -> Any:
+        with self.home.entered():
+            return method(self._within, *arguments, **named)
+
+    return run
 
 
 class FileBot(Adapter):
@@ -22,29 +30,12 @@ class FileBot(Adapter):
         self.home, self._load_again = home, load_again
         self._within = Adapter(self.bot, name, source)
 
-    def choose(self, view: View) -> Move:
-        with self.home.entered():
-            return self._within.choose(view)
-
-    def assess(self, views: Views) -> Assessment:
-        with self.home.entered():
-            return self._within.assess(views)
-
-    def check_rules(self, rules: Rules) -> None:
-        with self.home.entered():
-            self._within.check_rules(rules)
-
-    def try_to_ask(self, views: Views, keys: Array) -> tuple[Array, dict[int, str]]:
-        with self.home.entered():
-            return self._within.try_to_ask(views, keys)
-
-    def _act(self, views: Views) -> Array:
-        with self.home.entered():
-            return self._within._act(views)
-
-    def _act_with_keys(self, views: Views, keys: Array) -> Array:
-        with self.home.entered():
-            return self._within._act_with_keys(views, keys)
+    choose = _at_home(Adapter.choose)
+    assess = _at_home(Adapter.assess)
+    check_rules = _at_home(Adapter.check_rules)
+    try_to_ask = _at_home(Adapter.try_to_ask)
+    _act = _at_home(Adapter._act)
+    _act_with_keys = _at_home(Adapter._act_with_keys)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Its classes can be found only at home, and in another process must be loaded first."""

@@ -11,9 +11,9 @@ from rummy_agents.loading.bot_files import MAX_SOURCE_BYTES, imported_neighbours
 from rummy_agents.loading.finding import plain_bots
 from rummy_agents.loading.programs import COMMAND_FILE, command_for, paths_in
 from rummy_env import InputError
+from rummy_env.formats.runs import BEST_AGENT
 from rummy_env.inputs import error_context, read_bytes
 
-BEST_OF_RUN = "best.onnx"
 MAX_DEPTH = 5  # of folders within one hand-in
 NO_BOT = f"there is no bot in it: no .py, .js, .onnx or {COMMAND_FILE} file, and no program"
 _LITTER = {".DS_Store", ".git", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
@@ -31,7 +31,7 @@ class Item(NamedTuple):
 
 
 def is_run(folder: Path) -> bool:
-    return any((folder / name).is_file() for name in (BEST_OF_RUN, "run.json"))
+    return any((folder / name).is_file() for name in (BEST_AGENT, "run.json"))
 
 
 def items_in(folder: Path) -> list[Item]:

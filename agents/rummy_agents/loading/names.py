@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rummy_agents.bots import BUILT_IN
 from rummy_agents.loading.archives import archive_of, on_disk
@@ -21,7 +21,7 @@ from rummy_agents.loading.bot_files import (
 )
 from rummy_agents.loading.file_bot import FileBot
 from rummy_agents.loading.finding import only_bot
-from rummy_agents.loading.folders import BEST_OF_RUN, bots_within
+from rummy_agents.loading.folders import bots_within
 from rummy_agents.loading.home import Home
 from rummy_agents.loading.programs import (
     COMMAND_FILE,
@@ -33,10 +33,15 @@ from rummy_agents.loading.programs import (
     split_command,
 )
 from rummy_agents.networks.model_card import MAX_MODEL_BYTES
+from rummy_agents.sandbox.limits import Limits
+from rummy_agents.sandbox.program import Program
+from rummy_agents.sandbox.python_bot import PythonBot
+from rummy_agents.sandbox.sandboxed import Sandboxed
 from rummy_agents.search.network_search import network_agent
 from rummy_env import InputError
 from rummy_env.agent import Adapter, Agent, PerGame, has_a_method
 from rummy_env.errors import describe_failure, printable, unknown
+from rummy_env.formats.runs import BEST_AGENT
 from rummy_env.inputs import (
     PathLike,
     checked_seed,
@@ -45,10 +50,6 @@ from rummy_env.inputs import (
     read_bytes,
     split_options,
 )
-
-if TYPE_CHECKING:  # the sandbox needs pydantic, which most users of `load` do not
-    from rummy_agents.sandbox.limits import Limits
-    from rummy_agents.sandbox.sandboxed import Sandboxed
 
 _CONVERT = (
     "If it is your own MaskablePPO model, make an agent file: rummy convert MODEL.zip "
@@ -88,25 +89,16 @@ class Recipe:
         """Of a Python file."""
         return Home(folder_with(self.neighbours, Path(self.path).parent), self.neighbours)
 
-    def sandbox(self, limits: "Limits | None" = None) -> "Sandboxed":
-        """A Python file or a program under these limits, or the usual ones. It must yet `begin`."""
-        from rummy_agents.sandbox.limits import Limits
-        from rummy_agents.sandbox.python_bot import PythonBot
-
-        limits = limits or Limits()
-        if self.kind == "python":
+    def sandbox(self, limits: Limits | None) -> Sandboxed:
+        """A Python file or a program, which must yet `begin`. Only a program may lack limits."""
+        if self.kind == "python" and limits:
             return PythonBot(self.name, self.build, limits)
-        return self._program(limits)
-
-    def _program(self, limits: "Limits | None") -> "Sandboxed":
-        from rummy_agents.sandbox.program import Program
-
         folder = folder_with(self.neighbours, Path(self.path))
         return Program(self.name, self.command, str(folder), limits)
 
     def build(self, seed: int | None = 0) -> Agent:
         if self.kind == "program":
-            return self._program(limits=None).begin(checked_seed(seed))
+            return self.sandbox(limits=None).begin(checked_seed(seed))
         with error_context(self.name):
             if self.kind == "python":
                 return self._build_bot()
@@ -216,9 +208,9 @@ def _named_files(parameters: dict[str, Any], folder: Path) -> dict[str, str]:
 
 def _from_path(name: str, path: Path, parameters: dict[str, Any]) -> Recipe | None:
     if path.is_dir():
-        if not (path / BEST_OF_RUN).is_file():
-            raise InputError(f"this folder has no {BEST_OF_RUN}, so it is not a trained run")
-        path /= BEST_OF_RUN
+        if not (path / BEST_AGENT).is_file():
+            raise InputError(f"this folder has no {BEST_AGENT}, so it is not a trained run")
+        path /= BEST_AGENT
     suffix = path.suffix.lower()
     if suffix == ".onnx":
         return Recipe(name, "onnx", parameters, read_bytes(path, MAX_MODEL_BYTES))
@@ -279,7 +271,7 @@ def load(name: Any, seed: int | None = 0, *, sandboxed: bool = False) -> Agent:
         return Adapter.of(name)
     recipe = resolve(name)
     if sandboxed and recipe.has_own_process:
-        return recipe.sandbox().begin(checked_seed(seed))
+        return recipe.sandbox(Limits()).begin(checked_seed(seed))
     return recipe.build(seed)
 
 

@@ -7,9 +7,4 @@ file and program. This guards against accidents, not against malice.
 from rummy_agents.sandbox.limits import Limits
 from rummy_agents.sandbox.watchdog import supervised
 
-# Only until the trainer has moved to `supervised`.
-from rummy_agents.sandbox.watchdog import follow_parent, kill_with_offspring  # noqa: F401 isort: skip
-
-OWN_GROUP = {"start_new_session": True}
-
 __all__ = ["Limits", "supervised"]

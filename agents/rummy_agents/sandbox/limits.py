@@ -2,18 +2,23 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import psutil
-from pydantic import Field, field_validator
 
-from rummy_env.settings import Settings
+from rummy_env.inputs import check_settings, integer, real, setting
 
 SECONDS_PER_MOVE = 10.0
 MEMORY = 4096  # MB
 
 
-class Limits(Settings):
+def _optional_seconds(name: str, value: Any) -> float | None:
+    return None if value in (None, 0) else real(name, value, 0.01, 10_000_000)
+
+
+@dataclass(frozen=True)
+class Limits:
     """The limits on a Python file or a program. A bot that passes one forfeits the match.
 
     Attributes:
@@ -24,15 +29,13 @@ class Limits(Settings):
             is over half of those it has played. 0 means never.
     """
 
-    seconds_per_move: float = Field(SECONDS_PER_MOVE, ge=0.01, le=86_400)
-    seconds_per_match: float | None = Field(None, ge=0.01, le=10_000_000)
-    memory: int = Field(MEMORY, ge=0, le=1 << 24)
-    retire_after: int = Field(0, ge=0, le=10_000_000)
+    seconds_per_move: float = setting(SECONDS_PER_MOVE, real, low=0.01, high=86_400)
+    seconds_per_match: float | None = setting(None, _optional_seconds)
+    memory: int = setting(MEMORY, integer, low=0, high=1 << 24)
+    retire_after: int = setting(0, integer, low=0, high=10_000_000)
 
-    @field_validator("seconds_per_match", mode="before")
-    @classmethod
-    def _zero_is_no_limit(cls, seconds: Any) -> Any:
-        return None if seconds == 0 else seconds
+    def __post_init__(self) -> None:
+        check_settings(self)
 
     def retires(self, forfeits: int, matches: int) -> bool:
         """Whether a bot with this record is retired.

@@ -21,7 +21,8 @@ from rummy_agents.arena import (
     tournament,
 )
 from rummy_agents.arena.field import entries_from
-from rummy_agents.arena.play.jobs import Job, LocalRunner
+from rummy_agents.arena.play.jobs import Job
+from rummy_agents.arena.play.workers import LocalRunner
 from rummy_agents.arena.reports.page import Axis
 from rummy_agents.arena.scheduling import schedule
 from rummy_agents.arena.statistics.results import Standing

@@ -1,7 +1,7 @@
 """Forfeits, and the other ways in which an entrant can fail, as reports and as warnings."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,11 +31,10 @@ class Forfeit:
     rotation: int
     position: dict[str, Any]
 
-    @classmethod
-    def of(cls, match: Played, names: Sequence[str], rules: Rules) -> "Forfeit":
-        position = match.record(names, rules).game().position()
-        agent, reason = names[match.forfeiter], str(match.reason)
-        return cls(agent, reason, match.block, match.rotation, position)
+
+def forfeit_in(match: Played, names: Sequence[str], rules: Rules) -> Forfeit:
+    position = match.record(names, rules).game().position()
+    return Forfeit(names[match.forfeiter], str(match.reason), match.block, match.rotation, position)
 
 
 @dataclass(frozen=True)
@@ -58,34 +57,28 @@ class Retirement:
         return f"{self.name} was retired after {self.forfeits:,} forfeits, first: {self.reason}"
 
 
-def mishaps(
-    truncated: int, agents: Iterable[Any], listed: list[Forfeit], illegal: Mapping[str, float]
-) -> Iterator[str]:
-    """A line for the matches that were cut off, for each agent that forfeited, and for each text
-    agent."""
-    if truncated:
-        yield f"{truncated:,} matches were truncated at max_deals, and are nobody's win."
-    yield from (_summary(one.name, one.forfeits, listed) for one in agents if one.forfeits)
-    for name, rate in illegal.items():
-        yield f"{name} named no legal move in {rate:.1%} of its answers."
-
-
 class ForfeitWarning(UserWarning):
-    """An agent has lost matches by failing, so its figures do not show how well it plays."""
+    """An agent has failed or is left out, so the results do not show how well it plays."""
 
 
-def warn_of_forfeits(name: str, count: int, listed: list[Forfeit]) -> None:
+def warn_of(failures: Iterable[object]) -> None:
     """Warn the caller of the public function that calls this, who may never print the result."""
-    if count:
-        warnings.warn(printable(_summary(name, count, listed)), ForfeitWarning, stacklevel=3)
+    for failure in failures:
+        warnings.warn(printable(failure), ForfeitWarning, stacklevel=3)
 
 
-def warn_of_absences(left_out: Iterable[LeftOut], retired: Iterable[Retirement]) -> None:
-    lines = [f"{one.name} is left out: {one.reason}" for one in left_out]
-    for line in [*lines, *retired]:
-        warnings.warn(printable(line), ForfeitWarning, stacklevel=3)
+def summaries(agents: Iterable[Any], listed: list[Forfeit]) -> Iterator[str]:
+    """A line for each agent that has forfeited."""
+    for agent in agents:
+        if agent.forfeits:
+            reasons = (f", first: {one.reason}" for one in listed if one.agent == agent.name)
+            yield f"{agent.name} forfeited {agent.forfeits:,} matches{next(reasons, '')}"
 
 
-def _summary(name: str, count: int, listed: list[Forfeit]) -> str:
-    first = next((f", first: {one.reason}" for one in listed if one.agent == name), "")
-    return f"{name} forfeited {count:,} matches{first}"
+def mishaps(result: Any) -> Iterator[str]:
+    """What a match's or a tournament's result says of cut-off matches, forfeits and text agents."""
+    if result.truncated:
+        yield f"{result.truncated:,} matches were truncated at max_deals, and are nobody's win."
+    yield from summaries(result.agents, result.forfeits)
+    for name, rate in result.illegal_answers.items():
+        yield f"{name} named no legal move in {rate:.1%} of its answers."

@@ -12,53 +12,68 @@ from typing import Any
 import numpy as np
 
 from rummy_agents.arena.play.blocks import COUNTS, Played
-from rummy_agents.arena.play.entrants import Entrant
+from rummy_agents.arena.play.jobs import Job
 from rummy_agents.sandbox.limits import Limits
 from rummy_env import InputError, Record, Rules
 from rummy_env.errors import printable
 from rummy_env.formats import stored_options, stored_rules
 from rummy_env.formats.results import FILE, ResultsFile, deals_key, limits_key, stored_winner
-from rummy_env.inputs import PathLike, checked_seed, error_context, integer
+from rummy_env.inputs import PathLike, error_context, integer
 
-_IN_BLOCKS = "FROM matches WHERE lineup = ? AND block >= ? AND block < ?"
+_PLAIN = ("block", "rotation", "seed", "winner", "deals", "forfeiter", "reason")
+_COLUMNS = ("lineup", *_PLAIN, "seating", "counts", "actions", "endings", "answers")
 _IS_FORFEIT = "forfeiter >= 0"
 _LAST_NUMBER = 2**62
 
 
 class Store(ResultsFile):
-    def lineup_id(self, lineup: Sequence[Entrant], rules: Rules, seed: int, limits: Limits) -> int:
-        """The number under which these agents' matches are kept, under these rules and deals."""
-        deals = deals_key(rules, seed)
-        identity = [*deals, *(entrant.fingerprint for entrant in lineup)]
-        if any(entrant.has_own_process for entrant in lineup):
-            identity += _as_words(limits)
-        key, names = _hash(identity), json.dumps([entrant.name for entrant in lineup])
-        with self._db:
-            self._db.execute(
-                "INSERT INTO lineups (key, names, rules, seed) VALUES (?, ?, ?, ?) "
-                "ON CONFLICT (key) DO UPDATE SET names = excluded.names",
-                (key, names, *deals),
-            )
-        number = self._value("SELECT id FROM lineups WHERE key = ?", key)
-        self._fill_in_endings(number, rules)
-        return number
+    def __init__(self, db: sqlite3.Connection) -> None:
+        super().__init__(db)
+        self._lineups: dict[object, int] = {}
 
-    def add(self, lineup: int, matches: Sequence[Played]) -> None:
+    def _lineup(self, job: Job) -> int:
+        """The number under which its agents' matches are kept, under its rules and deals."""
+        table = job.lineup, job.rules, job.seed
+        if table not in self._lineups:
+            deals = deals_key(job.rules, job.seed)
+            identity = [*deals, *(entrant.fingerprint for entrant in job.lineup)]
+            if any(entrant.has_own_process for entrant in job.lineup):
+                identity += _as_words(job.limits)
+            key = _hash(identity)
+            with self._db:
+                self._db.execute(
+                    "INSERT INTO lineups (key, names, rules, seed) VALUES (?, ?, ?, ?) "
+                    "ON CONFLICT (key) DO UPDATE SET names = excluded.names",
+                    (key, json.dumps(job.names), *deals),
+                )
+            self._lineups[table] = self._value("SELECT id FROM lineups WHERE key = ?", key)
+            self._fill_in_endings(self._lineups[table], job.rules)
+        return self._lineups[table]
+
+    def add(self, job: Job, matches: Sequence[Played]) -> None:
         """A match that is there already stays, as when two tournaments have both played it."""
+        rows = [{"lineup": self._lineup(job)} | _to_row(match) for match in matches]
+        values = ", ".join(f":{column}" for column in _COLUMNS)
+        query = f"INSERT OR IGNORE INTO matches ({', '.join(_COLUMNS)}) VALUES ({values})"
         with self._db:
-            for match in matches:
-                row = {"lineup": lineup} | _to_row(match)
-                columns, marks = ", ".join(row), ", ".join("?" * len(row))
-                query = f"INSERT OR IGNORE INTO matches ({columns}) VALUES ({marks})"
-                self._db.execute(query, list(row.values()))
+            self._db.executemany(query, rows)
 
-    def count(self, lineup: int, blocks: range) -> int:
-        return self._value(f"SELECT count(*) {_IN_BLOCKS}", lineup, blocks.start, blocks.stop)
+    def _select(self, what: str, job: Job, condition: str = "TRUE") -> sqlite3.Cursor:
+        query = (
+            f"SELECT {what} FROM matches WHERE lineup = ? AND block >= ? AND block < ? "
+            f"AND {condition} ORDER BY block, rotation"
+        )
+        return self._db.execute(query, (self._lineup(job), job.blocks.start, job.blocks.stop))
 
-    def matches(self, lineup: int, blocks: range, only_forfeits: bool = False) -> Iterator[Played]:
-        condition = _IS_FORFEIT if only_forfeits else "TRUE"
-        query = f"SELECT * {_IN_BLOCKS} AND {condition} ORDER BY block, rotation"
-        return map(_from_row, self._db.execute(query, (lineup, blocks.start, blocks.stop)))
+    def unplayed(self, job: Job) -> int:
+        ((stored,),) = self._select("count(*)", job)
+        return job.matches - stored
+
+    def matches(self, job: Job) -> Iterator[Played]:
+        return map(_from_row, self._select("*", job))
+
+    def forfeits(self, job: Job) -> Iterator[Played]:
+        return map(_from_row, self._select("*", job, _IS_FORFEIT))
 
     def records(self, first: int, last: int, only_forfeits: bool) -> Iterator[tuple[int, Record]]:
         """The matches with numbers in that range."""
@@ -77,13 +92,6 @@ class Store(ResultsFile):
     def total(self) -> int:
         """Matches are numbered from 1, and never deleted."""
         return self._value("SELECT count(*) FROM matches")
-
-    def secret_seed(self) -> int:
-        """Drawn when it is first asked for, and the same from then on."""
-        with self.locked():
-            if self.note("secret seed") is None:
-                self.set_note("secret seed", checked_seed(None))
-            return self.note("secret seed")
 
     def rounds(self, contest: str) -> list[Any]:
         """The rounds that a budget has been spent on, oldest first."""
@@ -110,8 +118,7 @@ def _as_words(limits: Limits) -> list[str]:
 
 
 def _to_row(match: Played) -> dict[str, Any]:
-    plain = ("block", "rotation", "seed", "winner", "deals", "forfeiter", "reason")
-    return {name: getattr(match, name) for name in plain} | {
+    return vars(match) | {
         "seating": bytes(match.seating),
         "counts": match.counts.astype("<f8").tobytes(),
         "actions": match.actions.astype("<i2").tobytes(),
@@ -121,17 +128,17 @@ def _to_row(match: Played) -> dict[str, Any]:
 
 
 def _from_row(stored: sqlite3.Row) -> Played:
-    row = {"endings": None, "answers": None} | dict(stored)  # which older versions lack
+    row = dict(stored)  # older versions lack some columns
     counts = np.frombuffer(row["counts"], "<f8").reshape(-1, len(COUNTS))
+    row["winner"] = stored_winner(row["winner"], row["forfeiter"], sides=len(counts))
+    answers = row.get("answers")
     return Played(
-        **{name: row[name] for name in ("block", "rotation", "seed", "deals", "forfeiter")},
+        **{name: row[name] for name in _PLAIN},
         seating=tuple(row["seating"]),
-        winner=stored_winner(row["winner"], row["forfeiter"], sides=len(counts)),
         counts=counts,
         actions=np.frombuffer(row["actions"], "<i2"),
-        endings=np.frombuffer(row["endings"] or b"", "<i4"),
-        reason=row["reason"],
-        answers=np.frombuffer(row["answers"], "<i8").reshape(-1, 2) if row["answers"] else None,
+        endings=np.frombuffer(row.get("endings") or b"", "<i4"),
+        answers=np.frombuffer(answers, "<i8").reshape(-1, 2) if answers else None,
     )
 
 

@@ -1,36 +1,96 @@
-"""A pool of worker processes that leave Ctrl-C to their parent, and never outlive it."""
+"""Jobs on this machine, in workers that leave Ctrl-C to their parent and never outlive it."""
 
+import itertools
 import os
 import signal
 import sys
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from multiprocessing import resource_tracker
 from typing import Any
 
+from rummy_agents.arena.play.entrants import end_resting_bots
+from rummy_agents.arena.play.jobs import Job, Results
 from rummy_agents.sandbox.watchdog import follow_parent, kill_unless_reused, offspring
+from rummy_env.errors import InputError, printable
+from rummy_env.inputs import integer
+
+MAX_WORKERS = 256
+_MOST_BY_DEFAULT = 64
+_TRIES = 3
 
 
-@contextmanager
-def worker_pool(workers: int) -> Iterator[Any]:
-    """An executor. If the block is left by an exception, running jobs are not waited for."""
-    # Loky, unlike multiprocessing, neither forks nor runs the caller's script again.
-    from loky import ProcessPoolExecutor
+class LocalRunner:
+    def __init__(self, workers: int | str) -> None:
+        if workers == "auto":
+            from loky import cpu_count
 
-    pool = ProcessPoolExecutor(workers, initializer=_prepare_worker, initargs=(os.getpid(),))
-    try:
+            workers = min(cpu_count(), _MOST_BY_DEFAULT)
+        self.workers = integer("workers", workers, 1, MAX_WORKERS)
+        self._pool: Any = None
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            self._end_pool(at_once=sys.exception() is not None)
+            end_resting_bots()
+
+    def __call__(self, jobs: Iterable[Job]) -> Results:
+        jobs = iter(jobs)
+        first = list(itertools.islice(jobs, min(self.workers, 2)))
+        if len(first) < 2:  # a single job is not worth starting workers for
+            return ((job, job.run()) for job in itertools.chain(first, jobs))
+        return self._in_processes(itertools.chain(first, jobs))
+
+    def _in_processes(self, jobs: Iterator[Job]) -> Results:
+        from loky import BrokenProcessPool
+
+        for _ in range(_TRIES):
+            unfinished: list[Job] = []
+            running: dict[Future[Any], Job] = {}
+            try:
+                if self._pool is None:
+                    self._start_pool()
+                while True:
+                    for job in itertools.islice(jobs, 2 * self.workers - len(running)):
+                        unfinished.append(job)  # first, since the pool may have just broken
+                        running[self._pool.submit(job.run)] = job
+                    if not running:
+                        return
+                    for future in wait(running, return_when=FIRST_COMPLETED).done:
+                        yield running[future], future.result()
+                        unfinished.remove(running.pop(future))
+            except BaseException as error:  # also when the caller has seen enough
+                self._end_pool(at_once=True)
+                if not isinstance(error, BrokenProcessPool):
+                    raise
+                jobs = itertools.chain(unfinished, jobs)
+        names = printable(", ".join(next(jobs).names))
+        raise InputError(
+            f"workers died {_TRIES} times, last while playing {names}. If memory is short, use "
+            "fewer workers; if an agent object crashes, name it as file.py:Class to isolate it"
+        )
+
+    def _start_pool(self) -> None:
+        # Loky, unlike multiprocessing, neither forks nor runs the caller's script again.
+        from loky import ProcessPoolExecutor
+
+        self._pool = ProcessPoolExecutor(self.workers, initializer=_prepare, initargs=[os.getpid()])
         # Ctrl-C is raised only in the main thread, so it cannot leave a worker half started.
         with ThreadPoolExecutor(1) as starter:
-            starter.submit(_start_workers, pool).result()
-        yield pool
-    except BaseException:
-        for worker in list(pool._processes or ()):  # loky would miss the orphans of their bots
-            for process in offspring(worker):
-                kill_unless_reused(process)
-        pool.shutdown(kill_workers=True)
-        raise
-    pool.shutdown()
+            starter.submit(_start_workers, self._pool).result()
+
+    def _end_pool(self, at_once: bool) -> None:
+        pool, self._pool = self._pool, None
+        if pool and at_once:
+            for worker in list(pool._processes or ()):  # loky would miss the orphans of their bots
+                for process in offspring(worker):
+                    kill_unless_reused(process)
+        if pool:
+            pool.shutdown(kill_workers=at_once)
 
 
 def _start_workers(pool: Any) -> None:
@@ -41,6 +101,6 @@ def _start_workers(pool: Any) -> None:
     pool.submit(os.getpid)  # any first task starts them all
 
 
-def _prepare_worker(parent: int) -> None:
+def _prepare(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     follow_parent(parent)

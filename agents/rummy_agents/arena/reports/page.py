@@ -1,10 +1,11 @@
 """A tournament as one HTML file, with no script and nothing fetched from outside."""
 
+import functools
 import json
 import statistics
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rummy_agents.arena.statistics.results import Standing, TournamentResult
 from rummy_agents.arena.statistics.scores import HOW_IT_ENDED
@@ -40,7 +41,8 @@ class Axis(NamedTuple):
         return f"{2 + 96 * min(max(share, 0), 1):.2f}%"
 
 
-def html_report(result: TournamentResult) -> str:
+@functools.cache
+def _template() -> Any:
     import jinja2  # here, since most users of the arena write no report
 
     environment = jinja2.Environment(
@@ -52,7 +54,11 @@ def html_report(result: TournamentResult) -> str:
         keep_trailing_newline=True,
     )
     environment.filters.update(heat=_heat, json=json.dumps, printable=printable, shown=format)
-    return environment.get_template("page.html.jinja").render(
+    return environment.get_template("page.html.jinja")
+
+
+def html_report(result: TournamentResult) -> str:
+    return _template().render(
         result=result,
         axis=Axis.of(result.agents) if result.matches else None,
         how_it_ended=HOW_IT_ENDED,

@@ -8,8 +8,7 @@ from typing import Any
 
 from rummy_agents.arena.play.forfeits import Forfeit, LeftOut, Retirement, mishaps
 from rummy_agents.arena.statistics.intervals import Interval
-from rummy_agents.arena.statistics.pace import Pace
-from rummy_agents.arena.statistics.scores import AgentScore, Style, describe_endings
+from rummy_agents.arena.statistics.scores import AgentScore, Pace, Style, describe_endings
 from rummy_agents.tables import Printable, Table
 from rummy_env import Rules
 from rummy_env.formats.standings import FORMAT, VERSION
@@ -154,7 +153,7 @@ class TournamentResult(Printable):
             yield f"Pace: {self.pace}."
         for cycle in self.cycles:
             yield f"Cycle: {' beats '.join([*cycle, cycle[0]])}"
-        yield from mishaps(self.truncated, self.agents, self.forfeits, self.illegal_answers)
+        yield from mishaps(self)
         yield from map(str, self.retired)
         if self.left_out:
             yield "Left out:"

@@ -8,12 +8,43 @@ import numpy as np
 
 from rummy_agents.arena.play.blocks import COUNTS, Played
 from rummy_agents.arena.statistics.intervals import Interval, ratio_interval, win_rate_interval
-from rummy_agents.arena.statistics.pace import Pace, count_turns, pace_of
-from rummy_env import ENDINGS
-from rummy_env.compiled import NOBODY, Array
+from rummy_env import ENDINGS, Move
+from rummy_env.compiled import DISCARD, JOKER, NOBODY, PASS, Array, action_of
 
 _HOW = ("with a player out", "at the end of the stock", "in stalemate", "at the turn cap")
 HOW_IT_ENDED = dict(zip(ENDINGS, _HOW, strict=True))
+_TAKE_THE_TOP = int(Move("take 1"))
+_FIRST_DISCARD, _LAST_DISCARD = action_of(DISCARD, 0), action_of(DISCARD, JOKER)
+
+
+def _count_turns(actions: Array) -> tuple[int, int]:
+    """The turns of a match, and the idle ones among them."""
+    # A take that is followed at once by a discard was free and tabled nothing.
+    after_top = actions[1:][actions[:-1] == _TAKE_THE_TOP]
+    is_idle = (after_top >= _FIRST_DISCARD) & (after_top <= _LAST_DISCARD)
+    return int(np.count_nonzero(actions < PASS)), int(np.count_nonzero(is_idle))
+
+
+@dataclass(frozen=True)
+class Pace:
+    """How quickly the deals went, without forfeited matches. Stalling shows here, not in wins.
+
+    Attributes:
+        turns_per_deal: The mean number of turns in a deal.
+        idle_share: The share of turns that took the free top card and tabled nothing.
+    """
+
+    HEADINGS: ClassVar = ("turns a deal", "idle turns")
+
+    turns_per_deal: float
+    idle_share: float
+
+    def cells(self) -> tuple[str, str]:
+        """Its figures as text, for a table with the `HEADINGS`."""
+        return f"{self.turns_per_deal:.1f}", f"{self.idle_share:.1%}"
+
+    def __str__(self) -> str:
+        return "{} turns a deal, of which {} were idle".format(*self.cells())
 
 
 @dataclass(frozen=True)
@@ -117,6 +148,11 @@ class Scores:
         self.endings = np.zeros(len(ENDINGS), np.int64)
 
     def add(self, matches: Iterable[Played]) -> None:
+        """Count matches that the arena has played.
+
+        Args:
+            matches: Whole blocks of them.
+        """
         for match in matches:
             block = match.block - self._first_block
             self.played[block] = True
@@ -127,7 +163,7 @@ class Scores:
             if match.answers is not None:
                 self.answers += match.answers
             if match.forfeiter == NOBODY:
-                self.pace_counts += (match.deals, *count_turns(match.actions))
+                self.pace_counts += (match.deals, *_count_turns(match.actions))
             else:
                 self.forfeited[block, match.forfeiter] += 1
             if match.winner != NOBODY:
@@ -151,7 +187,8 @@ class Scores:
     @property
     def pace(self) -> Pace | None:
         """How quickly the deals went, or None if every match was forfeited."""
-        return pace_of(*self.pace_counts.tolist())
+        deals, turns, idle_turns = self.pace_counts.tolist()
+        return Pace(turns / deals, idle_turns / turns) if turns else None
 
     @property
     def matches(self) -> int:
@@ -160,6 +197,7 @@ class Scores:
 
     @property
     def forfeits(self) -> Array:
+        """How many matches each agent has forfeited."""
         return self.forfeited.sum(axis=0, dtype=np.int64)
 
     @property
@@ -168,7 +206,11 @@ class Scores:
         return self.forfeited if self.players > 2 and self.forfeited.any() else None
 
     def matches_of(self, agent: int) -> Array:
-        """In each block, those that count for an agent: not the ones that a third party spoilt."""
+        """In each block, those that count for an agent: not the ones that a third party spoilt.
+
+        Args:
+            agent: Its place in the line-up.
+        """
         matches = np.full(len(self.played), self.players)
         if (forfeits := self.unwon_forfeits) is not None:
             matches -= forfeits.sum(axis=1) - forfeits[:, agent]

@@ -1,7 +1,6 @@
 """A test that may be looked at after every block: which of two agents wins more matches?"""
 
-import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +11,7 @@ MARGIN = 0.02  # agents whose win rates are within this of a half count as level
 _STAKES = np.geomspace(0.02, 0.9, 12)
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     outcome: str  # `first`, `second`, `level` or `undecided`
     blocks: int
 
@@ -42,8 +40,9 @@ def decide(wins: Array) -> Verdict:
 
 def _first_win(gains: Array, error_rate: float) -> int:
     """After how many blocks "the mean gain is at most 0" is refuted; beyond the end if never."""
-    log_wealth = np.full(len(gains), -np.inf)
+    wealth = np.zeros(len(gains))
     for stake in _STAKES:
-        log_wealth = np.logaddexp(log_wealth, np.log1p(stake * gains).cumsum())
-    rich = np.flatnonzero(log_wealth >= math.log(len(_STAKES) / error_rate))
+        growth = np.log1p(stake * gains).cumsum()
+        wealth += np.exp(np.clip(growth, -50, 50))  # clipped only to stay a finite number
+    rich = np.flatnonzero(wealth >= len(_STAKES) / error_rate)
     return int(rich[0]) + 1 if len(rich) else len(gains) + 1

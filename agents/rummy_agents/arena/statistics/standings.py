@@ -1,48 +1,49 @@
 """From a tournament's tables to its ratings, cross-table, cycles and styles."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from rummy_agents.arena.play.blocks import COUNTS
+from rummy_agents.arena.play.entrants import Entrant
+from rummy_agents.arena.play.jobs import Job
+from rummy_agents.arena.statistics import ratings
 from rummy_agents.arena.statistics.intervals import win_rate_interval
-from rummy_agents.arena.statistics.ratings import (
-    Meeting,
-    approximate_ratings,
-    intervals_of,
-    pair_wins,
-    resampled_ratings,
-)
+from rummy_agents.arena.statistics.ratings import Meeting
 from rummy_agents.arena.statistics.results import Standing, TableResult, TournamentResult
 from rummy_agents.arena.statistics.scores import Scores, Style, illegal_rates
 from rummy_env import Rules
 from rummy_env.compiled import Array
 
+ANCHOR = "greedy"
 _MOST_RESAMPLED = 64  # agents
 _FEWEST_BLOCKS = 5  # resampling fewer shows too little of their spread
 Tables = Sequence[tuple[Sequence[int], Scores]]
 
 
 def standings(
-    names: Sequence[str],
-    anchor: int | None,
-    tables: Tables,
+    entrants: Sequence[Entrant],
+    results: Mapping[Job, Scores],
     rules: Rules,
     seed: int | str,
     budget: int | None,
 ) -> TournamentResult:
+    names = [entrant.name for entrant in entrants]
+    numbers = {name: number for number, name in enumerate(names)}
+    anchor = next((numbers[one.name] for one in entrants if one.kind == ANCHOR), None)
+    tables = [([numbers[name] for name in job.names], scores) for job, scores in results.items()]
     meetings = [Meeting(lineup, scores.wins, scores.unwon_forfeits) for lineup, scores in tables]
     count = len(names)
     if not tables:
-        ratings, draws = np.zeros(count), np.zeros((1, count))
+        elo, draws = np.zeros(count), np.zeros((1, count))
     elif budget or count > _MOST_RESAMPLED:
-        ratings, draws = approximate_ratings(meetings, count, anchor)
+        elo, draws = ratings.approximate_ratings(meetings, count, anchor)
     else:
-        ratings, draws = resampled_ratings(meetings, count, anchor)
+        elo, draws = ratings.resampled_ratings(meetings, count, anchor)
     is_telling = bool(tables) and (bool(budget) or len(meetings[0].wins) >= _FEWEST_BLOCKS)
-    agents = _standings(names, tables, ratings, draws, is_telling)
-    order = sorted(range(count), key=lambda entrant: -ratings[entrant])
+    agents = _standings(names, tables, elo, draws, is_telling)
+    order = sorted(range(count), key=lambda entrant: -elo[entrant])
     cycles = [] if budget else find_cycles(meetings, count)
     total = Scores(rules.sides, blocks=0)
     for _, scores in tables:
@@ -55,13 +56,13 @@ def standings(
         truncated=sum(scores.truncated for _, scores in tables),
         anchor=None if anchor is None else names[anchor],
         agents=[agents[entrant] for entrant in order],
-        cross_table=_shares(pair_wins(meetings, count)[np.ix_(order, order)]),
+        cross_table=_shares(ratings.pair_wins(meetings, count)[np.ix_(order, order)]),
         cycles=[[names[entrant] for entrant in cycle] for cycle in cycles],
-        tables=[_table_result(lineup, names, scores) for lineup, scores in tables],
+        tables=[_table_result(job.names, scores) for job, scores in results.items()],
         forfeits=[],
         endings=total.endings_by_name() if tables else {},
         budget=budget,
-        illegal_answers=illegal_rates(([names[n] for n in seats], one) for seats, one in tables),
+        illegal_answers=illegal_rates((job.names, scores) for job, scores in results.items()),
         pace=total.pace,
     )
 
@@ -73,7 +74,7 @@ def _shares(wins: Array) -> list[list[float | None]]:
 
 
 def _standings(
-    names: Sequence[str], tables: Tables, ratings: Array, draws: Array, is_telling: bool
+    names: Sequence[str], tables: Tables, elo: Array, draws: Array, is_telling: bool
 ) -> list[Standing]:
     counts, sums = np.zeros((len(names), len(COUNTS))), np.zeros((len(names), 4), np.int64)
     for lineup, scores in tables:
@@ -82,14 +83,14 @@ def _standings(
             won = scores.wins[:, place].sum()
             matches = scores.matches_of(place).sum()
             sums[entrant] += matches, won, scores.deals.sum(), scores.forfeits[place]
-    intervals = intervals_of(ratings, draws).tolist()
+    intervals = ratings.intervals_of(elo, draws).tolist()
     # Agents that play alike can tie exactly, and then share the first place.
     is_best = draws >= draws.max(axis=1, keepdims=True, initial=-np.inf) - 1e-6
     chances = (is_best / is_best.sum(axis=1, keepdims=True)).mean(axis=0).tolist()
     return [
         Standing(
             names[n],
-            float(ratings[n]),
+            float(elo[n]),
             tuple(intervals[n]),
             matches,
             wins / max(matches, 1),
@@ -101,8 +102,8 @@ def _standings(
     ]
 
 
-def _table_result(lineup: Sequence[int], names: Sequence[str], scores: Scores) -> TableResult:
-    agents = [scores.of_agent(place, names[entrant]) for place, entrant in enumerate(lineup)]
+def _table_result(names: Sequence[str], scores: Scores) -> TableResult:
+    agents = [scores.of_agent(place, name) for place, name in enumerate(names)]
     return TableResult(scores.matches, scores.truncated, agents, scores.pace)
 
 
