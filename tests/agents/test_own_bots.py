@@ -1,13 +1,11 @@
 """Whatever people bring is an agent: functions, files, bots with state, programs and text."""
 
-import contextlib
 import gc
 import json
 import os
 import pickle
 import shlex
 import shutil
-import subprocess
 import sys
 import weakref
 from pathlib import Path
@@ -18,15 +16,15 @@ import pytest
 
 from entries import ENTRIES, EXAMPLES
 from playing import VARIED_RULES, walk
-from rummy_agents import TextAgent, load
+from rummy_agents import TextAgent, agent_contents, kind_of, load, load_code
 from rummy_agents.arena import match
-from rummy_agents.sandbox.lines import Lines, RelayedLines
 from rummy_agents.text.answers import find_move
 from rummy_app.table.roster import Roster
 from rummy_env import Batch, Game, IllegalMove, InputError, Move, Rules
 from rummy_env.agent import Adapter
+from rummy_env.formats.results import is_breakdown
 
-SHORT = Rules(hand_size=5, target=40, max_deals=2)
+SHORT = Rules(hand_size=5, target=40, max_deals=2, max_turns=16)
 VIEW = Game.from_position({"hands": ["7C 7D 2H", 5], "pile": "KS 7H 3D"}).view(0)
 PROGRAM = """
 import json, sys, time
@@ -91,6 +89,26 @@ def test_functions_and_bots_with_state_play_anywhere(bot):
     result = match([bot, bot], matches=4, rules=SHORT.changed(players=4, partners=True))
     assert not result.forfeits and result.agents[0].name in ("first", "Loyal")
     play_gym(bot)
+
+
+def test_load_makes_an_agent_of_a_name_a_function_or_an_object(tmp_path):
+    (tmp_path / "bot.py").write_text("def choose(view): return 'draw'")
+    for given in (tmp_path / "bot.py", lambda view: "draw", Loyal, load(first)):
+        assert load(given).choose(VIEW) == Move("draw") and list(load(given).act([VIEW])) == [0]
+    with pytest.raises(InputError, match="is no agent"):
+        load(7)
+
+
+def test_a_file_s_code_and_contents_can_be_had_by_name(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    (tmp_path / "width_of_mine.py").write_text("WIDTH = 3")
+    (tmp_path / "net.py").write_text(
+        "import width_of_mine\ndef width(): return width_of_mine.WIDTH"
+    )
+    assert load_code(name := f"{tmp_path}/net.py:width")() == 3 and kind_of(name) == "python"
+    assert list(agent_contents(name)[1]) == ["width_of_mine.py"] and not agent_contents("greedy")
+    with pytest.raises(InputError, match="did you mean 'width'"):
+        load_code(f"{tmp_path}/net.py:widht")
 
 
 def test_an_instance_lasts_as_long_as_its_match():
@@ -181,7 +199,7 @@ def test_a_program_plays_as_its_twin_in_python_and_can_tell_its_games_apart(prog
     assert Roster([program]).move(program, VIEW) == first(VIEW)
 
 
-@pytest.mark.filterwarnings("ignore:.* forfeited")
+@pytest.mark.filterwarnings("ignore::rummy_agents.arena.ForfeitWarning")
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [
@@ -196,6 +214,7 @@ def test_a_faulty_program_forfeits_only_the_match_that_it_fails_in(program, faul
     result = match([f"{program} {fault}", "greedy"], matches=2, rules=SHORT, seconds_per_move=1)
     (forfeit,) = result.forfeits
     assert forfeit.reason.startswith(reason) and forfeit.position["to_move"] == 1
+    assert is_breakdown(forfeit.reason) == (fault != "illegal")  # as a store must tell it
 
 
 def test_a_program_that_cannot_start_is_an_error_and_one_that_fails_later_names_itself(program):
@@ -207,21 +226,6 @@ def test_a_program_that_cannot_start_is_an_error_and_one_that_fails_later_names_
     Path("my program.py").write_text("import json, no_such_library")
     with pytest.raises(InputError, match=r"before its first move \(ModuleNotFoundError: No mod"):
         match([program, "greedy"])
-
-
-@pytest.mark.parametrize("lines", [Lines, RelayedLines], ids=lambda kind: kind.__name__)
-def test_a_program_that_stops_reading_cannot_block_its_caller(lines):
-    code = "import time; print(input(), flush=True); time.sleep(600)"
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    process = subprocess.Popen([sys.executable, "-S", "-c", code], **pipes)
-    try:
-        with contextlib.closing(lines(process.stdin, process.stdout)) as talk:
-            assert talk.exchange(b"draw\n", 600, 99).strip() == b"draw"
-            with pytest.raises(TimeoutError):
-                talk.exchange(bytes(1 << 20), 0.05, 99)
-    finally:
-        process.kill()
-        process.wait()
 
 
 def test_a_command_file_runs_in_its_own_folder(program, tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ import pytest
 
 from rummy_agents import TextAgent
 from rummy_agents.arena import match
-from rummy_app.table.rulebook import explain
+from rummy_agents.text import explain_rules
 from rummy_env import Game, IllegalMove, Move, Rules, read_records
 
 PRESETS = ["classic", "family", "pagat", "house"]
@@ -94,8 +94,8 @@ def test_a_tournament_s_reports_give_the_pace(rummy):
 def test_the_rule_is_told_only_where_it_holds(take_back):
     position = {"hands": ["2C 9S 5D", 4], "pile": "7H", "thrown": ["7H", ""]}
     game = Game.from_position(position, Rules(take_back=take_back))
-    prompt, book = TextAgent(str).prompt(game.view(0)), str(explain(game.rules))
-    assert ("have discarded that card" in prompt) == ("never free" in book) == (not take_back)
+    prompt, book = TextAgent(str).prompt(game.view(0)), str(explain_rules(game.rules))
+    assert ("never free" in prompt) == ("never free" in book) == (not take_back)
     if not take_back:
         with pytest.raises(IllegalMove, match="you have discarded 7H in this deal, so it is not"):
             game.play("take 1")

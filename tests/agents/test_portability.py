@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from entries import PROGRAM, SHORT
 from rummy_agents import load
 from rummy_agents.arena import match
 from rummy_agents.loading.programs import command_for
@@ -20,10 +21,6 @@ from rummy_env import Game
 from rummy_env.inputs import files
 
 pytestmark = pytest.mark.usefixtures("rummy")
-SHORT = "classic:hand_size=5,target=40,max_deals=2"
-PROGRAM = (
-    "import json, sys\nfor line in sys.stdin:\n    print(json.loads(line)['legal_moves'][0])\n"
-)
 VIEW = Game(seed=0).view(0)
 
 
@@ -51,10 +48,10 @@ def test_a_closed_pipe_is_no_error_in_windows_s_words(monkeypatch):
 
 
 def test_another_invalid_argument_is_still_an_error(rummy, monkeypatch):
-    def run(arguments):
+    def run(*arguments, **settings):
         raise OSError(errno.EINVAL, "Invalid argument")
 
-    monkeypatch.setattr("rummy_app.commands.match.run", run)
+    monkeypatch.setattr("rummy_agents.arena.match", run)
     status, _, errors = rummy("match", "greedy", "random")
     assert status == 2 and "Invalid argument" in errors
 

@@ -6,6 +6,11 @@ from pathlib import Path
 from paths import ROOT
 
 EXAMPLES = ROOT / "agents/examples"
+SHORT = "classic:hand_size=5,target=40,max_deals=2,max_turns=8"  # even for a bot that never melds
+FIRST = "def choose(view):\n    return view.legal_moves()[0]\n"
+PROGRAM = (
+    "import json, sys\nfor line in sys.stdin:\n    print(json.loads(line)['legal_moves'][0])\n"
+)
 # Tables what it can, and otherwise plays its first legal move: a draw, or its lowest card.
 EAGER = "max(view.legal_moves(), key=lambda move: move.kind in ('meld', 'layoff'))"
 ENTRIES = {
@@ -49,6 +54,12 @@ def write_entries(folder, *names):
     Path(folder).mkdir(parents=True, exist_ok=True)
     for name in names or ENTRIES:
         Path(folder, name).write_text(ENTRIES[name])
+
+
+def bot(body, name="bot.py"):
+    """Writes a file whose `choose(view)` has that body, and returns its name."""
+    Path(name).write_text(f"import os, time\nkept = []\ndef choose(view):\n    {body}\n")
+    return name
 
 
 if __name__ == "__main__":

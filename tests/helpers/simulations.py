@@ -72,10 +72,16 @@ def misordered(ratings, truth):
     )
 
 
+def _decide_early(wins):
+    """Later blocks change no verdict, and most verdicts come early."""
+    verdict = decide(wins[:3000])
+    return decide(wins) if verdict.outcome == "undecided" else verdict
+
+
 def verdicts(rate, trials):
     """The share of each outcome, and the median number of matches."""
     rng = np.random.default_rng(0)
-    found = [decide(blocks(rng, rate, 10_000)) for _ in range(trials)]
+    found = [_decide_early(blocks(rng, rate, 10_000)) for _ in range(trials)]
     outcomes = [verdict.outcome for verdict in found]
     shares = {
         name: outcomes.count(name) / trials for name in ("first", "second", "level", "undecided")

@@ -59,7 +59,7 @@ def helpers():
     return found
 
 
-@pytest.mark.filterwarnings("ignore:.* forfeited")
+@pytest.mark.filterwarnings("ignore::rummy_agents.arena.ForfeitWarning")
 @pytest.mark.parametrize("source", [CRASHING_BOT, LEAVING_PROGRAM], ids=["a bot", "a program"])
 def test_what_a_bot_starts_ends_with_it(source):
     Path("bot.py").write_text(source)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from entries import FIRST, PROGRAM, SHORT
 from rummy_agents import load
 from rummy_agents.arena import check, extend_tournament, match, tournament
 from rummy_agents.arena.play.entrants import Entrant
@@ -20,16 +21,11 @@ from rummy_agents.loading.names import resolve
 from rummy_env import Game, InputError
 
 pytestmark = [
-    pytest.mark.filterwarnings("ignore:.* (forfeited|was retired|is left out)"),
+    pytest.mark.filterwarnings("ignore::rummy_agents.arena.ForfeitWarning"),
     pytest.mark.usefixtures("rummy"),
 ]
-SHORT = "classic:hand_size=5,target=40,max_deals=2"
 QUICK = {"rules": SHORT, "matches": 2}
-FIRST = "def choose(view):\n    return view.legal_moves()[0]\n"
 WEIGHTED = "def choose(view):\n    return view.legal_moves()[int(open('w.json').read())]\n"
-PROGRAM = (
-    "import json, sys\nfor line in sys.stdin:\n    print(json.loads(line)['legal_moves'][0])\n"
-)
 VIEW = Game(seed=0).view(0)
 
 

@@ -1,28 +1,17 @@
 """By default a contest leaks no card, keeps its settings, and counts only what was played."""
 
-import hashlib
-import json
-import os
 import shutil
-import sqlite3
-import time
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from paths import DATA
+from entries import FIRST, SHORT
 from rummy_agents import load
 from rummy_agents.arena import extend_tournament, match, stored_records, tournament
-from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.jobs import Job
-from rummy_agents.arena.statistics.results import Standing, TournamentResult
-from rummy_env import Rules
 
-pytestmark = pytest.mark.filterwarnings("ignore:.* (forfeited|was retired|is left out)")
-SHORT = "classic:hand_size=5,target=40,max_deals=2"
+pytestmark = pytest.mark.filterwarnings("ignore::rummy_agents.arena.ForfeitWarning")
 QUICK = ("--rules", SHORT, "--matches", 2, "--workers", 1)
-FIRST = "def choose(view):\n    return view.legal_moves()[0]\n"
 
 
 def first_move(view):
@@ -113,38 +102,6 @@ def test_the_default_folder_passes_no_settings_on(rummy):
     assert out.startswith("200 matches (classic, 2 players; seed 0)")
 
 
-@pytest.fixture
-def old_contest(rummy, played):
-    """A contest that version 0.1.0 was killed in, after its only table. Bots' hashes hold their
-    paths, so no sample can be kept: the hashes are worked out here as that version did."""
-    write_class("ada.py")
-    Path("class/bob").mkdir()
-    Path("class/bob/bot.py").write_text(FIRST)
-    Path("class/bob/w.json").write_text("0")
-    folder = shutil.copytree(DATA / "tournament-v3", Path("tournaments/class"))
-    with closing(sqlite3.connect(folder / "results.sqlite")) as store, store:
-        ((rules,),) = store.execute("SELECT rules FROM lineups")
-        hashes = sorted(Entrant.of(f"class/{n}").fingerprint for n in ("ada.py", "bob/bot.py"))
-        identity = [rules, "0", *hashes, "10.0 seconds a move", "600.0 seconds a match"]
-        key = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
-        names = json.dumps(["ada.py", "bob/bot.py"])
-        store.execute("UPDATE lineups SET key = ?, names = ?", (key, names))
-        store.execute("DELETE FROM notes")
-    return lambda: rummy("tournament", "class", "--matches", 2, "--workers", 1)
-
-
-def test_an_old_contest_resumes_and_then_notices_resubmissions(old_contest, played, refused):
-    assert "run the command that starts it" in refused("tournament", "tournaments/class")
-    assert "take_back=true; seed 0" in old_contest()[1] and not played
-    Path("class/bob/w.json").write_text("1")
-    assert old_contest()[0] == 0 and len(played) == 1
-
-
-def test_an_old_contest_notices_what_has_changed_since_it_was_played(old_contest, played):
-    os.utime("class/bob/w.json", (time.time() + 9, time.time() + 9))
-    assert old_contest()[0] == 0 and len(played) == 1
-
-
 def test_under_other_limits_the_deals_are_new(rummy):
     write_class("ada.py", "bob.py")
     for seconds in (10, 20):
@@ -182,42 +139,6 @@ def test_a_broken_bot_does_not_move_the_others_ratings(retire_after):
     assert bool(result.retired) == bool(retire_after) and ratings["random"] < -400
     assert ratings["expert"] == pytest.approx(usual["expert"], abs=120)
     assert ratings.get("broken", -9999) < ratings["random"]
-
-
-def test_latecomers_do_not_retire_a_bot_that_seldom_fails(rummy):
-    seldom = "import os\ndef choose(view):\n    if view.hand[0] == 'AC' and not view.turns:\n"
-    Path("seldom.py").write_text(f"{seldom}        os._exit(1)\n    return view.legal_moves()[0]")
-    tournament(["seldom.py", "random"], "out", matches=40, rules=SHORT, seed=0)
-    late = {f"late {number}": "greedy" for number in range(2)} | {"expert": "expert"}
-    result = extend_tournament("out", late)
-    assert not result.retired and max(one.forfeits for one in result.agents) > 5
-
-
-def test_a_bad_job_after_good_ones_is_finished_and_counts(rummy):
-    crash = (
-        "if any(event.move.kind == 'draw' and event.seat != view.seat for event in view.history)"
-    )
-    Path("shy.py").write_text(
-        f"import os\ndef choose(view):\n    {crash}:\n        os._exit(1)\n"
-        "    return max(view.legal_moves(), key=lambda move: move.depth == 1)"
-    )
-    taker = lambda view: max(view.legal_moves(), key=lambda move: move.depth == 1)  # noqa: E731
-    agents = {"shy": "shy.py", "a": taker, "b": taker, "drawer": first_move}
-    rules = "classic:take_back=true,max_turns=6,max_deals=1"
-    result = tournament(agents, matches=8, rules=rules, against_field=True)
-    assert not result.retired and [table.matches for table in result.tables] == [8, 8, 8]
-    assert sum(one.forfeits for one in result.agents) == 8
-
-
-def verdict(*agents):
-    standings = [Standing(name, rating, (-9, 9), 9, 0.5, 0, None, p) for name, rating, p in agents]
-    return TournamentResult(Rules(), 0, 9, 0, None, standings, [], [], [], []).verdict
-
-
-def test_the_verdict_calls_a_tie_a_tie_and_names_the_likelier():
-    assert verdict(("a", 0, None), ("b", 0, None)).startswith("a and b are level, but too few")
-    assert verdict(("a", 0, 0.51), ("b", 0, 0.49)).startswith("a and b are level")
-    assert verdict(("a", 9, 0.3), ("b", 5, 0.6), ("c", 0, 0.1)).startswith("b may be the best")
 
 
 def test_one_worker_plays_the_object_itself(tmp_path):

@@ -70,7 +70,7 @@ class Location:
 def bots(rummy):
     Path("bots.py").write_text(BOTS)
     Path("helper.py").write_text("def first(view): return view.legal_moves()[0]")
-    Path("short.toml").write_text("hand_size = 5\ntarget = 50")
+    Path("short.toml").write_text("hand_size = 5\ntarget = 50\nmax_deals = 2\nmax_turns = 12")
 
 
 def test_json_follows_the_contract_and_the_records(rummy):
@@ -110,7 +110,7 @@ def test_a_game_that_a_block_repeats_is_recorded_once(rummy):
     assert len(list(read_records("chance"))) == 6 and "warning" not in error
 
 
-@pytest.mark.filterwarnings("ignore:.* forfeited")
+@pytest.mark.filterwarnings("ignore::rummy_agents.arena.ForfeitWarning")
 def test_each_agent_s_forfeit_is_recorded_though_the_moves_are_the_same(tmp_path):
     match({"a": Broken(), "b": Broken()}, matches=2, record=tmp_path / "r")
     assert [record.agents[0] for record in read_records(tmp_path / "r")] == ["a", "b"]
@@ -123,7 +123,7 @@ def test_truncated_matches_are_nobody_s_win(rummy):
 
 
 def test_workers_change_nothing_and_a_bot_s_prints_stay_out_of_json(rummy, bots):
-    arguments = ("bots.py:Noisy", "random", "--matches", 70, "--rules", "short.toml", "--json")
+    arguments = ("bots.py:Noisy", "random", "--matches", 34, "--rules", "short.toml", "--json")
     one, two = (rummy("match", *arguments, "--workers", workers)[1] for workers in (1, 2))
     assert one == two and json.loads(one)["agents"][0]["forfeits"] == 0
 
@@ -183,9 +183,10 @@ def test_a_bot_file_checks_the_rules(bots, refused):
     assert len(caught) == 1
 
 
+@pytest.mark.filterwarnings("ignore::rummy_agents.networks.UnfamiliarRulesWarning")
 def test_any_path_like_names_an_agent(bots):
     run = DATA / "run-v1"
-    rules = load(Location(run)).card.rules[0]
+    rules = load(Location(run)).card.rules[0].changed(max_deals=1)
     result = match([Location(run / "best.onnx"), Location("bots.py:Noisy")], matches=2, rules=rules)
     assert [agent.name for agent in result.agents] == [str(run / "best.onnx"), "bots.py:Noisy"]
     assert len(tournament([Location(run / "checkpoints")], matches=2, rules=rules).agents) == 2

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rummy_agents.arena.statistics.ratings import Meeting, rate
+from rummy_agents.arena.statistics.ratings import Meeting, chances, fit, rate
 from rummy_agents.arena.statistics.standings import find_cycles
 from simulations import (
     blocks,
@@ -41,6 +41,16 @@ def test_three_to_one_is_191_elo():
     assert rate([Meeting((0, 1), np.tile([3, 1], (500, 1)))], 2, 1, 10)[0][0] == pytest.approx(
         191, abs=1
     )
+
+
+@pytest.mark.parametrize("anchors", [{0: 0.0}, {1: -1.0, 3: 2.0}])
+def test_the_fit_keeps_its_anchors_and_expects_the_wins_of_the_others(anchors):
+    wins = np.random.default_rng(0).gamma(0.2, 100, (6, 5, 5)) * (1 - np.eye(5))
+    strengths, _ = fit(wins, anchors)
+    expected = (wins + wins.swapaxes(1, 2)) * chances(strengths)
+    free = [entrant for entrant in range(5) if entrant not in anchors]
+    assert expected.sum(axis=2)[:, free] == pytest.approx(wins.sum(axis=2)[:, free])
+    assert (strengths[:, list(anchors)] == list(anchors.values())).all()
 
 
 def test_only_significant_cycles_are_pointed_out():

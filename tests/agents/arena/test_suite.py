@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from rummy_agents.arena import suite
+from rummy_agents.arena import match, suite
 from rummy_agents.arena.statistics.intervals import win_rate_interval
 from rummy_agents.arena.statistics.ratings import ELO, performance_rating
 from rummy_agents.arena.statistics.scores import AgentScore
@@ -36,9 +36,14 @@ def test_losing_or_winning_everything_has_a_finite_rating(wins):
     assert low <= rating <= high and not min(RIVALS) < rating < max(RIVALS)
 
 
+def short_match(agents, rules, **settings):
+    return match(agents, rules=rules.changed(target=40), **settings)
+
+
 def test_suite_2_rates_an_agent_and_names_the_table_that_it_refuses(rummy, monkeypatch):
     monkeypatch.setattr(suite, "LADDER_MATCHES", 10)
     monkeypatch.setattr(suite, "TABLE_MATCHES", 10)
+    monkeypatch.setattr(suite, "match", short_match)
     flags = "--suite", 2, "--quick", "--workers", 1, "--json"
     card = json.loads(rummy("benchmark", "champion:version=1", *flags)[1])
     assert card["suite_version"] == 4 and list(card["matches"].values()) == [2] * 5 + [4, 2]

@@ -96,7 +96,7 @@ def test_a_service_that_is_down_stops_play_and_stores_no_loss(tmp_path):
     assert not list(stored_records(tmp_path))
 
 
-@pytest.mark.filterwarnings("ignore:.* is left out")
+@pytest.mark.filterwarnings("ignore::rummy_agents.arena.ForfeitWarning")
 def test_in_a_contest_such_an_entry_is_left_out_and_retries_are_off_the_clock(rummy):
     Path("class").mkdir()
     header = f"from rummy_agents import TextAgent\n{MODEL}\nfailures = [1, 2]\n"

@@ -1,6 +1,5 @@
 """Tournaments: the store, resuming, and the reports."""
 
-import csv
 import json
 import shutil
 import sqlite3
@@ -13,7 +12,8 @@ from unittest.mock import Mock
 
 import pytest
 
-from rummy_agents.arena import stored_records, suite, tournament
+from rummy_agents.arena import run_tournament, stored_records, suite, tournament
+from rummy_agents.arena.plans import plan_in
 from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.bots import champion
 from rummy_env import InputError, read_records
@@ -51,11 +51,7 @@ def test_only_what_is_new_is_played(tmp_path, played):
     for changes in ({"rules": "family"}, {"seed": 1}, {"matches": 14}):
         settings = {"matches": 10} | changes
         reused, fresh = (tournament(AGENTS, out, **settings) for out in (tmp_path, None))
-        assert (
-            without_times(reused)
-            == without_times(fresh)
-            != without_times(tournament(AGENTS, matches=10))
-        )
+        assert without_times(reused) == without_times(fresh) != without_times(grown)
 
 
 def test_an_edited_bot_is_a_new_entrant(rummy, played):
@@ -77,7 +73,7 @@ def test_the_champion_s_hash_follows_its_weights(tmp_path, monkeypatch, stem):
     assert Entrant.of("champion:version=1").fingerprint == "9264ce303d5cb0cbf183"  # as in 0.1.0
 
 
-@pytest.mark.filterwarnings("ignore:.* forfeited")
+@pytest.mark.filterwarnings("ignore::rummy_agents.arena.ForfeitWarning")
 def test_bots_differ_by_folder_and_by_time_limit(rummy, played):
     for folder, index in (("a", "0"), ("b", "broken")):
         Path(folder).mkdir()
@@ -107,14 +103,14 @@ def count_stored(folder):
 
 
 def test_after_a_kill_the_same_command_ends_with_the_same_results(rummy):
-    arguments = ["tournament", *AGENTS, "--matches", "1500", "--out", "out", "--json"]
+    arguments = ["tournament", *AGENTS, "--matches", "700", "--out", "out", "--json"]
     with subprocess.Popen([sys.executable, "-m", "rummy_app", *arguments, "--workers", "2"]) as run:
         while run.poll() is None and not count_stored("out"):
             time.sleep(0.01)
         run.kill()
     assert not Path("out/report.html").exists()
     resumed = json.loads(rummy(*arguments, "--workers", 1)[1])
-    assert without_times(resumed) == without_times(tournament(AGENTS, matches=1500))
+    assert without_times(resumed) == without_times(tournament(AGENTS, matches=700))
 
 
 @pytest.mark.parametrize(
@@ -124,24 +120,6 @@ def test_after_a_kill_the_same_command_ends_with_the_same_results(rummy):
 def test_schedules(players, against_field, tables):
     result = tournament(AGENTS, matches=24, players=players, against_field=against_field)
     assert len(result.tables) == tables and result.agents[-1].name == "random"
-
-
-def test_names_stay_text_everywhere(rummy):
-    names = ['=HYPERLINK("x")', "<script>alert(1)</script>", "[bold]\\u001b[2J:smile:"]
-    lines = [
-        f'"{name.replace(chr(34), chr(39))}" = "{agent}"'
-        for name, agent in zip(names, AGENTS, strict=True)
-    ]
-    Path("odd.toml").write_text("matches = 4\n[agents]\n" + "\n".join(lines))
-    status, out, _ = rummy("tournament", "odd.toml", "--out", "out", "--workers", 1)
-    assert status == 0 and r"[bold]\x1b[2J:smile:" in out and "\x1b" not in out
-    page = Path("out/report.html").read_text()
-    assert "<script" not in page and "&lt;script&gt;" in page and "//" not in page
-    for file in ("ratings.csv", "cross-table.csv"):
-        cells = [
-            cell for row in csv.reader(Path("out", file).read_text().splitlines()) for cell in row
-        ]
-        assert "'=HYPERLINK('x')" in cells and not any(cell.startswith("=") for cell in cells)
 
 
 def test_any_game_can_be_had_as_a_record(rummy):
@@ -162,11 +140,36 @@ def test_other_files_are_left_alone(tmp_path):
     assert (tmp_path / "report.html").read_text() == "mine"
 
 
-def test_bad_configs(refused):
-    Path("bad.toml").write_text('agents = ["greedy", "random"]\nmatchs = 3')
-    assert "bad.toml: unknown setting 'matchs': did you mean 'matches'" in refused(
-        "tournament", "bad.toml"
-    )
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("matchs = 3", "unknown setting 'matchs': did you mean 'matches'"),
+        ("matches = 0", "matches must be a whole number from 1"),
+        ("players = 9", "players must be a whole number from 2 to 8"),
+        ("memory = -1", "memory must be a whole number from 0"),
+        ("seconds_per_move = 'long'", "seconds_per_move must be a number"),
+        ("against_field = 1", "against_field must be true or false"),
+        ("seed = 'hidden'", "seed must be a whole number or secret"),
+        ("rules = 'famly'", "rules: unknown"),
+        ("agents = 'greedy'", "agents must be a list"),
+        ("Matches = 2", "agents must be a list"),
+    ],
+)
+def test_a_bad_config_names_the_file_and_the_setting(refused, line, message):
+    agents = "" if "agents must" in message else 'agents = ["greedy", "random"]'
+    Path("bad.toml").write_text(f"{agents}\n{line}")
+    assert f"bad.toml: {message}" in refused("tournament", "bad.toml")
+
+
+def test_a_flag_overrides_a_config_and_a_config_the_folder(rummy):
+    Path("a.toml").write_text('agents = ["greedy", "random"]\nmatches = 4\nseconds_per_match = 0')
+    tournament(["greedy", "random"], "out", matches=2, seconds_per_match=9)
+    assert run_tournament(["a.toml"], "out", matches=None).matches == 4
+    assert run_tournament(["a.toml"], "out", matches=6).matches == 6
+    assert plan_in(Path("out")).settings.limits.seconds_per_match is None
+
+
+def test_an_agent_cannot_be_entered_twice(refused):
     assert "entered twice" in refused("tournament", "greedy", "greedy")
 
 

@@ -15,6 +15,7 @@ from rummy_env import InputError
 AGENTS = ["greedy", "random"]
 
 
+@pytest.mark.filterwarnings("ignore:the table in")
 def test_two_tournaments_can_start_together_on_a_new_folder(tmp_path, monkeypatch):
     both_found_it_empty = threading.Barrier(2, timeout=120)
 

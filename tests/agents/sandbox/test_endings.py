@@ -57,6 +57,12 @@ def eventually(is_true):
     return is_true()
 
 
+def is_part_of_the_tests(process):
+    """This process, or the tracker that Python keeps for it once it has had workers."""
+    is_tracker = "resource_tracker" in str(process.info["cmdline"])
+    return process.pid == os.getpid() or (is_tracker and process.info["ppid"] == os.getpid())
+
+
 @pytest.fixture
 def running(tmp_path, monkeypatch):
     """Lists the processes that the test has started: they work in its folder."""
@@ -64,8 +70,9 @@ def running(tmp_path, monkeypatch):
     Path("bots.py").write_text(BOTS)
 
     def find():
-        here = (one for one in psutil.process_iter(["cwd"]) if one.info["cwd"] == str(tmp_path))
-        return [one for one in here if one.pid != os.getpid()]
+        found = psutil.process_iter(["cwd", "ppid", "cmdline"])
+        here = (one for one in found if one.info["cwd"] == str(tmp_path))
+        return [one for one in here if not is_part_of_the_tests(one)]
 
     yield find
     for process in find():
@@ -99,10 +106,11 @@ def start_and_hold(held, agent):
     return command
 
 
-def test_stopping_early_needs_no_other_program_and_leaves_nothing(running):
+def test_stopping_early_needs_no_other_program_and_leaves_nothing(running, monkeypatch):
     Path("sleep").symlink_to(shutil.which("sleep"))
-    arguments = ("bots.py:Parent", "expert", "--until-decided", "--workers", "2")
-    assert start_match(*arguments, PATH=str(Path.cwd())).wait(PATIENCE) == 0
+    monkeypatch.setenv("PATH", str(Path.cwd()))
+    result = match(["bots.py:Parent", "greedy"], until_decided=True, workers=2, rules=SHORT)
+    assert result.verdict == "second" and not result.forfeits
     assert eventually(lambda: not running())
 
 
@@ -124,7 +132,7 @@ def test_ctrl_c_while_processes_start_prints_one_line(running, held, agent):
     assert lines == ["rummy: interrupted"]
 
 
-@pytest.mark.filterwarnings("ignore:.* forfeited")
+@pytest.mark.filterwarnings("ignore::rummy_agents.arena.ForfeitWarning")
 @pytest.mark.parametrize("bot", ["Parent", "Parent:fault=exit"])
 def test_what_a_bot_starts_ends_with_the_match(running, bot):
     result = match([f"bots.py:{bot}", "greedy"], matches=2, rules=SHORT)
