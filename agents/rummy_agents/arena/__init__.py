@@ -3,14 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 from rummy_agents.arena.checking import CheckResult, check
-from rummy_agents.arena.matches import MAX_MATCHES, MatchResult, head_to_head, match
+from rummy_agents.arena.matches import MAX_MATCHES, head_to_head, match
 from rummy_agents.arena.play.blocks import block_seed
 from rummy_agents.arena.play.forfeits import Forfeit, ForfeitWarning
 from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.recording import TRANSCRIPTS_FILE
 from rummy_agents.arena.play.store import count_stored_matches, stored_records
 from rummy_agents.arena.statistics.ratings import Meeting, rate
-from rummy_agents.arena.statistics.results import Standing, TournamentResult
+from rummy_agents.arena.statistics.results import MatchResult, Result, Standing, TournamentResult
 from rummy_agents.arena.statistics.scores import AgentScore, Pace, Scores, describe_endings
 from rummy_agents.arena.suite import RatedScorecard, Scorecard, benchmark
 
@@ -29,6 +29,7 @@ __all__ = [
     "Meeting",
     "Pace",
     "RatedScorecard",
+    "Result",
     "Scorecard",
     "Scores",
     "Standing",

@@ -1,38 +1,23 @@
 """One line-up, played for a number of matches or until the question is settled."""
 
-import dataclasses
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext
-from dataclasses import dataclass, field
 from typing import Any
 
 from rummy_agents.arena.play.blocks import Played, play_blocks, stop_at_an_outage
 from rummy_agents.arena.play.entrants import Entrant, named_agents
-from rummy_agents.arena.play.forfeits import (
-    MAX_LISTED,
-    Forfeit,
-    forfeit_in,
-    mishaps,
-    summaries,
-    warn_of,
-)
+from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, forfeit_in, summaries, warn_of
 from rummy_agents.arena.play.jobs import Job
 from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.recording import Recorder
 from rummy_agents.arena.play.workers import LocalRunner
-from rummy_agents.arena.statistics.scores import (
-    AgentScore,
-    Pace,
-    Scores,
-    describe_endings,
-    illegal_rates,
-)
-from rummy_agents.arena.statistics.sequential import ERROR_RATE, MARGIN, decide
+from rummy_agents.arena.statistics.results import MatchResult, totals_of
+from rummy_agents.arena.statistics.scores import Scores
+from rummy_agents.arena.statistics.sequential import decide
 from rummy_agents.loading.names import load
 from rummy_agents.sandbox.limits import MEMORY, SECONDS_PER_MOVE, Limits
 from rummy_agents.sandbox.players import LocalPlayer
-from rummy_agents.tables import Printable, Table
 from rummy_env import MAX_PLAYERS, InputError, Rules, RulesLike
 from rummy_env.agent import Adapter
 from rummy_env.compiled import NOBODY
@@ -42,57 +27,6 @@ MAX_MATCHES = 10_000_000
 """The most matches that one call may play."""
 
 _BLOCKS_AT_ONCE = 256
-
-
-@dataclass(frozen=True)
-class MatchResult(Printable):
-    """What `match` found. It prints as a table.
-
-    Attributes:
-        matches: How many matches were played.
-        agents: Each agent's score, in the order in which they were given.
-        truncated: The matches that were cut off at `max_deals`, and are nobody's win.
-        rules: The rules of every match.
-        seed: The seed of the deals.
-        verdict: With `until_decided`, it is `first`, `second`, `level` or `undecided`.
-        forfeits: The first 20 forfeits.
-        endings: How many deals ended in each way.
-        illegal_answers: For each text agent, the share of its answers that held no legal move.
-        pace: How quickly the deals went, or None if every match was forfeited.
-    """
-
-    matches: int
-    agents: list[AgentScore]
-    truncated: int
-    rules: Rules
-    seed: int
-    verdict: str | None
-    forfeits: list[Forfeit]
-    endings: dict[str, int] = field(default_factory=dict)
-    illegal_answers: dict[str, float] = field(default_factory=dict)
-    pace: Pace | None = None
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `rummy match --json` prints."""
-        return dataclasses.asdict(self)
-
-    def _parts(self) -> Iterator[str | Table]:
-        yield f"{self.matches:,} matches ({self.rules}; seed {self.seed})"
-        yield Table(("agent", *AgentScore.HEADINGS), ((a.name, *a.cells()) for a in self.agents))
-        if self.endings:
-            yield describe_endings(self.endings)
-        if self.pace:
-            yield f"Pace: {self.pace}."
-        if self.verdict == "undecided":
-            yield "Undecided: raise --matches to go on."
-        elif self.verdict:
-            stronger = self.agents[1 if self.verdict == "second" else 0]
-            finding = f"{stronger.name} is stronger"
-            if self.verdict == "level":
-                finding = f"they are level, to within {MARGIN:.0%} of an even split"
-            yield f"Decided: {finding} (error rate {ERROR_RATE:.0%})."
-            yield "Stopping early favours the winner's figures; to quote them, play a fixed number."
-        yield from mishaps(self)
 
 
 def match(
@@ -148,11 +82,11 @@ def match(
         entrant.check(rules, limits)
     recorder = None if record is None else Recorder(record, names, rules)
 
-    jobs = Job(lineup, rules, seed, range(blocks), limits).split()
+    table = Job(lineup, rules, seed, range(blocks), limits)
     scores, verdict = Scores(players, blocks), None
     forfeits: list[Forfeit] = []
     bar = nullcontext(progress) if callable(progress) else progress_bar(blocks * players, progress)
-    with bar as advance, runner.kept_open(), closing(runner(jobs)) as results:
+    with bar as advance, runner.kept_open(), closing(runner(table.split())) as results:
         for played in _in_order(results):
             if until_decided and not any(one.outage for one in played):
                 played, verdict = _up_to_verdict(scores, played)
@@ -170,17 +104,9 @@ def match(
     warn_of(summaries(by_agent, forfeits))
     if recorder:
         recorder.warn_of_repeats()
+    totals = totals_of({table: scores})
     return MatchResult(
-        matches=scores.matches,
-        agents=by_agent,
-        truncated=scores.truncated,
-        rules=rules,
-        seed=seed,
-        verdict=verdict,
-        forfeits=forfeits,
-        endings=scores.endings_by_name(),
-        illegal_answers=illegal_rates([(names, scores)]),
-        pace=scores.pace,
+        rules=rules, seed=seed, agents=by_agent, verdict=verdict, forfeits=forfeits, **totals
     )
 
 

@@ -52,11 +52,7 @@ class Plan:
     def save(self, store: Store, rated: list[str]) -> None:
         """Within `store.locked()`."""
         entries = [entry.to_dict() for entry in self.entries]
-        settings = (
-            dict(self.settings)
-            | vars(self.settings.limits)
-            | {"rules": stored_options(self.settings.rules)}
-        )
+        settings = dict(self.settings) | {"rules": stored_options(self.settings.rules)}
         note = {"entries": entries, "settings": settings, "rated": rated}
         store.set_note("field", vars(self) | note)
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import Field, PrivateAttr, field_validator
+from pydantic import Field, field_validator
 
 from rummy_agents.arena.matches import MAX_MATCHES
 from rummy_agents.arena.statistics.results import SECRET
@@ -26,16 +26,13 @@ class TournamentSettings(Settings):
     seconds_per_match: float | None = None
     memory: int = MEMORY
     retire_after: int = 5
-    _limits: Limits = PrivateAttr()
 
     @property
     def limits(self) -> Limits:
-        return self._limits
+        return Limits(self.seconds_per_move, self.seconds_per_match, self.memory, self.retire_after)
 
     def model_post_init(self, _: Any) -> None:
-        """The limits check their own ranges, since a bot's process does without pydantic."""
-        limits = self.seconds_per_move, self.seconds_per_match, self.memory, self.retire_after
-        self._limits = Limits(*limits)
+        _ = self.limits  # which check their own ranges, since a bot's process does without pydantic
 
     @field_validator("rules")
     @classmethod

@@ -11,6 +11,7 @@ import pytest
 from paths import DATA
 from rummy_agents import load
 from rummy_agents.arena import benchmark, match, suite, tournament
+from rummy_agents.arena.play.workers import LocalRunner
 from rummy_env import Game, InputError, Rules, read_records
 
 SHORT = {"hand_size": 5, "target": 50}
@@ -259,6 +260,11 @@ def test_until_decided_stops_early_whatever_the_workers():
 )
 def test_bad_arguments(refused, arguments, message):
     assert message in refused("match", *arguments)
+
+
+def test_auto_is_a_worker_for_each_core(monkeypatch):
+    monkeypatch.setattr("loky.cpu_count", lambda: 3)
+    assert LocalRunner("auto").workers == 3
 
 
 def test_rules_for_another_number_of_players_are_refused():

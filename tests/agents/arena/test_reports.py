@@ -1,15 +1,15 @@
 """What a tournament's reports say."""
 
 import csv
+import dataclasses
 from pathlib import Path
 
+from entries import SHORT
 from rummy_agents.arena import (
     Standing,
-    TournamentResult,
     tournament,
 )
 from rummy_agents.arena.reports.page import Axis
-from rummy_env import Rules
 
 AGENTS = ["random", "greedy", "expert"]
 
@@ -37,7 +37,8 @@ def test_a_hopeless_agent_does_not_squash_the_chart():
 
 def verdict(*agents):
     standings = [Standing(name, rating, (-9, 9), 9, 0.5, 0, None, p) for name, rating, p in agents]
-    return TournamentResult(Rules(), 0, 9, 0, None, standings, [], [], [], []).verdict
+    result = tournament(AGENTS[:2], matches=2, rules=SHORT)
+    return dataclasses.replace(result, agents=standings).verdict
 
 
 def test_the_verdict_calls_a_tie_a_tie_and_names_the_likelier():

@@ -1,6 +1,7 @@
 """Tournaments: the store, resuming, and the reports."""
 
 import json
+import pickle
 import shutil
 import sqlite3
 import subprocess
@@ -12,6 +13,7 @@ from unittest.mock import Mock
 
 import pytest
 
+from entries import SHORT
 from rummy_agents.arena import run_tournament, stored_records, suite, tournament
 from rummy_agents.arena.plans import plan_in
 from rummy_agents.arena.play.entrants import Entrant
@@ -179,6 +181,28 @@ def test_the_error_for_a_cluster_says_where_to_run_the_command(refused, monkeypa
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     message = refused("tournament", "greedy", "random", "--ray", "auto")
     assert "no raylet" in message and "on a node of the cluster" in message
+
+
+def test_jobs_carry_their_bots_to_a_cluster_that_shares_no_disk(rummy, monkeypatch):
+    """A stand-in for Ray, which only copies. tests/on_ray has the real thing."""
+
+    def remote(function):
+        def run_at_once(*arguments):
+            shutil.rmtree("ada", ignore_errors=True)
+            return Mock(result=function(*pickle.loads(pickle.dumps(arguments))))
+
+        return Mock(remote=run_at_once)
+
+    ray = Mock(put=lambda sent: sent, get=lambda done: done.result, cluster_resources=dict)
+    ray.remote, ray.wait = lambda **options: remote, lambda running, timeout: (running, [])
+    monkeypatch.setitem(sys.modules, "ray", ray)
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    Path("ada").mkdir()
+    Path("ada/bot.py").write_text(FIRST.replace("INDEX", "int(open('w.json').read())"))
+    Path("ada/w.json").write_text("0")
+    agents, settings = ["ada/bot.py", "greedy"], {"matches": 2, "seed": 0, "rules": SHORT}
+    here, there = (tournament(agents, ray=address, **settings) for address in (None, "auto"))
+    assert without_times(there) == without_times(here) and not Path("ada").exists()
 
 
 def test_the_scorecard(rummy, monkeypatch):

@@ -73,12 +73,3 @@ def summaries(agents: Iterable[Any], listed: list[Forfeit]) -> Iterator[str]:
         if agent.forfeits:
             reasons = (f", first: {one.reason}" for one in listed if one.agent == agent.name)
             yield f"{agent.name} forfeited {agent.forfeits:,} matches{next(reasons, '')}"
-
-
-def mishaps(result: Any) -> Iterator[str]:
-    """What a match's or a tournament's result says of cut-off matches, forfeits and text agents."""
-    if result.truncated:
-        yield f"{result.truncated:,} matches were truncated at max_deals, and are nobody's win."
-    yield from summaries(result.agents, result.forfeits)
-    for name, rate in result.illegal_answers.items():
-        yield f"{name} named no legal move in {rate:.1%} of its answers."

@@ -1,21 +1,114 @@
-"""What a tournament found, as data and in words."""
+"""What a match or a tournament found, as data and in words."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rummy_agents.arena.play.forfeits import Forfeit, LeftOut, Retirement, mishaps
+from rummy_agents.arena.play.forfeits import Forfeit, LeftOut, Retirement, summaries
+from rummy_agents.arena.play.jobs import Job
 from rummy_agents.arena.statistics.intervals import Interval
-from rummy_agents.arena.statistics.scores import AgentScore, Pace, Style, describe_endings
+from rummy_agents.arena.statistics.scores import AgentScore, Pace, Scores, Style, describe_endings
+from rummy_agents.arena.statistics.sequential import ERROR_RATE, MARGIN
 from rummy_agents.tables import Printable, Table
 from rummy_env import Rules
+from rummy_env.compiled import Array
 from rummy_env.formats.standings import FORMAT, VERSION
 
 SECRET = "secret"  # in place of a seed
 _WIDEST_CROSS_TABLE = 12
 _LEVEL = 0.1  # Elo: no more than the fit's own rounding
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Printable):
+    """What the results of a match and of a tournament both have.
+
+    Attributes:
+        rules: The rules of every match.
+        seed: The seed of the deals, or `"secret"` if only a tournament's store knows it.
+        matches: How many matches count.
+        truncated: How many of them were cut off at `max_deals`, and are nobody's win.
+        agents: How each agent fared.
+        forfeits: The first 20 forfeits. A tournament also lists the first of every agent.
+        endings: How many deals ended in each way.
+        illegal_answers: For each text agent, the share of its answers that held no legal move.
+        pace: How quickly the deals went, or None if every match was forfeited.
+    """
+
+    rules: Rules
+    seed: int | str
+    matches: int
+    truncated: int
+    agents: list[Any]
+    forfeits: list[Forfeit] = field(default_factory=list)
+    endings: dict[str, int] = field(default_factory=dict)
+    illegal_answers: dict[str, float] = field(default_factory=dict)
+    pace: Pace | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the command prints with `--json`."""
+        return dataclasses.asdict(self)
+
+    def _findings(self) -> Iterator[str | Table]:
+        raise NotImplementedError
+
+    def _parts(self) -> Iterator[str | Table]:
+        yield f"{self.matches:,} matches ({self.rules}; seed {self.seed})"
+        yield from self._findings()
+        if self.endings:
+            yield describe_endings(self.endings)
+        if self.pace:
+            yield f"Pace: {self.pace}."
+        if self.truncated:
+            yield f"{self.truncated:,} matches were truncated at max_deals, and are nobody's win."
+        yield from summaries(self.agents, self.forfeits)
+        for name, rate in self.illegal_answers.items():
+            yield f"{name} named no legal move in {rate:.1%} of its answers."
+
+
+def totals_of(tables: Mapping[Job, Scores]) -> dict[str, Any]:
+    """The fields of a `Result` that add up over its tables."""
+    total = Scores(players=0, blocks=0)
+    answers: dict[str, Array] = {}
+    for table, scores in tables.items():
+        total.endings += scores.endings
+        total.pace_counts += scores.pace_counts
+        for name, counts in zip(table.names, scores.answers, strict=True):
+            answers[name] = answers.get(name, 0) + counts
+    return {
+        "matches": sum(scores.matches for scores in tables.values()),
+        "truncated": sum(scores.truncated for scores in tables.values()),
+        "endings": total.endings_by_name() if tables else {},
+        "illegal_answers": {name: float(bad / n) for name, (n, bad) in answers.items() if n},
+        "pace": total.pace,
+    }
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatchResult(Result):
+    """What `match` found. It prints as a table, and has all the attributes of a `Result`.
+
+    Attributes:
+        agents: Each agent's score, in the order in which they were given.
+        verdict: With `until_decided`, it is `first`, `second`, `level` or `undecided`.
+    """
+
+    agents: list[AgentScore]
+    verdict: str | None
+
+    def _findings(self) -> Iterator[str | Table]:
+        yield Table(("agent", *AgentScore.HEADINGS), ((a.name, *a.cells()) for a in self.agents))
+        if self.verdict == "undecided":
+            yield "Undecided: raise --matches to go on."
+        elif self.verdict:
+            stronger = self.agents[1 if self.verdict == "second" else 0]
+            finding = f"{stronger.name} is stronger"
+            if self.verdict == "level":
+                finding = f"they are level, to within {MARGIN:.0%} of an even split"
+            yield f"Decided: {finding} (error rate {ERROR_RATE:.0%})."
+            yield "Stopping early favours the winner's figures; to quote them, play a fixed number."
 
 
 @dataclass(frozen=True)
@@ -61,48 +154,32 @@ class TableResult:
     pace: Pace | None = None
 
 
-@dataclass(frozen=True)
-class TournamentResult(Printable):
-    """What `tournament` found. It prints as tables.
+@dataclass(frozen=True, kw_only=True)
+class TournamentResult(Result):
+    """What `tournament` found. It prints as tables, and has all the attributes of a `Result`.
 
     Attributes:
-        rules: The rules of every match.
-        seed: The seed, or `"secret"` if only the store knows it.
-        matches: The matches that count.
-        truncated: Those that were cut off at `max_deals`, and are nobody's win.
         anchor: The agent that is rated 0. If it is None, the mean rating is 0.
         agents: The rated agents, strongest first.
         cross_table: For each two agents, in that order, the first one's share of the matches that
             either won. It is None where neither won any.
         cycles: Groups of three agents of which each is significantly ahead of the next.
         tables: For each table, its `matches`, `truncated`, `pace` and the scores of its `agents`.
-        forfeits: The first 20 forfeits, and the first of every agent.
-        endings: How many deals ended in each way.
         budget: The budget of matches, if the tables were chosen as the results came in.
-        illegal_answers: For each text agent, the share of its answers that held no legal move.
         left_out: The `name` of each item that was not entered, and the `reason`.
         retired: The `name`, `forfeits` and first `reason` of each retired bot. None of their
             matches count.
-        pace: How quickly the deals went, over all tables.
         report: The path of `report.html`, if it was written.
     """
 
-    rules: Rules
-    seed: int | str
-    matches: int
-    truncated: int
     anchor: str | None
     agents: list[Standing]
     cross_table: list[list[float | None]]
     cycles: list[list[str]]
     tables: list[TableResult]
-    forfeits: list[Forfeit]
-    endings: dict[str, int] = field(default_factory=dict)
     budget: int | None = None
-    illegal_answers: dict[str, float] = field(default_factory=dict)
     left_out: list[LeftOut] = field(default_factory=list)
     retired: list[Retirement] = field(default_factory=list)
-    pace: Pace | None = None
     report: Path | None = field(default=None, compare=False)
 
     @property
@@ -134,8 +211,7 @@ class TournamentResult(Printable):
         plain["cross_table"] = list(map(list, self.cross_table))
         return {"format": FORMAT, "version": VERSION, "verdict": self.verdict} | plain
 
-    def _parts(self) -> Iterator[str | Table]:
-        yield f"{self.matches:,} matches ({self.rules}; seed {self.seed})"
+    def _findings(self) -> Iterator[str | Table]:
         ratings, shares = [], []
         for place, (one, row) in enumerate(zip(self.agents, self.cross_table, strict=True), 1):
             figures = f"{round(one.rating):+}", one.interval_text, f"{one.win_rate:.1%}"
@@ -147,13 +223,11 @@ class TournamentResult(Printable):
         if self.matches and shares:
             yield Table(("wins against", *(place for place, *_ in shares)), shares)
         yield self.verdict
-        if self.endings:
-            yield describe_endings(self.endings)
-        if self.pace:
-            yield f"Pace: {self.pace}."
         for cycle in self.cycles:
             yield f"Cycle: {' beats '.join([*cycle, cycle[0]])}"
-        yield from mishaps(self)
+
+    def _parts(self) -> Iterator[str | Table]:
+        yield from super()._parts()
         yield from map(str, self.retired)
         if self.left_out:
             yield "Left out:"

@@ -1,6 +1,6 @@
 """Adding up matches: a few numbers for each block, from which every statistic follows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -100,15 +100,6 @@ class AgentScore:
         if spread := self.points_per_deal_ci:
             points += f" ± {(spread[1] - spread[0]) / 2:.1f}"
         return f"{self.win_rate:.1%}", f"{low:.1%} to {high:.1%}", points
-
-
-def illegal_rates(tables: Iterable[tuple[Sequence[str], "Scores"]]) -> dict[str, float]:
-    """For each text agent at these tables, the share of its answers that held no legal move."""
-    sums: dict[str, Array] = {}
-    for names, scores in tables:
-        for name, counts in zip(names, scores.answers, strict=True):
-            sums[name] = sums.get(name, 0) + counts
-    return {name: float(bad / answers) for name, (answers, bad) in sums.items() if answers}
 
 
 def describe_endings(endings: dict[str, int]) -> str:

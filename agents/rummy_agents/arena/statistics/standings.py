@@ -11,8 +11,8 @@ from rummy_agents.arena.play.jobs import Job
 from rummy_agents.arena.statistics import ratings
 from rummy_agents.arena.statistics.intervals import win_rate_interval
 from rummy_agents.arena.statistics.ratings import Meeting
-from rummy_agents.arena.statistics.results import Standing, TableResult, TournamentResult
-from rummy_agents.arena.statistics.scores import Scores, Style, illegal_rates
+from rummy_agents.arena.statistics.results import Standing, TableResult, TournamentResult, totals_of
+from rummy_agents.arena.statistics.scores import Scores, Style
 from rummy_env import Rules
 from rummy_env.compiled import Array
 
@@ -45,32 +45,22 @@ def standings(
     agents = _standings(names, tables, elo, draws, is_telling)
     order = sorted(range(count), key=lambda entrant: -elo[entrant])
     cycles = [] if budget else find_cycles(meetings, count)
-    total = Scores(rules.sides, blocks=0)
-    for _, scores in tables:
-        total.endings += scores.endings
-        total.pace_counts += scores.pace_counts
+    wins = ratings.pair_wins(meetings, count)[np.ix_(order, order)]
     return TournamentResult(
         rules=rules,
         seed=seed,
-        matches=sum(scores.matches for _, scores in tables),
-        truncated=sum(scores.truncated for _, scores in tables),
         anchor=None if anchor is None else names[anchor],
         agents=[agents[entrant] for entrant in order],
-        cross_table=_shares(ratings.pair_wins(meetings, count)[np.ix_(order, order)]),
+        cross_table=list(map(_shares, wins.tolist(), (wins + wins.T).tolist())),
         cycles=[[names[entrant] for entrant in cycle] for cycle in cycles],
         tables=[_table_result(job.names, scores) for job, scores in results.items()],
-        forfeits=[],
-        endings=total.endings_by_name() if tables else {},
         budget=budget,
-        illegal_answers=illegal_rates((job.names, scores) for job, scores in results.items()),
-        pace=total.pace,
+        **totals_of(results),
     )
 
 
-def _shares(wins: Array) -> list[list[float | None]]:
-    decided = wins + wins.T
-    shares = np.divide(wins, decided, out=np.zeros_like(wins), where=decided > 0)
-    return np.where(decided > 0, shares.astype(object), np.array(None)).tolist()
+def _shares(wins: list[float], decided: list[float]) -> list[float | None]:
+    return [won / total if total else None for won, total in zip(wins, decided, strict=True)]
 
 
 def _standings(
