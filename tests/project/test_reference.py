@@ -32,13 +32,15 @@ def parameters(thing):
     if inspect.isclass(thing):
         is_record = dataclasses.is_dataclass(thing) or issubclass(thing, tuple)
         thing = None if is_record else vars(thing).get("__init__")
-    names = inspect.signature(thing).parameters if inspect.isfunction(thing) else ()
+    names = inspect.signature(thing).parameters if inspect.isfunction(thing) and is_ours(thing) else ()
     return [name for name in names if name not in ("self", "cls")]
 
 
 @pytest.mark.parametrize("module", [one for one in PUBLIC if one != "rummy_env.compiled"])
 def test_every_parameter_is_explained(module):
     """The compiled functions share their few parameters, which docs/compiled.md explains."""
+    if "rllib" in module:
+        pytest.importorskip("ray", reason="make test-ray checks it")
     module, gaps = importlib.import_module(module), []
     for name in module.__all__:
         thing = getattr(module, name)
