@@ -85,7 +85,10 @@ def tournament(
         retire_after=retire_after,
     )
     warnings.simplefilter("ignore", arena.ForfeitWarning)  # the result shows them
-    result = arena.run_tournament(agents, out, add=add, drop=drop, progress=True, **settings)
+    sources, latecomers = list(map(str, agents)), list(map(str, add))
+    result = arena.run_tournament(
+        sources, out, add=latecomers, drop=drop, progress=True, **settings
+    )
     print_result(result, json)
     if not json:
         print(f"Report: {printable(result.report)}")

@@ -1,6 +1,8 @@
 """The table, the replay and the advice page, clicked through in real browsers."""
 
+import json
 import re
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
@@ -287,6 +289,7 @@ def test_advice_on_cards_set_out_by_clicking(visitor):
         page.press(f"#open-{place}", "Enter")
         for card in cards.split():
             page.click(f"#pack-{card}")
+        expect(page.locator(f".open [data-card='{card}']")).to_be_attached()
     page.select_option("#adviser", "greedy")
     page.click("#advise")
     expect(page.locator("#status")).to_contain_text("is not a set or a run")
@@ -315,11 +318,8 @@ def test_advice_on_cards_set_out_by_clicking(visitor):
 
 @in_each_browser
 def test_advice_minds_a_top_card_that_you_discarded(visitor):
-    page = visitor.open(path="/advice")
-    for place, cards in (("hand", "2C 9S 5D"), ("pile", "7H")):
-        page.press(f"#open-{place}", "Enter")
-        for card in cards.split():
-            page.click(f"#pack-{card}")
+    address = json.dumps({"position": {"hands": ["2C 9S 5D", 13], "pile": "7H"}})
+    page = visitor.open(f"#{quote(address)}", path="/advice")
     page.get_by_label(re.compile("I discarded 7")).check()
     page.reload()
     page.select_option("#adviser", "greedy")

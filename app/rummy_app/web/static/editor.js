@@ -28,16 +28,18 @@ function sizeStepper(seat, number, onChange) {
   return make("span.stepper", fewer, counted(seat.size, "card"), more);
 }
 
+/** Its buttons are made anew only when the joker comes or goes, since they are slow to lay out. */
 function drawPack(layout, rules, onCard) {
+  const deck = byId("deck");
   const cards = rules.jokers ? [...PACK, JOKER] : PACK;
-  const buttons = cards.map((card) => {
-    const button = cardElement(card, "button");
+  if (deck.children.length !== cards.length)
+    deck.replaceChildren(...cards.map((card) => cardElement(card, "button")));
+  for (const button of deck.children) {
+    const { card } = button.dataset;
     button.id = `pack-${card}`;
     button.onclick = () => onCard(card);
     button.classList.toggle("used", layout.copiesLeft(card, rules) <= 0);
-    return button;
-  });
-  byId("deck").replaceChildren(...buttons);
+  }
 }
 
 /**
