@@ -119,11 +119,11 @@ def test_a_usage_error_is_one_line(refused, line, reason):
 
 
 def test_values_arrive_as_they_were_typed():
-    line = "tournament ./a/ [1] --add b c --add d --seed 1 --seed secret --out 007"
+    line = "tournament ./a/ [1] --add b c --add d --workers 1 --workers auto --out 007"
     assert app.parse_args(line)[1].arguments == {
         "agents": ["./a/", "[1]"],
         "add": ("b", "c", "d"),
-        "seed": "secret",
+        "workers": "auto",
         "out": "007",
     }
 

@@ -44,8 +44,9 @@ def test_stale_doubled_and_illegal_moves_do_no_harm(table):
     assert "not your turn" in table.get(f"matches/{table.name}/hint", agent="greedy")["error"]
 
 
-def test_open_matches_are_limited_and_nothing_is_lost(table, start_table, monkeypatch):
+def test_open_matches_are_limited_and_nothing_is_lost(start_table, monkeypatch):
     monkeypatch.setattr(playing, "MAX_OPEN", 2)
+    table = start_table()
     table.deal()
     begun = table.send(move="draw")
     untouched = [table.deal() for _ in range(3)]

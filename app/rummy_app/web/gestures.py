@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
+from rummy_app.web.responses import Refusal
 from rummy_env import (
-    Card,
     Game,
     IllegalMove,
     Move,
@@ -29,12 +29,6 @@ class Gesture(Turn):
     way: int | None = None  # which of the `ways` is meant, once the page has asked
 
 
-class SeveralWays(IllegalMove):
-    def __init__(self, melds: list[tuple[Card, ...]]) -> None:
-        super().__init__("say which card each joker stands for, or which end an ace goes on")
-        self.melds = melds
-
-
 def moves_of(gesture: Gesture, game: Game) -> Sequence[Move | str]:
     if gesture.move is not None:
         return [gesture.move]
@@ -45,7 +39,8 @@ def moves_of(gesture: Gesture, game: Game) -> Sequence[Move | str]:
         onto = integer("onto", gesture.onto, 0, len(melds) - 1)
         ways = lay_off_ways(game, melds[onto], gesture.cards)
     if gesture.way is None and len(ways) > 1:
-        raise SeveralWays(list(ways))
+        question = "say which card each joker stands for, or which end an ace goes on"
+        raise Refusal(question, ways=list(ways))
     way = integer("way", gesture.way or 0, 0, len(ways) - 1)
     moves = list(ways.values())[way]
     if gesture.onto is not None:

@@ -1,8 +1,8 @@
 """The routes of `rummy play`. The server holds each match; the page gets only its seat's view."""
 
+import functools
 import threading
-from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from fastapi import APIRouter
@@ -13,9 +13,9 @@ from rummy_app.table.match_folder import FinishedMatches, MatchFolder
 from rummy_app.table.roster import Roster
 from rummy_app.table.saved_match import SavedMatch
 from rummy_app.web.describing import describe, describe_advice, describe_end, describe_line
-from rummy_app.web.gestures import Gesture, SeveralWays, Turn, moves_of
-from rummy_app.web.names import PageResponse, original_name
+from rummy_app.web.gestures import Gesture, Turn, moves_of
 from rummy_app.web.replaying import replay_routes
+from rummy_app.web.responses import Refusal, original_name
 from rummy_app.web.rules_menu import ChosenRules, ChosenTable, RulesMenu
 from rummy_env import Game, InputError, Record
 from rummy_env.errors import printable
@@ -45,7 +45,7 @@ class Lobby:
         self._folder, self._finished = MatchFolder(out), FinishedMatches(out)
         self._rules_menu = RulesMenu(roster, rules)
         self._opponents = list(opponents)
-        self._open: OrderedDict[str, SavedMatch] = OrderedDict()
+        self._find = functools.lru_cache(MAX_OPEN)(self._open)
         self._lock = threading.Lock()
 
     def routes(self) -> APIRouter:
@@ -86,8 +86,7 @@ class Lobby:
             game = Game.from_view(view_of(wanted.position, rules), self._seed)
         match = SavedMatch.new(game, opponents, self._roster, self._folder)
         match.save()
-        with self._lock:
-            return self._state(self._keep(match))
+        return self.show(match.path.stem)
 
     def show(self, name: str) -> Any:
         with self._lock:
@@ -98,18 +97,18 @@ class Lobby:
             return describe_end(self._find(name).record, deal)
 
     def move(self, name: str, gesture: Gesture) -> Any:
-        def play(match: SavedMatch) -> None:
+        with self._lock:
+            match = self._at_turn(name, gesture.turn)
             match.require_turn()
             match.play(moves_of(gesture, match.game))
-
-        try:
-            return self._change(name, gesture.turn, play)
-        except SeveralWays as several:
-            return PageResponse({"error": str(several), "ways": several.melds}, 422)
+            return self._state(match)
 
     def advance(self, name: str, seen: Turn) -> Any:
         """Play one bot's move. The page asks for each, and so sets the pace."""
-        return self._change(name, seen.turn, SavedMatch.play_bot)
+        with self._lock:
+            match = self._at_turn(name, seen.turn)
+            match.play_bot()
+            return self._state(match)
 
     def hint(self, name: str, agent: str) -> Any:
         with self._lock:
@@ -119,14 +118,11 @@ class Lobby:
         advice = self._roster.advice(original_name(agent, self._roster.names), view)
         return describe_advice(advice, view) | {"turn": turn}
 
-    def _change(self, name: str, turn: int, change: Callable[[SavedMatch], None]) -> Any:
-        with self._lock:
-            match = self._find(name)
-            if turn != len(match.game.moves):
-                stale = {"error": "the game has moved on", "state": self._state(match)}
-                return PageResponse(stale, 409)
-            change(match)
-            return self._state(match)
+    def _at_turn(self, name: str, turn: int) -> SavedMatch:
+        match = self._find(name)
+        if turn != len(match.game.moves):
+            raise Refusal("the game has moved on", status=409, state=self._state(match))
+        return match
 
     def _state(self, match: SavedMatch) -> dict[str, Any]:
         return describe(Scene(match.view, names=match.names), match.game) | {
@@ -135,9 +131,7 @@ class Lobby:
             "advisers": self._roster.offer(),
         }
 
-    def _find(self, name: str) -> SavedMatch:
-        if name in self._open:
-            return self._keep(self._open[name])
+    def _open(self, name: str) -> SavedMatch:
         if (record := self._folder.get(name)) is None:
             raise InputError("there is no such match: start a new one")
         absent = [one for one in dict.fromkeys(record.agents[1:]) if one not in self._roster.names]
@@ -145,14 +139,7 @@ class Lobby:
             raise InputError(
                 f"to go on with this match, run rummy play {printable(' '.join(absent))}"
             )
-        return self._keep(SavedMatch(record, self._roster, self._folder.path_of(name)))
-
-    def _keep(self, match: SavedMatch) -> SavedMatch:
-        self._open[match.path.stem] = match
-        self._open.move_to_end(match.path.stem)
-        if len(self._open) > MAX_OPEN:
-            self._open.popitem(last=False)
-        return match
+        return SavedMatch(record, self._roster, self._folder.path_of(name))
 
 
 def _summary(name: str, record: Record) -> dict[str, Any]:

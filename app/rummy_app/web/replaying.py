@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from rummy_app.table.roster import DEFAULT_AGENT, Roster
 from rummy_app.table.wording import distinct_names
 from rummy_app.web.describing import describe, describe_advice, describe_end, describe_move
-from rummy_app.web.names import original_name
+from rummy_app.web.responses import original_name
 from rummy_app.web.reviewing import Reviewer
 from rummy_env import Game, InputError, Record, View
 from rummy_env.inputs import integer

@@ -8,7 +8,7 @@ from rummy_agents.text import explain_rules
 from rummy_app.table.roster import Roster
 from rummy_app.table.saved_match import SEAT
 from rummy_app.table.seating import possible_tables, table_rules
-from rummy_app.web.names import original_name
+from rummy_app.web.responses import original_name
 from rummy_env import Rules
 from rummy_env.errors import unknown
 from rummy_env.inputs import known_keys
@@ -67,8 +67,6 @@ class RulesMenu:
         if source not in self._sources:  # never a file that a page names
             raise unknown("rules", source, self._sources)
         rules = table_rules(source, players, chosen.partners)
-        if not chosen.options:
-            return rules
         return rules.changed(**known_keys("option", chosen.options, LABELS))
 
     def describe(self, chosen: ChosenTable) -> Any:

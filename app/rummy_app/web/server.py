@@ -14,7 +14,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from rummy_app.web.guard import HOST, Guard
-from rummy_app.web.names import PageResponse
+from rummy_app.web.responses import PageResponse, Refusal
 from rummy_env import InputError
 from rummy_env.inputs import integer
 
@@ -43,7 +43,8 @@ def build_app(routes: APIRouter, page: str, port: int) -> FastAPI:
 
     @app.exception_handler(InputError)
     def refuse(request: Request, error: InputError) -> PageResponse:
-        return PageResponse({"error": str(error)}, 422)
+        refusal = error if isinstance(error, Refusal) else Refusal(str(error))
+        return PageResponse({"error": str(refusal), **refusal.details}, refusal.status)
 
     @app.exception_handler(RequestValidationError)
     def refuse_shape(request: Request, error: RequestValidationError) -> PageResponse:

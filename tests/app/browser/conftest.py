@@ -13,10 +13,10 @@ from playwright.sync_api import expect, sync_playwright
 
 from rummy_env import Game, Record, read_records, write_records
 
-# For each browser: its programs, and settings that keep it from calling its maker.
+# For each browser: its programs, quickest first, and settings that keep it from calling its maker.
 BROWSERS = {
     "chromium": (
-        ("chromium", "chromium-browser"),
+        ("chromium-headless-shell", "chromium", "chromium-browser"),
         {
             "args": [
                 "--disable-background-networking",
@@ -29,7 +29,14 @@ BROWSERS = {
         ("firefox-esr", "firefox"),
         {
             "channel": "moz-firefox",  # an ordinary build, driven over WebDriver BiDi
-            "firefox_user_prefs": {"network.dns.disabled": True, "network.proxy.type": 0},
+            "firefox_user_prefs": {
+                "network.dns.disabled": True,
+                "network.proxy.type": 0,
+                # Spare processes and animations only cost time.
+                "dom.ipc.processPrelaunch.enabled": False,
+                "fission.autostart": False,
+                "ui.prefersReducedMotion": 1,
+            },
         },
     ),
 }

@@ -58,12 +58,15 @@ function offerTake(card, depth) {
     say(isLegal(move) ? `Take ${depth}: ${cards}${duty}` : `You cannot take ${cards}`);
   };
   let wasPreviewed = true; // a finger cannot hover, so its first tap only previews
+  let isTouched = false;
   card.classList.toggle("legal", isLegal(move));
   card.onpointerdown = ({ pointerType }) => {
-    wasPreviewed = pointerType !== "touch" || document.querySelector("#pile .taken") === card;
+    isTouched = pointerType === "touch";
+    wasPreviewed = !isTouched || document.querySelector("#pile .taken") === card;
   };
   card.onmouseenter = card.onfocus = preview;
   card.onmouseleave = card.onblur = () => {
+    if (isTouched && document.activeElement === card) return; // a mouse elsewhere does not count
     parts.pile.forEach((one) => one.classList.remove("taken"));
     if (card.isConnected && mayTake) say(prompt());
   };

@@ -1,4 +1,4 @@
-"""Names that are not UTF-8, as a file's may be. Neither a page nor an address can carry them."""
+"""What the server answers: refusals, and JSON that can hold a file's name which is not UTF-8."""
 
 import json
 import re
@@ -7,7 +7,17 @@ from typing import Any
 
 from fastapi.responses import JSONResponse
 
+from rummy_env import InputError
+
 _SURROGATE = re.compile("[\ud800-\udfff]")  # how Python holds a byte that it could not decode
+
+
+class Refusal(InputError):
+    """An error with which the page gets more than the message."""
+
+    def __init__(self, message: str, status: int = 422, **details: Any) -> None:
+        super().__init__(message)
+        self.status, self.details = status, details
 
 
 class PageResponse(JSONResponse):
