@@ -128,7 +128,7 @@ def _refuse(message: str, command: str = "rummy") -> int:
 
 def _refuse_usage(error: CycloptsError) -> int:
     command = " ".join(["rummy", *(error.command_chain or ())])
-    message = str(error).removesuffix(".")
+    message = str(error)
     if isinstance(error, UnusedCliTokensError):
         message = f"Unexpected arguments: {' '.join(error.unused_tokens or ())}"
     return _refuse(f"{message} (see {command} --help)", command)

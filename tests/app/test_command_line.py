@@ -107,6 +107,7 @@ def test_the_defaults_are_the_library_s(command, function, names):
         ("match a b --mat 2", "--mat"),
         ("match a b --matches", "--matches"),
         ("match a b --matches 2.5", "--matches: '2.5' is not a whole number"),
+        ("train --processes two", "--processes must be a whole number or auto, not 'two'"),
         ("match a b --seconds-per-move soon", "soon"),
         ("match a b --no-json", "--no-json"),
         ("check a b", "Unexpected arguments: b"),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
-from cyclopts import Parameter, Token
+from cyclopts import CycloptsError, Parameter, Token
 
 
 def whole_number(_: Any, tokens: Sequence[Token]) -> int:
@@ -16,11 +16,18 @@ def whole_number(_: Any, tokens: Sequence[Token]) -> int:
         raise ValueError(f"{tokens[0].value!r} is not a whole number") from None
 
 
-def _number_or_word(_: Any, tokens: Sequence[Token]) -> int | str:
-    try:
-        return int(tokens[0].value)
-    except ValueError:
-        return tokens[0].value  # such as `auto`, which the library checks
+def number_or(word: str) -> Parameter:
+    """For a flag that takes a whole number, or else this one word."""
+
+    def convert(_: Any, tokens: Sequence[Token]) -> int | str:
+        flag, text = tokens[0].keyword, tokens[0].value
+        try:
+            return word if text.lower() == word else int(text)
+        except ValueError:
+            message = f"{flag} must be a whole number or {word}, not {text!r}"
+            raise CycloptsError(msg=message) from None
+
+    return Parameter(metavar=f"N|{word}", converter=convert)
 
 
 # It always arrives as typed, in a string. `Path` only makes the shell complete files for it.
@@ -29,7 +36,6 @@ AgentName = Annotated[Name, Parameter(metavar="AGENT")]
 File = Annotated[Name, Parameter(metavar="FILE")]
 Folder = Annotated[Name, Parameter(metavar="DIR")]
 Integer = Annotated[int, Parameter(metavar="N", converter=whole_number)]
-IntegerOrWord = Annotated[int | str, Parameter(metavar="N", converter=_number_or_word)]
 Seconds = Annotated[float, Parameter(metavar="SECONDS")]
 
 _RULES = (
@@ -43,7 +49,7 @@ _PORT = "The page's port on 127.0.0.1. By default it is 8500, or any free one if
 
 RulesName = Annotated[Name, Parameter(metavar="RULES", help=_RULES)]
 Json = Annotated[bool, Parameter(help="Print one JSON object instead of a table.")]
-Workers = Annotated[IntegerOrWord, Parameter(help=_WORKERS)]
+Workers = Annotated[int | str, number_or("auto"), Parameter(help=_WORKERS)]
 SecondsPerMove = Annotated[Seconds, Parameter(help=_SECONDS_PER_MOVE)]
 Memory = Annotated[Integer, Parameter(metavar="MB", help=_MEMORY)]
 Port = Annotated[Integer | None, Parameter(help=_PORT)]

@@ -3,6 +3,9 @@
 import sys
 from functools import partial
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from rummy_app.commands import flags
 
@@ -18,7 +21,7 @@ def replay(
     save: flags.File | None = None,
     gif: flags.File | None = None,
     web: bool = False,
-    agent: list[flags.AgentName] | None = None,
+    agent: Annotated[list[flags.Name] | None, Parameter(metavar="AGENT")] = None,
     port: flags.Port = None,
     no_browser: flags.NoBrowser = False,
 ) -> None:

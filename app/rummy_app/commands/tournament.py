@@ -30,8 +30,8 @@ class SettingFlags:
     rules: flags.RulesName | None = None
     players: flags.Integer | None = None
     """How many seats each table has."""
-    seed: Annotated[flags.IntegerOrWord | None, Parameter(metavar="SEED")] = None
-    """A number, or `secret`. By default it is secret if any entrant runs its own code, and
+    seed: Annotated[int | str | None, flags.number_or("secret")] = None
+    """Decides the deals. By default it is `secret` if any entrant runs its own code, and
     otherwise 0."""
     seconds_per_move: flags.Seconds | None = None
     """A bot that takes longer over a move forfeits the match. By default it is 10."""

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from rummy_app.commands.flags import AgentName, Folder, Integer, IntegerOrWord, Name
+from rummy_app.commands.flags import AgentName, Folder, Integer, Name, number_or
 from rummy_app.commands.results import INTERRUPTED
 
 
@@ -27,7 +27,7 @@ class RunFlags:
     is imitated too."""
     overrides: Annotated[tuple[str, ...], Parameter(name="--set", metavar="KEY=VALUE")] = ()
     """Change any setting of the config, as in `ppo.entropy=0.01`. It may be repeated."""
-    processes: IntegerOrWord = "auto"
+    processes: Annotated[int | str, number_or("auto")] = "auto"
     """How many processes train. `auto` is one for each core, or for each GPU."""
 
 
