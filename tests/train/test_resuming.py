@@ -91,3 +91,10 @@ def test_the_log_of_a_run_with_no_snapshot_yet_is_kept(refused, tiny):
 def test_the_resume_command_suits_the_shell(monkeypatch, system, folder, typed):
     monkeypatch.setattr(failures, "sys", SimpleNamespace(platform=system))
     assert failures.resume_command(PureWindowsPath(folder)) == f"rummy train --resume --out {typed}"
+
+
+def test_a_run_that_is_being_trained_is_not_resumed_a_second_time(refused, run):
+    with RunFolder(run).locked():
+        assert "another process is training it" in refused(*RESUME)
+    with RunFolder(run).locked():  # the lock has been let go
+        pass

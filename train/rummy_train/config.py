@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PlainSerializer, PlainValidator, field_validator, model_validator
+from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator, model_validator
 
 from rummy_agents.networks import ModelCard, Payoff
 from rummy_env import InputError, Rules, RulesLike
@@ -70,6 +70,12 @@ def _stored_agent(agent: Any) -> str:
     return agent if isinstance(agent, str) else stored_name(agent)
 
 
+def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
+    if not 1 <= len(names) <= MAX_AGENTS:
+        raise InputError(f"give a list of 1 to {MAX_AGENTS} agents, not {quoted(names)}")
+    return tuple(dict.fromkeys(names))
+
+
 def _function(value: Any) -> Any:
     if value != "" and not is_code(value):
         raise InputError(f'it must name a function, as in "mine.py:bonus", not {quoted(value)}')
@@ -102,6 +108,7 @@ def _stored_section(section: Any) -> dict[str, Any]:
 
 
 _Agent = Annotated[Any, PlainValidator(_agent), PlainSerializer(_stored_agent)]
+_Names = Annotated[tuple[str, ...], AfterValidator(_distinct)]
 _Function = Annotated[Any, PlainValidator(_function), PlainSerializer(stored_name)]
 _Rules = Annotated[
     Rules, PlainValidator(lambda rules: Rules.load(rules)), PlainSerializer(Rules.to_dict)
@@ -196,18 +203,11 @@ class EvaluationSettings(Settings):
         final_matches: For the last snapshot against the best, and for the run's result.
     """
 
-    baselines: tuple[str, ...] = ("random", "greedy", "expert")
+    baselines: _Names = ("random", "greedy", "expert")
     snapshots: int = Field(default=4, ge=1, le=100)
     pool_size: int = Field(default=8, ge=2, le=64)
     matches: int = Field(default=100, ge=2, le=100_000)
     final_matches: int = Field(default=1000, ge=2, le=100_000)
-
-    @field_validator("baselines")
-    @classmethod
-    def _distinct(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        if not 1 <= len(names) <= MAX_AGENTS:
-            raise InputError(f"give a list of 1 to {MAX_AGENTS} agents, not {quoted(names)}")
-        return tuple(dict.fromkeys(names))
 
 
 class TrainConfig(Settings):
@@ -242,7 +242,7 @@ class TrainConfig(Settings):
     minutes: float = Field(default=3.0, ge=0.001, le=100_000)
     steps: int = Field(default=0, ge=0, le=10**12)
     seed: int = Field(default=0, ge=0, le=2**32 - 1)
-    device: str = "auto"
+    device: Annotated[str, AfterValidator(str.lower)] = "auto"
     threads: int = Field(default=0, ge=0, le=256)
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     start_from: _Agent = ""

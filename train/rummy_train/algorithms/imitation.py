@@ -98,10 +98,9 @@ class Imitation:
 
     def _replay(self, records: list[Record]) -> Moves:
         """The decisions in games under the same rules, and what each deal then paid the mover."""
-        stepper = Stepper(
-            self._games.task.changed(rules=records[0].rules, episode="match"), len(records)
-        )
-        stepper.start_as(stepper.rows, GameArray.joined([one.start()._array for one in records]))
+        task = self._games.task.changed(rules=records[0].rules, episode="match")
+        stepper = Stepper(task, len(records))
+        stepper.start_as(stepper.rows, GameArray.of([record.start() for record in records]))
         actions = np.concatenate([record.moves for record in records]).astype(np.int64)
         lengths = np.array([len(record.moves) for record in records])
         starts, rollout = lengths.cumsum() - lengths, Rollout()

@@ -5,7 +5,7 @@ import pickle
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from types import ModuleType
 from typing import Any
 
@@ -50,16 +50,10 @@ def _unpickled(data: bytes) -> PolicyArguments:
 @contextmanager
 def _own_modules_by_value() -> Iterator[None]:
     already = cloudpickle.list_registry_pickle_by_value()
-    own = [
-        module
-        for name, module in list(sys.modules.items())
-        if type(module) is ModuleType and module.__name__ == name
-        if name not in already and not is_installed(name)
-    ]
-    for module in own:
-        cloudpickle.register_pickle_by_value(module)
-    try:
+    with ExitStack() as stack:
+        for name, module in list(sys.modules.items()):
+            is_module = type(module) is ModuleType and module.__name__ == name
+            if is_module and name not in already and not is_installed(name):
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
         yield
-    finally:
-        for module in own:
-            cloudpickle.unregister_pickle_by_value(module)

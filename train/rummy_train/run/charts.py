@@ -19,6 +19,7 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlelocation": "left",
+    "lines.markersize": 4,
 }
 _STEPS = "learner decisions (millions)"
 _UNITS = [[1e-6], [100]]  # millions of decisions, and percent
@@ -59,7 +60,7 @@ def draw_comparison(names: list[str], groups: list[list[dict[str, Any]]]) -> byt
                 shared = min(curves, key=lambda curve: curve[0, -1])[0]
                 mean = np.mean([np.interp(shared, *curve) for curve in curves], axis=0)
                 label = f"{number + 1}. {printable(names[number])[:100]}"
-                (lines[label],) = axes.plot(shared, mean, "o-", color=f"C{number}", markersize=4)
+                (lines[label],) = axes.plot(shared, mean, "o-", color=f"C{number}")
         axes.set(title=f"Matches won against {_label(baseline)} (%)", xlabel=_STEPS, ylim=(0, 102))
         axes.set_xlim(left=0)
     figure.legend(lines.values(), lines, loc="outside lower left", frameon=False)
@@ -82,9 +83,9 @@ def _learning_curves(wins: Axes, points: Axes, ladder: Ladder, players: int) -> 
             np.array([row[key] for row in rows])
             for key in ("steps", "win_rate", "low", "high", "points_per_deal")
         )
-        wins.plot(steps / 1e6, 100 * rate, marker="o", markersize=4, label=_label(name))
+        wins.plot(steps / 1e6, 100 * rate, marker="o", label=_label(name))
         wins.fill_between(steps / 1e6, 100 * low, 100 * high, alpha=0.15, linewidth=0)
-        points.plot(steps / 1e6, lead, marker="o", markersize=4)
+        points.plot(steps / 1e6, lead, marker="o")
     wins.set(title="Matches won (%), with 95% intervals", xlabel=_STEPS, ylim=(0, 102))
     points.set(title="Lead in points a deal", xlabel=_STEPS)
     wins.legend(title="against", loc="lower right", frameon=False)
@@ -96,7 +97,7 @@ def _learning_curves(wins: Axes, points: Axes, ladder: Ladder, players: int) -> 
 def _ratings_over_time(axes: Axes, ladder: Ladder, ratings: Ratings) -> None:
     steps = np.array(list(ladder.steps.values())) / 1e6
     rating, low, high = np.array([ratings[name] for name in ladder.steps]).T
-    axes.plot(steps, rating, marker="o", markersize=4)
+    axes.plot(steps, rating, marker="o")
     axes.fill_between(steps, low, high, alpha=0.15, linewidth=0)
     best = (ladder.steps[ladder.best] / 1e6, ratings[ladder.best][0])
     axes.plot(*best, marker="*", markersize=14, linestyle="")

@@ -182,7 +182,7 @@ def _read(path: PathLike) -> _Run:
 
 def _method(folder: RunFolder, config: TrainConfig) -> dict[str, Any]:
     """All that must be the same in the runs of a group."""
-    settings = dict(_dotted(config.to_dict() | {"rules": str(config.rules)}))
+    settings = dict(_dotted(config.model_dump() | {"rules": str(config.rules)}))
     for key in _NOT_THE_METHOD:
         del settings[key]
     fingerprints = folder.fingerprints()

@@ -5,8 +5,8 @@ import io
 import itertools
 import json
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -94,19 +94,13 @@ class RunFolder:
             runs.check_marker(parse_json(read_text(folder._marker)))
         return folder
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self) -> AbstractContextManager[Any]:
         from filelock import FileLock, Timeout
 
-        lock = FileLock(path := self.path / ".lock")
+        path = self.path / ".lock"
         with writing(path), suppress(Timeout):
-            lock.acquire(timeout=0)
-        if not lock.is_locked:
-            raise InputError(f"{printable(self.path)}: another process is training it")
-        try:
-            yield
-        finally:
-            lock.release()
+            return FileLock(path).acquire(timeout=0)
+        raise InputError(f"{printable(self.path)}: another process is training it")
 
     def config(self) -> TrainConfig:
         with error_context(self._config):

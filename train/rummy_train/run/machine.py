@@ -24,7 +24,7 @@ def pick_device(config: TrainConfig) -> torch.device:
     """`auto` is a CUDA GPU where one works. Any other name must work here."""
     if config.steps:  # cuBLAS repeats only with this, which is read at its first use
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-    if config.device.lower() != "auto":
+    if config.device != "auto":
         return _tested_device(config.device, config.ppo.optimizer)
     if torch.cuda.is_available():  # true also of a GPU that is full, or too old for this torch
         try:
@@ -36,7 +36,7 @@ def pick_device(config: TrainConfig) -> torch.device:
 
 def _tested_device(name: str, optimizer: str) -> torch.device:
     try:
-        device = torch.device(name.lower())
+        device = torch.device(name)
         if device == torch.device("cuda") and "LOCAL_RANK" in os.environ:
             device = torch.device("cuda", int(os.environ["LOCAL_RANK"]) % torch.cuda.device_count())
             torch.cuda.set_device(device)
@@ -54,7 +54,7 @@ def _tested_device(name: str, optimizer: str) -> torch.device:
 def _check_operations(matrix: torch.Tensor, name: str, optimizer: str) -> None:
     """Try the unusual ones, and advise only what gets past all of them."""
     fix = "use cpu"
-    if name.lower().startswith("mps"):
+    if name.startswith("mps"):
         fix += f", or set {MPS_FALLBACK}=1 before Python starts"
     try:
         choices = LegalChoices(matrix.clone().requires_grad_(), matrix)
@@ -67,7 +67,7 @@ def _check_operations(matrix: torch.Tensor, name: str, optimizer: str) -> None:
         try:
             torch.linalg.qr(torch.linalg.eigh(matrix).eigenvectors).Q.cpu()
         except RuntimeError:
-            if not name.lower().startswith("mps"):
+            if not name.startswith("mps"):
                 fix += ', or set ppo.optimizer = "adam"'
             message = f"device {quoted(name)} lacks the linear algebra of SOAP: {fix}"
             raise InputError(message) from None

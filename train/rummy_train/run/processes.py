@@ -48,10 +48,9 @@ def count_processes(wanted: Any, config: TrainConfig) -> int:
         return 1
     import torch
 
-    device = config.device.lower()
-    if device in ("auto", "cuda") and torch.cuda.is_available():
+    if config.device in ("auto", "cuda") and torch.cuda.is_available():
         return max(torch.cuda.device_count(), 1)
-    if device not in ("auto", "cpu"):
+    if config.device not in ("auto", "cpu"):
         return 1
     return max(min(cpu_count(), free_memory() // _BYTES_EACH, _MOST_BY_DEFAULT), 1)
 

@@ -74,7 +74,7 @@ def train(
     if start and not folder and config.network == NetworkSettings() and "network" not in changes:
         config = shaped_like(start, config)
     league = League(config)
-    if config.device.lower().startswith("mps"):
+    if config.device.startswith("mps"):
         os.environ.setdefault(MPS_FALLBACK, "1")  # torch reads it as it is imported
 
     count = count_processes(processes, config)
