@@ -32,7 +32,9 @@ def parameters(thing):
     if inspect.isclass(thing):
         is_record = dataclasses.is_dataclass(thing) or issubclass(thing, tuple)
         thing = None if is_record else vars(thing).get("__init__")
-    names = inspect.signature(thing).parameters if inspect.isfunction(thing) and is_ours(thing) else ()
+    names = (
+        inspect.signature(thing).parameters if inspect.isfunction(thing) and is_ours(thing) else ()
+    )
     return [name for name in names if name not in ("self", "cls")]
 
 
