@@ -20,7 +20,7 @@ PATIENCE = 240  # seconds; only a failure waits for it
 NODE = """
 import os, torch
 from pathlib import Path
-import rummy_train
+import quick_runs, rummy_train
 from rummy_train.learn import replicas
 
 def keep(*parts, follow_leader=replicas.follow_leader):
@@ -29,6 +29,7 @@ def keep(*parts, follow_leader=replicas.follow_leader):
     follow_leader(*parts)
 
 replicas.follow_leader = keep
+quick_runs.install()
 os.makedirs(folder := f"node-{os.environ['RANK']}/disk"), os.chdir(folder)  # they share no files
 result = rummy_train.train("../../tiny.toml", "run", quiet=True, steps=512)
 Path("../steps.txt").write_text(str(result.steps))

@@ -40,6 +40,7 @@ def test_a_run_writes_its_folder_and_repeats_exactly(rummy, refused, tiny):
     assert rummy("tournament", "one/checkpoints", "--matches", 2, "--workers", 1)[0] == 0
 
 
+RUMMY = "import quick_runs, rummy_app.cli; quick_runs.install(); rummy_app.cli.main()"
 # As a reward, this signals its own process a few updates after the first checkpoint.
 SIGNALLING = """
 import os, signal
@@ -71,7 +72,7 @@ def test_resume_after_a_stop(rummy, tiny, tmp_path, stop):
         status, out, _ = rummy(*command)
         assert status == 130 and "--resume" in out
     else:
-        killed = subprocess.run([sys.executable, "-m", "rummy_app", *command], capture_output=True)
+        killed = subprocess.run([sys.executable, "-c", RUMMY, *command], capture_output=True)
         assert killed.returncode == -signal.SIGKILL and b"Traceback" not in killed.stderr
 
     before = torch.load(tmp_path / "run/checkpoints/state.pt")
