@@ -24,7 +24,18 @@ from rummy_env.engine.actions import (
     shape_of,
 )
 from rummy_env.engine.bits import count, highest, lowest
-from rummy_env.engine.cards import ACES, CARDS, DECK, JOKER, JOKERS, KINGS, SUITS, bit, same_rank
+from rummy_env.engine.cards import (
+    ACES,
+    CARDS,
+    DECK,
+    JOKER,
+    JOKERS,
+    KINGS,
+    SUITS,
+    bit,
+    deck_of,
+    same_rank,
+)
 from rummy_env.engine.chance import Key, pick, split
 from rummy_env.engine.dealing import give, pop_pile, show_to_mover, start_match
 from rummy_env.engine.jit import helper, inline, kernel
@@ -110,6 +121,7 @@ __all__ = [
     "cards_of",
     "count",
     "count_legal",
+    "deck_of",
     "deepest_take",
     "give",
     "hand_points",

@@ -62,6 +62,12 @@ def same_rank(cards: int) -> int:
 
 
 @inline
+def deck_of(ranks: int, suits: int) -> int:
+    """The cards of a deck that has only the lowest ranks of the first suits."""
+    return (ACES & (bit(13 * suits) - 1)) * (bit(ranks) - 1)
+
+
+@inline
 def jokers(number: int) -> int:
     """The bitboard of that many jokers."""
     return bit(JOKER + number) - bit(JOKER)

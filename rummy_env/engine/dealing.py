@@ -4,9 +4,9 @@ import numpy as np
 
 from rummy_env.engine.cards import CARDS, JOKER, MAX_JOKERS, bit, plus
 from rummy_env.engine.chance import DEALS, REFILLS, Key, shuffle, split
-from rummy_env.engine.jit import helper, inline
+from rummy_env.engine.jit import cold, helper, inline
 from rummy_env.engine.legal import list_legal
-from rummy_env.engine.state import DRAWING, MAX_CARDS, MAX_MELDS, NOBODY, GameRecord
+from rummy_env.engine.state import DRAWING, MAX_CARDS, MAX_MELDS, NOBODY, GameRecord, ViewRecord
 
 # Worked out in `deal`, it would use AVX-512, after which some processors slow down for a while.
 _TWO_DECKS = (np.arange(MAX_CARDS) % CARDS).astype(np.int8)
@@ -34,12 +34,22 @@ def deal(game: GameRecord) -> None:
         game.stock[place] = _TWO_DECKS[place]
     for joker in range(MAX_JOKERS):
         game.stock[rules.decks * CARDS + joker] = JOKER
+    if rules.ranks * rules.suits < CARDS:
+        _lay_short_deck(game)
     shuffle(game.stock, view.stock_size, split(split(game.seed, DEALS), view.deals))
     for seat in range(rules.players):
         for _ in range(rules.hand_size):
             give(game, seat, pop_stock(game))
     view.pile[0], view.pile_size = pop_stock(game), 1
     view.to_move, view.phase = view.deals % rules.players, DRAWING
+
+
+@cold
+def _lay_short_deck(game: GameRecord) -> None:
+    view, ranks = game.seen, game.seen.rules.ranks
+    view.stock_size = ranks * view.rules.suits
+    for place in range(view.stock_size):
+        game.stock[place] = 13 * (place // ranks) + place % ranks
 
 
 @inline
@@ -57,6 +67,12 @@ def _clear_table(game: GameRecord) -> None:
     for seat in range(view.rules.players):
         game.held[seat] = game.twins[seat] = view.hand_sizes[seat] = view.melded[seat] = 0
         view.known[seat] = view.known_twins[seat] = view.thrown[seat] = view.passed[seat] = 0
+
+
+@inline
+def must_refill(view: ViewRecord) -> bool:
+    """Whether the pile becomes a new stock before the next turn."""
+    return view.stock_size == 0 and view.rules.refill_stock and view.pile_size >= 2
 
 
 @helper

@@ -11,6 +11,7 @@ from rummy_env.engine.cards import (
     above,
     below,
     bit,
+    deck_of,
     other_suits,
     plus,
     rank_of,
@@ -77,7 +78,8 @@ def meld_makers(one: int, other: int, rules: RulesRecord) -> int:
 @inline
 def beyond_high(tops: int, rules: RulesRecord) -> int:
     """What fits above runs that end in `tops`."""
-    return above(tops & ~(ACES if rules.ace_high else ACES | KINGS))
+    highest = ACES if rules.ace_high else ACES | KINGS
+    return above(tops & ~highest) & deck_of(rules.ranks, rules.suits)
 
 
 @inline
@@ -90,7 +92,8 @@ def beyond_low(bottoms: int) -> int:
 def ends_of(kind: int, card: int, size: int, rules: RulesRecord) -> tuple[int, int, int]:
     """What fits a meld: as the fourth of a set, above a run, and below it."""
     if kind == SET:
-        return bit(card) if size == 3 else 0, 0, 0
+        fourth = bit(card) if size == 3 and rules.suits == 4 else 0
+        return fourth, 0, 0
     top = card + size - 1
     if rank_of(card) + size > 13:
         top -= 13  # a high ace

@@ -3,7 +3,15 @@
 from rummy_env.engine.actions import DISCARD, DRAW, PASS, cards_of, kind_and_card
 from rummy_env.engine.bits import count
 from rummy_env.engine.cards import bit, minus, plus
-from rummy_env.engine.dealing import deal, give, pop_pile, pop_stock, refill_stock, show_to_mover
+from rummy_env.engine.dealing import (
+    deal,
+    give,
+    must_refill,
+    pop_pile,
+    pop_stock,
+    refill_stock,
+    show_to_mover,
+)
 from rummy_env.engine.jit import cold, inline
 from rummy_env.engine.legal import can_be_called
 from rummy_env.engine.melds import put_on_table
@@ -135,7 +143,7 @@ def _end_turn(game: GameRecord) -> None:
     if _has_run_its_course(view):
         _end_deal(game, TURN_CAP if view.turns >= rules.max_turns else STALEMATE)
         return
-    if view.stock_size == 0 and rules.refill_stock and view.pile_size >= 2:
+    if must_refill(view):
         refill_stock(game)
     if view.stock_size == 0 and not rules.play_past_stock:
         _end_deal(game, STOCK)

@@ -58,6 +58,8 @@ class RulesRecord(Protocol):
     rummy_call: Flag
     pile_call: Flag
     play_past_stock: Flag
+    ranks: Byte
+    suits: Byte
 
 
 class ViewRecord(Protocol):

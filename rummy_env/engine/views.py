@@ -1,7 +1,7 @@
 """From a game to what one seat sees, and from that back to a game that might be the true one."""
 
 from rummy_env.engine.bits import count, lowest
-from rummy_env.engine.cards import DECK, JOKER, bit, jokers, minus, plus
+from rummy_env.engine.cards import JOKER, bit, deck_of, jokers, minus, plus
 from rummy_env.engine.chance import UNNAMED_CARDS, Key, shuffle, split
 from rummy_env.engine.dealing import give, pop_stock, show_to_mover
 from rummy_env.engine.jit import helper, inline
@@ -31,7 +31,8 @@ def pile_cards(view: ViewRecord) -> tuple[int, int]:
 @inline
 def unseen_cards(view: ViewRecord) -> tuple[int, int]:
     """The cards and twins whose place the seat does not know."""
-    cards, twins = DECK | jokers(view.rules.jokers), DECK if view.rules.decks == 2 else 0
+    deck = deck_of(view.rules.ranks, view.rules.suits)
+    cards, twins = deck | jokers(view.rules.jokers), deck if view.rules.decks == 2 else 0
     pile, pile_twins = pile_cards(view)
     for seen in (view.held, view.twins, view.table, view.table_twins, pile, pile_twins):
         cards, twins = minus(cards, twins, seen)

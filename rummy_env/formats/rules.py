@@ -17,6 +17,8 @@ _WHEN_UNNAMED = {
     "ace_points": 15,
     "going_out_bonus": 0,
     "take_back": True,
+    "ranks": 13,
+    "suits": 4,
 }
 
 

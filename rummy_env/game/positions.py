@@ -100,6 +100,14 @@ def _cards(name: str, text: Any) -> list[Card]:
         return cards
 
 
+def _check_in_deck(cards: Iterable[Card], rules: Rules) -> None:
+    for card in cards:
+        if card != JOKER and card not in rules.pack:
+            raise InputError(
+                f"{card} is not in this deck, which has {rules.ranks} ranks and {rules.suits} suits"
+            )
+
+
 def _meld(text: Any) -> list[Card]:
     with error_context("melds"):
         return parse_cards(text)
@@ -144,7 +152,8 @@ def _place_cards(games: Array, given: dict[str, Any], rules: Rules) -> list[list
     melds = list(map(_meld, texts))
 
     named = Counter(card.as_held for cards in (*hands, pile, stock, *melds) for card in cards)
-    pack = dict.fromkeys(DECK, rules.decks) | {JOKER: rules.jokers}
+    pack = Counter(rules.pack)
+    _check_in_deck(named, rules)
     for card, copies in named.items():
         if copies > pack[card]:
             option = "jokers" if card == JOKER else "decks"
@@ -211,6 +220,7 @@ def _place_history(view: Any, given: dict[str, Any], hands: list[list[Card]], ru
             raise InputError(f"{key} must be the same for partners, not {quoted(values)}")
     for key in ("thrown", "passed"):
         for seat, cards in enumerate(_per_seat(given, key, rules, "", _cards)):
+            _check_in_deck(cards, rules)
             view[key][seat], _ = boards_of(set(cards))
     for seat, known in enumerate(_per_seat(given, "known", rules, "", _cards)):
         if not_held := Counter(known) - Counter(hands[seat]):

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from rummy_env.engine.actions import MAX_ACTIONS, NUM_ACTIONS
-from rummy_env.engine.cards import CARDS, MAX_JOKERS
+from rummy_env.engine.cards import MAX_JOKERS, deck_of
 from rummy_env.engine.seats import side_of
 from rummy_env.engine.state import GAME, MAX_PLAYERS, RULES, Array, records_from
 from rummy_env.errors import InputError, quoted, unknown
+from rummy_env.game.cards import JOKER, Card, cards_in
 from rummy_env.inputs.files import PathLike, error_context, find_config, read_toml
 from rummy_env.inputs.options import split_options
 from rummy_env.inputs.validate import boolean, check_settings, choice, integer, known_keys, setting
@@ -32,6 +33,14 @@ PRESETS: dict[str, dict[str, Any]] = {
         "play_past_stock": True,
         "stalemate_turns": 20,
     },
+    "mini": {
+        "ranks": 3,
+        "suits": 3,
+        "hand_size": 2,
+        "free_top_card": False,
+        "stock_out_penalty": True,
+        "target": 100,
+    },
 }
 _BY_PLAYERS: Any = None  # a default that depends on the number of players
 
@@ -47,7 +56,7 @@ class Rules:
 
     players: int = setting(2, integer, low=2, high=MAX_PLAYERS)
     decks: int = setting(_BY_PLAYERS, integer, low=1, high=2)
-    hand_size: int = setting(_BY_PLAYERS, integer, low=3, high=20)
+    hand_size: int = setting(_BY_PLAYERS, integer, low=2, high=20)
     target: int = setting(500, integer, low=1, high=10_000)
     free_top_card: bool = setting(True, boolean)
     take_back: bool = setting(False, boolean)
@@ -69,11 +78,14 @@ class Rules:
     partners: bool = setting(False, boolean)
     ace_points: int = setting(15, integer, low=1, high=25)
     going_out_bonus: int = setting(0, integer, low=0, high=100)
+    ranks: int = setting(13, integer, low=3, high=13)
+    suits: int = setting(4, integer, low=1, high=4)
 
     def __post_init__(self) -> None:
         players = integer("players", self.players, 2, MAX_PLAYERS)
+        is_short = (self.ranks, self.suits) != (13, 4)
         if self.decks is _BY_PLAYERS:
-            object.__setattr__(self, "decks", 1 if players <= 5 else 2)
+            object.__setattr__(self, "decks", 1 if players <= 5 or is_short else 2)
         if self.hand_size is _BY_PLAYERS:
             object.__setattr__(self, "hand_size", 13 if players == 2 else 7)
         check_settings(self)
@@ -81,21 +93,31 @@ class Rules:
             raise InputError("pile_call and rummy_call cannot both be on: set one of them to false")
         if self.partners and players not in (4, 6, 8):
             raise InputError(f"partners needs 4, 6 or 8 players, not {players}: set players")
-        # One card is turned, and one stays in the stock.
-        largest = (self.decks * CARDS + self.jokers - 2) // players
-        if self.hand_size > largest:
-            other_fix = ", or decks=2" if self.decks == 1 else ""
-            raise InputError(
-                f"hand_size {self.hand_size} leaves no stock for {players} players with "
-                f"decks={self.decks}: use at most {largest}{other_fix}"
-            )
+        if is_short and (self.decks == 2 or self.jokers):
+            raise InputError("a short deck is a single one without jokers: set decks=1, jokers=0")
+        self._check_hand_size(is_short)
+
+    def _check_hand_size(self, is_short: bool) -> None:
+        cards = len(self.pack)
+        largest = (cards - 2) // self.players  # one card is turned, and one stays in the stock
+        if self.hand_size <= largest:
+            return
+        fixes = [f"use at most {largest}" if largest >= 2 else "use fewer players"]
+        if is_short:
+            fixes.append("more ranks or suits")
+        elif self.decks == 1:
+            fixes.append("decks=2")
+        raise InputError(
+            f"hand_size {self.hand_size} leaves no stock for {self.players} players with "
+            f"{cards} cards: {', or '.join(fixes)}"
+        )
 
     @classmethod
     def preset(cls, name: str = "classic", /, **options: Any) -> "Rules":
         """A preset, with any options changed.
 
         Args:
-            name: `classic`, `family` or `pagat`.
+            name: `classic`, `family`, `pagat` or `mini`.
             **options: Options to change.
         """
         if not isinstance(name, str) or name.strip().lower() not in PRESETS:
@@ -170,8 +192,15 @@ class Rules:
         return MAX_ACTIONS if self.jokers else NUM_ACTIONS
 
     @property
+    def pack(self) -> tuple[Card, ...]:
+        """Every card in the game, once for each copy: by suit and then rank, with jokers last."""
+        deck = deck_of(self.ranks, self.suits)
+        twins = deck if self.decks == 2 else 0
+        return cards_in(deck, twins) + (JOKER,) * self.jokers
+
+    @property
     def extended(self) -> bool:
-        """Whether an option from `jokers` on is in use, which makes observations longer."""
+        """Whether observations are longer, as they are with jokers, partners and the like."""
         return any(getattr(self, name) != usual for name, usual in _UNEXTENDED.items())
 
     @property
@@ -216,7 +245,10 @@ class Rules:
     def _nearest_preset(self) -> tuple[str, dict[str, Any]]:
         options, differences = self.to_dict(), {}
         for name in PRESETS:
-            usual = Rules.preset(name, players=self.players).to_dict()
+            try:
+                usual = Rules.preset(name, players=self.players).to_dict()
+            except InputError:  # its deck is too short for so many
+                continue
             differences[name] = {
                 key: value for key, value in options.items() if value != usual[key]
             }

@@ -8,7 +8,6 @@ import numpy as np
 
 from rummy_env.agent import Adapter
 from rummy_env.engine.actions import PASS
-from rummy_env.engine.cards import CARDS
 from rummy_env.engine.rewards import POINTS_PER_REWARD, RUNNING, TERMINATED, TRUNCATED
 from rummy_env.engine.scoring import JOKER_POINTS
 from rummy_env.engine.state import Array
@@ -227,7 +226,7 @@ def forfeit_penalty(task: Task) -> float:
     if task.reward == "win":
         return 2.0
     rules = task.rules
-    cards = rules.decks * CARDS + rules.jokers
+    cards = len(rules.pack)
     whole_pack = cards * max(rules.ace_points, JOKER_POINTS) + rules.going_out_bonus
     points = whole_pack if task.episode == "deal" else rules.target + 2 * whole_pack
     return points / POINTS_PER_REWARD

@@ -54,7 +54,10 @@ def _check(games, rewards, moves_in_deal):
             copies[card] += (view.table >> card & 1) + (view.table_twins >> card & 1)
             for seat in range(rules.players):
                 copies[card] += (game.held[seat] >> card & 1) + (game.twins[seat] >> card & 1)
-            assert copies[card] == rules.decks, "cards are not conserved"
+            exists = card % 13 < rules.ranks and card // 13 < rules.suits
+            assert copies[card] == (rules.decks if exists else 0), "cards are not conserved"
+            ends = view.set_ends | view.high_ends | view.low_ends
+            assert exists or not (ends >> card) & 1, "an open end is no card"
         jokers = count(view.table & JOKERS)
         assert jokers == (view.joker_spots > 0).sum(), "a joker has no spot"
         for seat in range(rules.players):

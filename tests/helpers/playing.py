@@ -27,6 +27,8 @@ VARIED_RULES = [
     Rules.preset("pagat", target=200),
     Rules.preset("pagat", players=6, partners=True, ace_points=20, going_out_bonus=25, target=200),
     Rules.preset("family", players=3, jokers=4, rummy_call=True, stalemate_turns=2, target=150),
+    Rules.preset("mini"),
+    Rules.preset("mini", ranks=6, suits=4, players=3, free_top_card=True, rummy_call=True),
 ]
 
 
@@ -37,24 +39,28 @@ def any_rules(draw):
 
 def random_rules(rng):
     players, decks = rng.choice([2, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8]), rng.choice([1, 2])
-    largest = min(20, (52 * decks - 2) // players)
+    pack = {"decks": decks, "jokers": rng.choice([0, 0, 1, 2, 3, 4, 4])}
+    cards = 52 * decks
+    ranks, suits = rng.randint(3, 13), rng.randint(1, 4)
+    if rng.random() < 0.3 and ranks * suits >= 2 * players + 2:
+        pack, cards = {"decks": 1, "ranks": ranks, "suits": suits}, ranks * suits
+    largest = min(20, (cards - 2) // players)
     switches = {name: rng.random() < 0.5 for name in SWITCHES}
     switches["pile_call"] &= not switches["rummy_call"]
     switches["partners"] &= players in (4, 6, 8)
     return Rules(
         players=players,
-        decks=decks,
-        hand_size=rng.choice([3, 4, largest, rng.randint(3, largest)]),
+        hand_size=min(rng.choice([2, 3, 4, largest, rng.randint(2, largest)]), largest),
         target=rng.choice([1, 60, 200, 500]),
         low_ace_points=rng.randint(1, 15),
         pip_points=rng.choice(["face", "five"]),
         opening_points=rng.choice([0, 0, 30, 200]),
         max_turns=rng.choice([1, 9, 200, 200, 200]),
         max_deals=rng.choice([1, 3, 100]),
-        jokers=rng.choice([0, 0, 1, 2, 3, 4, 4]),
         stalemate_turns=rng.choice([0, 0, 1, 3, 20]),
         ace_points=rng.choice([15, 15, 1, 25]),
         going_out_bonus=rng.choice([0, 0, 100]),
+        **pack,
         **switches,
     )
 

@@ -18,6 +18,7 @@ from rummy_env.compiled import (
     action_of,
     after_taking,
     bit,
+    deck_of,
     deepest_take,
     hand_points,
     has_any,
@@ -102,7 +103,8 @@ def _twice_the_worth(turn: Turn, view: ViewRecord) -> int:
 @inline
 def _loose_cards(view: ViewRecord) -> int:
     """The legal discards, less any that a card not yet on the table would make into a meld."""
-    in_play = DECK & ~(view.table_twins if view.rules.decks == 2 else view.table)
+    deck = deck_of(view.rules.ranks, view.rules.suits)
+    in_play = deck & ~(view.table_twins if view.rules.decks == 2 else view.table)
     loose = view.legal[DISCARD] & DECK & ~meld_makers(view.held, in_play, view.rules)
     return loose if loose else view.legal[DISCARD]
 

@@ -25,6 +25,10 @@ def _aim(rules: Rules) -> Iterator[str]:
         f"{rules.target} points or more wins the match."
     )
     pack = "one deck" if rules.decks == 1 else "two decks"
+    if len(rules.pack) < 52:
+        *others, last = ("clubs", "diamonds", "hearts", "spades")[: rules.suits]
+        suits = f"{', '.join(others)} and {last}" if others else last
+        pack = f"a deck of {len(rules.pack)}: only ace to {rules.pack[-1].rank} of {suits}"
     if rules.jokers:
         pack += " and 1 joker" if rules.jokers == 1 else f" and {rules.jokers} jokers"
     yield f"Each player gets {rules.hand_size} cards, from {pack}."
