@@ -92,6 +92,17 @@ class Agent:
         probabilities[np.arange(len(views)), _actions(self.act(views), views)] = 1
         return Assessment(probabilities, None)
 
+    def action_probabilities(self, views: Views) -> Array | None:
+        """The chance with which the agent really plays each action, or None if it does not say.
+
+        Write this for an agent that chooses at random, so that `rummy_agents.exact` can measure
+        it. The result has the shape `[views, actions]`.
+
+        Args:
+            views: Views of seats that are to move.
+        """
+        return None
+
     def check_rules(self, rules: Rules) -> None:
         """Raise InputError if the agent cannot play under these rules.
 
@@ -196,6 +207,15 @@ class Adapter(Agent):
             return super().assess(views)
         except Exception as error:
             self._raise_failure(error)
+
+    def action_probabilities(self, views: Views) -> Array | None:
+        if not hasattr(self.bot, "action_probabilities"):
+            return None
+        try:
+            probabilities = self.bot.action_probabilities(Views.of(views))
+        except Exception as error:
+            self._raise_failure(error)
+        return None if probabilities is None else np.asarray(probabilities)
 
     def check_rules(self, rules: Rules) -> None:
         if hasattr(self.bot, "check_rules"):

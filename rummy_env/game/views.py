@@ -187,6 +187,16 @@ class Views(Sequence[View]):
         """
         return Encoding.of(self.rules, kind, extended).encode(self.records, self._spans, self._log)
 
+    def copy(self) -> "Views":
+        """A copy that is small enough to keep: it lets go of the log of the other games."""
+        starts, ends = self._spans.T
+        sizes = ends - starts
+        new_ends = sizes.cumsum()
+        log = self._log[np.arange(sizes.sum()) + np.repeat(ends - new_ends, sizes)]
+        spans = np.column_stack([new_ends - sizes, new_ends])
+        records = records_from(self.records.tobytes(), VIEW)
+        return Views(records, self.rules, (spans, log), self.match_ids.copy())
+
     def __len__(self) -> int:
         return len(self.records)
 

@@ -71,6 +71,11 @@ class Level(NetworkAgent):
                 unfamiliar.append(f"{name}={str(value).lower()}")
         return ", ".join(unfamiliar)
 
+    def action_probabilities(self, views: Views) -> Array | None:
+        if self._samples:
+            return None
+        return self.network_for(views.rules).action_probabilities(views)
+
     def _act(self, views: Views, keys: Array) -> Array:
         network = self.network_for(views.rules)
         player = NetworkSearch(network, self._samples) if self._samples else network

@@ -10,6 +10,10 @@ from rummy_env.compiled import Array, count_legal, kernel, nth_legal, pick, spli
 class Random(SeededAgent):
     name = "random"
 
+    def action_probabilities(self, views: Views) -> Array:
+        masks = views.action_masks()
+        return masks / masks.sum(axis=1, keepdims=True)
+
     def _act(self, views: Views, keys: Array) -> Array:
         actions = np.empty(len(views), np.int64)
         _choose_all(views.records, keys, actions)

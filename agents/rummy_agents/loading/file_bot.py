@@ -32,6 +32,7 @@ class FileBot(Adapter):
 
     choose = _at_home(Adapter.choose)
     assess = _at_home(Adapter.assess)
+    action_probabilities = _at_home(Adapter.action_probabilities)
     check_rules = _at_home(Adapter.check_rules)
     try_to_ask = _at_home(Adapter.try_to_ask)
     _act = _at_home(Adapter._act)

@@ -185,9 +185,17 @@ class Neural(NetworkAgent):
             return Assessment(views.action_masks().astype(np.float32), np.zeros(0, np.float32))
         self.check_rules(views.rules)
         scores, masks, values = self._evaluate(views)
-        scores = np.where(masks, scores, -np.inf)
-        weights = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return Assessment(weights / weights.sum(axis=1, keepdims=True), values)
+        return Assessment(_softmax(scores, masks, 1.0), values)
+
+    def action_probabilities(self, views: Views) -> Array:
+        """The chance of each action at the agent's `temperature`, which `assess` ignores.
+
+        Args:
+            views: Views of seats that are to move.
+        """
+        self.check_rules(views.rules)
+        scores, masks, _ = self._evaluate(views)
+        return _softmax(scores, masks, self.temperature)
 
     def judge(self, views: Views) -> tuple[Array, Array]:
         """The best action and the value for each view, as `search.evaluate_moves` asks for them.
@@ -223,6 +231,14 @@ class Neural(NetworkAgent):
 def _session_for(model: bytes) -> Any:
     """Opening takes as long as thousands of moves, and each job of the arena loads its agents."""
     return _shared_session(model) if len(model) <= _MAX_SHARED_BYTES else _open_session(model)
+
+
+def _softmax(scores: Array, masks: Array, temperature: float) -> Array:
+    scores = np.where(masks, scores, -np.inf)
+    if not temperature:
+        return np.eye(scores.shape[1], dtype=np.float32)[scores.argmax(axis=1)]
+    weights = np.exp((scores - scores.max(axis=1, keepdims=True)) / temperature)
+    return weights / weights.sum(axis=1, keepdims=True)
 
 
 def _open_session(model: bytes) -> Any:
