@@ -69,7 +69,7 @@ def test_the_same_moves_with_other_hidden_cards_give_the_same_history(rules):
     """A card that a rival has never shown changes places with the last of the stock."""
     compared = 0
     for seed in range(12):
-        game = played(rules, seed, moves=14, style="random")
+        game = played(rules, seed, moves=min(14, len(rules.pack) // 3), style="random")
         if game.deal_scores:
             continue
         start = Game(rules, seed).position()

@@ -23,9 +23,9 @@ from rummy_env import InputError, Rules, RulesLike, Views
 from rummy_env.compiled import DRAW, Array
 from rummy_env.sim import GameArray, Stepper, Task
 
-MAX_DECISIONS = 2_000_000
+MAX_DECISIONS = 1_500_000
 MAX_WORLDS = 8_000_000  # in one level
-MAX_WIDTH = 500_000  # decisions in one level, each of which is briefly a whole game
+MAX_WIDTH = 400_000  # decisions in one level, each of which is briefly a whole game
 MAX_DEPTH = 64  # moves in a deal
 
 
@@ -134,13 +134,14 @@ class _Builder:
         self, games: GameArray, decision_of: Array, parents: Array
     ) -> tuple[Array, Array]:
         """Returns how many moves each has, and the actions of them all."""
-        views, _ = games.views(np.arange(len(games)))
-        counts, actions = legal_actions(views)
+        counts, actions = legal_actions(games)
         (choices,) = np.nonzero(counts > 1)
-        self._levels.append(Choices(self._decisions + choices, views[choices].copy()))
+        views, _ = games.views(choices)
+        self._levels.append(Choices(self._decisions + choices, views.copy()))
         links, _ = _groups(decision_of, parents)
         parent_counts = np.bincount(decision_of[links])
-        self._parts.append((views.seat, counts, actions, parent_counts, parents[links]))
+        seats = games.seen["to_move"].copy()
+        self._parts.append((seats, counts, actions, parent_counts, parents[links]))
         self._decisions += len(games)
         return counts, actions
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rummy_env import Game, Rules, Views
+from rummy_env import Game, Rules
 from rummy_env.compiled import (
     Array,
     GameRecord,
@@ -65,12 +65,12 @@ def as_games(tables: GameArray, worlds: Worlds) -> GameArray:
     return games
 
 
-def legal_actions(views: Views) -> tuple[Array, Array]:
-    """How many each view has, and all of them in order. Masks would be mostly zeros."""
-    counts = np.empty(len(views), np.int64)
-    _count_all(views.records, counts)
+def legal_actions(games: GameArray) -> tuple[Array, Array]:
+    """How many the mover has in each game, and all of them in order."""
+    counts = np.empty(len(games), np.int64)
+    _count_all(games.seen, counts)
     actions = np.empty(counts.sum(), np.int64)
-    _list_all(views.records, actions)
+    _list_all(games.seen, actions)
     return counts, actions
 
 
