@@ -43,6 +43,8 @@ CLASSIC = {
     "ace_points": 15,
     "going_out_bonus": 0,
     "take_back": False,
+    "ranks": 13,
+    "suits": 4,
 }
 FAMILY = CLASSIC | {
     "free_top_card": False,
@@ -57,7 +59,15 @@ PAGAT = CLASSIC | {
     "play_past_stock": True,
     "stalemate_turns": 20,
 }
-PRESETS = {"classic": CLASSIC, "family": FAMILY, "pagat": PAGAT}
+MINI = CLASSIC | {
+    "ranks": 3,
+    "suits": 3,
+    "hand_size": 2,
+    "free_top_card": False,
+    "stock_out_penalty": True,
+    "target": 100,
+}
+PRESETS = {"classic": CLASSIC, "family": FAMILY, "pagat": PAGAT, "mini": MINI}
 
 
 def options(preset="classic", **overrides):
@@ -74,6 +84,31 @@ def options(preset="classic", **overrides):
     if rules["hand_size"] is None:
         rules["hand_size"] = 13 if rules["players"] == 2 else 7
     return rules
+
+
+def deck_of(rules):
+    """One of each card that exists, jokers apart: the lowest ranks of the first suits."""
+    ranks = RANKS[: rules["ranks"]]
+    suits = SUITS[: rules["suits"]]
+    return [rank + suit for suit in suits for rank in ranks]
+
+
+def all_cards_of(rules):
+    return deck_of(rules) * rules["decks"] + [JOKER] * rules["jokers"]
+
+
+def check_deck(rules):
+    """Raise ValueError unless the rules allow this deck, and hands of this size from it."""
+    for name, least, most in [("ranks", 3, 13), ("suits", 1, 4), ("hand_size", 2, 20)]:
+        if not least <= rules[name] <= most:
+            raise ValueError(f"{name} must be {least} to {most}")
+    is_short = deck_of(rules) != PACK
+    if is_short and (rules["decks"] != 1 or rules["jokers"] != 0):
+        raise ValueError("a short deck is a single one without jokers")
+    in_hands = rules["players"] * rules["hand_size"]
+    in_stock = len(all_cards_of(rules)) - in_hands - 1
+    if in_stock < 1:
+        raise ValueError("a deal would leave no stock")
 
 
 # Cards and melds. A meld is a list of cards: a set in suit order, a run from low to high.
@@ -172,15 +207,18 @@ class Referee:
     def __init__(self, rules, position):
         # Resolved rules that lack an option are older than it, and mean the game as it was then.
         self.rules = rules = CLASSIC | {"take_back": True} | rules
+        check_deck(rules)
         self.players = rules["players"]
         if rules["partners"]:
             half = self.players // 2
             self.sides = [[seat, seat + half] for seat in range(half)]
         else:
             self.sides = [[seat] for seat in range(self.players)]
-        self.all_cards = PACK * rules["decks"] + [JOKER] * rules["jokers"]
+        self.deck = set(deck_of(rules))
+        self.all_cards = all_cards_of(rules)
+        melds = [m for m in every_new_meld(rules["ace_high"]) if set(map(face, m)) <= self.deck]
         # Each new meld, with the three different cards that it takes from a hand.
-        self.new_melds = [(m, set(map(as_held, m))) for m in every_new_meld(rules["ace_high"])]
+        self.new_melds = [(m, set(map(as_held, m))) for m in melds]
         self.new_melds_with = {
             card: [(meld, needs) for meld, needs in self.new_melds if card in needs]
             for card in ORDER
@@ -207,11 +245,24 @@ class Referee:
         self.deal_scores = []
         self.ending = None  # Why the last deal ended: "out", "stock", "stalemate" or "turn_cap".
 
+        self._check_cards()
         rest = without(self.all_cards, self._cards_in_play())
         if position.get("rest", "stock") == "stock":
             self.stock = self.stock + rest
         else:
             self.pile = rest + self.pile
+
+    def _check_cards(self):
+        """Raise ValueError if the position names a card that does not exist, or one too often."""
+        in_play = self._cards_in_play()
+        named = set(in_play).union(*self.known, *self.thrown)
+        named |= {self.owed, self.barred} - {None}
+        foreign = named - set(self.all_cards)
+        if foreign:
+            raise ValueError(f"not in the deck: {sorted(foreign)}")
+        surplus = without(in_play, self.all_cards)
+        if surplus:
+            raise ValueError(f"named too often: {sorted(surplus)}")
 
     @property
     def over(self):
@@ -362,7 +413,9 @@ class Referee:
         return self.rules["take_back"] or self.pile[-1] not in self.thrown[self.to_move]
 
     def _openings(self, meld):
-        return openings(meld, self.rules["ace_high"])
+        """A card that does not exist is never an open end."""
+        in_a_full_pack = openings(meld, self.rules["ace_high"])
+        return [(card, way) for card, way in in_a_full_pack if face(card) in self.deck]
 
     def _after(self, turn, move):
         """The turn after a draw, take, meld or lay-off."""

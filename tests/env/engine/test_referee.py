@@ -266,3 +266,98 @@ def test_random_play_always_has_a_move_and_keeps_the_pack(rules):
         referee.play(rng.choice(sorted(referee.legal_moves())))
         places = [*referee.hands, *referee.melds, referee.pile, referee.stock]
         assert Counter(as_held(card) for place in places for card in place) == Counter(pack)
+
+
+# Short decks and hands of two.
+
+MINI = {"preset": "mini"}
+
+
+def test_mini_is_classic_with_six_changes():
+    deck = {"ranks": 3, "suits": 3, "hand_size": 2}
+    assert options("mini") == options(
+        **deck, free_top_card=False, stock_out_penalty=True, target=100
+    )
+
+
+def test_rules_from_before_short_decks_have_the_whole_pack():
+    rules = options()
+    del rules["ranks"], rules["suits"]
+    assert Referee(rules, {"hands": ["2C", "3C"]}).all_cards == PACK
+
+
+@pytest.mark.parametrize(
+    ("rules", "rest"),
+    [
+        (MINI, "3C AD 2D 3D AH 2H 3H"),
+        (MINI | {"suits": 2}, "3C AD 2D 3D"),
+        (MINI | {"ranks": 6, "suits": 1}, "3C 4C 5C 6C"),
+    ],
+)
+def test_a_short_deck_has_the_lowest_ranks_of_the_first_suits(rules, rest):
+    assert played(rules, {"hands": ["AC", "2C"]}).position()["stock"] == rest
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"ranks": 2}, "ranks must be"),
+        ({"ranks": 14}, "ranks must be"),
+        ({"suits": 0}, "suits must be"),
+        ({"suits": 5}, "suits must be"),
+        ({"hand_size": 1}, "hand_size must be"),
+        ({"hand_size": 21}, "hand_size must be"),
+        ({"ranks": 13, "decks": 2}, "a single one"),
+        ({"suits": 4, "jokers": 1}, "without jokers"),
+        ({"hand_size": 4}, "no stock"),
+    ],
+)
+def test_a_deck_that_the_rules_forbid_is_refused(changes, reason):
+    with pytest.raises(ValueError, match=reason):
+        played(MINI | changes, {"hands": ["AC", "2C"]})
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"hands": ["AC", "4C"]}, "not in the deck"),
+        ({"pile": "AS"}, "not in the deck"),
+        ({"stock": "JK"}, "not in the deck"),
+        ({"melds": ["3C 3D 3S"]}, "not in the deck"),
+        ({"known": ["4C", ""]}, "not in the deck"),
+        ({"thrown": ["", "KH"]}, "not in the deck"),
+        ({"owed": "4C", "phase": "play"}, "not in the deck"),
+        ({"pile": "AC"}, "too often"),
+    ],
+)
+def test_a_position_with_a_card_that_the_deck_lacks_is_refused(changes, reason):
+    with pytest.raises(ValueError, match=reason):
+        played(MINI, {"hands": ["AC", "2C"]} | changes)
+
+
+@pytest.mark.parametrize(
+    ("ranks", "run", "lay_offs"), [(13, "JC QC KC", {"layoff AC high"}), (12, "TC JC QC", set())]
+)
+def test_an_ace_is_high_only_above_a_king(ranks, run, lay_offs):
+    position = {"hands": ["AC", "2C"], "melds": [run], "phase": "play"}
+    referee = played(MINI | {"ranks": ranks, "suits": 1}, position)
+    assert referee.legal_moves() == {"discard AC"} | lay_offs
+
+
+def after_a_mini_deal(changes):
+    referee = played(MINI, {"hands": ["2C", "3H"], "phase": "play"})
+    dealt = {"hands": ["AC 3H", "2C 2D"], "pile": "AH", "stock": "3D AD 2H 3C"}
+    referee.play("discard 2C", lambda: dealt | changes)
+    return referee.position()
+
+
+def test_mini_deals_hands_of_two():
+    assert after_a_mini_deal({})["hands"] == ["AC 3H", "2C 2D"]
+    with pytest.raises(AssertionError, match="a deal gave hands of"):
+        after_a_mini_deal({"hands": ["AC 3D 3H", "2C 2D AD"], "stock": "2H 3C"})
+
+
+@pytest.mark.parametrize("last", ["4C", "3S", "2H", "", "3C 4C"])
+def test_a_deal_must_hold_exactly_the_short_deck(last):
+    with pytest.raises(AssertionError, match="a deal changed the pack"):
+        after_a_mini_deal({"stock": f"3D AD 2H {last}"})
