@@ -6,10 +6,11 @@ from typing import Any
 from rummy_env.engine.layout import ENCODING_VERSION, OBSERVATIONS
 from rummy_env.errors import InputError, quoted
 from rummy_env.formats.rules import stored_options, stored_rules
-from rummy_env.inputs import boolean, check_format, choice, known_keys, parse_json
+from rummy_env.inputs import boolean, check_format, choice, known_keys, parse_json, real
 
-FORMAT, VERSION = "rummy500-agent", 1
+FORMAT, VERSION = "rummy500-agent", 2
 METADATA_KEY = "rummy500"
+MAX_TEMPERATURE = 100
 # What a value is taken to estimate, where the card does not say. The first champion's do not.
 UNSTATED_PAYOFF: dict[str, Any] = {"episode": "deal", "reward": "dense", "win_weight": 1.0}
 FIRST_CHAMPION_PAYOFF: dict[str, Any] = UNSTATED_PAYOFF | {"win_weight": 2.0}
@@ -49,4 +50,6 @@ def read_card(text: str) -> dict[str, Any]:
         "any_players": boolean("any_players", stored.get("any_players")),
         "network": stored.get("network"),
         "payoff": payoff,
+        # Version 1 has none, and played its favourite move.
+        "temperature": real("temperature", stored.get("temperature", 0), 0, MAX_TEMPERATURE),
     }

@@ -16,11 +16,19 @@ BEST_AGENT = "best.onnx"
 _WHEN_UNNAMED: dict[str, Any] = {
     "precision": "auto",
     "imitation": 0.3,
+    "weight_averaging": 0.0,
+    "temperature": 0.0,
     "rule_ranges": {},
     "drawn_rules": 100,
     "learner": "ppo",
     "env": {"shaping": ""},
-    "ppo": {"optimizer": "adam", "look_ahead": 0.0},
+    "ppo": {
+        "optimizer": "adam",
+        "look_ahead": 0.0,
+        "final_rate": 0.02,
+        "final_entropy": 1.0,
+        "kl": 0.0,
+    },
 }
 
 

@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator, model_validator
@@ -11,6 +12,7 @@ from rummy_agents.networks import ModelCard, Payoff
 from rummy_env import InputError, Rules, RulesLike
 from rummy_env.agent import has_a_method
 from rummy_env.errors import quoted
+from rummy_env.formats.agent_files import MAX_TEMPERATURE
 from rummy_env.inputs import PathLike, error_context, find_config, known_keys, read_toml, real
 from rummy_env.settings import Settings
 from rummy_env.sim import Task
@@ -172,10 +174,15 @@ class PpoSettings(Settings):
         epochs: The passes over each rollout.
         optimizer: SOAP or Adam.
         learning_rate: The rate at the start. In a run, it falls in a straight line.
+        final_rate: The share of that rate below which it does not fall. With 1 it is constant.
         gamma: The discount for each of a seat's own moves.
         gae_lambda: The lambda of generalised advantage estimation.
         clip_range: How far an update may move the ratio of probabilities from 1.
-        entropy: The weight of the entropy bonus.
+        entropy: The weight of the entropy bonus, at the start.
+        final_entropy: The share of that weight which is left at the end. In a run, the weight
+            falls by the same factor in each part of the budget.
+        kl: The weight of a penalty on the KL divergence from the policy that collected the rollout.
+            With the entropy bonus, that makes the update magnetic mirror descent.
         look_ahead: The share of the policy's gradient that comes from playing several moves a
             round ahead in copies of the game, and comparing the results.
     """
@@ -185,10 +192,13 @@ class PpoSettings(Settings):
     epochs: int = Field(default=1, ge=1, le=100)
     optimizer: Literal["soap", "adam"] = "soap"
     learning_rate: float = Field(default=8e-3, ge=1e-8, le=1)
+    final_rate: float = Field(default=0.02, ge=0, le=1)
     gamma: float = Field(default=1.0, ge=0, le=1)
     gae_lambda: float = Field(default=0.9, ge=0, le=1)
     clip_range: float = Field(default=0.2, ge=0.001, le=10)
     entropy: float = Field(default=0.05, ge=0, le=10)
+    final_entropy: float = Field(default=1.0, ge=1e-6, le=1)
+    kl: float = Field(default=0.0, ge=0, le=100)
     look_ahead: float = Field(default=0.0, ge=0, le=1)
 
 
@@ -224,6 +234,10 @@ class TrainConfig(Settings):
         start_from: An agent, or a `.jsonl` file of games. The run begins with the agent's weights
             if they fit, and otherwise by imitating it.
         imitation: The share of the run that such imitation takes.
+        weight_averaging: Above 0, the run's agents have the network's average weights, over
+            about this share of the training so far.
+        temperature: The temperature that the run's agents play at. At 0 they play their favourite
+            move, and at 1 they play the policy that PPO learnt.
         rules: The rules that the run trains under and is judged under.
         more_rules: Further rules, which share the training games.
         rule_ranges: For each option, a list of values or `low` and `high`, to draw more rules from.
@@ -247,6 +261,8 @@ class TrainConfig(Settings):
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     start_from: _Agent = ""
     imitation: float = Field(default=0.3, ge=0.001, le=1)
+    weight_averaging: float = Field(default=0.0, ge=0, le=1)
+    temperature: float = Field(default=0.0, ge=0, le=MAX_TEMPERATURE)
     rules: _Rules = Rules()
     more_rules: tuple[_Rules, ...] = ()
     rule_ranges: Annotated[dict[str, Any], PlainValidator(checked_ranges)] = Field(default={})
@@ -290,10 +306,12 @@ class TrainConfig(Settings):
         """What the run's agent files say of themselves."""
         env = self.env
         payoff = Payoff.of_training(env.episode, env.reward, env.win_weight)
+        card = ModelCard(
+            self.all_rules, env.observation, payoff=payoff, temperature=self.temperature
+        )
         if isinstance(self.network, OwnCode):
-            return ModelCard(self.all_rules, env.observation, payoff=payoff)
-        any_players = self.network.kind != "mlp"
-        return ModelCard(self.all_rules, env.observation, any_players, dict(self.network), payoff)
+            return card
+        return replace(card, any_players=self.network.kind != "mlp", network=dict(self.network))
 
     @classmethod
     def load(cls, name: PathLike = "default", **changes: Any) -> Self:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rummy_agents.networks import Payoff, UnfamiliarRulesWarning
-from rummy_agents.networks.neural import MAX_TEMPERATURE, NetworkAgent, Neural
+from rummy_agents.networks.neural import NetworkAgent, Neural
 from rummy_agents.search.network_search import NetworkSearch, samples_for
 from rummy_env import InputError, Rules, Views
 from rummy_env.compiled import Array
@@ -34,7 +34,7 @@ class Level(NetworkAgent):
         super().__init__(seed)
         self.name = name
         self.files = [WEIGHTS / f"{stem}.onnx" for stem in self.stems or [name]]
-        self._temperature = real("temperature", temperature, 0, MAX_TEMPERATURE)
+        self._temperature = real("temperature", temperature, 0, agent_files.MAX_TEMPERATURE)
         self._samples = samples_for(search)
         self._loaded: dict[str, Neural] = {}
         self._chosen: dict[Rules, Neural] = {}

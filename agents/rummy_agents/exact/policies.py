@@ -65,7 +65,7 @@ def _chances(agent: Adapter, views: Views, keys: np.random.Generator) -> Array:
 def _ask(agent: Adapter, views: Views, keys: np.random.Generator) -> Array:
     actions = agent.ask(views, keys.integers(2**64, size=len(views), dtype=np.uint64))
     is_legal = views.action_masks() & (actions[:, None] == np.arange(views.rules.num_actions))
-    for row in np.flatnonzero(~is_legal.any(axis=1)):
+    for row in np.flatnonzero(~is_legal.any(axis=1)).tolist():
         reason = refusal(views[row], actions[row])
         raise InputError(f"{printable(agent.name)} moved illegally: {reason}")
     return actions

@@ -23,9 +23,9 @@ from rummy_env import InputError, Rules, RulesLike, Views
 from rummy_env.compiled import DRAW, Array
 from rummy_env.sim import GameArray, Stepper, Task
 
-MAX_DECISIONS = 1_500_000
-MAX_WORLDS = 8_000_000  # in one level
-MAX_WIDTH = 400_000  # decisions in one level, each of which is briefly a whole game
+MAX_DECISIONS = 1_000_000
+MAX_WORLDS = 2_000_000  # in one level
+MAX_WIDTH = 300_000  # decisions in one level, each of which is briefly a whole game
 MAX_DEPTH = 64  # moves in a deal
 
 
@@ -70,8 +70,13 @@ def is_solvable(rules: RulesLike) -> bool:
     Args:
         rules: A preset's name, a TOML file, a dict of options, or `Rules`.
     """
+    return _is_solvable(Rules.load(rules))
+
+
+@functools.lru_cache(maxsize=64)  # a refusal takes as long as a tree
+def _is_solvable(rules: Rules) -> bool:
     try:
-        tree_of(Rules.load(rules))
+        tree_of(rules)
     except Unsolvable:
         return False
     return True

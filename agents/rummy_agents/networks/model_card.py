@@ -57,6 +57,7 @@ class ModelCard:
         any_players: Whether it reads only the start of an observation, which all tables share.
         network: Its settings, from which `rummy train` can build it again, if it came from there.
         payoff: What its value estimates, if the file says.
+        temperature: The temperature that it plays at, unless it is given another.
     """
 
     rules: tuple[Rules, ...]
@@ -64,6 +65,7 @@ class ModelCard:
     any_players: bool = False
     network: dict[str, Any] | None = None
     payoff: Payoff | None = None
+    temperature: float = 0.0
 
     @property
     def encoding(self) -> Encoding:

@@ -24,7 +24,6 @@ _INPUT_TYPES = {
     "tensor(bool)": np.bool_,
     "tensor(int64)": np.int64,
 }
-MAX_TEMPERATURE = 100
 _AT_ONCE = 256  # positions; the layers of more no longer fit a processor's cache
 _MAX_SHARED_BYTES = 2 << 20  # a shared session outlives its agents, so it must be small
 
@@ -73,13 +72,14 @@ def points_payoff(agent: Any, rules: Rules) -> Payoff | None:
 
 
 class Neural(NetworkAgent):
-    """The agent of an agent file. It plays the legal action that its model scores highest.
+    """The agent of an agent file. It plays by its model's scores for the legal actions.
 
     Args:
         model: The bytes of the file.
         name: What to call the agent in results and messages.
         seed: Decides its moves when it samples.
-        temperature: Above 0, it samples from the softmax of the scores divided by this.
+        temperature: At 0 it plays the action with the highest score. Above 0, it samples from the
+            softmax of the scores divided by this. By default the file decides.
 
     Attributes:
         card (ModelCard): What the file says of itself.
@@ -87,11 +87,14 @@ class Neural(NetworkAgent):
     """
 
     def __init__(
-        self, model: bytes, name: str = "network", seed: int | None = 0, temperature: float = 0.0
+        self,
+        model: bytes,
+        name: str = "network",
+        seed: int | None = 0,
+        temperature: float | None = None,
     ) -> None:
         super().__init__(seed)
         self.name, self.model = name, model
-        self.temperature = real("temperature", temperature, 0, MAX_TEMPERATURE)
         self._session = _session_for(model)
         metadata = self._session.get_modelmeta().custom_metadata_map
         if agent_files.METADATA_KEY not in metadata:
@@ -99,6 +102,9 @@ class Neural(NetworkAgent):
                 "this ONNX model is not an agent file: label it with rummy_agents.write_agent_file"
             )
         self.card = ModelCard.from_json(metadata[agent_files.METADATA_KEY])
+        if temperature is None:
+            temperature = self.card.temperature
+        self.temperature = real("temperature", temperature, 0, agent_files.MAX_TEMPERATURE)
         self._encoding = self.card.encoding
         self._inputs = {one.name: _INPUT_TYPES.get(one.type) for one in self._session.get_inputs()}
         self.accepted_rules = set(self.card.rules)  # under these it plays without a warning

@@ -134,7 +134,7 @@ def network_agent(
     model: bytes,
     name: str,
     seed: int | None = 0,
-    temperature: float = 0.0,
+    temperature: float | None = None,
     search: bool | int = False,
 ) -> NetworkAgent:
     """The agent of a file, with the parameters that follow its name."""

@@ -6,7 +6,6 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from rummy_agents.rollouts import Outcomes
 
 from playing import played
 from rummy_agents import load

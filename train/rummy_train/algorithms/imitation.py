@@ -38,7 +38,7 @@ class Imitation:
     def update(self, progress: float) -> dict[str, float]:
         settings, optimizer = self._settings, self._policy.optimizer
         self._policy.set_training_mode(True)
-        rate = annealed(settings.learning_rate, progress)
+        rate = annealed(settings.learning_rate, progress, settings.final_rate)
         update_learning_rate(optimizer, rate)
         minibatches = math.ceil(self._size / settings.minibatch)
         figures = optimize(optimizer, self._losses, self._moves, minibatches, settings.epochs)

@@ -56,6 +56,8 @@ class SelfPlayPPO(MaskablePPO):
         optimizer: `soap` or `adam`.
         precision: `auto`, `float32` or `bfloat16`, as in `TrainConfig`.
         look_ahead: As in `PpoSettings`.
+        final_entropy: As in `PpoSettings`.
+        kl: As in `PpoSettings`.
         **settings: MaskablePPO's own arguments, with the defaults of `PpoSettings`.
 
     Attributes:
@@ -65,6 +67,7 @@ class SelfPlayPPO(MaskablePPO):
     policy: NetworkPolicy
     clip_range: Any
     env: Any
+    final_entropy, kl = 1.0, 0.0  # for zips that were saved without them
 
     def __init__(
         self,
@@ -74,6 +77,8 @@ class SelfPlayPPO(MaskablePPO):
         optimizer: str = _DEFAULTS.optimizer,
         precision: str = "auto",
         look_ahead: float = _DEFAULTS.look_ahead,
+        final_entropy: float = _DEFAULTS.final_entropy,
+        kl: float = _DEFAULTS.kl,
         **settings: Any,
     ) -> None:
         if unused := {"clip_range_vf", "target_kl", "rollout_buffer_class"} & set(settings):
@@ -90,7 +95,7 @@ class SelfPlayPPO(MaskablePPO):
         replicas.follow_leader(self.policy)
         if self.seed is not None:
             torch.manual_seed(self.seed + replicas.rank())
-        self.look_ahead = look_ahead
+        self.look_ahead, self.final_entropy, self.kl = look_ahead, final_entropy, kl
         self.win_rates: dict[str, float] = {}
 
     def _learn_in(self, games: SelfPlayGames) -> None:
@@ -159,7 +164,7 @@ class SelfPlayPPO(MaskablePPO):
         """Learn from the last rollout, and return the losses and other figures.
 
         Args:
-            progress: From 0 to 1, for the schedules of the learning rate and the clip range.
+            progress: From 0 to 1, for the schedules of the rate, the entropy and the clip range.
         """
         self._current_progress_remaining = 1 - progress
         self.train()
@@ -292,9 +297,16 @@ class SelfPlayPPO(MaskablePPO):
         value_loss = nn.functional.mse_loss(values.flatten(), batch["returns"])
         entropy_loss = -choices.entropy().mean()
 
+        entropy_weight = self.ent_coef * self.final_entropy ** (
+            1 - self._current_progress_remaining
+        )
+        loss = policy_loss + self.vf_coef * value_loss + entropy_weight * entropy_loss
+        if self.kl:  # estimated from the moves that were made
+            loss = loss + self.kl * (ratio * log_ratio - (ratio - 1)).mean()
+
         change = log_ratio.detach().expm1()
         return {
-            "loss": policy_loss + self.vf_coef * value_loss + self.ent_coef * entropy_loss,
+            "loss": loss,
             "policy_gradient_loss": policy_loss,
             "value_loss": value_loss,
             "entropy_loss": entropy_loss,

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rummy_agents import exact
 from rummy_agents.arena import AgentScore, Meeting, Scores, block_seed, head_to_head, rate
 from rummy_agents.networks import Neural
 from rummy_env import Rules
@@ -23,6 +24,16 @@ def judge(agent: Any, rival: Any, rules: Rules, seed: int, matches: int) -> Scor
     for other in others:
         scores.merge(other)
     return scores
+
+
+def _exact_exploitability(agent: Any, rules: Rules) -> float | None:
+    """Only the leader walks the tree, which takes over a gigabyte. All learn the result."""
+    from rummy_train.learn import replicas  # it imports torch
+
+    points = None
+    if replicas.rank() == 0 and exact.is_solvable(rules):
+        points = exact.exploitability(agent, rules).exploitability
+    return replicas.from_leader(points)
 
 
 def is_significantly_ahead(score: AgentScore, players: int) -> bool:
@@ -45,10 +56,13 @@ class Ladder:
     pool: dict[str, bytes] = field(default_factory=dict)  # the agent files of those that are kept
     best: str = ""
     results: list[dict[str, Any]] = field(default_factory=list)
+    # By snapshot, if the game is small enough: its `steps`, `seconds` and exact `exploitability`.
+    exact: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def admit(
         self,
         steps: int,
+        seconds: float,
         model: bytes,
         baselines: Mapping[str, Any],
         config: TrainConfig,
@@ -70,6 +84,10 @@ class Ladder:
                 is_promoted = score.win_rate > to_beat.of_agent(0, self.best).win_rate
             elif decides:
                 is_promoted = is_significantly_ahead(score, config.rules.sides)
+        if (points := _exact_exploitability(agent, config.rules)) is not None:
+            self.exact[name] = {"steps": steps, "seconds": seconds, "exploitability": points}
+            if self.best in self.exact and not target:  # the truth outranks any sample of matches
+                is_promoted = points <= self.exact[self.best]["exploitability"]
         if is_promoted:
             self.best = name
         self.steps[name], self.pool[name] = steps, model
@@ -110,6 +128,13 @@ class Ladder:
         """One figure of the last snapshot's results, for each baseline."""
         against_baselines = (row for row in self.results if row["opponent"] not in self.steps)
         return {row["opponent"]: row[figure] for row in against_baselines}
+
+    def exploitability_of(self, name: str) -> float | None:
+        return self.exact[name]["exploitability"] if name in self.exact else None
+
+    @property
+    def latest_exploitability(self) -> float | None:
+        return self.exploitability_of(list(self.steps)[-1])
 
     def ratings(self) -> Ratings:
         """Of each snapshot and baseline, with `greedy` at 0 if it played."""

@@ -11,13 +11,13 @@ from rummy_env.compiled import Array
 from rummy_train.learn import replicas
 
 _WARM_UP = 0.01  # of the progress
-_FIRST_RATE, _FINAL_RATE = 0.1, 0.02  # as shares of the full rate
+_FIRST_RATE = 0.1  # as a share of the full rate
 
 
-def annealed(rate: float, progress: float) -> float:
+def annealed(rate: float, progress: float, final_share: float) -> float:
     """The rate falls in a straight line, after a short rise that spares a trained network."""
     rising = _FIRST_RATE + progress / _WARM_UP
-    falling = max(1 - progress, _FINAL_RATE)
+    falling = max(1 - progress, final_share)
     return rate * min(rising, falling)
 
 

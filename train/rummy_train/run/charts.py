@@ -23,6 +23,7 @@ _STYLE: Any = {
 }
 _STEPS = "learner decisions (millions)"
 _UNITS = [[1e-6], [100]]  # millions of decisions, and percent
+_EXACT_UNITS = [[1e-6], [1]]
 
 
 @contextmanager
@@ -34,9 +35,14 @@ def _styled() -> Iterator[None]:
 @_styled()
 def draw_charts(ladder: Ladder, ratings: Ratings, players: int) -> dict[str, bytes]:
     """Each picture, by the name of its file."""
-    curves = Figure(figsize=(11, 4.2), layout="constrained")
-    wins, points = curves.subplots(1, 2)
+    panels = 3 if ladder.exact else 2
+    curves = Figure(figsize=(3 + 4 * panels, 4.2), layout="constrained")
+    wins, points, *third = curves.subplots(1, panels)
     _learning_curves(wins, points, ladder, players)
+    if ladder.exact:
+        curve = [(one["steps"], one["exploitability"]) for one in ladder.exact.values()]
+        _plot_seeds(third[0], [np.array(curve).T * _EXACT_UNITS], "C3")
+        _label_exploitability(third[0])
     league = Figure(figsize=(11, 4.6), layout="constrained")
     over_time, table = league.subplots(1, 2)
     _ratings_over_time(over_time, ladder, ratings)
@@ -45,26 +51,40 @@ def draw_charts(ladder: Ladder, ratings: Ratings, players: int) -> dict[str, byt
 
 
 @_styled()
-def draw_comparison(names: list[str], groups: list[list[dict[str, Any]]]) -> bytes:
-    """For each group, each run's curve against each baseline: thin, under their thick mean."""
-    baselines = list(dict.fromkeys(name for runs in groups for name in runs[0]))[-4:]
-    size = max(4.2 * len(baselines), 7), 4.2 + 0.25 * len(groups)
+def draw_comparison(names: list[str], groups: list[list[dict[str | None, Any]]]) -> bytes:
+    """For each group, each run's curve against each baseline. None stands for a best response."""
+    panels = list(dict.fromkeys(name for runs in groups for name in runs[0]))[-4:]
+    size = max(4.2 * len(panels), 7), 4.2 + 0.25 * len(groups)
     figure, lines = Figure(figsize=size, layout="constrained"), {}
-    for place, baseline in enumerate(baselines, start=1):
-        axes = figure.add_subplot(1, len(baselines), place)
+    for place, baseline in enumerate(panels, start=1):
+        axes = figure.add_subplot(1, len(panels), place)
+        units = _EXACT_UNITS if baseline is None else _UNITS
         for number, runs in enumerate(groups):
-            curves = [np.array(run[baseline]).T * _UNITS for run in runs if baseline in run]
-            for steps, rates in curves:
-                axes.plot(steps, rates, color=f"C{number}", alpha=0.3, linewidth=1)
+            curves = [np.array(run[baseline]).T * units for run in runs if baseline in run]
             if curves:
-                shared = min(curves, key=lambda curve: curve[0, -1])[0]
-                mean = np.mean([np.interp(shared, *curve) for curve in curves], axis=0)
                 label = f"{number + 1}. {printable(names[number])[:100]}"
-                (lines[label],) = axes.plot(shared, mean, "o-", color=f"C{number}")
-        axes.set(title=f"Matches won against {_label(baseline)} (%)", xlabel=_STEPS, ylim=(0, 102))
-        axes.set_xlim(left=0)
+                lines[label] = _plot_seeds(axes, curves, f"C{number}")
+        if baseline is None:
+            _label_exploitability(axes)
+        else:
+            title = f"Matches won against {_label(baseline)} (%)"
+            axes.set(title=title, xlabel=_STEPS, xlim=(0, None), ylim=(0, 102))
     figure.legend(lines.values(), lines, loc="outside lower left", frameon=False)
     return _png(figure)
+
+
+def _plot_seeds(axes: Axes, curves: list[Any], colour: str) -> Any:
+    """Each curve thin, under their thick mean, whose line is returned."""
+    for steps, figures in curves:
+        axes.plot(steps, figures, color=colour, alpha=0.3, linewidth=1)
+    shared = min(curves, key=lambda curve: curve[0, -1])[0]
+    mean = np.mean([np.interp(shared, *curve) for curve in curves], axis=0)
+    return axes.plot(shared, mean, "o-", color=colour)[0]
+
+
+def _label_exploitability(axes: Axes) -> None:
+    title = "Exact exploitability (points a deal)"
+    axes.set(title=title, xlabel=_STEPS, xlim=(0, None), ylim=(0, None))
 
 
 def _png(figure: Figure) -> bytes:

@@ -33,7 +33,7 @@ from rummy_train.run.folder import RunFolder
 MAX_RUNS = 200
 _NOT_THE_METHOD = ("seed", "device", "threads")
 _SEED = 1_000_003  # of the deals between groups, which no run has seen
-Curve = list[tuple[float, float]]  # decisions, and the win rate of the snapshot made then
+Curve = list[tuple[float, float]]  # decisions, and a figure of the snapshot made then
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,17 @@ class Mean:
     interval: tuple[float, float] | None
 
     @classmethod
+    def over_seeds(cls, figures: Sequence[float]) -> "Mean":
+        """Of figures that cannot be negative, with Student's interval."""
+        from scipy import stats
+
+        mean, seeds = float(np.mean(figures)), len(figures)
+        if seeds < 2:
+            return cls(mean, None)
+        half = float(stats.t.ppf(0.975, seeds - 1) * np.std(figures, ddof=1) / seeds**0.5)
+        return cls(mean, (max(mean - half, 0), mean + half))
+
+    @classmethod
     def of(cls, rates: Sequence[float], matches: int) -> "Mean":
         """Of win rates in that many `matches` each.
 
@@ -52,20 +63,24 @@ class Mean:
         """
         from scipy import stats
 
-        mean, seeds = float(np.mean(rates)), len(rates)
-        if seeds < 2:
+        mean, interval = dataclasses.astuple(cls.over_seeds(rates))
+        if not interval:
             return cls(mean, None)
-        half = float(stats.t.ppf(0.975, seeds - 1) * np.std(rates, ddof=1) / seeds**0.5)
-        low, high = max(mean - half, 0), min(mean + half, 1)
-        played = matches * seeds
+        low, high = interval[0], min(interval[1], 1)
+        played = matches * len(rates)
         luck = stats.binomtest(round(mean * played), played).proportion_ci(method="wilson")
         if luck.high - luck.low > high - low:
             low, high = float(luck.low), float(luck.high)
         return cls(mean, (low, high))
 
+    def __format__(self, spec: str) -> str:
+        if not self.interval:
+            return f"{self.mean:{spec}}"
+        low, high = self.interval
+        return f"{self.mean:{spec}} ({low:{spec}} to {high:{spec}})"
+
     def __str__(self) -> str:
-        spread = " ({:.1%} to {:.1%})".format(*self.interval) if self.interval else ""
-        return f"{self.mean:.1%}{spread}"
+        return f"{self:.1%}"
 
 
 @dataclass(frozen=True)
@@ -75,6 +90,7 @@ class Group:
     decisions: int  # behind a run's best agent, on average
     run_decisions: int  # in a whole run, on average
     against: dict[str, Mean]  # the best agents' win rate against each baseline
+    exploitability: Mean | None  # the best agents', in points a deal, where it is exact
 
 
 @dataclass(frozen=True)
@@ -85,6 +101,7 @@ class Comparison(Printable):
         groups: For each set of runs with the same settings: its `name`, its `runs`, the `decisions`
             behind a best agent, the `run_decisions` of a whole run, and the win rates `against`
             the baselines. A win rate has a `mean`, and an `interval` if there are several seeds.
+            So has the exact `exploitability`, which is None unless the game is small enough.
         head_to_head: The row's win rate against the column, or None where two groups did not meet.
     """
 
@@ -106,6 +123,9 @@ class Comparison(Printable):
             scores.append((name, str(len(group.runs)), decisions, *rates))
             meetings.append((name, *(str(rate or "") for rate in met)))
         yield Table(("group", "seeds", "decisions", *(f"against {b}" for b in baselines)), scores)
+        exact = zip(names, (group.exploitability for group in self.groups), strict=True)
+        if rows := [(name, f"{points:.3f}") for name, points in exact if points]:
+            yield Table(("group", "exact exploitability, in points a deal"), rows)
         if any(map(any, self.head_to_head)):
             yield Table(("wins against", *(str(n + 1) for n in range(len(names)))), meetings)
 
@@ -118,7 +138,8 @@ class _Run:
     steps: int
     best_steps: int
     rates: dict[str, float]  # of the best agent, against each baseline
-    curves: dict[str, Curve]  # for each baseline
+    curves: dict[str | None, Curve]  # for each baseline; under None, of the exploitability
+    exploitability: float | None
 
 
 def compare(
@@ -161,23 +182,31 @@ def _read(path: PathLike) -> _Run:
     if not Path(path, "result.json").is_file():
         raise InputError(f"{printable(path)} is not a finished run: resume it, or leave it out")
     folder = RunFolder.existing(path)
-    config, curves = folder.config(), dict[str, Curve]()
+    config, curves = folder.config(), dict[str | None, Curve]()
     with error_context(folder.path):
         try:
             result = parse_json(read_text(folder.path / "result.json"))
             rates = {name: float(one["win_rate"]) for name, one in result["against"].items()}
             snapshots = {}
-            for row in csv.DictReader(read_text(folder.path / "evaluations.csv").splitlines()):
+            for row in _rows(folder.path / "evaluations.csv"):
                 snapshots[row["snapshot"]] = int(row["steps"])
                 if row["opponent"] in rates:
                     point = float(row["steps"]), float(row["win_rate"])
                     curves.setdefault(row["opponent"], []).append(point)
             steps, best_steps = int(result["steps"]), snapshots[result["best"]]
+            if (points := result.get("exploitability")) is not None:
+                points, rows = float(points), _rows(folder.path / "exploitability.csv")
+                curves[None] = [(float(row["steps"]), float(row["exploitability"])) for row in rows]
         except (KeyError, TypeError, ValueError, AttributeError):
             raise InputError(
-                "result.json or evaluations.csv is damaged: rummy train --resume writes them again"
+                "result.json or a table is damaged: rummy train --resume writes them again"
             ) from None
-    return _Run(folder.path, config, _method(folder, config), steps, best_steps, rates, curves)
+    method = _method(folder, config)
+    return _Run(folder.path, config, method, steps, best_steps, rates, curves, points)
+
+
+def _rows(path: Path) -> Iterator[dict[str, str]]:
+    return csv.DictReader(read_text(path).splitlines())
 
 
 def _method(folder: RunFolder, config: TrainConfig) -> dict[str, Any]:
@@ -231,7 +260,9 @@ def _summary(name: str, runs: list[_Run]) -> Group:
     against = {b: Mean.of([run.rates[b] for run in runs], matches) for b in runs[0].rates}
     decisions = round(np.mean([run.best_steps for run in runs]))
     run_decisions = round(np.mean([run.steps for run in runs]))
-    return Group(name, [str(run.path) for run in runs], decisions, run_decisions, against)
+    exact = [run.exploitability for run in runs if run.exploitability is not None]
+    points = Mean.over_seeds(exact) if len(exact) == len(runs) else None
+    return Group(name, [str(run.path) for run in runs], decisions, run_decisions, against, points)
 
 
 def _meet(ours: list[_Run], theirs: list[_Run], matches: int) -> Mean | None:

@@ -45,4 +45,6 @@ class Display:
         )
         line = f"{minutes:3}:{seconds:02}  {state.steps:>11,} decisions  wins against "
         note = "  (new best)" if ladder.steps[ladder.best] == state.steps else ""
+        if (points := ladder.latest_exploitability) is not None:
+            note = f"; exploitable by {points:.2f} points a deal{note}"
         self._console.print(line + ", ".join(rates) + note)

@@ -120,6 +120,7 @@ class RunFolder:
             "best": next(iter(result.scores.values())).name,
             "against": {name: scores[name] | {"pace": paces[name]} for name in scores},
             "self_play": plain["self_play"],
+            "exploitability": result.exploitability,
         }
         _write_json(self.path / "result.json", summary)
 

@@ -67,9 +67,11 @@ def build_learner(state: RunState, network: nn.Module, games: SelfPlayGames, see
     if config.start_from:
         rate *= _AFTER_IMITATION if state.imitates else _FINE_TUNING
     settings = sb3_arguments(config.ppo) | {
-        "learning_rate": lambda remaining: annealed(rate, 1 - remaining),
+        "learning_rate": lambda remaining: annealed(rate, 1 - remaining, config.ppo.final_rate),
         "optimizer": config.ppo.optimizer,
         "look_ahead": config.ppo.look_ahead,
+        "final_entropy": config.ppo.final_entropy,
+        "kl": config.ppo.kl,
         "precision": config.precision,
         "seed": seed,
         "device": next(network.parameters()).device,

@@ -66,6 +66,8 @@ class Logs(KVWriter):
             for column in ("win_rate", "points_per_deal")
             for baseline, figure in state.ladder.latest(column).items()
         }
+        if (points := state.ladder.latest_exploitability) is not None:
+            figures["exploitability"] = points
         self.write(figures, {}, state.steps)
         self._write_results(
             state.progress < 1 and state.seconds - self._charted_at > _CHART_SECONDS
@@ -86,6 +88,10 @@ class Logs(KVWriter):
         ladder = self._state.ladder
         rows = [[result[column] for column in _RESULTS] for result in ladder.results]
         files = {"evaluations.csv": Table(_RESULTS, rows).csv().encode()}
+        if ladder.exact:
+            rows = [[name, *figures.values()] for name, figures in ladder.exact.items()]
+            table = Table(("snapshot", "steps", "seconds", "exploitability"), rows)
+            files["exploitability.csv"] = table.csv().encode()
         if with_charts:
             from rummy_train.run.charts import draw_charts  # slow, and only the leader draws
 

@@ -16,6 +16,7 @@ from rummy_train.algorithms.ppo import SelfPlayPPO
 from rummy_train.config import POOL
 from rummy_train.league.league import League
 from rummy_train.learn import replicas
+from rummy_train.learn.averaging import WeightAverage
 from rummy_train.learn.games import SelfPlayGames
 from rummy_train.learn.learner import Learner
 from rummy_train.networks.export import Exporter
@@ -61,6 +62,11 @@ class Trainer:
         for name, part in self._parts.items():
             if name in state.weights:
                 part.load_state_dict(state.weights[name])
+        self._average = None
+        if horizon := self.config.weight_averaging:
+            self._average = self._parts["average"] = WeightAverage(network, horizon)
+            if "average" in state.weights:
+                self._average.load_state_dict(state.weights["average"])
 
     def _new_games(self, seed: int) -> SelfPlayGames:
         self._generator = np.random.default_rng(seed)
@@ -112,6 +118,8 @@ class Trainer:
 
             now = time.perf_counter()
             state.steps += sum(decisions)
+            if self._average:
+                self._average.add(sum(decisions), state.steps)
             state.seconds += replicas.from_leader(now - clock)
             state.env_seconds += self._games.seconds
             clock, updates = now, updates + 1
@@ -138,7 +146,8 @@ class Trainer:
         return ppo.training(callbacks, self.config.steps)
 
     def _export(self) -> bytes:
-        return replicas.from_leader(self._output.exporter.export() if self._output else b"")
+        with self._average.applied() if self._average else nullcontext():
+            return replicas.from_leader(self._output.exporter.export() if self._output else b"")
 
     def _seat_a_snapshot(self) -> None:
         if POOL not in self.config.opponents:
@@ -150,7 +159,8 @@ class Trainer:
 
     def _judge(self) -> None:
         state, baselines = self.state, self.league.baselines
-        state.ladder.admit(state.steps, self._export(), baselines, self.config, state.progress >= 1)
+        moment, is_last = (state.steps, state.seconds), state.progress >= 1
+        state.ladder.admit(*moment, self._export(), baselines, self.config, is_last)
         self._win_rates.update(state.ladder.latest("win_rate"))
         if self._output:
             self._output.logs.snapshot()

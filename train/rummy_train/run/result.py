@@ -40,6 +40,8 @@ class RunResult(Printable):
         paces: How long the deals lasted against each baseline.
         self_play: The `pace` and the `endings` of the best agent's deals against itself.
         best_steps: The decisions behind the best agent, which need not be the last snapshot.
+        exploitability: The best agent's exact exploitability in points a deal, if the game is
+            small enough for that.
     """
 
     folder: Path
@@ -51,6 +53,7 @@ class RunResult(Printable):
     paces: dict[str, Pace | None] = field(default_factory=dict)
     self_play: SelfPlay | None = None
     best_steps: int = 0
+    exploitability: float | None = None
 
     def _parts(self) -> Iterator[str | Table]:
         if not self.finished:
@@ -66,6 +69,8 @@ class RunResult(Printable):
         if self.self_play and self.self_play.pace:
             yield f"Against itself: {self.self_play.pace}."
             yield describe_endings(self.self_play.endings)
+        if self.exploitability is not None:
+            yield f"Exact exploitability: {self.exploitability:.3f} points a deal."
         yield f"Agent:   {self.folder / BEST_AGENT}"
         yield f"Curves:  {self.folder / 'learning-curve.png'}"
 
@@ -100,4 +105,5 @@ def measure(state: RunState, baselines: Mapping[str, Any], folder: Path) -> RunR
         paces={name: scores.pace for name, scores in against.items()},
         self_play=SelfPlay(own.pace, own.endings_by_name()),
         best_steps=state.ladder.steps[best],
+        exploitability=state.ladder.exploitability_of(best),
     )
