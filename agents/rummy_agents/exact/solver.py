@@ -100,7 +100,11 @@ class Solution(SeededAgent):
         self._policy = sparse.csr_array((policy[moves], (owners, tree.actions[moves])), shape)
 
     def check_rules(self, rules: Rules) -> None:
-        """Raise InputError unless a deal under these rules is the one that was solved."""
+        """Raise InputError unless a deal under these rules is the one that was solved.
+
+        Args:
+            rules: The rules of the game to be played.
+        """
         same_match = {name: getattr(self.rules, name) for name in _MATCH_OPTIONS}
         if rules != self.rules and Rules(**rules.to_dict() | same_match) != self.rules:
             raise InputError(f"this is the solution of another game ({self.rules}): solve {rules}")
@@ -123,7 +127,11 @@ class Solution(SeededAgent):
         return probabilities
 
     def assess(self, views: Views) -> Assessment:
-        """The equilibrium's probabilities, which is what imitation learns. It has no values."""
+        """The equilibrium's probabilities, which is what imitation learns. It has no values.
+
+        Args:
+            views: Views of seats that are to move.
+        """
         return Assessment(self.action_probabilities(views).astype(np.float32), None)
 
     def _act(self, views: Views, keys: Array) -> Array:
