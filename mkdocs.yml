@@ -30,6 +30,7 @@ nav:
       - Record and replay games: records.md
       - Play and watch: play.md
       - Use Ray and other trainers: ray.md
+      - Use OpenSpiel: open-spiel.md
   - Reference:
       - Glossary: glossary.md
       - The command line: commands.md
@@ -48,6 +49,7 @@ nav:
           - api/search.md
           - api/arena.md
           - api/training.md
+          - api/open-spiel.md
   - Project:
       - Architecture: architecture.md
       - Contributing: CONTRIBUTING.md
