@@ -16,7 +16,6 @@ from rummy_env.game.view import View
 from rummy_env.game.views import Views
 from rummy_env.inputs.validate import checked_seed
 from rummy_env.open_spiel.choosers import Chooser, chooser_of
-from rummy_env.open_spiel.clues import Clues
 from rummy_env.open_spiel.game import RummyGame, RummyState, load_game, state_after
 from rummy_env.open_spiel.resampling import sample_history
 
@@ -101,11 +100,10 @@ class _OpenSpielAgent(Agent):
             if memory.deal == view.deals and memory.moves < moves
         ]
         upcard, own_cards = (earlier[-1].upcard, earlier[-1].own_cards) if earlier else (None, ())
-        clues = Clues.of(view, upcard)
-        state = state_after(game, sample_history(clues, own_cards, random))
-        own_cards = state.node.dealt_to(clues.viewer) + state.node.drawn_by(clues.viewer)
+        state = state_after(game, sample_history(view, upcard, own_cards, random))
+        upcard, own_cards = state.node.dealt[0], state.node.cards_given_to(state.current_player())
         # The one before stays, in case the same view is asked about again.
-        seats[view.seat] = [*earlier[-1:], _Memory(view.deals, moves, clues.upcard, own_cards)]
+        seats[view.seat] = [*earlier[-1:], _Memory(view.deals, moves, upcard, own_cards)]
         return state
 
     def _game_under(self, rules: Rules) -> RummyGame:

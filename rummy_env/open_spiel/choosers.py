@@ -29,7 +29,9 @@ def chooser_of(player: Any) -> Chooser:
         return functools.partial(_sample_policy, player)
     if callable(player):
         return functools.partial(_ask_new_bot, player)
-    raise InputError(f"{quoted(player)} is no OpenSpiel policy or bot, nor a function to make a bot")
+    raise InputError(
+        f"{quoted(player)} is no OpenSpiel policy or bot, nor a function to make a bot"
+    )
 
 
 def _sample_policy(policy: Any, state: RummyState, random: Random) -> int:

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from rummy_env.engine.actions import DRAW
 from rummy_env.engine.dealing import must_refill
 from rummy_env.engine.state import NOBODY
-from rummy_env.errors import InputError
 from rummy_env.game.history import Event
 from rummy_env.game.view import View
 from rummy_env.open_spiel.nodes import pack_of
@@ -32,6 +31,7 @@ class Shown(NamedTuple):
     player: int
     time: int
     card: int
+    first_pool: int  # every copy from the pools before this one had been shown already
 
 
 class Clues:
@@ -41,7 +41,7 @@ class Clues:
         slots: The hands, then the draws in order, and then the rest of the stock.
         pools: For the pack and for each refill, the cards that fill its slots.
         shown: In order. The viewer's hand counts as shown after the last move.
-        fits: Whether the history leads from a fresh deal with this upcard to the view.
+        fits: Whether the history leads from a fresh deal with this upcard to the view's table.
     """
 
     def __init__(self, view: View, upcard: int) -> None:
@@ -57,6 +57,9 @@ class Clues:
         self.fits = True
         self._pile = [upcard]
         self._stock_size = self.pools[0].total() - len(self.slots)
+        self._unshown = self.pools[0].copy()
+        self._first_pools: dict[int, int] = {}  # by card
+        self._passed_by_opener = set[int]()
         self._taken = [Counter[int]() for _ in players]  # from the pile, and still held
 
         for time, event in enumerate(history):
@@ -68,14 +71,6 @@ class Clues:
         self.slots += [Slot(NOBODY, len(history), len(self.pools) - 1)] * self._stock_size
         self.fits &= self._leads_to_the_view()
 
-    @classmethod
-    def of(cls, view: View, upcard: int | None = None) -> "Clues":
-        """The clues in a view. Without the upcard, it is worked out."""
-        for card in _possible_upcards(view) if upcard is None else [upcard]:
-            if (clues := cls(view, card)).fits:
-                return clues
-        raise InputError("OpenSpiel needs the deal's history: play the deal from its start")
-
     def player_at(self, seat: int) -> int:
         return (seat - self.opener) % self.view.rules.players
 
@@ -86,6 +81,8 @@ class Clues:
         if event.move == DRAW:
             self.slots.append(Slot(player, time, len(self.pools) - 1))
             self._stock_size -= 1
+            if player == 0:
+                self._passed_by_opener.update(self._pile[-1:])
         elif event.move.kind == "take" or event.is_call:
             self.fits &= self._pile[-len(cards) :] == cards
             del self._pile[-len(cards) :]
@@ -103,6 +100,10 @@ class Clues:
         )
         if must_refill(table):
             *stock, top = self._pile
+            self._first_pools |= {
+                card: len(self.pools) for card in stock if not self._unshown[card]
+            }
+            self._unshown.update(stock)
             self.pools.append(Counter(stock))
             self._pile, self._stock_size = [top], len(stock)
 
@@ -110,13 +111,16 @@ class Clues:
         if self._taken[player][card]:
             self._taken[player][card] -= 1
         else:
-            self.shown.append(Shown(player, time, card))
+            self.shown.append(Shown(player, time, card, self._first_pools.get(card, 0)))
+            self._unshown[card] -= 1
+            self.fits &= self._unshown[card] >= 0
 
     def _leads_to_the_view(self) -> bool:
         view = self.view
         return (
             self._pile == list(map(int, view.pile))
             and self._stock_size == view.stock_size
+            and self._passed_by_opener == set(map(int, view.passed[self.opener]))
             and sum(event.move.kind == "discard" for event in view.history) == view.turns
             and sum(event.move.kind == "meld" for event in view.history) == len(view.melds)
             and (bool(view.history) or view.phase == "draw")
@@ -124,7 +128,7 @@ class Clues:
         )
 
 
-def _possible_upcards(view: View) -> list[int]:
+def possible_upcards(view: View) -> list[int]:
     """The opener either took the upcard or passed it. All else that it passed was a discard."""
     if not view.history:
         return list(map(int, view.pile[:1]))

@@ -16,7 +16,6 @@ from rummy_env.game.rules import Rules, RulesLike
 from rummy_env.game.view import View
 from rummy_env.inputs.validate import integer
 from rummy_env.open_spiel import limits
-from rummy_env.open_spiel.clues import Clues
 from rummy_env.open_spiel.nodes import Node, cards_to_deal, pack_of
 from rummy_env.open_spiel.observers import RecallObserver, ViewObserver, cards_as_text
 from rummy_env.open_spiel.parameters import read_rules, write_rules
@@ -149,10 +148,9 @@ class RummyState(pyspiel.State):  # type: ignore[misc]
         """
         node, random = self.node, Random(probability_sampler())
         player = integer("player_id", player_id, 0, node.rules.players - 1)
-        own_cards = node.dealt_to(player) + node.drawn_by(player)
+        own_cards = node.cards_given_to(player)
         if node.game:
-            clues = Clues.of(node.game.view(player), node.dealt[0])
-            history = sample_history(clues, own_cards, random)
+            history = sample_history(node.game.view(player), node.dealt[0], own_cards, random)
             if node.is_drawing:
                 history.append(DRAW)
         elif node.dealt:

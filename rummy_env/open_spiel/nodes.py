@@ -7,11 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from rummy_env.engine import kernels
 from rummy_env.engine.actions import DRAW
 from rummy_env.engine.rewards import DEAL, POINTS, POINTS_PER_REWARD, RUNNING
 from rummy_env.engine.state import NOBODY, Array
 from rummy_env.errors import IllegalMove
-from rummy_env.game.cards import DECK
+from rummy_env.game.cards import DECK, boards_of
 from rummy_env.game.game import Game
 from rummy_env.game.rules import Rules
 from rummy_env.open_spiel import chance
@@ -51,6 +52,9 @@ class Node:
 
     def drawn_by(self, seat: int) -> tuple[int, ...]:
         return tuple(card for drawer, card in self.draws if drawer == seat)
+
+    def cards_given_to(self, seat: int) -> tuple[int, ...]:
+        return self.dealt_to(seat) + self.drawn_by(seat)
 
     def moves_seen_by(self, seat: int) -> list[tuple[int, int, int | None]]:
         """Each move's seat and action, with the card if it is a draw of this seat's."""
@@ -104,9 +108,21 @@ class Node:
         node = replace(self, dealt=(*self.dealt, card))
         if len(node.dealt) < cards_to_deal(self.rules):
             return node
-        hands = [[DECK[card] for card in node.dealt_to(seat)] for seat in range(self.rules.players)]
-        game = Game.from_position({"hands": hands, "pile": DECK[node.dealt[0]]}, self.rules)
+        game = node._dealt_game()
         return replace(node, game=game, to_move=game.to_move)
+
+    def _dealt_game(self) -> Game:
+        """A first deal with these cards. Reading them as a position would be far slower."""
+        game = _any_first_deal(self.rules).copy()
+        records = game._array.records
+        for seat in range(self.rules.players):
+            hand = boards_of(DECK[card] for card in self.dealt_to(seat))
+            records["held"][0, seat], records["twins"][0, seat] = hand
+        records["seen"]["pile"][0, 0] = self.dealt[0]
+        stock = Counter(pack_of(self.rules)) - Counter(self.dealt)
+        _stock_of(game)[:] = list(stock.elements())
+        kernels.complete_position(records)
+        return game
 
     def _after_playing(self, game: Game, action: int, **changes: Any) -> Self:
         seen, rewards = game._array.seen, np.zeros(self.rules.players)
@@ -122,6 +138,11 @@ class Node:
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
+
+
+@functools.lru_cache(maxsize=64)
+def _any_first_deal(rules: Rules) -> Game:
+    return Game(rules, seed=0)
 
 
 def _in_points(rewards: Array, rules: Rules) -> tuple[float, ...]:
