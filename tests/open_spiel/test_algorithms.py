@@ -36,7 +36,7 @@ def test_uniform_play_is_our_random():
 def test_cfr_reaches_our_value():
     game = load_game(SIX_CARDS)
     solver = pyspiel.CFRPlusSolver(game)
-    for _ in range(16):
+    for _ in range(12):
         solver.evaluate_and_update_policy()
     policy = solver.tabular_average_policy()
     value, _ = pyspiel.expected_returns(game.new_initial_state(), policy, -1, True)

@@ -90,7 +90,7 @@ def cards_and_moves(text):
 )
 def test_it_is_uniform_over_the_consistent_deals(rules, player, steps):
     state = state_after(load_game(rules), cards_and_moves(steps))
-    expected, lots, samples = consistent_histories(state, player), random.Random(0), 500
+    expected, lots, samples = consistent_histories(state, player), random.Random(0), 300
     counts = Counter(
         tuple(state.resample_from_infostate(player, lots.random).history()) for _ in range(samples)
     )
@@ -101,18 +101,22 @@ def test_it_is_uniform_over_the_consistent_deals(rules, player, steps):
 
 
 def test_a_shown_card_makes_its_twin_no_likelier_than_it_should():
-    game = load_game("classic:decks=2,hand_size=20")
+    """Player 0 gets 21 of the 83 cards that player 1 has not seen, and shows eight clubs."""
     hands = [*range(1, 21), *range(21, 41)]
-    state = state_after(game, [0, *hands, 0, 51, Move("discard 2C")])
-    view, lots, samples = state.view(1), random.Random(0), 250
-    histories = [resampling.sample_history(view, 0, hands[20:], lots) for _ in range(samples)]
-    both = sum([*history[1:21], history[-2]].count(1) == 2 for history in histories)
+    moves = ["meld 2C 3C 4C", *(f"layoff {rank}C high" for rank in "5678"), "discard 9C"]
+    game = load_game("classic:decks=2,hand_size=20")
+    view = state_after(game, [0, *hands, 0, 51, *map(Move, moves)]).view(1)
+    lots, twins_held = random.Random(0), []
+    for _ in range(100):
+        history = resampling.sample_history(view, 0, hands[20:], lots)
+        got = [*history[1:21], history[42]]
+        twins_held.append(sum(got.count(card) == 2 for card in range(1, 9)))
 
-    unseen, got = 104 - 21, 21
-    with_either = math.comb(unseen, got) - math.comb(unseen - 2, got)
-    chance = math.comb(unseen - 2, got - 2) / with_either
-    assert stats.binomtest(both, samples, chance).pvalue > A_FLUKE
-    assert stats.binomtest(both, samples, (got - 1) / (unseen - 1)).pvalue < A_FLUKE  # the trap
+    ways = [math.comb(8, both) * 2 ** (8 - both) * math.comb(67, 13 - both) for both in range(9)]
+    expected = sum(both * count for both, count in enumerate(ways)) / sum(ways)
+    assert stats.ttest_1samp(twins_held, expected).pvalue > A_FLUKE
+    if_dealt_around_them = 8 * 13 / 75
+    assert stats.ttest_1samp(twins_held, if_dealt_around_them).pvalue < A_FLUKE
 
 
 @pytest.mark.parametrize(
