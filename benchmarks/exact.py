@@ -10,20 +10,23 @@ import multiprocessing
 import resource
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 
 import rummy_agents
 from rummy_agents import exact
+from rummy_agents.networks import UnfamiliarRulesWarning
 
 SIX_CARDS = "mini:suits=2"
 WARM_UP = "mini:ranks=6,suits=1"  # another game, so that no tree is kept from it
-SIX_CARD_ITERATIONS = 16
+SIX_CARD_ITERATIONS = 6
 
 Timed = tuple[float, float]  # seconds, and the exploitability in points a deal
 
 
 def our_exploitability(name: str, rules: str) -> Timed:
+    warnings.simplefilter("ignore", UnfamiliarRulesWarning)  # how well it plays is not the point
     agent = rummy_agents.load(name)
     exact.exploitability(agent, WARM_UP)
     began = time.perf_counter()

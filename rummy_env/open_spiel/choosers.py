@@ -25,6 +25,8 @@ def chooser_of(player: Any) -> Chooser:
         return _CopiedBot(player)
     if isinstance(player, type):
         raise InputError(f"{player.__name__} is a class: give an object, or {_USE_A_FUNCTION}")
+    if isinstance(player, pyspiel.TabularPolicy):  # its table can be pickled, and it cannot
+        return functools.partial(_sample_table, player.policy_table())
     if hasattr(player, "action_probabilities"):
         return functools.partial(_sample_policy, player)
     if callable(player):
@@ -35,7 +37,19 @@ def chooser_of(player: Any) -> Chooser:
 
 
 def _sample_policy(policy: Any, state: RummyState, random: Random) -> int:
-    chances = policy.action_probabilities(state)
+    return _sample(policy.action_probabilities(state), random)
+
+
+def _sample_table(table: dict[str, Any], state: RummyState, random: Random) -> int:
+    known = state.information_state_string()
+    if known not in table:
+        raise InputError(
+            f"the policy has no entry for {quoted(known)}: play the rules it was made for"
+        )
+    return _sample(dict(table[known]), random)
+
+
+def _sample(chances: dict[int, float], random: Random) -> int:
     actions = sorted(chances)
     return random.choices(actions, [chances[action] for action in actions])[0]
 

@@ -94,6 +94,16 @@ def test_it_is_repeatable_and_seeded(make):
     assert first != moves_of(as_agent(make(), seed=2))
 
 
+def test_a_table_from_cpp_can_be_copied_and_is_followed():
+    game = load_game("mini:suits=2")
+    table = {"player 0, upcard AC, dealt 2C 3C": [(0, 0.0), (1, 1.0)]}
+    agent = pickle.loads(pickle.dumps(as_agent(pyspiel.TabularPolicy(table), game)))
+    view = Game.from_position({"hands": ["2C 3C", 2], "pile": "AC"}, game.rules).view(0)
+    assert str(agent.choose(view)) == "take 1"
+    with pytest.raises(InputError, match="no entry"):
+        as_agent(pyspiel.TabularPolicy({})).choose(view)
+
+
 class Dice(pyspiel.Bot):
     def __init__(self, generator):
         super().__init__()
