@@ -49,6 +49,7 @@ bench: $(INSTALLED)  ## Speed beside the peers; needs an idle machine
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/round_trip.py
 	$(BIN)/python benchmarks/review.py time
+	$(BIN)/python benchmarks/exact.py
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rummy500 needs Python 3.11 or later: try make PYTHON=python3.12")'
@@ -84,7 +85,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 	rm .venv-windows/python/DLLs/_wmi.pyd  # it does not work under Wine
 	tests/on_windows/wine.sh winecfg -v win10
 	tests/on_windows/wine.sh .venv-windows/python/python.exe -m venv --without-pip .venv-windows/venv
-	$(PYTHON) -m pip install --quiet -c constraints.txt --platform win_amd64 --python-version 3.12 \
+	# Later builds of pydantic need a system library that Wine 8 lacks.
+	sed 's/^pydantic==.*/pydantic==2.7.0/' constraints.txt > .venv-windows/constraints.txt
+	$(PYTHON) -m pip install --quiet -c .venv-windows/constraints.txt --platform win_amd64 --python-version 3.12 \
 		--only-binary :all: --no-compile --target .venv-windows/venv/Lib/site-packages \
 		-e . pytest pytest-xdist hypothesis colorama
 	touch $@

@@ -24,6 +24,7 @@ nav:
       - Make an agent file: agent-files.md
       - Train an agent: training.md
       - Customise training: custom-training.md
+      - Measure against the truth: ground-truth.md
       - Compare agents: arena.md
       - Run a contest: contests.md
       - Get advice and reviews: review.md

@@ -56,6 +56,13 @@ def test_agent_files_play_both_games_without_a_warning(file, take_back):
     assert trained.take_back and agent.choose(view) in view.legal_moves()
 
 
+@pytest.mark.parametrize(("file", "temperature"), [("cards-v1.onnx", 0), ("agent-v2.onnx", 1)])
+def test_agent_files_keep_their_temperature(file, temperature):
+    agent = rummy_agents.load(DATA / file)
+    view = Game(agent.card.rules[0], seed=0).view(0)
+    assert agent.temperature == temperature and agent.choose(view) in view.legal_moves()
+
+
 @pytest.mark.parametrize("sample", RUNS)
 def test_runs_resume(tmp_path, sample):
     run = shutil.copytree(DATA / sample, tmp_path / "run")

@@ -39,7 +39,7 @@ Integer = Annotated[int, Parameter(metavar="N", converter=whole_number)]
 Seconds = Annotated[float, Parameter(metavar="SECONDS")]
 
 _RULES = (
-    "`classic`, `family`, `pagat` or a TOML file. Options follow a colon, as in "
+    "`classic`, `family`, `pagat`, `mini` or a TOML file. Options follow a colon, as in "
     "`pagat:partners=true`."
 )
 _WORKERS = "How many processes play. `auto` is one for each core."

@@ -19,7 +19,7 @@ def play(
     Args:
         opponents: The agents in the other seats, from your left. The last one fills any seats
             that remain, and under `partners` the opposite one is your partner. By default you play
-            `champion`; `level1` to `level5` are easier steps up to it.
+            `champion`; `level1` to `level4` are easier steps up to it.
         terminal: Type your moves in the terminal instead of using the browser.
         seed: Deal the same cards every time.
         out: The folder in which your matches are saved.

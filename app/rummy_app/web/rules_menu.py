@@ -19,6 +19,8 @@ LABELS = {
     "hand_size": "Cards dealt to each player",
     "decks": "Decks",
     "jokers": "Jokers",
+    "ranks": "Ranks in the deck, from the ace up",
+    "suits": "Suits in the deck",
     "free_top_card": "The top discard may be taken and kept",
     "take_back": "Your own discards may be taken back and kept",
     "take_for_lay_off": "A card may be taken just to lay it off",
@@ -38,6 +40,7 @@ LABELS = {
     "max_turns": "Most turns in a deal",
     "max_deals": "Most deals in a match",
 }
+_OFFERED = ("classic", "family", "pagat", "house", "mini")
 
 
 class ChosenRules(BaseModel):
@@ -53,7 +56,7 @@ class ChosenTable(ChosenRules):
 class RulesMenu:
     def __init__(self, roster: Roster, first_rules: str) -> None:
         self._roster = roster
-        self._sources = list(dict.fromkeys([first_rules, "classic", "family", "pagat", "house"]))
+        self._sources = list(dict.fromkeys([first_rules, *_OFFERED]))
         self._tables = [list(map(self._table, possible_tables(one))) for one in self._sources]
 
     def offer(self) -> dict[str, Any]:
@@ -72,7 +75,7 @@ class RulesMenu:
     def describe(self, chosen: ChosenTable) -> Any:
         rules = self.rules_of(chosen, chosen.players)
         told = {"name": str(rules), "options": rules.to_dict(), "rulebook": explain_rules(rules)}
-        return self._table(rules) | told
+        return self._table(rules) | told | {"pack": rules.pack}
 
     def _table(self, rules: Rules) -> dict[str, Any]:
         return {

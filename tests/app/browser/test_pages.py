@@ -326,3 +326,12 @@ def test_advice_minds_a_top_card_that_you_discarded(visitor):
     page.click("#advise")
     expect(page.locator(".option")).to_have_count(1)
     expect(page.locator(".option")).to_contain_text("Draw from the stock")
+
+
+def test_advice_offers_only_the_cards_of_a_short_deck(visitor):
+    address = json.dumps({"rules": "mini", "position": {"hands": ["AC 2C", 2], "pile": "3C"}})
+    page = visitor.open(f"#{quote(address)}", path="/advice")
+    expect(page.locator("#deck [data-card]")).to_have_count(9)
+    page.select_option("#adviser", "greedy")
+    page.click("#advise")
+    expect(page.locator(".option").first).to_contain_text(as_shown("meld A♣ 2♣ 3♣"))

@@ -28,17 +28,18 @@ function sizeStepper(seat, number, onChange) {
   return make("span.stepper", fewer, counted(seat.size, "card"), more);
 }
 
-/** Its buttons are made anew only when the joker comes or goes, since they are slow to lay out. */
-function drawPack(layout, rules, onCard) {
+/** Its buttons are made anew only when the pack changes, since they are slow to lay out. */
+function drawPack(layout, pack, onCard) {
   const deck = byId("deck");
-  const cards = rules.jokers ? [...PACK, JOKER] : PACK;
-  if (deck.children.length !== cards.length)
+  const cards = [...PACK, JOKER].filter((card) => pack.includes(card));
+  const shown = [...deck.children].map((button) => button.dataset.card);
+  if (shown.join() !== cards.join())
     deck.replaceChildren(...cards.map((card) => cardElement(card, "button")));
   for (const button of deck.children) {
     const { card } = button.dataset;
     button.id = `pack-${card}`;
     button.onclick = () => onCard(card);
-    button.classList.toggle("used", layout.copiesLeft(card, rules) <= 0);
+    button.classList.toggle("used", layout.copiesLeft(card, pack) <= 0);
   }
 }
 
@@ -82,12 +83,12 @@ export function drawEditor(layout, table, open, { onOpen, onCard, onChange }) {
   drawFelt({
     rivals,
     stock,
-    stockSize: layout.stockSize(table.options),
+    stockSize: layout.stockSize(table.pack),
     discards: place(pileSection("Pile, oldest first", pile, pile.length + 1), layout.pile, "pile"),
     meldsLabel: "Melds",
     melds,
     near: place(make("section.seat.near", plate, spread), layout.hand, "hand"),
   });
-  drawPack(layout, table.options, onCard);
+  drawPack(layout, table.pack, onCard);
   return { stock, pile, hands: [hand], melds };
 }

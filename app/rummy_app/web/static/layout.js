@@ -1,6 +1,5 @@
 // The cards of a real table as they are being set out, and what the server is told of them.
 
-import { JOKER } from "./cards.js";
 
 const asHeld = (card) => card.slice(0, 2);
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
@@ -79,21 +78,21 @@ export class Layout {
     return [...this.seats.map(({ cards }) => cards), this.pile, ...this.melds];
   }
 
-  copiesLeft(card, { decks, jokers }) {
-    const copies = card === JOKER ? jokers : decks;
+  copiesLeft(card, pack) {
+    const copies = pack.filter((one) => one === card).length;
     return copies - this.places.flat().filter((one) => asHeld(one) === card).length;
   }
 
-  stockSize({ decks, jokers }) {
+  stockSize(pack) {
     const hidden = sum(this.seats.slice(1).map(({ cards, size }) => size - cards.length));
-    return 52 * decks + jokers - this.places.flat().length - hidden;
+    return pack.length - this.places.flat().length - hidden;
   }
 
   /** Add a card to a place. One that the pack has run out of moves there, or leaves it. */
-  put(card, place, rules) {
+  put(card, place, pack) {
     const isCopy = (one) => asHeld(one) === asHeld(card);
     const holds = (cards) => cards.some(isCopy);
-    if (this.copiesLeft(asHeld(card), rules) <= 0) {
+    if (this.copiesLeft(asHeld(card), pack) <= 0) {
       const source = holds(place) ? place : this.places.find(holds);
       source.splice(source.findIndex(isCopy), 1);
       if (source === place) return;

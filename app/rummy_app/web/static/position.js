@@ -49,7 +49,7 @@ function putCard(card) {
   const isMeld = layout.melds.includes(open);
   if (isMeld && card === JOKER) isNamingJoker = !isNamingJoker;
   else {
-    layout.put(isNamingJoker ? `${JOKER}=${card}` : card, open, form.table.options);
+    layout.put(isNamingJoker ? `${JOKER}=${card}` : card, open, form.table.pack);
     isNamingJoker = false;
   }
   redraw();
