@@ -1,6 +1,5 @@
 // The cards of a real table as they are being set out, and what the server is told of them.
 
-
 const asHeld = (card) => card.slice(0, 2);
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
