@@ -6,6 +6,9 @@ CORE_TESTS := tests/env tests/agents tests/promises/test_playthroughs.py tests/p
 WINDOWS_TESTS := tests/on_windows tests/agents/test_portability.py tests/promises/test_playthroughs.py \
 	tests/env/test_records.py tests/env/envs/test_aec.py tests/env/envs/test_gymnasium.py
 
+# The tests start many interpreters, and each would compile the source anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: train test lint docs test-release test-ray test-lowest test-newest test-windows soak bench
 
 train: $(INSTALLED)  ## Train an agent for three minutes; ARGS="--minutes 10" passes flags on

@@ -1,5 +1,7 @@
 import gc
+import os
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -50,7 +52,17 @@ def refused(rummy):
 
 
 @pytest.fixture
-def run_examples(tmp_path, monkeypatch):
+def runs_are_quick(tmp_path_factory, monkeypatch):
+    """Training runs share their traced networks and their charts."""
+    import quick_runs  # it needs torch
+
+    monkeypatch.setenv("QUICK_RUNS", str(tmp_path_factory.getbasetemp()))
+    monkeypatch.setenv("PYTHONPATH", str(Path(quick_runs.__file__).parent), prepend=os.pathsep)
+    quick_runs.install(monkeypatch.setattr)
+
+
+@pytest.fixture
+def run_examples(tmp_path, monkeypatch, runs_are_quick):
     """Runs the Python blocks of a page one after another, in an empty folder."""
     monkeypatch.chdir(tmp_path)
 

@@ -18,5 +18,6 @@ def test_the_prompt_has_every_sentence_of_the_rules(rules):
 def test_every_option_changes_the_words(option):
     rules = Rules(players=4)
     value = getattr(rules, option)
-    other = not value if isinstance(value, bool) else "five" if value == "face" else value + 1
+    others = {"pip_points": "five", "ranks": 12, "suits": 3}
+    other = not value if isinstance(value, bool) else others.get(option) or value + 1
     assert explain_rules(Rules(players=4, **{option: other})) != explain_rules(rules)

@@ -29,7 +29,7 @@ FLAGS = {
     "check": "rules seconds-per-move json memory",
     "train": f"resume {TRAINING}",
     "compare": "out matches json",
-    "exploit": f"rules search-matches {TRAINING}",
+    "exploit": f"rules approximate json search-matches {TRAINING}",
     "convert": "out rules vec-normalize allow-pickle",
 }
 HEAVY = {"numpy", "numba", "torch", "gymnasium", "pydantic", "rummy_env"}

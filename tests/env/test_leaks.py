@@ -1,5 +1,6 @@
 """Nothing that a seat is given depends on what it cannot see."""
 
+import functools
 import pickle
 import random
 from collections import Counter
@@ -30,6 +31,11 @@ def shuffled_by_hand(game, seat, rng):
             assert "no legal move" in str(error)
 
 
+@functools.cache
+def env_for(rules, seat):
+    return rummy_env.env(rules, render_mode="ansi", render_seat=seat)
+
+
 def all_that_is_given(game, seat, picture, with_history):
     view = game.view(seat)
     given = [repr(view), str(view), view.render("ansi"), view.legal_moves(), view.unseen]
@@ -38,10 +44,10 @@ def all_that_is_given(game, seat, picture, with_history):
     if with_history:
         given += [pickle.dumps(view), view.to_dict(), view.observation("history").tobytes()]
     if not game.over:
-        env = rummy_env.env(game.rules, render_mode="ansi", render_seat=seat)
+        env = env_for(game.rules, seat)
         env.reset(seed=game.seed, options={"position": game.position()})
         given += [array.tobytes() for array in env.observe(f"player_{seat}").values()]
-        given += [env.infos, env.render()]
+        given += [repr(env.infos), env.render()]
     return [*given, view.render("rgb_array").tobytes() if picture else None]
 
 

@@ -22,7 +22,7 @@ def play_checked(rules, seed, style, moves):
     return deals
 
 
-@njit
+@njit(cache=True)
 def _choose(masks, draws, style, actions):
     """Weights for the rows of the action table: takes, then melds and lay-offs, then discards."""
     table = (1.0, 200.0, 0.02)[style]
@@ -37,7 +37,7 @@ def _choose(masks, draws, style, actions):
         actions[row] = np.searchsorted(weights, draws[row] * total, side="right")
 
 
-@njit
+@njit(cache=True)
 def _check(games, rewards, moves_in_deal):
     deals = 0
     for row in range(len(games)):

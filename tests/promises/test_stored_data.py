@@ -64,7 +64,7 @@ def test_agent_files_keep_their_temperature(file, temperature):
 
 
 @pytest.mark.parametrize("sample", RUNS)
-def test_runs_resume(tmp_path, sample):
+def test_runs_resume(tmp_path, sample, runs_are_quick):
     run = shutil.copytree(DATA / sample, tmp_path / "run")
     assert train(out=run, resume=True, quiet=True, steps=1280).steps == 1280
     config = TrainConfig.load(run / "config.toml")
@@ -106,7 +106,7 @@ def test_a_latecomer_to_a_budget_keeps_the_matches_played(tmp_path):
     assert result.matches == len(list(stored_records(folder))) == 16
 
 
-def test_a_run_of_version_4_resumes(tmp_path):
+def test_a_run_of_version_4_resumes(tmp_path, runs_are_quick):
     run = shutil.copytree(DATA / "run-v4", tmp_path / "run")
     assert train(out=run, resume=True, quiet=True, steps=1280).steps == 1280
     assert not TrainConfig.load(run / "config.toml").rules.take_back

@@ -1,17 +1,11 @@
-import os
-from pathlib import Path
-
 import pytest
 
-import quick_runs
 from tiny_run import TINY
 
 
 @pytest.fixture(autouse=True)
-def runs_are_quick(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("QUICK_RUNS", str(tmp_path_factory.getbasetemp()))
-    monkeypatch.setenv("PYTHONPATH", str(Path(quick_runs.__file__).parent), prepend=os.pathsep)
-    quick_runs.install(monkeypatch.setattr)
+def every_run_is_quick(runs_are_quick):
+    pass
 
 
 @pytest.fixture

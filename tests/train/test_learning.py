@@ -99,7 +99,7 @@ def test_the_best_changes_on_evidence_and_only_then(learnt):
     config, ladder = TrainConfig.load(learnt.folder / "config.toml"), Ladder()
     config = config.changed(evaluation={"final_matches": 40})
     for steps, model in enumerate([weak, strong, strong]):
-        ladder.admit(steps, model, {}, config, is_last=True)
+        ladder.admit(steps, 0, model, {}, config, is_last=True)
     assert ladder.steps[ladder.best] == 1 and len(ladder.pool) == 3
 
 
@@ -108,5 +108,7 @@ def test_a_best_response_is_judged_against_its_target_alone(learnt):
     config, ladder = TrainConfig.load(learnt.folder / "config.toml"), Ladder()
     config = config.changed(opponents={"random": 1})
     for steps, model in enumerate([weak, strong, weak]):
-        ladder.admit(steps, model, {"random": rummy_agents.load("random")}, config, is_last=False)
+        ladder.admit(
+            steps, 0, model, {"random": rummy_agents.load("random")}, config, is_last=False
+        )
     assert ladder.steps[ladder.best] == 1  # in four matches, so not for being significantly ahead

@@ -63,11 +63,12 @@ def build_learner(state: RunState, network: nn.Module, games: SelfPlayGames, see
     if not issubclass(kind, SelfPlayPPO):
         set_random_seed(seed + replicas.rank())
         return kind(network, games, **config.learner.arguments)
-    rate = config.ppo.learning_rate
+    # A saved zip pickles the schedule, which must not bring the config and its network along.
+    rate, final_rate = config.ppo.learning_rate, config.ppo.final_rate
     if config.start_from:
         rate *= _AFTER_IMITATION if state.imitates else _FINE_TUNING
     settings = sb3_arguments(config.ppo) | {
-        "learning_rate": lambda remaining: annealed(rate, 1 - remaining, config.ppo.final_rate),
+        "learning_rate": lambda remaining: annealed(rate, 1 - remaining, final_rate),
         "optimizer": config.ppo.optimizer,
         "look_ahead": config.ppo.look_ahead,
         "final_entropy": config.ppo.final_entropy,
