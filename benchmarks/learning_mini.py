@@ -19,12 +19,13 @@ ITERATIONS = (1, 4, 16, 64, 256)
 TUNED = TrainConfig.load("mini")
 CONFIGS = {
     "PPO, tuned": TUNED,
-    "PPO, default settings": TUNED.changed(ppo=TrainConfig().ppo, weight_averaging=0),
+    "PPO, default settings": TUNED.changed(
+        ppo=TrainConfig().ppo, network=TrainConfig().network, env={"games": 1024}
+    ),
     "Deep Monte Carlo": TrainConfig.load(
         Path(__file__).parents[1] / "train/examples/deep_monte_carlo.toml",
         rules="mini",
         opponents=TUNED.opponents,
-        evaluation=TUNED.evaluation,
     ),
 }
 

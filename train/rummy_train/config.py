@@ -160,7 +160,7 @@ class NetworkSettings(Settings):
         layers: The number of hidden layers.
     """
 
-    kind: Literal["cards", "neighbours", "tempo", "mlp"] = "tempo"
+    kind: Literal["cards", "neighbours", "tempo", "short_deck", "mlp"] = "tempo"
     width: int = Field(default=32, ge=4, le=1024)
     layers: int = Field(default=2, ge=1, le=8)
 

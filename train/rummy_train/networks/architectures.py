@@ -10,7 +10,7 @@ from rummy_env.sim import Encoding
 from rummy_train.config import NetworkSettings
 from rummy_train.networks.cards import CardNetwork, NeighbourNetwork
 from rummy_train.networks.layers import input_scales, linear
-from rummy_train.networks.tempo import TempoNetwork
+from rummy_train.networks.tempo import ShortDeckNetwork, TempoNetwork
 from rummy_train.own_code import OwnCode, load_code
 
 
@@ -33,7 +33,13 @@ class Mlp(nn.Module):
         return self.scores(hidden), self.value(hidden)
 
 
-BUILT_IN = {"mlp": Mlp, "cards": CardNetwork, "neighbours": NeighbourNetwork, "tempo": TempoNetwork}
+BUILT_IN = {
+    "mlp": Mlp,
+    "cards": CardNetwork,
+    "neighbours": NeighbourNetwork,
+    "tempo": TempoNetwork,
+    "short_deck": ShortDeckNetwork,
+}
 
 
 def build_network(settings: NetworkSettings | OwnCode, encoding: Encoding) -> nn.Module:

@@ -63,6 +63,7 @@ class CardNetwork(nn.Module):
     PLACES: tuple[str, ...] = ("in_pile", "hand")  # a card in several counts in the last
     MORE_CARD_INPUTS = 0
     RESIDUAL = False
+    USUAL_CARDS = 10  # in one place, to bring their sum near 1
 
     card_entries: Tensor
     card_inputs: Tensor
@@ -143,7 +144,7 @@ class CardNetwork(nn.Module):
             change = spread(context).index_select(0, games).addmm_(cards, weights.to(cards.dtype))
             cards = cards + change.relu_() if self.RESIDUAL and not is_first else change.relu_()
             sums = cards.new_zeros(1 + places * size, cards.shape[1]).index_add_(0, groups, cards)
-            pooled = sums[1:].reshape(size, -1) / 10
+            pooled = sums[1:].reshape(size, -1) / self.USUAL_CARDS
             context = context + pool(torch.cat([context, pooled], 1)).relu()
 
         by_row = self.card_scores(cards)[: rows.shape[0]]

@@ -51,3 +51,13 @@ class TempoNetwork(NeighbourNetwork):
         turns = 1000 * thousands + 100 * hundreds + 10 * tens + units
         left = self._count(observations, "turns_left")
         return torch.where(left < _MOST_TURNS_SHOWN, left, -turns)
+
+
+class ShortDeckNetwork(TempoNetwork):
+    """Also has a row for each unseen card, so that it can work out which of them a rival holds.
+
+    That costs little in a short deck, and several times the work in a full one.
+    """
+
+    PLACES = ("unseen", *TempoNetwork.PLACES)
+    USUAL_CARDS = 3
