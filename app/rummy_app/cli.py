@@ -1,6 +1,7 @@
 """The `rummy` command: the list of its commands, and turning every error into one line."""
 
 import errno
+import gc
 import os
 import sys
 import warnings
@@ -77,6 +78,8 @@ for place, (title, commands) in enumerate(_COMMANDS.items()):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, by default that of this process, and return its exit status."""
+    if argv is None:  # numba and torch hold millions of objects, which the collector keeps walking
+        gc.set_threshold(100_000)
     _allow_any_letter()
     try:
         with warnings.catch_warnings():

@@ -23,7 +23,7 @@ def legal_move(view: View, move: Any) -> Move:
         IllegalMove: With the reason, in a player's words.
     """
     action = to_action(move, view.legal_moves)
-    if action not in view.legal_moves():
+    if not view._allows(action):
         raise refusal(view, action)
     return MOVES[action]
 

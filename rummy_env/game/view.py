@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rummy_env.engine import kernels
-from rummy_env.engine.actions import action_of
+from rummy_env.engine.actions import action_of, kind_and_card
 from rummy_env.engine.cards import bit
 from rummy_env.engine.scoring import points
 from rummy_env.engine.seats import partner_of
@@ -233,6 +233,11 @@ class View:
             if cards:
                 moves += [MOVES[action_of(row, int(card))] for card in cards_in(cards)]
         return moves
+
+    def _allows(self, action: int) -> bool:
+        """Far quicker than listing the legal moves."""
+        row, card = kind_and_card(action)
+        return bool(self._field("legal")[row] & bit(card))
 
     def observation(self, kind: str = "standard") -> Array:
         """The view as a flat array.

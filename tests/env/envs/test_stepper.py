@@ -1,5 +1,7 @@
 """The stepper and a task's settings, as a user's own search or trainer uses them."""
 
+import contextlib
+
 import gymnasium
 import numpy as np
 import pytest
@@ -89,6 +91,15 @@ def test_a_changed_task_follows_its_new_rules():
     changed = Task(reward="dense").changed(rules="pagat")
     assert changed.reward == "dense"
     assert changed.observation_space() == Task("pagat").observation_space()
+
+
+def test_checking_a_move_agrees_with_the_legal_moves():
+    game = Game.from_position({"hands": ["JK 7C 7D 7S 8C", 5], "phase": "play"}, "pagat")
+    view, passed = game.view(0), []
+    for action in range(game.rules.num_actions):
+        with contextlib.suppress(IllegalMove):
+            passed.append(legal_move(view, action))
+    assert passed == view.legal_moves()
 
 
 def test_a_move_can_be_checked_without_playing_it():
