@@ -1,5 +1,6 @@
 """Many views at once, as arrays: what an agent that plays whole batches is given."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any, overload
 
@@ -58,7 +59,7 @@ class Views(Sequence[View]):
             raise InputError("give a list of at least one view, and all under the same rules")
         data = b"".join(view._data for view in views)
         histories = [view._entries for view in views]
-        match_ids = np.array([view.match_id for view in views])
+        match_ids = np.fromiter((view.match_id for view in views), object, len(views))
         return _views_from(data, views[0].rules, histories, match_ids)
 
     def _field(self, name: str) -> Array:
@@ -235,5 +236,5 @@ def _views_from(
 def _log_of(histories: list[bytes]) -> tuple[Array, Array]:
     """The span of each history in a new log, and that log."""
     log = np.frombuffer(bytearray(b"".join(histories)), np.int32)
-    bounds = np.cumsum([0, *map(len, histories)]) // log.itemsize
-    return np.column_stack([bounds[:-1], bounds[1:]]), log
+    bounds = itertools.accumulate((len(one) // log.itemsize for one in histories), initial=0)
+    return np.array(list(itertools.pairwise(bounds)), np.int64).reshape(-1, 2), log

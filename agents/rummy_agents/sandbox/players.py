@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from rummy_agents.text.agent import Exchange, transcribed
-from rummy_env import Move, Rules, View, Views, refusal
+from rummy_env import IllegalMove, Move, Rules, View, Views, legal_move
 from rummy_env.agent import Adapter, Agent, Fault
 from rummy_env.compiled import Array
 from rummy_env.sim import MatchId
@@ -34,9 +34,11 @@ class Player(Agent):
 
 
 def fault_of(view: View, action: int) -> Fault | None:
-    if int(action) in view.legal_moves():
-        return None
-    return Fault(f"illegal move: {refusal(view, action)}")
+    try:
+        legal_move(view, action)
+    except IllegalMove as error:
+        return Fault(f"illegal move: {error}")
+    return None
 
 
 class LocalPlayer(Player):
