@@ -31,7 +31,8 @@ test-release: $(INSTALLED)  ## Fresh installs and planted faults: minutes, and n
 
 test-ray: .venv-ray/.installed  ## Ray and the other trainers, cut off from the network if possible
 	tests/on_ray/isolated.sh .venv-ray/bin/pytest $(ARGS) tests/on_ray/test_*.py \
-		tests/env/envs/test_aec.py tests/env/envs/test_gymnasium.py tests/project/test_reference.py
+		tests/env/envs/test_aec.py tests/env/envs/test_gymnasium.py \
+		'tests/project/test_reference.py::test_every_parameter_is_explained[rummy_train.interop.rllib]'
 
 test-lowest: .venv-lowest/.installed  ## The core and a moment's training, at the lowest versions allowed
 	OMP_NUM_THREADS=1 .venv-lowest/bin/pytest -n 2 $(ARGS) $(CORE_TESTS) tests/train/test_first_run.py

@@ -242,6 +242,14 @@ class Rules:
         own = {"players": self.players} | differences
         return self.preset(name, **own | known_keys("option", options, OPTIONS))
 
+    def has_same_deals(self, other: "Rules") -> bool:
+        """Whether the two differ at most in `target` and `max_deals`, which no deal depends on.
+
+        Args:
+            other: The rules to compare with.
+        """
+        return dataclasses.replace(other, target=self.target, max_deals=self.max_deals) == self
+
     def _nearest_preset(self) -> tuple[str, dict[str, Any]]:
         options, differences = self.to_dict(), {}
         for name in PRESETS:

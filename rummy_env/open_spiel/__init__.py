@@ -4,7 +4,7 @@ import importlib.util
 
 if importlib.util.find_spec("pyspiel") is None:
     raise ModuleNotFoundError(
-        "the OpenSpiel game needs the `open-spiel` extra: pip install 'rummy500[open-spiel]'",
+        'this needs the open-spiel extra: in the checkout, run pip install ".[open-spiel]"',
         name="pyspiel",
     )
 

@@ -19,8 +19,6 @@ from rummy_env.open_spiel.choosers import Chooser, chooser_of
 from rummy_env.open_spiel.game import RummyGame, RummyState, load_game, state_after
 from rummy_env.open_spiel.resampling import sample_history
 
-_MATCH_OPTIONS = ("target", "max_deals")  # they change nothing within a deal
-
 
 def as_agent(
     player: Any, game: RummyGame | None = None, *, name: str = "", seed: int | None = 0
@@ -108,7 +106,7 @@ class _OpenSpielAgent(Agent):
 
     def _game_under(self, rules: Rules) -> RummyGame:
         if rules not in self._games:
-            if self._game is not None and not _have_the_same_deal(rules, self._game.rules):
+            if self._game is not None and not rules.has_same_deals(self._game.rules):
                 raise InputError(
                     f"{printable(self.name)} plays another game ({self._game.rules}): use those "
                     f"rules, or make one for {rules}"
@@ -121,8 +119,3 @@ class _OpenSpielAgent(Agent):
 
     def __repr__(self) -> str:
         return f"<agent {printable(self.name)}>"
-
-
-def _have_the_same_deal(rules: Rules, other: Rules) -> bool:
-    same_match = {name: getattr(other, name) for name in _MATCH_OPTIONS}
-    return rules.to_dict() | same_match == other.to_dict()

@@ -15,7 +15,9 @@ from rummy_env.compiled import Array
 from rummy_env.inputs import integer
 
 MAX_ITERATIONS = 1_000_000
-_MATCH_OPTIONS = ("target", "max_deals")  # they change nothing within a deal
+_AT_ONCE = 4096  # views
+_KEY_FIELDS = ("history", "hand", "pile_depth")
+_MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=512, dtype=np.uint64)
 
 
 def solve(
@@ -105,8 +107,7 @@ class Solution(SeededAgent):
         Args:
             rules: The rules of the game to be played.
         """
-        same_match = {name: getattr(self.rules, name) for name in _MATCH_OPTIONS}
-        if rules != self.rules and Rules(**rules.to_dict() | same_match) != self.rules:
+        if rules != self.rules and not rules.has_same_deals(self.rules):
             raise InputError(f"this is the solution of another game ({self.rules}): solve {rules}")
 
     def action_probabilities(self, views: Views) -> Array:
@@ -149,8 +150,3 @@ def _keys_of(views: Views) -> Array:
         known: Any = np.hstack([observations[:, layout[name]] for name in _KEY_FIELDS])
         keys[first : first + _AT_ONCE] = known.astype(np.uint64) @ _MULTIPLIERS[: known.shape[1]]
     return keys
-
-
-_AT_ONCE = 4096
-_KEY_FIELDS = ("history", "hand", "pile_depth")
-_MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=512, dtype=np.uint64)

@@ -39,6 +39,11 @@ class RummyMultiAgentEnv(MultiAgentEnv):  # type: ignore[misc]
         return {agent: self._env.observe(agent) for agent in self._joined}, {}
 
     def step(self, actions: dict[str, Any]) -> tuple[Any, Any, Any, Any, Any]:
+        """
+
+        Args:
+            actions: The action of the agent that is to move, under that agent's name.
+        """
         env = self._env
         env.step(actions[env.agent_selection])
         for agent, reward in env.rewards.items():
