@@ -197,5 +197,5 @@ def test_bad_requests_are_refused_with_the_fix():
 def test_a_missing_pyspiel_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspiel", None)
     monkeypatch.delitem(sys.modules, "rummy_env.open_spiel")
-    with pytest.raises(ImportError, match=r"rummy500\[open-spiel\]"):
+    with pytest.raises(ImportError, match=r"pip install .*\[open-spiel\]"):
         importlib.import_module("rummy_env.open_spiel")

@@ -39,7 +39,7 @@ class RummyMultiAgentEnv(MultiAgentEnv):  # type: ignore[misc]
         return {agent: self._env.observe(agent) for agent in self._joined}, {}
 
     def step(self, actions: dict[str, Any]) -> tuple[Any, Any, Any, Any, Any]:
-        """
+        """Play one move, and return the observations, rewards, endings and infos by agent.
 
         Args:
             actions: The action of the agent that is to move, under that agent's name.
