@@ -21,7 +21,6 @@ def convert(
         allow_pickle: You must give this flag. Opening such a model runs code in it, so convert
             only one that you trust.
     """
-    import rummy_train
     from rummy_env.errors import InputError, printable
 
     if not allow_pickle:
@@ -29,5 +28,8 @@ def convert(
             f"{printable(model)}: opening an SB3 model unpickles it, which can run any code. If "
             "you made it or trust it, add --allow-pickle"
         )
+
+    import rummy_train
+
     written = rummy_train.convert(model, out, rules, vec_normalize)
     print(f"Wrote {printable(written)}")

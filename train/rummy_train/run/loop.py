@@ -9,6 +9,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from torch import nn
 
+from rummy_agents import exact
 from rummy_agents.arena import block_seed
 from rummy_agents.networks import Neural
 from rummy_env.inputs import integer
@@ -89,6 +90,8 @@ class Trainer:
         is_trained = config.start_from and not state.imitates
         if is_trained and not ladder.best and len(config.all_rules) == 1:
             self._judge()
+        if self._output:  # like compiling, building a small game's tree is off the clock
+            exact.is_solvable(config.rules)
         self._seat_a_snapshot()
         for _ in range(_MOVES_TO_COMPILE):
             self._games.play(self._games.ask(self._games.size).masks.argmax(axis=1))
