@@ -9,7 +9,7 @@ from paths import DATA
 from playing import played, walk
 from rummy_agents.bots.champion import WEIGHTS
 from rummy_env import Game, Rules, Views
-from rummy_train import TrainConfig
+from rummy_train import SelfPlayGames, TrainConfig
 from rummy_train.config import NetworkSettings
 from rummy_train.networks.architectures import build_network
 from rummy_train.networks.export import load_weights
@@ -87,3 +87,15 @@ def test_stored_agent_files_compute_what_today_s_networks_do(path, precision):
     ):
         tolerance = 8 * torch.finfo(precision).eps * np.abs(theirs).max() + 1e-4
         np.testing.assert_allclose(ours.float(), theirs, atol=tolerance)
+
+
+def test_the_compiled_loops_give_torch_s_outputs_and_gradients(monkeypatch):
+    config = TrainConfig()
+    network = build_network(config.network, config.model_card.encoding)
+    observations = torch.as_tensor(SelfPlayGames(size=5, any_players=True).reset())
+    found = []
+    for is_traced in (False, True):
+        monkeypatch.setattr(torch.compiler, "is_compiling", lambda is_traced=is_traced: is_traced)
+        outputs = torch.cat(network(observations), 1)
+        found.append((outputs, torch.autograd.grad(outputs.square().sum(), network.parameters())))
+    torch.testing.assert_close(*found)

@@ -3,13 +3,13 @@
 from typing import Any
 
 import torch
-from pytorch_optimizer import SOAP
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from rummy_env.sim import Encoding
 from rummy_train.learn.choices import LegalChoices
+from rummy_train.learn.soap import Soap
 
 _BATCH_STEP = 32  # in bfloat16 the CPU compiles and keeps a routine for each new shape
 
@@ -30,28 +30,21 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         encoding: Encoding,
         optimizer: str,
         precision: str,
+        critic: nn.Module | None = None,
     ) -> None:
-        self._parts = network, optimizer  # a module cannot be an attribute until ours is set up
+        self._parts = network, critic, optimizer  # modules cannot be attributes before `_build`
         self._encoding = encoding
         self._halved = precision == "bfloat16" or (precision == "auto" and has_bfloat16())
         super().__init__(*spaces_and_schedule)
 
     def _build(self, lr_schedule: Schedule) -> None:
-        self.network, optimizer = self._parts
+        self.network, self.critic, optimizer = self._parts
         if optimizer == "adam":
             self.optimizer = torch.optim.Adam(
                 self.parameters(), lr_schedule(1), eps=1e-5, fused=True
             )
         else:
-            self.optimizer = SOAP(
-                self.parameters(),
-                lr_schedule(1),
-                betas=(0.9, 0.99),
-                weight_decay=0.05,
-                eps=1e-6,
-                precondition_frequency=40,  # this and the next keep its steps cheap
-                max_precondition_dim=128,
-            )
+            self.optimizer = Soap(self.parameters(), lr_schedule(1))
 
     def assess(self, observations: Any, masks: Any = None) -> tuple[LegalChoices, Tensor]:
         """The choices and the values, from arrays or tensors."""

@@ -48,7 +48,7 @@ def optimize(
     """
     weights = [weight for group in optimizer.param_groups for weight in group["params"]]
     size = max(map(len, samples.values()), default=0)
-    figures = defaultdict[str, list[float]](list)
+    figures = defaultdict[str, list[Tensor]](list)
     for _ in range(epochs):
         for rows in np.array_split(torch.randperm(size).numpy(), minibatches):
             optimizer.zero_grad()
@@ -60,8 +60,8 @@ def optimize(
                 found = losses(batch)
                 found["loss"].backward()
                 for name, figure in found.items():
-                    figures[name].append(figure.item())
+                    figures[name].append(figure.detach())  # reading it now would stall a GPU
             replicas.average_gradients(weights)
             nn.utils.clip_grad_norm_(weights, max_grad_norm)
             optimizer.step()
-    return {name: float(np.mean(values)) for name, values in figures.items()}
+    return {name: torch.stack(values).float().mean().item() for name, values in figures.items()}

@@ -29,6 +29,7 @@ from rummy_env.compiled import (
 from rummy_env.sim import Encoding
 from rummy_train.config import NetworkSettings
 from rummy_train.networks.layers import input_scales, linear
+from rummy_train.networks.rows import read_entries, sum_rows, take_rows
 
 _DEFAULT, _PLAIN = NetworkSettings(), Encoding.of(Rules(), "meld_aware")
 _ACES_HIGH: Any = Rules()
@@ -126,14 +127,12 @@ class CardNetwork(nn.Module):
         # Older releases of ONNX Runtime do no arithmetic in int8.
         there = [self._field(observations, name).int().clamp(max=1) for name in self.PLACES]
         place = functools.reduce(torch.maximum, (n * one for n, one in enumerate(there, 1)))
-        rows = place.flatten().nonzero()[:, 0]
-        groups = places * (rows // CARDS) + place.flatten().index_select(0, rows).long()
-        padded_rows, groups = _padded(rows), _padded(groups)  # group 0 takes the padding
-        games = padded_rows // CARDS
-        entries = self.card_entries.index_select(0, padded_rows % CARDS)
-        entries = entries.add_(observations.shape[1] * games[:, None].int())
-        cards = observations.flatten().index_select(0, entries.flatten()).view_as(entries)
-        cards = cards.to(context.dtype)
+        found = place.nonzero()
+        games, numbers = found[:, 0], found[:, 1]
+        rows = games * CARDS + numbers
+        groups = places * games + place.flatten().index_select(0, rows)
+        games, numbers, groups = map(_padded, (games, numbers, groups))  # group 0 takes the padding
+        cards = read_entries(observations, games, numbers, self.card_entries).to(context.dtype)
 
         for layer, spread, pool in zip(
             self.card_layers, self.context_to_cards, self.cards_to_context, strict=True
@@ -141,15 +140,14 @@ class CardNetwork(nn.Module):
             is_first = layer is self.card_layers[0]
             own: Any = layer.weight
             weights = (own @ self.card_inputs if is_first else own).T
-            change = spread(context).index_select(0, games).addmm_(cards, weights.to(cards.dtype))
+            change = take_rows(spread(context), games).addmm_(cards, weights.to(cards.dtype))
             cards = cards + change.relu_() if self.RESIDUAL and not is_first else change.relu_()
-            sums = cards.new_zeros(1 + places * size, cards.shape[1]).index_add_(0, groups, cards)
+            sums = sum_rows(cards, groups, 1 + places * size)
             pooled = sums[1:].reshape(size, -1) / self.USUAL_CARDS
             context = context + pool(torch.cat([context, pooled], 1)).relu()
 
         by_row = self.card_scores(cards)[: rows.shape[0]]
-        by_card = by_row.new_zeros(size * CARDS, by_row.shape[1]).index_add_(0, rows, by_row)
-        by_card = by_card.reshape(size, CARDS, -1).transpose(1, 2)
+        by_card = sum_rows(by_row, rows, size * CARDS).reshape(size, CARDS, -1).transpose(1, 2)
         scores = self._action_scores(observations, by_card, self.other_scores(context))
         return scores, self.value(context)
 
@@ -211,7 +209,7 @@ class NeighbourNetwork(CardNetwork):
     So it can tell how near a rival is to going out, which says how long melds may be held back.
     """
 
-    PLACES = ("with_rivals", "in_pile", "hand")
+    PLACES: tuple[str, ...] = ("with_rivals", "in_pile", "hand")
     _WHERE = (*PLACES, "unseen")
     _IN_SUIT = (-2, -1, 1, 2)
     MORE_CARD_INPUTS = len(_WHERE) * (len(_IN_SUIT) + 1)
