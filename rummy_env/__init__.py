@@ -28,6 +28,7 @@ from rummy_env.game.observations import observation_layout
 from rummy_env.game.positions import POSITION_KEYS
 from rummy_env.game.refusals import legal_move, refusal
 from rummy_env.game.rules import OPTIONS, Rules, RulesLike
+from rummy_env.game.true_state import state_layout
 from rummy_env.game.view import View
 from rummy_env.game.views import Views
 from rummy_env.records.record import Record
@@ -73,6 +74,7 @@ __all__ = [
     "parse_cards",
     "read_records",
     "refusal",
+    "state_layout",
     "write_records",
 ]
 

@@ -8,6 +8,7 @@ from rummy_env.engine.actions import NO_ACTION
 from rummy_env.engine.chance import AGENT_KEYS, NEXT_GAME, UNNAMED_CARDS, Key, shuffle, split
 from rummy_env.engine.dealing import show_to_mover
 from rummy_env.engine.features import write_features
+from rummy_env.engine.hidden import write_hidden
 from rummy_env.engine.history import (
     add_to_tally,
     is_cramped,
@@ -266,6 +267,14 @@ def copy_views(
         copy_view(game, game.seen.to_move if seat == TO_MOVE else seat, views, place)
         spans[place, 0], spans[place, 1] = game.marks.deal, game.marks.end
         keys[place] = split(split(game.seed, AGENT_KEYS), game.moves)
+
+
+@kernel
+def observe_hidden(games: Array, rows: Array, seat: int, planes: Array) -> None:
+    _check_rows(games, rows)
+    for place in range(len(rows)):
+        game = games[rows[place]]
+        write_hidden(game, game.seen.to_move if seat == TO_MOVE else seat, planes[place])
 
 
 @kernel

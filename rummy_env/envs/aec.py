@@ -220,9 +220,13 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
             max_iter -= 1
             yield self.agent_selection
 
-    def state(self) -> Array:
-        """The true state, hidden cards and all, for a central critic."""
-        return self._task.cast(encode_states(self.game._array)[0])
+    def state(self, from_mover: bool = False) -> Array:
+        """The true state, hidden cards and all, for a central critic.
+
+        Args:
+            from_mover: Whether to give it from the seat to move, and not from seat 0.
+        """
+        return self._task.cast(encode_states(self.game._array, from_mover)[0])
 
     def render(self) -> Any:
         """The table, in the environment's `render_mode`."""

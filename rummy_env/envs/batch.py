@@ -134,7 +134,7 @@ class Batch:
 
     @property
     def state_space(self) -> spaces.Box:
-        """Of one row of `state()`."""
+        """The space of one row of `state()`."""
         return self._stepper.task.state_space()
 
     def reset(self, seed: int | Sequence[int] | None = None) -> Step:
@@ -215,9 +215,13 @@ class Batch:
         which = kernels.TO_MOVE if seat is None else integer("seat", seat, 0, last)
         return self._stepper.games.views(self._stepper.rows, which)[0]
 
-    def state(self) -> Array:
-        """The true state of each game, hidden cards and all, for a central critic."""
-        return self._stepper.states()
+    def state(self, from_mover: bool = False) -> Array:
+        """The true state of each game, hidden cards and all, for a central critic.
+
+        Args:
+            from_mover: Whether to give it from the seat to move, and not from seat 0.
+        """
+        return self._stepper.states(from_mover)
 
     def final_observations(self) -> dict[int, Array]:
         """For each game that the last step ended, the last observation of every seat."""

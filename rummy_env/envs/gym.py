@@ -135,9 +135,13 @@ class GymEnv(AgainstOpponents, gymnasium.Env[Array, Any]):
         """For each action, 1 if it is legal: what MaskablePPO asks for."""
         return self._mask.copy()
 
-    def state(self) -> Array:
-        """The true state, hidden cards and all, for a central critic."""
-        return self._versus.stepper.states()[0]
+    def state(self, from_mover: bool = False) -> Array:
+        """The true state, hidden cards and all, for a central critic.
+
+        Args:
+            from_mover: Whether to give it from the seat to move, and not from seat 0.
+        """
+        return self._versus.stepper.states(from_mover)[0]
 
     def render(self) -> Any:
         """The table, in the environment's `render_mode`."""

@@ -79,7 +79,7 @@ class GymVectorEnv(AgainstOpponents, VectorEnv):
 
     @property
     def state_space(self) -> spaces.Space[Any]:
-        """Of `state()`."""
+        """The space of `state()`."""
         return batch_space(self.single_state_space, self.num_envs)
 
     @property
@@ -161,9 +161,13 @@ class GymVectorEnv(AgainstOpponents, VectorEnv):
         """A row for each game. One that has ended allows only `pass`."""
         return self._versus.observe()[1]
 
-    def state(self) -> Array:
-        """The true state of each game, hidden cards and all, for a central critic."""
-        return self._versus.stepper.states()
+    def state(self, from_mover: bool = False) -> Array:
+        """The true state of each game, hidden cards and all, for a central critic.
+
+        Args:
+            from_mover: Whether to give it from the seat to move, and not from seat 0.
+        """
+        return self._versus.stepper.states(from_mover)
 
     def game(self, index: int) -> Game:
         """A copy of one game as it stands, hidden cards and all.

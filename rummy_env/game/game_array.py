@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rummy_env.engine import history, kernels
+from rummy_env.engine.hidden import HIDDEN_SHAPE
 from rummy_env.engine.state import ENDINGS, GAME, VIEW, Array, empty_records, records_from
 from rummy_env.game.history import values_of
 from rummy_env.game.match_ids import new_match_ids
@@ -154,6 +155,20 @@ class GameArray:
         spans = np.empty((len(rows), 2), np.int64)
         kernels.copy_views(self.records, rows, seat, records, spans, keys)
         return Views(records, self.rules, (spans, self.log), self.match_ids[rows]), keys
+
+    def hidden_cards(self, rows: Array, seat: int = kernels.TO_MOVE) -> Array:
+        """Every hand and the stock, as `int8` planes `[games, 12, 53]` under any rules.
+
+        Planes 0 to 7 count the cards in each hand, from the seat's own in playing order. Planes 8
+        to 11 give the depth in the stock of each copy of a card, the shallowest first, or else 0.
+
+        Args:
+            rows: Which games, as an integer array.
+            seat: Whose hand comes first; by default, that of the seat to move.
+        """
+        planes = np.zeros((len(rows), *HIDDEN_SHAPE), np.int8)
+        kernels.observe_hidden(self.records, rows, seat, planes)
+        return planes
 
     def encode(self, observations: Array, masks: Array, encoding: Encoding) -> None:
         """Write what the seats to move observe, without copying their views out.

@@ -66,8 +66,7 @@ class Encoding:
     @functools.cached_property
     def layout(self) -> dict[str, slice]:
         """The slice of each field."""
-        ends = np.cumsum([field.size for field in self.fields]).tolist()
-        return {f.name: slice(end - f.size, end) for f, end in zip(self.fields, ends, strict=True)}
+        return layout_of(self.fields)
 
     @functools.cached_property
     def size(self) -> int:
@@ -147,6 +146,11 @@ def observation_layout(players: int | RulesLike, observation: str = "standard") 
     given: Any = players
     rules = Rules(players=given) if isinstance(players, Number) else Rules.load(given)
     return dict(Encoding.of(rules, observation).layout)
+
+
+def layout_of(fields: list[Field]) -> dict[str, slice]:
+    ends = np.cumsum([field.size for field in fields]).tolist()
+    return {f.name: slice(end - f.size, end) for f, end in zip(fields, ends, strict=True)}
 
 
 def box_of(fields: list[Field], dtype: Any = np.int8) -> spaces.Box:

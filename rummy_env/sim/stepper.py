@@ -315,10 +315,14 @@ class Stepper:
         self.games.encode(observations, masks, task.encoding)
         return task.cast(observations), masks
 
-    def states(self) -> Array:
-        """The true state of each game, hidden cards and all."""
+    def states(self, from_mover: bool = False) -> Array:
+        """The true state of each game, hidden cards and all.
+
+        Args:
+            from_mover: Whether to give it from the seat to move, and not from seat 0.
+        """
         self.require_start()
-        return self.task.cast(encode_states(self.games))
+        return self.task.cast(encode_states(self.games, from_mover))
 
     def game(self, row: int) -> Game:
         """A copy of one game.

@@ -147,3 +147,23 @@ def test_the_true_state_is_offered_by_name():
         states.append(env.state())
         assert env.state_space.contains(env.state())
     assert not np.array_equal(*states)
+
+
+@pytest.mark.parametrize("rules", ["classic", "pagat:players=5"])
+def test_the_true_state_can_begin_at_the_mover(rules):
+    batch, layout = rummy_env.Batch(rules, 6, seed=0), rummy_env.state_layout(rules)
+    step = batch.reset()
+    for _ in range(7):
+        step = batch.step(step.action_mask.argmax(axis=1))
+    states = batch.state(from_mover=True)
+    assert np.array_equal(states[:, : layout["hands"].start], step.observation)
+    for row, state in enumerate(states):
+        game = batch.game(row)
+        hands = state[layout["hands"]].reshape(game.rules.players, -1)
+        for distance, counts in enumerate(hands):
+            hand = game.view((game.to_move + distance) % game.rules.players).hand
+            assert Counter(map(int, hand)) == +Counter(dict(enumerate(counts)))
+        depths = state[layout["stock"]].reshape(-1, hands.shape[1])
+        copies, cards = np.nonzero(depths)
+        top_first = cards[np.argsort(depths[copies, cards])].tolist()
+        assert top_first == [int(rummy_env.Card(card)) for card in game.position()["stock"].split()]
