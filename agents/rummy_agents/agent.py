@@ -17,6 +17,11 @@ class SeededAgent(Agent):
 
     name = ""
 
+    @property
+    def runs_own_code(self) -> bool:
+        """Whether any code but ours sees its views, as that of a user's subclass does."""
+        return not type(self).__module__.startswith("rummy_agents.")
+
     def __init__(self, seed: int | None = 0) -> None:
         self._generator = np.random.default_rng(checked_seed(seed))
         self._salt = self._draw_keys(1)

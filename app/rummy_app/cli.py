@@ -15,6 +15,7 @@ from rummy_app.commands.benchmark import benchmark
 from rummy_app.commands.check import check
 from rummy_app.commands.compare import compare
 from rummy_app.commands.convert import convert
+from rummy_app.commands.cross_play import cross_play
 from rummy_app.commands.exploit import exploit
 from rummy_app.commands.match import match
 from rummy_app.commands.play import play
@@ -26,7 +27,7 @@ from rummy_app.commands.train import train
 
 _COMMANDS: dict[str, list[Any]] = {
     "Play and study": [play, replay, advise, review],
-    "Measure agents": [match, tournament, benchmark, check],
+    "Measure agents": [match, tournament, cross_play, benchmark, check],
     "Train agents": [train, compare, exploit, convert],
 }
 _NAMING_AGENTS = """\
@@ -38,7 +39,7 @@ _PACKAGES_OF_EXTRAS = {
     "ray": ("ray",),
     "train": (
         *("torch", "stable_baselines3", "sb3_contrib", "onnx", "onnxscript", "tensorboard"),
-        *("matplotlib", "filelock", "tomli_w", "pytorch_optimizer"),
+        *("matplotlib", "filelock", "tomli_w"),
     ),
 }
 

@@ -23,3 +23,15 @@ def published_tournament(folder: Path) -> tuple[list[str], dict[str, Any]] | Non
         names = [agent["name"] for agent in table["agents"]]
         return names, {"rules": rules, "seed": table["seed"], "matches": matches}
     return None
+
+
+def published_equilibrium(folder: Path) -> dict[str, float] | None:
+    """Each weight above 0 in the equilibrium that a folder's table shows, if it has one.
+
+    Args:
+        folder: A tournament's folder.
+    """
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        weights = json.loads((folder / FILE).read_bytes())["nash"]
+        return {name: float(weight) for name, weight in weights.items() if weight > 0}
+    return None

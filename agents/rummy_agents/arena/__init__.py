@@ -4,25 +4,35 @@ from typing import TYPE_CHECKING, Any
 
 from rummy_agents.arena.checking import CheckResult, check
 from rummy_agents.arena.matches import MAX_MATCHES, head_to_head, match
+from rummy_agents.arena.partners import CrossPlayResult, cross_play
 from rummy_agents.arena.play.blocks import block_seed
 from rummy_agents.arena.play.forfeits import Forfeit, ForfeitWarning
 from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.recording import TRANSCRIPTS_FILE
 from rummy_agents.arena.play.store import count_stored_matches, stored_records
+from rummy_agents.arena.statistics.meta_game import equilibrium
 from rummy_agents.arena.statistics.ratings import Meeting, rate
 from rummy_agents.arena.statistics.results import MatchResult, Result, Standing, TournamentResult
 from rummy_agents.arena.statistics.scores import AgentScore, Pace, Scores, describe_endings
-from rummy_agents.arena.suite import RatedScorecard, Scorecard, benchmark
+from rummy_agents.arena.suite import (
+    BENCHMARK_RATINGS,
+    RatedScorecard,
+    Scorecard,
+    benchmark,
+    benchmark_rating,
+)
 
 if TYPE_CHECKING:
     from rummy_agents.arena.contests import run_tournament
     from rummy_agents.arena.tournaments import extend_tournament, tournament
 
 __all__ = [
+    "BENCHMARK_RATINGS",
     "MAX_MATCHES",
     "TRANSCRIPTS_FILE",
     "AgentScore",
     "CheckResult",
+    "CrossPlayResult",
     "Forfeit",
     "ForfeitWarning",
     "MatchResult",
@@ -35,10 +45,13 @@ __all__ = [
     "Standing",
     "TournamentResult",
     "benchmark",
+    "benchmark_rating",
     "block_seed",
     "check",
     "count_stored_matches",
+    "cross_play",
     "describe_endings",
+    "equilibrium",
     "extend_tournament",
     "head_to_head",
     "match",

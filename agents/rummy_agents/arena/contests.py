@@ -1,5 +1,6 @@
-"""Tournaments as the command line runs them: from a config, an earlier folder, or a contest's."""
+"""Tournaments as the command line runs them: from a config, a run, a contest or a past one."""
 
+import dataclasses
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +12,8 @@ from rummy_agents.arena.play.store import has_store
 from rummy_agents.arena.settings import read_config
 from rummy_agents.arena.statistics.results import TournamentResult
 from rummy_agents.arena.tournaments import extend_tournament, tournament
+from rummy_agents.loading.folders import is_run
+from rummy_agents.loading.names import as_path, load
 from rummy_agents.sandbox.limits import SECONDS_PER_MOVE
 from rummy_env import InputError
 from rummy_env.errors import printable
@@ -37,9 +40,10 @@ def run_tournament(
 
     Args:
         sources: Agents and folders of bots. Or just one of these: a TOML file, the name of a
-            shipped config, or the folder of an earlier tournament, which is then resumed.
-        out: The tournament's folder. The default is `tournaments/latest`, or for a contest,
-            `tournaments/` and the name of its folder.
+            shipped config, a run's folder, whose kept snapshots play under the run's rules, or the
+            folder of an earlier tournament, which is then resumed.
+        out: The tournament's folder. The default is `tournaments/latest`; for a contest,
+            `tournaments/` and the name of its folder; and for a run, `tournament` within it.
         add: Latecomers, which join the field that is stored in the folder.
         drop: The names of entries to take out of the field.
         **settings: Any other argument of `tournament`. It overrides a config's, unless it is None.
@@ -50,6 +54,8 @@ def run_tournament(
         if out and Path(out).resolve() != Path(first).resolve():
             raise InputError(f"{printable(first)} is a tournament's own folder: drop --out")
         return extend_tournament(first, add, drop=drop, **settings)
+    if not others and is_run(as_path(first)):
+        return _play_population(as_path(first), out, add, drop, settings)
     if not others and not field.is_folder_of_entries(first):
         settings = read_config(first) | settings
         sources = settings.pop("agents")
@@ -70,6 +76,29 @@ def run_tournament(
     entries = field.with_latecomers(field.with_dropped(entries, drop), latecomers)
     # Unrelated tournaments take turns in `latest`, so none may inherit the settings of another.
     return tournament(entries, folder, keep_settings=bool(out or contest), **settings)
+
+
+def _play_population(
+    run: Path,
+    out: PathLike | None,
+    add: Sequence[str],
+    drop: Sequence[str],
+    settings: dict[str, Any],
+) -> TournamentResult:
+    checkpoints, folder = run / "checkpoints", Path(out or run / "tournament")
+    snapshots = field.entries_from([checkpoints])
+    entries = [dataclasses.replace(one, name=Path(one.name).stem) for one in snapshots]
+    if plan := plan_in(folder):
+        entries = field.with_latecomers(entries, _outsiders(plan, entries, checkpoints))
+        if out is None and not settings.keys() & {"rules", "players", "seed"}:
+            settings["replace"] = True  # as a run goes on, snapshots leave its population
+    elif "rules" not in settings:
+        network: Any = load(snapshots[0].agent)
+        rules = network.card.rules[0]
+        settings["rules"] = rules.changed(players=settings.pop("players", rules.players))
+    latecomers = field.entries_from(add, are_latecomers=True)
+    entries = field.with_latecomers(field.with_dropped(entries, drop), latecomers)
+    return tournament(entries, folder, **settings)
 
 
 def _is_contest(source: str) -> bool:

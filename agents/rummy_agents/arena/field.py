@@ -13,6 +13,7 @@ from rummy_agents.arena.play.forfeits import LeftOut
 from rummy_agents.arena.revisions import Revisions
 from rummy_agents.bots import BUILT_IN
 from rummy_agents.loading.entry_files import files_of
+from rummy_agents.loading.equilibria import names_an_equilibrium
 from rummy_agents.loading.folders import is_run, items_in
 from rummy_agents.loading.names import as_path
 from rummy_agents.loading.programs import names_a_command
@@ -113,8 +114,9 @@ def _entries_in(folder: Path, is_alone: bool) -> Iterator[Entry]:
 
 
 def _as_name(path: str) -> str:
-    """A path never means a built-in agent or a command."""
-    return f"./{path}" if _is_built_in(path) or names_a_command(path) else path
+    """A path never means a built-in agent, a command or an equilibrium."""
+    is_ambiguous = _is_built_in(path) or names_a_command(path) or names_an_equilibrium(path)
+    return f"./{path}" if is_ambiguous else path
 
 
 def _is_built_in(name: str) -> bool:

@@ -47,7 +47,8 @@ def match(
 
     Args:
         agents: A list of names, paths, functions and objects, or a dict that gives each a name.
-            Under `partners`, each agent plays both seats of a side.
+            Under `partners`, give an agent for each seat, or two or three that each play both seats
+            of a side.
         matches: How many to play, rounded up to whole blocks. The default is 1,000. With
             `until_decided` it is the most to play, and the default is 100,000.
         rules: The rules, in any form that `Rules.load` takes.
@@ -73,7 +74,7 @@ def match(
     if matches is None:
         matches = 100_000 if until_decided else 1000
     blocks = math.ceil(integer("matches", matches, 1, MAX_MATCHES) / players)
-    rules, seed = Rules.load(rules, sides=players), integer("seed", seed, 0, MAX_SEED)
+    rules, seed = _rules_for(players, rules), integer("seed", seed, 0, MAX_SEED)
     runner = LocalRunner(workers)
     limits = Limits(seconds_per_move, seconds_per_match, memory)
     for entrant in lineup:
@@ -83,7 +84,7 @@ def match(
     recorder = None if record is None else Recorder(record, names, rules)
 
     table = Job(lineup, rules, seed, range(blocks), limits)
-    scores, verdict = Scores(players, blocks), None
+    scores, verdict = Scores(players, blocks, sides=rules.sides), None
     forfeits: list[Forfeit] = []
     bar = nullcontext(progress) if callable(progress) else progress_bar(blocks * players, progress)
     with bar as advance, runner.kept_open(), closing(runner(table.split())) as results:
@@ -108,6 +109,14 @@ def match(
     return MatchResult(
         rules=rules, seed=seed, agents=by_agent, verdict=verdict, forfeits=forfeits, **totals
     )
+
+
+def _rules_for(agents: int, source: RulesLike) -> Rules:
+    """Each agent has one seat if the rules allow that many players, and else a whole side."""
+    try:
+        return Rules.load(source, players=agents)
+    except InputError:
+        return Rules.load(source, sides=agents)
 
 
 def head_to_head(

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import itertools
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +27,8 @@ MATCHES = {"random": 200, "greedy": 1000, "expert": 1000, "search": 100}
 
 SECOND_SEED = 5_000_000_002
 LADDER = {"level1": 400, "level2": 524, "level3": 640, "level4": 746, "level5": 909}  # Elo
+BENCHMARK_RATINGS = LADDER | {"champion": LADDER["level5"]}
+"""The fixed Elo ratings that make the benchmark's scale, under two-player `classic`."""
 OTHER_TABLES = ("classic:players=4", "family", "pagat")
 TABLE_RIVAL = "level3"
 LADDER_MATCHES, TABLE_MATCHES, QUICK_SHARE = 240, 120, 5
@@ -144,9 +146,19 @@ def benchmark(
     warn_of(summaries([in_all], forfeits))
     if not is_second:
         return Scorecard(first.name, VERSIONS[1], against)
-    on_ladder = [against[level] for level in LADDER]
-    rating = performance_rating(on_ladder, list(LADDER.values()), played["level1"])
+    rating = benchmark_rating({level: against[level] for level in LADDER}, played["level1"])
     return RatedScorecard(first.name, VERSIONS[2], against, *rating, quick, played, not_played)
+
+
+def benchmark_rating(scores: Mapping[str, AgentScore], matches: int) -> tuple[float, Interval]:
+    """An agent's rating on the benchmark's scale, and its 95% interval.
+
+    Args:
+        scores: Its scores against some of `BENCHMARK_RATINGS`, each met on other deals.
+        matches: How many it played against each of them.
+    """
+    rivals = [BENCHMARK_RATINGS[name] for name in scores]
+    return performance_rating(list(scores.values()), rivals, matches)
 
 
 def _first_suite() -> Tests:

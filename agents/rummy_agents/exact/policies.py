@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from rummy_agents.bots.mixed import MixedAgent
 from rummy_agents.exact.passes import reach_of
 from rummy_agents.exact.tree import Tree
 from rummy_agents.text import TextAgent
@@ -24,6 +25,8 @@ def policy_of(agent: Any, tree: Tree) -> Array:
     """The probability of each move. An agent is not asked where its own play never leads."""
     agent = Adapter.of(agent)
     agent.check_rules(tree.rules)
+    if isinstance(agent.bot, MixedAgent):
+        return _policy_of_mixture(agent.bot, tree)
     if isinstance(agent.bot, PerGame):
         raise _unknown(agent, "it keeps state from one move to the next")
     if isinstance(agent.bot, TextAgent):
@@ -41,6 +44,16 @@ def policy_of(agent: Any, tree: Tree) -> Array:
             if not np.allclose(totals, 1, atol=1e-4) or chances.min() < 0:
                 raise _unknown(agent, "its probabilities for the legal moves do not sum to 1")
             policy[moves] = chances / totals[owners]
+    return policy
+
+
+def _policy_of_mixture(mixture: MixedAgent, tree: Tree) -> Array:
+    """At each decision, a member counts by its weight and by how often its own play leads there."""
+    reach = mixture.weights @ [reach_of(tree, policy_of(one, tree)) for one in mixture.members]
+    moves, decisions = tree.moves_of(np.arange(len(tree.graph.seats)))
+    totals = np.bincount(decisions, reach[moves])[decisions]
+    policy, is_reached = np.ones(len(tree.actions)), totals > 0
+    policy[moves[is_reached]] = reach[moves[is_reached]] / totals[is_reached]
     return policy
 
 

@@ -1,6 +1,7 @@
 """The bots in a contest's folder, and why each other item is none. Nothing is run to find out."""
 
 import contextlib
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -31,7 +32,8 @@ class Item(NamedTuple):
 
 
 def is_run(folder: Path) -> bool:
-    return any((folder / name).is_file() for name in (BEST_AGENT, "run.json"))
+    markers = (folder / name for name in (BEST_AGENT, "run.json"))
+    return any(map(os.path.isfile, markers))  # pathlib raises for an overlong name
 
 
 def items_in(folder: Path) -> list[Item]:

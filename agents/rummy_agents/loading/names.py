@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from rummy_agents.bots import BUILT_IN
+from rummy_agents.bots.mixed import MixedAgent
 from rummy_agents.loading.archives import archive_of, on_disk
 from rummy_agents.loading.bot_files import (
     MAX_SOURCE_BYTES,
@@ -19,6 +20,7 @@ from rummy_agents.loading.bot_files import (
     import_bot,
     imported_neighbours,
 )
+from rummy_agents.loading.equilibria import NASH, members_of, names_an_equilibrium
 from rummy_agents.loading.file_bot import FileBot
 from rummy_agents.loading.finding import only_bot
 from rummy_agents.loading.folders import bots_within
@@ -63,7 +65,7 @@ class Recipe:
     """All that it takes to make an agent, its file included, so that it can be sent anywhere."""
 
     name: str
-    kind: str  # the name of a built-in agent, or "onnx", "python" or "program"
+    kind: str  # the name of a built-in agent, or "onnx", "python", "program" or "nash"
     parameters: dict[str, Any] = field(default_factory=dict)
     content: bytes = field(default=b"", repr=False)
     path: str = ""  # a bot's file, or the folder in which a program runs
@@ -73,6 +75,7 @@ class Recipe:
     # The parameters that name files, made absolute, since the bot runs in its own folder.
     named_files: dict[str, str] = field(default_factory=dict)
     in_archive: str = ""  # such as /class/ada.zip/bot.py, if `path` is only an unpacked copy
+    members: tuple[tuple["Recipe", float], ...] = ()  # of an equilibrium, with their weights
 
     @property
     def has_own_process(self) -> bool:
@@ -102,6 +105,9 @@ class Recipe:
         with error_context(self.name):
             if self.kind == "python":
                 return self._build_bot()
+            if self.kind == "nash":
+                members = [member.build(seed) for member, _ in self.members]
+                return MixedAgent(self.name, members, [weight for _, weight in self.members], seed)
             make = network_agent if self.kind == "onnx" else BUILT_IN[self.kind]
             allowed = set(inspect.signature(make).parameters) - {"model", "name", "seed"}
             if self.parameters and not allowed:
@@ -158,6 +164,9 @@ def resolve(name: PathLike, folder: PathLike = "") -> Recipe:
             command = split_command(text[len(PREFIX) :])
             refuse_crlf_scripts(command, Path(folder))
             return _program(text, command, Path(folder))
+    if names_an_equilibrium(text) and not is_path:
+        with error_context(text):
+            return _equilibrium(text, Path(folder, as_path(text[len(NASH) :].strip())))
     base, parameters = text, dict[str, Any]()
     if not os.path.exists(Path(folder, text)):  # noqa: PTH110 - pathlib raises for an overlong name
         base, parameters = split_options(text)
@@ -169,6 +178,22 @@ def resolve(name: PathLike, folder: PathLike = "") -> Recipe:
     message = str(unknown("agent", base, BUILT_IN))
     separator = " " if message.endswith("?") else "; "
     raise InputError(message + separator + _OTHER_NAMES)
+
+
+def _equilibrium(name: str, tournament: Path) -> Recipe:
+    """Its members share one process, so none may be somebody's code, which needs a sandbox."""
+    members = []
+    for agent, folder, weight in members_of(tournament):
+        if names_an_equilibrium(agent):  # it might be this one
+            raise InputError(f"it includes {printable(agent)}: build a Mixture in Python")
+        recipe = resolve(agent, folder)
+        if recipe.has_own_process:
+            raise InputError(
+                f"it includes {printable(agent)}, which would run outside its sandbox: if you "
+                "trust that code, build a Mixture in Python"
+            )
+        members.append((recipe, weight))
+    return Recipe(name, "nash", members=tuple(members))
 
 
 def _from_file_name(
@@ -256,6 +281,7 @@ def load(name: Any, seed: int | None = 0, *, sandboxed: bool = False) -> Agent:
     Args:
         name: The name of a built-in agent, such as `expert` or `search:samples=200`; the path of a
             run's folder, an `.onnx` file, a Python file, a program or a zip file; `exec:COMMAND`;
+            `nash:FOLDER`, for a tournament's equilibrium;
             a function from a view to a move; or an object with `choose` or `act`.
         seed: The seed of the agent's random choices. With None, a fresh one is drawn. A function
             or an object does not get it.
@@ -282,7 +308,8 @@ def kind_of(name: PathLike) -> str:
         name: Any name that `load` takes.
 
     Returns:
-        `onnx`, `python` or `program`, or else the built-in agent's name without its parameters.
+        `onnx`, `python`, `program` or `nash`, or else the built-in agent's name without its
+            parameters.
 
     >>> kind_of("search:samples=200")
     'search'
@@ -301,6 +328,9 @@ def agent_contents(name: PathLike) -> tuple[bytes, dict[str, bytes]] | None:
         built-in agent has none, and gives None.
     """
     recipe = resolve(name)
+    if recipe.members:
+        shares = [(member.name, weight) for member, weight in recipe.members]
+        return repr(shares).encode(), {member.name: member.content for member, _ in recipe.members}
     return (recipe.content, recipe.neighbours) if recipe.content or recipe.neighbours else None
 
 

@@ -31,7 +31,8 @@ def match(
     For example: `rummy match expert greedy --matches 10000`
 
     Args:
-        agents: One agent for each seat. Under `partners`, one agent plays both seats of a side.
+        agents: One agent for each seat. Under `partners`, two or three agents each play both seats
+            of a side.
         matches: How many matches to play, by default 1000. The number is rounded up, so that
             every agent plays the same cards from every seat.
         seed: Decides the deals. The same seed gives the same result.

@@ -67,10 +67,11 @@ def tournament(
 
     Args:
         agents: Agents, and folders of bots such as a run's `checkpoints`. Or else one TOML file,
-            one shipped config such as `baselines`, or the folder of an earlier tournament.
+            one shipped config such as `baselines`, one run, whose kept snapshots then play, or the
+            folder of an earlier tournament.
         out: The tournament's folder. The settings stored there stand, and its matches are not
-            played again. By default it is `tournaments/latest`, or for a folder of bots,
-            `tournaments/` and that folder's name.
+            played again. By default it is `tournaments/latest`; for a folder of bots,
+            `tournaments/` and that folder's name; and for one run, `tournament` within it.
         add: Enter these latecomers into the stored field, under the stored settings.
         drop: Take these entrants out of the field. With `--add`, this replaces an entrant.
         replace: Publish the table even if the last one had more agents, other rules or another

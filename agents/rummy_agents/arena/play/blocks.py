@@ -21,13 +21,16 @@ COUNTS = ("total", "moves", "turns", "takes", "cards_taken", "outs", "caught_wit
 
 @dataclass(frozen=True)
 class Played:
-    """One match. Agents are numbered by their place in the line-up, and each plays a whole side."""
+    """One match. Agents are numbered by their place in the line-up.
+
+    Each plays a whole side, unless the line-up has an agent for each seat of the partnerships.
+    """
 
     block: int
     rotation: int
     seed: int
     seating: tuple[int, ...]  # the agent in each seat
-    winner: int  # NOBODY if the match was cut off, or forfeited among three sides or more
+    winner: int  # or its partner; NOBODY if the match was cut off, or forfeited among three sides
     deals: int
     counts: Array  # float64 [agents, COUNTS]
     actions: Array  # int16; replaying them gives the position of a forfeit
@@ -83,13 +86,18 @@ def play_blocks(
     separate_deals: bool = False,
 ) -> list[Played]:
     """Play all the matches of some blocks side by side. With `separate_deals`, none share cards."""
-    matches = [(block, rotation) for block in blocks for rotation in range(rules.sides)]
+    size = len(players)
+    matches = [(block, rotation) for block in blocks for rotation in range(size)]
     seeds = [block_seed(seed, block) for block, _ in matches]
     if separate_deals:
-        seeds = [block_seed(seed, block * rules.sides + rotation) for block, rotation in matches]
-    by_side = np.array([np.roll(seating_order(rules.sides, b), r) for b, r in matches])
-    sides = np.array(list(map(rules.side_of, range(rules.players))))
-    seating = by_side[:, sides]
+        seeds = [block_seed(seed, block * size + rotation) for block, rotation in matches]
+    if size == rules.sides:
+        orders = {block: seating_order(size, block) for block in blocks}
+    else:  # another order would part the partners
+        orders = {block: list(range(size)) for block in blocks}
+    by_chair = np.array([np.roll(orders[block], rotation) for block, rotation in matches])
+    chairs = np.arange(rules.players) % size  # seats that one agent plays have the same chair
+    seating = by_chair[:, chairs]
     # The stepper asks its agent 0 only when all games wait for it, which fills an agent's threads.
     order = sorted(range(len(players)), key=lambda agent: -players[agent].concurrency)
     stepper = Stepper(Task(rules), len(matches), keeps_matches=True)
@@ -98,18 +106,18 @@ def play_blocks(
     seconds, forfeits, outage = _play_out(stepper, players, order)
 
     games, tally = stepper.games, stepper.games.tally()
-    tally["total"][:, rules.sides :] = 0  # each partner has the side's whole score
+    tally["total"][:, size:] = 0  # each partner has the side's whole score
     by_seat = np.stack([tally[name] for name in COUNTS[:-1]], axis=2)
-    is_on_side = sides == np.arange(rules.sides)[:, None]  # [sides, seats]
-    tallies = is_on_side @ by_seat
+    has_seat = chairs == np.arange(size)[:, None]  # [chairs, seats]
+    tallies = has_seat @ by_seat
     results = []
     for row, (block, rotation) in enumerate(matches):
         view, agents = games.records[row]["seen"], seating[row].tolist()
-        counts = np.column_stack([tallies[row, np.argsort(by_side[row])], seconds[row]])
+        counts = np.column_stack([tallies[row, np.argsort(by_chair[row])], seconds[row]])
         winner = NOBODY if view["winner"] == NOBODY else agents[view["winner"]]
         forfeiter, reason = forfeits.get(row, (NOBODY, ""))
-        if forfeiter != NOBODY and len(players) == 2:  # only a sole rival wins by a forfeit
-            winner = 1 - forfeiter
+        if forfeiter != NOBODY and rules.sides == 2:  # only a sole rival wins by a forfeit
+            winner = 1 - rules.side_of(forfeiter)
         answers, transcript = _calls_in(games.match_ids[row], players)
         is_over = stepper.statuses[row] or forfeiter != NOBODY
         match = Played(

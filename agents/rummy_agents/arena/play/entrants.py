@@ -31,7 +31,6 @@ from rummy_env.inputs import PathLike
 PLAY_VERSION = 1
 MAX_ENTRANTS = 1000
 _MAX_RESTING = 16
-_OUR_AGENTS = "rummy_agents."
 # Matches that are played side by side: more is quicker, fewer shares out slow agents better.
 _JOB_MATCHES = {"search": 8, "python": 32, "program": 32, "object": 32}
 _USUAL_JOB_MATCHES = 256
@@ -66,8 +65,7 @@ class Entrant:
         except Exception as error:  # pickling can raise anything
             pickled, why_uncopyable = b"", printable(error) or type(error).__name__
         # Our own agents are copied all the same, so that playing leaves their hash as it was.
-        is_ours = isinstance(agent, SeededAgent) and type(agent).__module__.startswith(_OUR_AGENTS)
-        is_ours = is_ours and bool(pickled)
+        is_ours = isinstance(agent, SeededAgent) and not agent.runs_own_code and bool(pickled)
         return cls(
             adapter.name,
             digest([pickled or secrets.token_bytes(), _source_of(agent)]),
@@ -164,6 +162,8 @@ def _parts_of(recipe: Recipe) -> list[bytes]:
         if word != sys.executable and os.path.isfile(path := Path(recipe.path, word)):  # noqa: PTH113
             with suppress(OSError), path.open("rb") as file:
                 parts.append(hashlib.file_digest(file, "sha256").digest())
+    for member, weight in recipe.members:
+        parts += [*_parts_of(member), repr(weight).encode()]
     if recipe.kind in ("champion", *LEVELS):  # a release may bring other weights
         agent: Any = recipe.build()
         parts += [file.read_bytes() for file in agent.files]

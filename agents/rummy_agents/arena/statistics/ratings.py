@@ -91,6 +91,18 @@ def pair_wins(
     return wins
 
 
+def resampled_wins(
+    meetings: Sequence[Meeting], entrants: int, generator: np.random.Generator
+) -> Array:
+    """As `pair_wins`, with the blocks drawn again at random.
+
+    Block k may be the same deals in every meeting, so it is drawn for all of them together.
+    """
+    sizes = sorted({len(meeting.wins) for meeting in meetings})
+    weights = {n: np.bincount(generator.integers(n, size=n), minlength=n) for n in sizes}
+    return pair_wins(meetings, entrants, weights)
+
+
 def add_wins(wins: Array, lineup: Sequence[int], totals: Array) -> None:
     """At a larger table the winner beats each of the others, which under Luce's choice model
     estimates the same strengths as two-player matches would."""
@@ -134,13 +146,10 @@ def resampled_ratings(
     prior = np.where(met, _PRIOR_WINS / np.minimum.outer(rivals, rivals), 0)
     strengths, _ = fit(pair_wins(meetings, entrants) + prior, anchors={0: 0})
 
-    sizes = sorted({len(meeting.wins) for meeting in meetings})
     generator = np.random.default_rng(0)
     resampled = np.zeros((resamples, entrants, entrants))
     for wins in resampled:
-        # Block k may be the same deals in every meeting, so it is drawn for all of them together.
-        weights = {n: np.bincount(generator.integers(n, size=n), minlength=n) for n in sizes}
-        wins += pair_wins(meetings, entrants, weights)
+        wins += resampled_wins(meetings, entrants, generator)
         # The prior is drawn too, or an entrant that always wins would get no interval.
         wins += np.maximum(generator.gamma(prior), prior / 1000)
     draws, _ = fit(resampled, anchors={0: 0}, guess=strengths)

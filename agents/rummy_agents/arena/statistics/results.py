@@ -166,6 +166,12 @@ class TournamentResult(Result):
         cycles: Groups of three agents of which each is significantly ahead of the next.
         tables: For each table, its `matches`, `truncated`, `pace` and the scores of its `agents`.
         budget: The budget of matches, if the tables were chosen as the results came in.
+        nash: Each agent's weight in the [equilibrium][rummy_agents.arena.equilibrium] of the
+            cross-table. It is None unless the tables have two sides.
+        nash_ci: The 95% interval of each weight. It is None for a budget, for over 64 agents, and
+            for tables of fewer than five blocks.
+        against_nash: Each agent's share of the wins against that equilibrium. None is above a half.
+        against_nash_ci: The 95% interval of each such share, where the weights have one.
         left_out: The `name` of each item that was not entered, and the `reason`.
         retired: The `name`, `forfeits` and first `reason` of each retired bot. None of their
             matches count.
@@ -178,6 +184,10 @@ class TournamentResult(Result):
     cycles: list[list[str]]
     tables: list[TableResult]
     budget: int | None = None
+    nash: dict[str, float] | None = None
+    nash_ci: dict[str, Interval] | None = None
+    against_nash: dict[str, float] | None = None
+    against_nash_ci: dict[str, Interval] | None = None
     left_out: list[LeftOut] = field(default_factory=list)
     retired: list[Retirement] = field(default_factory=list)
     report: Path | None = field(default=None, compare=False)
@@ -223,6 +233,9 @@ class TournamentResult(Result):
         if self.matches and shares:
             yield Table(("wins against", *(place for place, *_ in shares)), shares)
         yield self.verdict
+        if self.nash:
+            played = (f"{name} {weight:.0%}" for name, weight in self.nash.items() if weight)
+            yield f"The mixture that no entrant beats: {', '.join(played)}."
         for cycle in self.cycles:
             yield f"Cycle: {' beats '.join([*cycle, cycle[0]])}"
 

@@ -78,7 +78,7 @@ class AgentScore:
         wins: The matches that it won.
         win_rate: Its share of the matches. Those that a third agent forfeited are left out.
         win_rate_ci: The 95% interval of that share.
-        points_per_deal: Its score in a deal less the others' mean.
+        points_per_deal: Its score in a deal less its rivals' mean.
         points_per_deal_ci: The 95% interval of that lead, or None if the blocks show no spread.
         forfeits: The matches that it forfeited.
     """
@@ -119,14 +119,17 @@ class Scores:
         players: How many agents are in the line-up.
         blocks: How many blocks there is room for.
         first_block: The number of the first of them.
+        sides: How many sides they form, if each agent plays one seat of a partnership.
 
     Attributes:
         wins: The matches that each agent won in each block, as `[blocks, agents]`.
         truncated: How many matches were cut off at `max_deals`.
     """
 
-    def __init__(self, players: int, blocks: int, first_block: int = 0) -> None:
-        self.players, self._first_block = players, first_block
+    def __init__(
+        self, players: int, blocks: int, first_block: int = 0, sides: int | None = None
+    ) -> None:
+        self.players, self._first_block, self._sides = players, first_block, sides or players
         self.wins = np.zeros((blocks, players), np.int8)
         self.totals = np.zeros((blocks, players), np.int32)
         self.deals = np.zeros(blocks, np.int32)
@@ -158,9 +161,13 @@ class Scores:
             else:
                 self.forfeited[block, match.forfeiter] += 1
             if match.winner != NOBODY:
-                self.wins[block, match.winner] += 1
+                self.wins[block, self._side_of(match.winner)] += 1
             elif match.forfeiter == NOBODY:
                 self.truncated += 1
+
+    def _side_of(self, agent: int) -> slice:
+        """The places of an agent and of any partner."""
+        return slice(agent % self._sides, None, self._sides)
 
     def merge(self, other: "Scores") -> None:
         """Add the results of other blocks of the same line-up.
@@ -168,7 +175,7 @@ class Scores:
         Args:
             other: What `head_to_head` gave for another `part` of the same blocks.
         """
-        for name in vars(self).keys() - {"players", "_first_block"}:
+        for name in vars(self).keys() - {"players", "_first_block", "_sides"}:
             setattr(self, name, getattr(self, name) + getattr(other, name))
 
     def endings_by_name(self) -> dict[str, int]:
@@ -194,7 +201,7 @@ class Scores:
     @property
     def unwon_forfeits(self) -> Array | None:
         """`[blocks, places]`: the forfeits that are nobody's win, if there are any."""
-        return self.forfeited if self.players > 2 and self.forfeited.any() else None
+        return self.forfeited if self._sides > 2 and self.forfeited.any() else None
 
     def matches_of(self, agent: int) -> Array:
         """In each block, those that count for an agent: not the ones that a third party spoilt.
@@ -204,7 +211,7 @@ class Scores:
         """
         matches = np.full(len(self.played), self.players)
         if (forfeits := self.unwon_forfeits) is not None:
-            matches -= forfeits.sum(axis=1) - forfeits[:, agent]
+            matches -= forfeits.sum(axis=1) - forfeits[:, self._side_of(agent)].sum(axis=1)
         return matches[self.played]
 
     def of_agent(self, agent: int, name: str) -> AgentScore:
@@ -216,7 +223,8 @@ class Scores:
         """
         wins, matches = self.wins[self.played, agent].astype(float), self.matches_of(agent)
         totals, deals = self.totals[self.played].astype(float), self.deals[self.played]
-        leads = (totals[:, agent] * self.players - totals.sum(axis=1)) / (self.players - 1)
+        rivals = np.delete(totals, self._side_of(agent), axis=1)
+        leads = totals[:, agent] - rivals.mean(axis=1)
         return AgentScore(
             name,
             int(wins.sum()),

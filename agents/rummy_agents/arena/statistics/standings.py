@@ -1,7 +1,8 @@
-"""From a tournament's tables to its ratings, cross-table, cycles and styles."""
+"""From a tournament's tables to its ratings, cross-table, equilibrium, cycles and styles."""
 
 import itertools
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.jobs import Job
 from rummy_agents.arena.statistics import ratings
 from rummy_agents.arena.statistics.intervals import win_rate_interval
+from rummy_agents.arena.statistics.meta_game import Solution, solve_tournament
 from rummy_agents.arena.statistics.ratings import Meeting
 from rummy_agents.arena.statistics.results import Standing, TableResult, TournamentResult, totals_of
 from rummy_agents.arena.statistics.scores import Scores, Style
@@ -46,6 +48,12 @@ def standings(
     order = sorted(range(count), key=lambda entrant: -elo[entrant])
     cycles = [] if budget else find_cycles(meetings, count)
     wins = ratings.pair_wins(meetings, count)[np.ix_(order, order)]
+    nash = {}
+    if tables and rules.sides == 2:
+        is_resampled = is_telling and not budget and count <= _MOST_RESAMPLED
+        nash = _nash_fields(
+            solve_tournament(meetings, elo, bool(budget), is_resampled), names, order
+        )
     return TournamentResult(
         rules=rules,
         seed=seed,
@@ -55,8 +63,23 @@ def standings(
         cycles=[[names[entrant] for entrant in cycle] for cycle in cycles],
         tables=[_table_result(job.names, scores) for job, scores in results.items()],
         budget=budget,
+        **nash,
         **totals_of(results),
     )
+
+
+def _nash_fields(solution: Solution, names: Sequence[str], order: Sequence[int]) -> dict[str, Any]:
+    def by_name(figures: Array | None, kind: type) -> dict[str, Any] | None:
+        if figures is None:
+            return None
+        return {names[entrant]: kind(figures[entrant].tolist()) for entrant in order}
+
+    return {
+        "nash": by_name(solution.weights, float),
+        "nash_ci": by_name(solution.weight_intervals, tuple),
+        "against_nash": by_name(solution.scores, float),
+        "against_nash_ci": by_name(solution.score_intervals, tuple),
+    }
 
 
 def _shares(wins: list[float], decided: list[float]) -> list[float | None]:

@@ -1,0 +1,148 @@
+"""The meta-game: each of two players picks an agent, and is paid that agent's share of the wins."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rummy_agents.arena.statistics import ratings
+from rummy_agents.arena.statistics.ratings import Meeting
+from rummy_env import InputError
+from rummy_env.compiled import Array
+
+_RESAMPLES = 200
+_LEVEL = 1e-7  # a lead no larger than this is the solvers' own rounding
+_BUDGET_PRIOR = 20  # matches, as the ratings predict them
+
+
+def equilibrium(cross_table: Any) -> Array:
+    """The mixture of agents that no agent of a cross-table beats.
+
+    Where there are several, this is the one of most entropy, so copies of an agent share its weight
+    equally.
+
+    Args:
+        cross_table: For each two agents, the first one's share of their matches, from 0 to 1. The
+            diagonal is ignored.
+
+    Returns:
+        A weight for each agent. The weights sum to 1.
+
+    Examples:
+        >>> rock_paper_scissors = [[0.5, 0, 1], [1, 0.5, 0], [0, 1, 0.5]]
+        >>> equilibrium(rock_paper_scissors).round(3).tolist()
+        [0.333, 0.333, 0.333]
+    """
+    leads = _leads_in(cross_table)
+    # Most of a large field is beaten by the equilibrium of a few, so solve for those few.
+    contenders = np.array([leads.min(axis=1).argmax()])
+    while True:
+        weights = np.zeros(len(leads))
+        weights[contenders] = _solve(leads[np.ix_(contenders, contenders)])
+        unbeaten = np.flatnonzero(leads @ weights > -_LEVEL)
+        if np.isin(unbeaten, contenders).all():
+            return weights
+        contenders = np.union1d(contenders, unbeaten)
+
+
+def _leads_in(cross_table: Any) -> Array:
+    """`[i, j]`: i's share less j's."""
+    refusal = InputError("a cross-table must be square, with a share from 0 to 1 for each pair")
+    try:
+        shares = np.array(cross_table, float)
+    except (TypeError, ValueError):
+        raise refusal from None
+    if shares.ndim != 2 or not 0 < len(shares) == shares.shape[1]:
+        raise refusal
+    np.fill_diagonal(shares, 0.5)
+    if not np.all((shares >= 0) & (shares <= 1)):
+        raise refusal
+    return shares - shares.T
+
+
+def _solve(leads: Array) -> Array:
+    if not leads.any():
+        return np.full(len(leads), 1 / len(leads))
+    leads = leads / np.abs(leads).max()
+    weights = _widest_equilibrium(leads)
+    is_played = weights > -leads @ weights
+    weights[~is_played] = 0
+    is_unique = np.linalg.matrix_rank(leads[is_played][:, is_played], _LEVEL) == is_played.sum() - 1
+    if not is_unique:
+        weights[is_played] = _of_most_entropy(leads[:, is_played])
+    return weights / weights.sum()
+
+
+def _widest_equilibrium(leads: Array) -> Array:
+    """One that beats every agent that it does not play. No other equilibrium can play those.
+
+    Goldman and Tucker showed that there is one. The last variable is the least margin, over all
+    agents, of its weight plus the amount by which it is beaten.
+    """
+    from scipy.optimize import linprog
+
+    size = len(leads)
+    none_ahead = np.column_stack([leads, np.zeros(size)])
+    played_or_beaten = np.column_stack([leads - np.eye(size), np.ones(size)])
+    found = linprog(
+        c=[0] * size + [-1],
+        A_ub=np.vstack([none_ahead, played_or_beaten]),
+        b_ub=np.zeros(2 * size),
+        A_eq=[[1] * size + [0]],
+        b_eq=[1],
+    )
+    return found.x[:size]
+
+
+def _of_most_entropy(leads: Array) -> Array:
+    """The most even mixture of the columns that no row leads, by the problem's dual."""
+    from scipy.optimize import minimize
+    from scipy.special import logsumexp, softmax
+
+    def dual(prices: Array) -> tuple[float, Array]:
+        logits = -prices @ leads
+        return logsumexp(logits), -leads @ softmax(logits)
+
+    rows = len(leads)
+    precise = {"ftol": 0, "gtol": _LEVEL / 100}
+    found = minimize(dual, np.zeros(rows), jac=True, bounds=[(0, None)] * rows, options=precise)
+    return softmax(-found.x @ leads)
+
+
+class Solution(NamedTuple):
+    """For each entrant. An interval is a row of its two ends."""
+
+    weights: Array
+    scores: Array  # its share of the wins against the equilibrium
+    weight_intervals: Array | None = None
+    score_intervals: Array | None = None
+
+
+def solve_tournament(
+    meetings: Sequence[Meeting], elo: Array, on_a_budget: bool, with_intervals: bool
+) -> Solution:
+    """Ratings stand in for pairs that never met, and steady the few matches of a budget's pairs."""
+    entrants, predicted = len(elo), ratings.chances(elo / ratings.ELO)
+
+    def solved(wins: Array) -> tuple[Array, Array]:
+        if on_a_budget:
+            wins = wins + _BUDGET_PRIOR * predicted
+        decided = wins + wins.T
+        shares = np.divide(wins, decided, out=predicted.copy(), where=decided > 0)
+        weights = equilibrium(shares)
+        return weights, shares @ weights
+
+    weights, scores = solved(ratings.pair_wins(meetings, entrants))
+    if not with_intervals:
+        return Solution(weights, scores)
+    generator = np.random.default_rng(0)
+    draws = [
+        solved(ratings.resampled_wins(meetings, entrants, generator)) for _ in range(_RESAMPLES)
+    ]
+    weight_draws, score_draws = np.swapaxes(draws, 0, 1)
+    return Solution(
+        weights,
+        scores,
+        ratings.intervals_of(weights, weight_draws),
+        ratings.intervals_of(scores, score_draws),
+    )
