@@ -26,6 +26,7 @@ CONFIGS = {
         Path(__file__).parents[1] / "train/examples/deep_monte_carlo.toml",
         rules="mini",
         opponents=TUNED.opponents,
+        evaluation=TUNED.evaluation,
     ),
 }
 
