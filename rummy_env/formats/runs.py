@@ -14,12 +14,14 @@ BEST_AGENT = "best.onnx"
 # The settings that came after version 1, each with the value that runs had until then. A config
 # that does not name one means this value, whatever the default is today.
 _WHEN_UNNAMED: dict[str, Any] = {
+    "halfway_steps": 0,
     "precision": "auto",
     "imitation": 0.3,
     "weight_averaging": 0.0,
     "temperature": 0.0,
     "rule_ranges": {},
     "drawn_rules": 100,
+    "partners": {"self": 1},
     "learner": "ppo",
     "env": {"shaping": ""},
     "ppo": {
@@ -28,7 +30,10 @@ _WHEN_UNNAMED: dict[str, Any] = {
         "final_rate": 0.02,
         "final_entropy": 1.0,
         "kl": 0.0,
+        "critic": "observation",
     },
+    "league": {"snapshot_every": 0, "matchmaking": "uniform", "exploit_every": 0},
+    "stages": [],
 }
 
 
@@ -63,13 +68,26 @@ def stored_settings(table: dict[str, Any]) -> dict[str, Any]:
     return settings
 
 
-def stored_checkpoint(state: dict[str, Any]) -> dict[str, Any]:
+def stored_checkpoint(state: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
     """A checkpoint, with the entries that earlier versions did not write.
 
     Args:
         state: The contents of the run's `state.pt`.
+        settings: The run's settings when it was written, under keys such as `ppo.entropy`.
     """
-    return {"env_seconds": 0.0, "imitates": False, "unwritten_progress": []} | state
+    state = {"env_seconds": 0.0, "imitates": False, "unwritten_progress": []} | state
+    if "schedule" in state:
+        return state
+    # The schedules and the end of imitation followed from the share of the budget that was spent.
+    steps, seconds = state["steps"], state["seconds"]
+    spent = steps / settings["steps"] if settings["steps"] else seconds / (60 * settings["minutes"])
+    schedule, imitated, share = min(spent, 1), None, settings["imitation"]
+    if state["imitates"] and share < schedule:
+        imitated = round(steps * share / spent), seconds * share / spent
+        schedule = (schedule - share) / (1 - share)
+    elif state["imitates"]:
+        schedule /= share
+    return state | {"schedule": schedule, "imitated": imitated, "settings": settings, "changes": []}
 
 
 def _rules(value: Any) -> Any:

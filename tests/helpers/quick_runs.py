@@ -34,6 +34,7 @@ def trace(network, card, anew=export.trace):
 def draw_charts(ladder, ratings, players, anew=charts.draw_charts):
     """Once for each number of players, for a single snapshot and for several."""
     name = f"charts-{players}-{len(ladder.steps) > 1}-{bool(ladder.exact)}"
+    name += f"-{bool(ladder.strength)}-{bool(ladder.exploiters)}"
     return _once(name, lambda: anew(ladder, ratings, players))
 
 

@@ -12,7 +12,8 @@ from playing import played
 from rummy_agents.arena import AgentScore
 from rummy_env import Views
 from rummy_train import TrainConfig, train
-from rummy_train.league.ladder import Ladder, is_significantly_ahead
+from rummy_train.league.judging import Admission, is_significantly_ahead
+from rummy_train.league.ladder import Ladder
 from rummy_train.networks.architectures import build_network
 from rummy_train.networks.export import load_weights
 
@@ -99,7 +100,7 @@ def test_the_best_changes_on_evidence_and_only_then(learnt):
     config, ladder = TrainConfig.load(learnt.folder / "config.toml"), Ladder()
     config = config.changed(evaluation={"final_matches": 40})
     for steps, model in enumerate([weak, strong, strong]):
-        ladder.admit(steps, 0, model, {}, config, is_last=True)
+        Admission(ladder, config, steps, 0).of_snapshot(model, {}, is_last=True)
     assert ladder.steps[ladder.best] == 1 and len(ladder.pool) == 3
 
 
@@ -108,7 +109,5 @@ def test_a_best_response_is_judged_against_its_target_alone(learnt):
     config, ladder = TrainConfig.load(learnt.folder / "config.toml"), Ladder()
     config = config.changed(opponents={"random": 1})
     for steps, model in enumerate([weak, strong, weak]):
-        ladder.admit(
-            steps, 0, model, {"random": rummy_agents.load("random")}, config, is_last=False
-        )
+        Admission(ladder, config, steps, 0).of_snapshot(model, {"random": "random"}, is_last=False)
     assert ladder.steps[ladder.best] == 1  # in four matches, so not for being significantly ahead

@@ -9,23 +9,32 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator, model_validator
 
 from rummy_agents.networks import ModelCard, Payoff
-from rummy_env import InputError, Rules, RulesLike
+from rummy_env import InputError, Rules
 from rummy_env.agent import has_a_method
 from rummy_env.errors import quoted
 from rummy_env.formats.agent_files import MAX_TEMPERATURE
 from rummy_env.inputs import PathLike, error_context, find_config, known_keys, read_toml, real
 from rummy_env.settings import Settings
-from rummy_env.sim import Task
 from rummy_train.own_code import OwnCode, beside, is_code, stored_name
 from rummy_train.rule_ranges import checked_ranges, draw_rules
+from rummy_train.sections import (
+    MAX_AGENTS,
+    MAX_ROLLOUT,
+    MAX_STEPS,
+    EnvSettings,
+    EvaluationSettings,
+    LeagueSettings,
+    NetworkSettings,
+    PpoSettings,
+)
+from rummy_train.stages import changes_of, checked_stages, differences, dotted, may_change
 
-__all__ = ["EnvSettings", "EvaluationSettings", "NetworkSettings", "PpoSettings"]
+__all__ = ["EnvSettings", "EvaluationSettings", "LeagueSettings", "NetworkSettings", "PpoSettings"]
 
 SELF, POOL = "self", "pool"  # as opponents: the learner, and its past snapshots
 PPO = OwnCode("ppo", {})  # the built-in learner
-MAX_AGENTS = 32
 MAX_MORE_RULES = 15
-MAX_ROLLOUT = 1 << 18
+_LEAST_POOL_WITH_EXPLOITERS = 4
 MPS_FALLBACK = "PYTORCH_ENABLE_MPS_FALLBACK"  # lets the CPU do what Apple's GPUs cannot
 
 
@@ -38,23 +47,23 @@ def _agent(value: Any) -> Any:
     return os.fspath(value).strip()
 
 
-def opponent_shares(value: Any) -> dict[Any, float]:
-    """The opponents that have a share above 0. A list gives each the same share."""
+def agent_shares(value: Any, setting: str = "opponents") -> dict[Any, float]:
+    """The agents that have a share above 0. A list gives each the same share."""
     if isinstance(value, list | tuple):
         value = dict.fromkeys(value, 1)
     if not isinstance(value, Mapping) or not 1 <= len(value) <= MAX_AGENTS:
         raise InputError(
-            f"opponents must be a table of 1 to {MAX_AGENTS} agents and their shares, such as "
+            f"{setting} must be a table of 1 to {MAX_AGENTS} agents and their shares, such as "
             f"{{ greedy = 1 }}, not {quoted(value)}"
         )
     shares = {}
     for agent, share in zip(map(_agent, value), value.values(), strict=True):
         if isinstance(agent, str) and agent.lower() in (SELF, POOL):
             agent = agent.lower()
-        if real(f"opponents: the share of {quoted(agent)}", share, 0, 1e6):
+        if real(f"{setting}: the share of {quoted(agent)}", share, 0, 1e6):
             shares[agent] = float(share)
     if not shares:
-        raise InputError("opponents: give at least one a share above 0")
+        raise InputError(f"{setting}: give at least one a share above 0")
     return shares
 
 
@@ -70,18 +79,6 @@ def _stored_shares(shares: dict[Any, float]) -> dict[str, float]:
 
 def _stored_agent(agent: Any) -> str:
     return agent if isinstance(agent, str) else stored_name(agent)
-
-
-def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
-    if not 1 <= len(names) <= MAX_AGENTS:
-        raise InputError(f"give a list of 1 to {MAX_AGENTS} agents, not {quoted(names)}")
-    return tuple(dict.fromkeys(names))
-
-
-def _function(value: Any) -> Any:
-    if value != "" and not is_code(value):
-        raise InputError(f'it must name a function, as in "mine.py:bonus", not {quoted(value)}')
-    return value
 
 
 def _network(value: Any) -> "NetworkSettings | OwnCode":
@@ -110,114 +107,17 @@ def _stored_section(section: Any) -> dict[str, Any]:
 
 
 _Agent = Annotated[Any, PlainValidator(_agent), PlainSerializer(_stored_agent)]
-_Names = Annotated[tuple[str, ...], AfterValidator(_distinct)]
-_Function = Annotated[Any, PlainValidator(_function), PlainSerializer(stored_name)]
 _Rules = Annotated[
     Rules, PlainValidator(lambda rules: Rules.load(rules)), PlainSerializer(Rules.to_dict)
 ]
 _Shares = Annotated[
-    dict[Any, float], PlainValidator(opponent_shares), PlainSerializer(_stored_shares)
+    dict[Any, float],
+    PlainValidator(lambda value, field: agent_shares(value, field.field_name)),
+    PlainSerializer(_stored_shares),
 ]
+_Stages = Annotated[Any, PlainValidator(checked_stages)]
 _Network = Annotated[Any, PlainValidator(_network), PlainSerializer(_stored_section)]
 _Learner = Annotated[Any, PlainValidator(_learner), PlainSerializer(_stored_section)]
-
-
-class EnvSettings(Settings):
-    """The `[env]` section: the games that the learner trains in.
-
-    Attributes:
-        games: How many are played side by side, in each process.
-        episode: Whether a whole match is played, or a single deal.
-        reward: The reward, as for `rummy_env.sim.Task`.
-        observation: The observation, as for `rummy_env.sim.Task`.
-        win_weight: The weight of an extra reward for changes in the chance of winning the match.
-            Above 0, whole matches are played, but each deal is an episode.
-        shaping: A function that adds a reward of your own, or its name, as in `"mine.py:bonus"`.
-    """
-
-    games: int = Field(default=1024, ge=1, le=65_536)
-    episode: Literal["match", "deal"] = "match"
-    reward: Literal["win", "points", "dense"] = "dense"
-    observation: Literal["standard", "meld_aware", "history"] = "meld_aware"
-    win_weight: float = Field(default=1.0, ge=0, le=100)
-    shaping: _Function = ""
-
-    def task(self, rules: RulesLike) -> Task:
-        """The task that these settings describe.
-
-        Args:
-            rules: The rules of its games.
-        """
-        return Task(rules, self.episode, self.reward, self.observation)
-
-
-class NetworkSettings(Settings):
-    """The `[network]` section, for a built-in network.
-
-    Attributes:
-        kind: The architecture. All but `mlp` read each card with the same layers.
-        width: The units in each layer.
-        layers: The number of hidden layers.
-    """
-
-    kind: Literal["cards", "neighbours", "tempo", "short_deck", "mlp"] = "tempo"
-    width: int = Field(default=32, ge=4, le=1024)
-    layers: int = Field(default=2, ge=1, le=8)
-
-
-class PpoSettings(Settings):
-    """The `[ppo]` section. Its defaults are also those of `SelfPlayPPO`.
-
-    Attributes:
-        rollout_steps: The decisions collected for each game between two updates.
-        minibatch: The decisions in each gradient step, in each process.
-        epochs: The passes over each rollout.
-        optimizer: SOAP or Adam.
-        learning_rate: The rate at the start. In a run, it falls in a straight line.
-        final_rate: The share of that rate below which it does not fall. With 1 it is constant.
-        gamma: The discount for each of a seat's own moves.
-        gae_lambda: The lambda of generalised advantage estimation.
-        clip_range: How far an update may move the ratio of probabilities from 1.
-        entropy: The weight of the entropy bonus, at the start.
-        final_entropy: The share of that weight which is left at the end. In a run, the weight
-            falls by the same factor in each part of the budget.
-        kl: The weight of a penalty on the KL divergence from the policy that collected the rollout.
-            With the entropy bonus, that makes the update magnetic mirror descent.
-        look_ahead: The share of the policy's gradient that comes from playing several moves a
-            round ahead in copies of the game, and comparing the results.
-    """
-
-    rollout_steps: int = Field(default=16, ge=1, le=4096)
-    minibatch: int = Field(default=1024, ge=2, le=MAX_ROLLOUT)
-    epochs: int = Field(default=1, ge=1, le=100)
-    optimizer: Literal["soap", "adam"] = "soap"
-    learning_rate: float = Field(default=8e-3, ge=1e-8, le=1)
-    final_rate: float = Field(default=0.02, ge=0, le=1)
-    gamma: float = Field(default=1.0, ge=0, le=1)
-    gae_lambda: float = Field(default=0.9, ge=0, le=1)
-    clip_range: float = Field(default=0.2, ge=0.001, le=10)
-    entropy: float = Field(default=0.05, ge=0, le=10)
-    final_entropy: float = Field(default=1.0, ge=1e-6, le=1)
-    kl: float = Field(default=0.0, ge=0, le=100)
-    look_ahead: float = Field(default=0.0, ge=0, le=1)
-
-
-class EvaluationSettings(Settings):
-    """The `[evaluation]` section: how snapshots of the network are judged.
-
-    Attributes:
-        baselines: The names of the agents that each snapshot plays.
-        snapshots: How many are made, spread evenly over the run.
-        pool_size: The most snapshots that are kept.
-        matches: For each snapshot against each rival.
-        final_matches: For the last snapshot against the best, and for the run's result.
-    """
-
-    baselines: _Names = ("random", "greedy", "expert")
-    snapshots: int = Field(default=4, ge=1, le=100)
-    pool_size: int = Field(default=8, ge=2, le=64)
-    matches: int = Field(default=100, ge=2, le=100_000)
-    final_matches: int = Field(default=1000, ge=2, le=100_000)
 
 
 class TrainConfig(Settings):
@@ -227,6 +127,9 @@ class TrainConfig(Settings):
         minutes: The training time, which includes the judging of snapshots.
         steps: Above 0, the run ends after this many of the learner's decisions instead, and repeats
             exactly.
+        halfway_steps: Above 0, the schedules of the learning rate and the entropy do not depend on
+            the budget. They are half over after this many decisions, two thirds over after twice
+            as many, and so on without end.
         seed: Decides the first weights, the cards and every random choice.
         device: `auto` for a CUDA GPU if one works, or a torch device such as `cpu` or `cuda:1`.
         threads: For torch in each process. With 0, the processes share the cores, up to 4 each.
@@ -244,6 +147,8 @@ class TrainConfig(Settings):
         drawn_rules: How many rules to draw.
         opponents: Each agent's share of the other seats. `"self"` is the learner, and `"pool"` its
             past snapshots.
+        partners: Likewise, each agent's share of the seats opposite the learner, under rules with
+            `partners`.
         env: The training games.
         network: A `NetworkSettings`, or your own module: the module itself, or a table of its class
             as `kind` and its arguments.
@@ -251,10 +156,14 @@ class TrainConfig(Settings):
             its arguments.
         ppo: The settings of PPO and of imitation.
         evaluation: How snapshots are judged.
+        league: How the population grows, and whom of it the learner meets.
+        stages: Tables of changes to the settings, each with the `after_minutes` or `after_steps` at
+            which it takes effect.
     """
 
     minutes: float = Field(default=3.0, ge=0.001, le=100_000)
-    steps: int = Field(default=0, ge=0, le=10**12)
+    steps: int = Field(default=0, ge=0, le=MAX_STEPS)
+    halfway_steps: int = Field(default=0, ge=0, le=MAX_STEPS)
     seed: int = Field(default=0, ge=0, le=2**32 - 1)
     device: Annotated[str, AfterValidator(str.lower)] = "auto"
     threads: int = Field(default=0, ge=0, le=256)
@@ -268,11 +177,14 @@ class TrainConfig(Settings):
     rule_ranges: Annotated[dict[str, Any], PlainValidator(checked_ranges)] = Field(default={})
     drawn_rules: int = Field(default=100, ge=1, le=1000)
     opponents: _Shares = Field(default={SELF: 6.0, "greedy": 0.5, "expert": 3.5})
+    partners: _Shares = Field(default={SELF: 1.0})
     env: EnvSettings = EnvSettings()
     network: _Network = NetworkSettings()
     learner: _Learner = PPO
     ppo: PpoSettings = PpoSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
+    league: LeagueSettings = LeagueSettings()
+    stages: _Stages = ()
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
@@ -293,7 +205,28 @@ class TrainConfig(Settings):
             )
         if len({rules.players for rules in self.all_rules}) > 1 and not any_players:
             raise InputError('tables of different sizes need a network.kind such as "cards"')
+        if set(self.partners) != {SELF} and not any(rules.partners for rules in self.all_rules):
+            raise InputError('partners needs rules with partners, such as "pagat:partners=true"')
+        if self.league.exploit_every and self.evaluation.pool_size < _LEAST_POOL_WITH_EXPLOITERS:
+            raise InputError(
+                f"exploiters need an evaluation.pool_size of {_LEAST_POOL_WITH_EXPLOITERS} or more"
+            )
+        _ = self.by_stage
         return self
+
+    @property
+    def by_stage(self) -> "tuple[TrainConfig, ...]":
+        """The settings in force at the start, and then in each stage."""
+        if not self.stages:
+            return (self,)
+        configs = [self.changed(stages=())]
+        for number, stage in enumerate(self.stages, start=1):
+            with error_context(f"stage {number}"):
+                configs.append(configs[-1].changed(**changes_of(stage)))
+                for key in differences(configs[0].dotted(), configs[-1].dotted()):
+                    if not may_change(key):
+                        raise InputError(f"{key} cannot change within a run")
+        return tuple(configs)
 
     @functools.cached_property
     def all_rules(self) -> tuple[Rules, ...]:
@@ -335,8 +268,8 @@ class TrainConfig(Settings):
 
         Args:
             **changes: New values. Those that are None are ignored. A dict for `env`, `network`,
-                `learner`, `ppo` or `evaluation` changes only the keys that it names, but
-                `opponents` and `rules` are replaced whole. `minutes` also sets `steps` to 0.
+                `learner`, `ppo`, `evaluation` or `league` changes only the keys that it names. Any
+                other setting is replaced whole. `minutes` also sets `steps` to 0.
         """
         changes = _given(known_keys("setting", changes, type(self).model_fields))
         if "minutes" in changes:
@@ -351,6 +284,10 @@ class TrainConfig(Settings):
     def to_dict(self) -> dict[str, Any]:
         """Every setting, as a run's `config.toml` has it. An object is only a name in brackets."""
         return self.model_dump(exclude={"learner"} if self.learner == PPO else None)
+
+    def dotted(self) -> dict[str, Any]:
+        """Every setting as plain data, under keys such as `ppo.entropy`."""
+        return dotted(self.model_dump())
 
 
 def _given(changes: Mapping[str, Any]) -> dict[str, Any]:

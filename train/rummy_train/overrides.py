@@ -34,7 +34,9 @@ def with_overrides(
             with error_context(name):
                 changes[name] = Rules.load(changes.get(name, config.rules)).changed(**given)
         else:
-            whole = getattr(config, name) if name in ("opponents", "rule_ranges") else {}
+            whole = (
+                getattr(config, name) if name in ("opponents", "partners", "rule_ranges") else {}
+            )
             earlier = changes.get(name, whole)
             changes[name] = earlier | given if isinstance(earlier, dict) else given
     return changes

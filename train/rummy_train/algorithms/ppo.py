@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -24,6 +24,7 @@ from rummy_train.learn.policy import NetworkPolicy
 from rummy_train.learn.rollout import Moves, Rollout
 from rummy_train.learn.saving import PolicyArguments
 from rummy_train.learn.updates import optimize
+from rummy_train.networks.critic import TrueStateCritic
 
 _DEFAULTS = PpoSettings()
 _MOST_TRIED, _LEAST_PROBABILITY = 3, 0.1  # of the moves that a look-ahead compares
@@ -58,6 +59,7 @@ class SelfPlayPPO(MaskablePPO):
         look_ahead: As in `PpoSettings`.
         final_entropy: As in `PpoSettings`.
         kl: As in `PpoSettings`.
+        critic: As in `PpoSettings`.
         **settings: MaskablePPO's own arguments, with the defaults of `PpoSettings`.
 
     Attributes:
@@ -79,6 +81,7 @@ class SelfPlayPPO(MaskablePPO):
         look_ahead: float = _DEFAULTS.look_ahead,
         final_entropy: float = _DEFAULTS.final_entropy,
         kl: float = _DEFAULTS.kl,
+        critic: str = _DEFAULTS.critic,
         **settings: Any,
     ) -> None:
         if unused := {"clip_range_vf", "target_kl", "rollout_buffer_class"} & set(settings):
@@ -86,6 +89,8 @@ class SelfPlayPPO(MaskablePPO):
         settings["policy_kwargs"] = PolicyArguments(
             network=network, encoding=games.encoding, optimizer=optimizer, precision=precision
         )
+        if _DEFAULTS.changed(critic=critic).critic == "true_state":
+            settings["policy_kwargs"]["critic"] = TrueStateCritic(games.encoding)
         settings = sb3_arguments(_DEFAULTS) | settings
         super().__init__(NetworkPolicy, None, _init_setup_model=False, **settings)  # type: ignore[arg-type]
         self.observation_space, self.action_space = games.observation_space, games.action_space
@@ -175,16 +180,21 @@ class SelfPlayPPO(MaskablePPO):
         return figures
 
     def state_dict(self) -> dict[str, Any]:
-        """The optimiser's state."""
-        return self.policy.optimizer.state_dict()
+        """The optimiser's state, and the weights of any critic."""
+        state = self.policy.optimizer.state_dict()
+        if self.policy.critic:
+            state["critic"] = self.policy.critic.state_dict()
+        return state
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        """Restore the optimiser's state.
+        """Restore the optimiser's state, and the weights of any critic.
 
         Args:
             state: What `state_dict` gave.
         """
         self.policy.optimizer.load_state_dict(state)
+        if self.policy.critic:
+            self.policy.critic.load_state_dict(state["critic"])
 
     def collect_rollouts(self, env: Any, callback: BaseCallback, *_: Any, **__: Any) -> bool:
         """Play until the learner has made enough decisions, or a callback stops it.
@@ -233,6 +243,9 @@ class SelfPlayPPO(MaskablePPO):
         if not len(points.games):
             return moves | {"actions": np.zeros(0, np.int64), "values": np.zeros(0, np.float32)}
         choices, values = self.policy.assess(points.observations, points.masks)
+        if self.policy.critic:
+            moves["hidden_cards"] = self.games.hidden_cards()
+            values = self._true_values(moves, values)
         actions = choices.choose(deterministic=False)
         moves["actions"] = actions.cpu().numpy()
         moves["log_probabilities"] = choices.log_probability(actions).cpu().numpy()
@@ -240,6 +253,12 @@ class SelfPlayPPO(MaskablePPO):
         if self.look_ahead:
             moves |= self._compare_moves(choices.probabilities().cpu().numpy())
         return moves
+
+    def _true_values(self, moves: Mapping[str, Any], own_values: Tensor) -> Tensor:
+        assert self.policy.critic
+        observations = torch.as_tensor(moves["observations"], device=self.device)
+        hidden_cards = torch.as_tensor(moves["hidden_cards"], device=self.device)
+        return self.policy.critic(observations, hidden_cards, own_values)
 
     def _compare_moves(self, probabilities: Array) -> Moves:
         """The actions `tried` at each decision, and the `gains` by which each beat their mean."""
@@ -295,6 +314,11 @@ class SelfPlayPPO(MaskablePPO):
             expected_gain = (chances * batch["gains"]).sum(dim=1).mean()
             policy_loss = policy_loss.lerp(-expected_gain / scale, self.look_ahead)
         value_loss = nn.functional.mse_loss(values.flatten(), batch["returns"])
+        if self.policy.critic:
+            true_values = self._true_values(batch, values)
+            value_loss = value_loss + nn.functional.mse_loss(
+                true_values.flatten(), batch["returns"]
+            )
         entropy_loss = -choices.entropy().mean()
 
         entropy_weight = self.ent_coef * self.final_entropy ** (

@@ -15,7 +15,7 @@ from rummy_env import MAX_PLAYERS, InputError, Rules, Views
 from rummy_env.agent import Adapter
 from rummy_env.compiled import Array
 from rummy_env.sim import CALLER, Task, TaskLike, TaskSettings, checked_size
-from rummy_train.config import SELF, EnvSettings, opponent_shares
+from rummy_train.config import SELF, EnvSettings, agent_shares
 from rummy_train.learn.group import GameGroup, Shaping
 
 _RULES_AT_ONCE = 8  # each costs calls of its own
@@ -56,6 +56,8 @@ class SelfPlayGames:
         size: The number of games.
         opponents: Each agent's share of the other sides. The keys are names or objects, or `"self"`
             for the learner, which is the default.
+        partners: Likewise, each agent's share of the seats opposite the learner, under rules with
+            `partners`. By default the learner is its own partner.
         seed: Decides the cards and the seating.
         any_players: Whether to cut observations down to the part that is the same for any number of
             players, as the built-in card networks need.
@@ -72,6 +74,7 @@ class SelfPlayGames:
         size: int = 512,
         opponents: Mapping[Any, float] | None = None,
         *,
+        partners: Mapping[Any, float] | None = None,
         seed: int | None = 0,
         any_players: bool = False,
         win_weight: float = _DEFAULTS.win_weight,
@@ -95,7 +98,8 @@ class SelfPlayGames:
         self._win_weight, self._shaping = win_weight, shaping
         self._opponents: list[Adapter] = []  # by the numbers that stand for them in a seating
         self.groups: list[GameGroup] = []
-        self._load(opponent_shares(opponents or [SELF]))
+        self.partner_shares = agent_shares(partners or [SELF], "partners")
+        self._load(agent_shares(opponents or [SELF]))
         self.seed(seed)
         self.reset()
         self._abandoned = np.zeros(0, np.int64)
@@ -128,25 +132,34 @@ class SelfPlayGames:
 
         Were seats drawn anew for each match, the longest matches would come to fill the games.
         """
-        count = size * (rules.sides - 1)
-        bounds = np.cumsum(list(self.shares.values()))
-        places = (np.arange(count) + self._generator.random()) / count * bounds[-1]
-        rivals = np.take(list(self._numbers.values()), np.searchsorted(bounds, places))
-        rivals = self._generator.permutation(rivals).reshape(size, -1)
+        rivals = self._share_out(self.shares, size * (rules.sides - 1)).reshape(size, -1)
         by_side = np.column_stack([np.full(size, CALLER), rivals])
         # The learner's side moves round from game to game.
+        games = np.arange(size)
         sides = np.array([rules.side_of(seat) for seat in range(rules.players)])
-        return np.take_along_axis(by_side, (sides + np.arange(size)[:, None]) % rules.sides, 1)
+        seating = np.take_along_axis(by_side, (sides + games[:, None]) % rules.sides, 1)
+        if rules.partners and set(self.partner_shares) != {SELF}:
+            opposite = -games % rules.sides + rules.sides
+            seating[games, opposite] = self._share_out(self.partner_shares, size)
+        return seating
+
+    def _share_out(self, shares: dict[Any, float], seats: int) -> Array:
+        """Agents' numbers in a random order, each as nearly as possible in its share."""
+        bounds = np.cumsum(list(shares.values()))
+        places = (np.arange(seats) + self._generator.random()) / seats * bounds[-1]
+        numbers = np.take([self._numbers[key] for key in shares], np.searchsorted(bounds, places))
+        return self._generator.permutation(numbers)
 
     def _load(self, shares: dict[Any, float]) -> None:
-        loaded = {key: _agent(key, seed) for seed, key in enumerate(shares) if key != SELF}
+        keys = list(shares | self.partner_shares)
+        loaded = {key: _agent(key, seed) for seed, key in enumerate(keys) if key != SELF}
         for agent, rules in itertools.product(loaded.values(), self.rules):
             agent.check_rules(rules)
         # Those who are still playing an episode keep their numbers.
         seated = {number for group in self.groups for number in group.stepper.seating.flat}
         free = (number for number in itertools.count() if number not in seated)
         self.shares = shares
-        self._numbers = {key: CALLER if key == SELF else next(free) for key in shares}
+        self._numbers = {key: CALLER if key == SELF else next(free) for key in keys}
         for key, agent in loaded.items():
             if self._numbers[key] < len(self._opponents):
                 self._opponents[self._numbers[key]] = agent
@@ -160,7 +173,7 @@ class SelfPlayGames:
             opponents: One agent, a list of agents with equal shares, or a dict of shares.
         """
         is_several = isinstance(opponents, Mapping | list | tuple)
-        self._load(opponent_shares(opponents if is_several else [opponents]))
+        self._load(agent_shares(opponents if is_several else [opponents]))
         self.new_opponents = opponents
         for group in self.groups:
             group.next_seating = self._seating(group.rules, len(group.games))
@@ -169,7 +182,7 @@ class SelfPlayGames:
         """Let another agent play one opponent's seats, from the next move on.
 
         Args:
-            key: The opponent's key in `opponents`.
+            key: The opponent's key in `opponents` or `partners`.
             agent: The agent that takes over.
         """
         self._opponents[self._numbers[key]] = _agent(agent)
@@ -218,6 +231,13 @@ class SelfPlayGames:
             views: Views under any of the games' rules.
         """
         return self.encoding.fit(*views.encode(self.encoding.observation, self.encoding.extended))
+
+    def hidden_cards(self) -> Array:
+        """Every hand and the stock in the games of the last `ask`, for a critic.
+
+        The planes are those of `rummy_env.sim.GameArray.hidden_cards`, from the mover's seat.
+        """
+        return np.concatenate([one.stepper.games.hidden_cards(one.rows) for one in self.groups])
 
     def consult(self, agent: Any) -> Array:
         """The actions that another agent would take in the games of the last `ask`.

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,8 +11,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from rummy_agents.arena import BENCHMARK_RATINGS
+from rummy_env.compiled import Array
 from rummy_env.errors import printable
-from rummy_train.league.ladder import Ladder, Ratings
+from rummy_train.league.ladder import Ladder, Ratings, Row
 
 _STYLE: Any = {
     "text.parse_math": False,  # agents' names are plain text
@@ -46,8 +48,11 @@ def draw_charts(ladder: Ladder, ratings: Ratings, players: int) -> dict[str, byt
     league = Figure(figsize=(11, 4.6), layout="constrained")
     over_time, table = league.subplots(1, 2)
     _ratings_over_time(over_time, ladder, ratings)
-    _cross_table(table, ladder, players)
-    return {"learning-curve.png": _png(curves), "league.png": _png(league)}
+    _cross_table(table, ladder)
+    charts = {"learning-curve.png": _png(curves), "league.png": _png(league)}
+    if ladder.strength or ladder.exploiters:
+        charts["strength.png"] = _png(_strength(ladder, players))
+    return charts
 
 
 @_styled()
@@ -97,12 +102,10 @@ def _label(name: str) -> str:
 
 
 def _learning_curves(wins: Axes, points: Axes, ladder: Ladder, players: int) -> None:
-    for name in ladder.latest("win_rate"):
+    for name in ladder.baselines:
         rows = [row for row in ladder.results if row["opponent"] == name]
-        steps, rate, low, high, lead = (
-            np.array([row[key] for row in rows])
-            for key in ("steps", "win_rate", "low", "high", "points_per_deal")
-        )
+        keys = "steps", "win_rate", "low", "high", "points_per_deal"
+        steps, rate, low, high, lead = _columns(rows, *keys)
         wins.plot(steps / 1e6, 100 * rate, marker="o", label=_label(name))
         wins.fill_between(steps / 1e6, 100 * low, 100 * high, alpha=0.15, linewidth=0)
         points.plot(steps / 1e6, lead, marker="o")
@@ -130,19 +133,59 @@ def _ratings_over_time(axes: Axes, ladder: Ladder, ratings: Ratings) -> None:
     axes.set_xlim(left=0)
 
 
-def _cross_table(axes: Axes, ladder: Ladder, players: int) -> None:
-    names = list(ladder.steps)[-16:]
-    shares = np.full((len(names), len(names)), np.nan)
-    for row in ladder.results:
-        if row["snapshot"] in names and row["opponent"] in names:
-            one, other = names.index(row["snapshot"]), names.index(row["opponent"])
-            own = row["win_rate"] * (players - 1)  # it is alone against a table of the other
-            shares[one, other] = own / (own + 1 - row["win_rate"])
-            shares[other, one] = 1 - shares[one, other]
+def _strength(ladder: Ladder, players: int) -> Figure:
+    """Is the run still improving, has it passed the champion, and can it be exploited?"""
+    figure = Figure(figsize=(11, 4.6), layout="constrained")
+    if ladder.strength:
+        rating, exploited = figure.subplots(1, 2, sharex=True, width_ratios=(3, 2))
+        _benchmark_ratings(rating, ladder)
+    else:  # the benchmark's scale is for other rules or other baselines
+        exploited = figure.subplots()
+    if ladder.exploiters:
+        seconds, *rates = _columns(ladder.exploiters.values(), "seconds", "win_rate", "low", "high")
+        rate, low, high = 100 * np.array(rates)
+        exploited.errorbar(seconds / 60, rate, (rate - low, high - rate), fmt="o-", color="C3")
+    else:
+        exploited.text(0.5, 0.75, "no exploiter yet", ha="center", transform=exploited.transAxes)
+    exploited.axhline(100 / players, color="grey", linestyle=":", linewidth=1)
+    title = "An exploiter's wins against the best agent (%)"
+    exploited.set(title=title, xlabel="minutes", xlim=(0, None), ylim=(0, 100))
+    return figure
+
+
+def _benchmark_ratings(axes: Axes, ladder: Ladder) -> None:
+    keys = "seconds", "rating", "low", "high"
+    seconds, rating, low, high = _columns(ladder.strength.values(), *keys)
+    axes.plot(seconds / 60, rating, marker="o")
+    axes.fill_between(seconds / 60, low, high, alpha=0.15, linewidth=0)
+    # The first snapshots are far behind, and would squash the part that is of interest.
+    champion = BENCHMARK_RATINGS["champion"]
+    bottom = min(low[len(low) // 4 :].min(), champion - 200) - 50
+    axes.set_ylim(bottom, max(high.max(), champion) + 50)
+    for elo, name in {elo: name for name, elo in BENCHMARK_RATINGS.items()}.items():
+        axes.axhline(elo, color="black" if elo == champion else "grey", linestyle=":", linewidth=1)
+        place: Any = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
+        axes.annotate(name, (0, elo), (4, 3), color="grey", **place)
+    axes.set(title="Rating on the benchmark's scale (Elo), with 95% intervals", xlabel="minutes")
+
+
+def _columns(rows: Iterable[Row], *keys: str) -> Array:
+    return np.array([[row[key] for key in keys] for row in rows]).T
+
+
+def _cross_table(axes: Axes, ladder: Ladder) -> None:
+    names = list(ladder.pool)[-16:]
+    shares = ladder.cross_table(names)
     axes.imshow(shares, cmap="RdBu", vmin=-0.3, vmax=1.3)
     for one, other in np.argwhere(~np.isnan(shares)):
         axes.text(other, one, f"{100 * shares[one, other]:.0f}", ha="center", va="center", size=8)
-    labels = [f"{ladder.steps[name] / 1e6:.3g}M" for name in names]
-    axes.set_xticks(range(len(names)), labels, rotation=45, size=8)
+    labels = [_short_name(name, ladder) for name in names]
+    axes.set_xticks(range(len(names)), labels, rotation=45, size=8, ha="right")
     axes.set_yticks(range(len(names)), labels, size=8)
     axes.set_title("Row's wins against column (%), where they met")
+
+
+def _short_name(name: str, ladder: Ladder) -> str:
+    if name in ladder.exploiters:
+        return f"exploiter {ladder.exploiters[name]['steps'] / 1e6:.3g}M"
+    return f"{ladder.steps[name] / 1e6:.3g}M"

@@ -214,6 +214,8 @@ def _method(folder: RunFolder, config: TrainConfig) -> dict[str, Any]:
     settings = dict(_dotted(config.model_dump() | {"rules": str(config.rules)}))
     for key in _NOT_THE_METHOD:
         del settings[key]
+    if changes := _changes_in(folder):
+        settings["changed"] = changes
     fingerprints = folder.fingerprints()
     for key, fingerprint in fingerprints.items():
         settings[key] = f"{settings.get(key, '')}#{fingerprint}"
@@ -226,6 +228,14 @@ def _method(folder: RunFolder, config: TrainConfig) -> dict[str, Any]:
         )
         settings["run"] = str(folder.path)
     return settings
+
+
+def _changes_in(folder: RunFolder) -> str:
+    """A run that was changed or extended on the way is another method than its last settings."""
+    path = folder.path / "changes.csv"
+    rows = _rows(path) if path.exists() else ()
+    changes = [row for row in rows if row.get("setting") not in _NOT_THE_METHOD]
+    return "; ".join(f"{row.get('setting')} from {row.get('old')}" for row in changes)
 
 
 def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

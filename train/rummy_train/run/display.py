@@ -7,7 +7,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from rummy_env.errors import printable
 from rummy_train.learn import replicas
-from rummy_train.run.state import RunState
+from rummy_train.run.state import EASING, RunState
 
 
 class Display:
@@ -23,28 +23,49 @@ class Display:
             f"Training for {budget} on {device} ({config.rules}; seed {config.seed}) "
             f"into {printable(folder)}"
         )
+        if state.schedule > state.due_schedule + EASING:
+            self._console.print(
+                f"The learning rate climbs back by {EASING:.0%} an update, to suit the new budget."
+            )
+        self._shown_changes = sum(change["steps"] < state.steps for change in state.changes)
         text = TextColumn("{task.description}")
         columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), text
         self.bar = Progress(*columns, console=self._console, transient=True, refresh_per_second=2)
         self._task = self.bar.add_task("setting up", total=1)
 
-    def update(self) -> None:
+    def update(self, is_exploiting: bool = False) -> None:
         state = self._state
         text = f"{state.steps:,} decisions, {state.steps / state.seconds:,.0f} a second"
         if state.progress >= 1:
             text = "judging the result"
+        elif is_exploiting:
+            text += ", training an exploiter"
         elif state.is_imitating:
             text += ", imitating"
         self.bar.update(self._task, completed=state.progress, description=text)
 
+    def changes(self) -> None:
+        for change in self._state.changes[self._shown_changes :]:
+            self._say("{setting} changes from {old} to {new}".format_map(change))
+        self._shown_changes = len(self._state.changes)
+
     def snapshot(self) -> None:
-        state, ladder = self._state, self._state.ladder
-        minutes, seconds = divmod(round(state.seconds), 60)
-        rates = (
-            f"{printable(name)} {rate:.0%}" for name, rate in ladder.latest("win_rate").items()
-        )
-        line = f"{minutes:3}:{seconds:02}  {state.steps:>11,} decisions  wins against "
-        note = "  (new best)" if ladder.steps[ladder.best] == state.steps else ""
-        if (points := ladder.latest_exploitability) is not None:
-            note = f"; exploitable by {points:.2f} points a deal{note}"
-        self._console.print(line + ", ".join(rates) + note)
+        ladder = self._state.ladder
+        rates = (f"{name} {rate:.0%}" for name, rate in ladder.latest("win_rate").items())
+        line = f"wins against {', '.join(rates)}"
+        if strength := ladder.strength.get(ladder.newest):
+            line += "; rated {rating:+.0f} ({low:+.0f} to {high:+.0f})".format_map(strength)
+        if (points := ladder.exploitability_of(ladder.newest)) is not None:
+            line += f"; exploitable by {points:.2f} points a deal"
+        if ladder.best == ladder.newest:
+            line += "  (new best)"
+        self._say(line)
+
+    def exploiter(self) -> None:
+        *_, last = self._state.ladder.exploiters.values()
+        self._say(f"an exploiter wins {last['win_rate']:.0%} against the best")
+
+    def _say(self, news: str) -> None:
+        minutes, seconds = divmod(round(self._state.seconds), 60)
+        moment = f"{minutes:3}:{seconds:02}  {self._state.steps:>11,} decisions"
+        self._console.print(f"{moment}  {printable(news)}")

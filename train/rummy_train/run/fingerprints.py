@@ -16,7 +16,8 @@ import torch
 from stable_baselines3.common.callbacks import CallbackList, ConvertCallback, EventCallback
 
 from rummy_agents import agent_contents
-from rummy_train.config import POOL, SELF, TrainConfig
+from rummy_train.config import TrainConfig
+from rummy_train.league.league import named_in
 from rummy_train.own_code import is_code, is_installed, load_code
 from rummy_train.run.start import names_records
 
@@ -37,9 +38,11 @@ def fingerprints(config: TrainConfig, callbacks: Sequence[Any], is_new: bool) ->
         for setting, given in code.items()
         if is_code(given)
     }
+    named = named_in(config)
     agents = {
-        "opponents": [agent for agent in config.opponents if agent not in (SELF, POOL)],
-        "baselines": list(config.evaluation.baselines),
+        "opponents": named["opponents"],
+        "partners": named["partners"],
+        "baselines": named["evaluation.baselines"],
         "start_from": [config.start_from] if is_new and config.start_from else [],
     }
     for setting, given in agents.items():

@@ -33,7 +33,10 @@ from rummy_train.run.state import RunState
 
 RUNS = Path("runs")
 CHECKPOINT_SECONDS = 10
-_PLAIN_STATE = ("steps", "seconds", "env_seconds", "imitates", "unwritten_progress")
+_PLAIN_STATE = (
+    *("steps", "seconds", "env_seconds", "imitates", "imitated", "schedule"),
+    *("settings", "changes", "unwritten_progress"),
+)
 
 
 class RunFolder:
@@ -163,8 +166,8 @@ class RunFolder:
         _write(self._state, data.getvalue())
         if ladder.best:
             _write(self._best, ladder.pool[ladder.best])
-        for file in self.checkpoints.glob("step-*.onnx"):
-            if file.stem not in ladder.pool:
+        for file in self.checkpoints.glob("*.onnx"):
+            if file.name.startswith(("step-", "exploiter-")) and file.stem not in ladder.pool:
                 with writing(file):
                     file.unlink()
 
@@ -182,11 +185,13 @@ class RunFolder:
             raise self._unusable(self._state, "is missing, and starting again would erase the run")
 
     def load(self, config: TrainConfig) -> RunState:
-        """The last checkpoint."""
+        """The last checkpoint, to go on from under that config."""
         import torch
 
+        settings = self.config().dotted()
         try:
-            stored = runs.stored_checkpoint(torch.load(self._state, "cpu", weights_only=True))
+            stored = torch.load(self._state, "cpu", weights_only=True)
+            stored = runs.stored_checkpoint(stored, settings)
             plain = {name: stored.pop(name) for name in _PLAIN_STATE}
             ladder = Ladder(**stored.pop("ladder"))
         except Exception as error:  # torch raises all sorts on a damaged file

@@ -35,6 +35,7 @@ from rummy_train.run.progress import PPO_COLUMNS
 from rummy_train.run.result import RunResult, measure
 from rummy_train.run.start import load_teacher
 from rummy_train.run.state import RunState
+from rummy_train.stages import differences
 
 
 def lead(
@@ -69,6 +70,7 @@ def lead(
         if folder.has_checkpoint():
             state = folder.load(config)
             _check_fit(state, network)
+            _warn_of_overruled(folder.config(), state)
         folder.add_fingerprints(digests)  # nothing is written until the checkpoint has passed
         folder.write_config(config)
         meet_followers()
@@ -82,7 +84,7 @@ def lead(
             with _stopped_by_ctrl_c(trainer):
                 trainer.run(callbacks)
             output.logs.finish()
-            result = measure(state, league.baselines, folder.path)
+            result = measure(state, league.baselines(state.config), folder.path)
         if result.finished:
             folder.write_result(result)
         return result
@@ -96,10 +98,10 @@ def follow(meeting: str | None = None) -> RunResult:
         with explained_failures(folder, config):
             device = machine.prepare_process(config)
             network = build_network(config.network, config.model_card.encoding)
-            trainer = Trainer(state, network.to(device), League(config), None)
+            trainer = Trainer(state, network.to(device), League(state.recipe), None)
             with machine.repeatable(config, device), _stopped_by_ctrl_c(trainer):
                 trainer.run([])
-            return measure(state, trainer.league.baselines, folder)
+            return measure(state, trainer.league.baselines(state.config), folder)
 
 
 def follow_locally(meeting: str) -> None:
@@ -124,6 +126,18 @@ def _check_fit(state: RunState, network: torch.nn.Module) -> None:
         was_adam = "amsgrad" in state.weights["optimizer"]["param_groups"][0]
         if was_adam != (state.config.ppo.optimizer == "adam"):
             raise InputError("the optimizer in config.toml has been changed: undo that")
+        if ("critic" in state.weights["optimizer"]) != (state.config.ppo.critic == "true_state"):
+            raise InputError("the critic in config.toml has been changed: undo that")
+
+
+def _warn_of_overruled(stored: TrainConfig, state: RunState) -> None:
+    asked = state.recipe.dotted()
+    for key in differences(stored.dotted(), asked):
+        if key != "stages" and asked.get(key) != state.settings.get(key):
+            warnings.warn(
+                f"{key} stays as a stage has set it: change it under [[stages]] in config.toml",
+                stacklevel=4,
+            )
 
 
 @contextmanager

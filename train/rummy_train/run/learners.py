@@ -1,8 +1,9 @@
-"""From a config to its learners."""
+"""From a config to its games and its learners."""
 
 import inspect
 from typing import Any
 
+import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 from stable_baselines3.common.utils import set_random_seed
 from torch import nn
@@ -23,7 +24,7 @@ from rummy_train.run.start import load_teacher
 from rummy_train.run.state import RunState
 
 # Shares of PPO's learning rate. The full rate would undo a trained network's play.
-_FINE_TUNING, _AFTER_IMITATION = 0.15, 0.5
+FINE_TUNING, _AFTER_IMITATION = 0.15, 0.5
 
 
 def learner_class(config: TrainConfig) -> type[Any]:
@@ -58,21 +59,46 @@ def checked_callbacks(given: Any, kind: type[Any]) -> list[BaseCallback]:
     return [one if isinstance(one, BaseCallback) else ConvertCallback(one) for one in callbacks]
 
 
-def build_learner(state: RunState, network: nn.Module, games: SelfPlayGames, seed: int) -> Learner:
-    config, kind = state.config, learner_class(state.config)
+def build_games(
+    config: TrainConfig, opponents: dict[Any, float], partners: dict[Any, float], seed: int
+) -> SelfPlayGames:
+    env, (first, *others) = config.env, config.all_rules
+    all_rules = [first, *np.random.default_rng(seed).permutation(np.array(others, object))]
+    return SelfPlayGames(
+        [env.task(rules) for rules in all_rules],
+        env.games,
+        opponents,
+        partners=partners,
+        seed=seed,
+        any_players=config.model_card.any_players,
+        win_weight=env.win_weight,
+        shaping=load_code(env.shaping or None),
+    )
+
+
+def rate_share(state: RunState) -> float:
+    """The share of PPO's learning rate that suits what the run began with."""
+    if not state.config.start_from:
+        return 1.0
+    return _AFTER_IMITATION if state.imitates else FINE_TUNING
+
+
+def build_learner(
+    config: TrainConfig, network: nn.Module, games: SelfPlayGames, seed: int, rate_share: float
+) -> Learner:
+    kind = learner_class(config)
     if not issubclass(kind, SelfPlayPPO):
         set_random_seed(seed + replicas.rank())
         return kind(network, games, **config.learner.arguments)
     # A saved zip pickles the schedule, which must not bring the config and its network along.
-    rate, final_rate = config.ppo.learning_rate, config.ppo.final_rate
-    if config.start_from:
-        rate *= _AFTER_IMITATION if state.imitates else _FINE_TUNING
+    rate, final_rate = config.ppo.learning_rate * rate_share, config.ppo.final_rate
     settings = sb3_arguments(config.ppo) | {
         "learning_rate": lambda remaining: annealed(rate, 1 - remaining, final_rate),
         "optimizer": config.ppo.optimizer,
         "look_ahead": config.ppo.look_ahead,
         "final_entropy": config.ppo.final_entropy,
         "kl": config.ppo.kl,
+        "critic": config.ppo.critic,
         "precision": config.precision,
         "seed": seed,
         "device": next(network.parameters()).device,

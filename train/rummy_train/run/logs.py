@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from numbers import Real
 from pathlib import Path
@@ -14,11 +14,13 @@ from rummy_agents.tables import Table
 from rummy_env.errors import printable
 from rummy_env.inputs import write_atomically
 from rummy_train.failures import WriteFailure, resume_command, writing
+from rummy_train.league.ladder import Row
 from rummy_train.run.events import EventFile
 from rummy_train.run.progress import PROGRESS, ProgressFile
 from rummy_train.run.state import RunState
 
 _CHART_SECONDS = 180  # drawing takes seconds, for which every process waits
+_WHOLE_LOG = 5000  # updates; after them ever more are skipped, so that the logs almost stop growing
 _RESULTS = "snapshot", "steps", "opponent", "matches", "win_rate", "low", "high", "points_per_deal"
 
 
@@ -34,15 +36,24 @@ class Logs(KVWriter):
         self._charted_at = state.seconds
         self._due: dict[str, Callable[[], None]] = {PROGRESS: self._progress.write}
         self._warned_of: set[str] = set()
+        self._logged_at: dict[str, int] = {}
         self._write_due()
 
     def update(self, figures: Mapping[str, Any]) -> None:
         state = self._state
         self.write({f"train/{name}": figure for name, figure in figures.items()}, {}, state.steps)
-        row = [figures.get(column, math.nan) for column in self._columns]
-        self._progress.add(state.steps, [state.seconds, state.env_seconds, *row])
-        self._due[PROGRESS] = self._progress.write
+        if self._takes(PROGRESS, state.steps) or state.progress >= 1:
+            row = [figures.get(column, math.nan) for column in self._columns]
+            self._progress.add(state.steps, [state.seconds, state.env_seconds, *row])
+            self._due[PROGRESS] = self._progress.write
         self._write_due()
+
+    def _takes(self, figure: str, steps: int) -> bool:
+        """Whether a figure is to be logged now, and if so, note that it has been."""
+        if 0 < steps - self._logged_at.get(figure, 0) < steps / _WHOLE_LOG:
+            return False
+        self._logged_at[figure] = steps
+        return True
 
     def write(
         self, key_values: dict[str, Any], key_excluded: dict[str, Any], step: int = 0
@@ -53,27 +64,42 @@ class Logs(KVWriter):
             for key, value in key_values.items()
             if isinstance(value, Real) and "tensorboard" not in (key_excluded.get(key) or ())
         }
-        if figures:
+        if figures := {key: value for key, value in figures.items() if self._takes(key, step)}:
             self._events.add(step, figures)
 
     def close(self) -> None:
         """Nothing is held open."""
 
+    def changes(self) -> None:
+        if changes := self._state.changes:
+            self._put("changes.csv", _csv(changes[0], (change.values() for change in changes)))
+            self._write_due()
+
     def snapshot(self) -> None:
-        state = self._state
+        ladder = self._state.ladder
         figures = {
             f"{column}/{baseline}": figure
             for column in ("win_rate", "points_per_deal")
-            for baseline, figure in state.ladder.latest(column).items()
+            for baseline, figure in ladder.latest(column).items()
         }
-        if (points := state.ladder.latest_exploitability) is not None:
+        if (points := ladder.exploitability_of(ladder.newest)) is not None:
             figures["exploitability"] = points
+        if ladder.newest in ladder.strength:
+            figures["rating"] = ladder.strength[ladder.newest]["rating"]
+        self._write_news(figures)
+
+    def exploiter(self) -> None:
+        *_, last = self._state.ladder.exploiters.values()
+        self._write_news({"exploiter_win_rate": last["win_rate"]})
+
+    def _write_news(self, figures: dict[str, float]) -> None:
+        state = self._state
         self.write(figures, {}, state.steps)
-        self._write_results(
-            state.progress < 1 and state.seconds - self._charted_at > _CHART_SECONDS
-        )
+        is_chart_old = state.seconds - self._charted_at > _CHART_SECONDS
+        self._write_results(with_charts=is_chart_old and state.progress < 1)
 
     def finish(self) -> None:
+        self.changes()
         if self._state.ladder.best:
             self._write_results(with_charts=True)
         self._write_due()
@@ -86,23 +112,30 @@ class Logs(KVWriter):
 
     def _write_results(self, with_charts: bool) -> None:
         ladder = self._state.ladder
-        rows = [[result[column] for column in _RESULTS] for result in ladder.results]
-        files = {"evaluations.csv": Table(_RESULTS, rows).csv().encode()}
-        if ladder.exact:
-            rows = [[name, *figures.values()] for name, figures in ladder.exact.items()]
-            table = Table(("snapshot", "steps", "seconds", "exploitability"), rows)
-            files["exploitability.csv"] = table.csv().encode()
+        rows = ([result[column] for column in _RESULTS] for result in ladder.results)
+        self._put("evaluations.csv", _csv(_RESULTS, rows))
+        self._put_history("exploitability.csv", "snapshot", ladder.exact)
+        self._put_history("strength.csv", "snapshot", ladder.strength)
+        self._put_history("exploiters.csv", "exploiter", ladder.exploiters)
         if with_charts:
             from rummy_train.run.charts import draw_charts  # slow, and only the leader draws
 
             self._charted_at, ratings = self._state.seconds, ladder.ratings()
-            rows = [[name, ladder.steps.get(name), *rating] for name, rating in ratings.items()]
-            table = Table(("agent", "steps", "rating", "low", "high"), rows)
-            files["ratings.csv"] = table.csv().encode()
-            files |= draw_charts(ladder, ratings, self._state.config.rules.sides)
-        for name, data in files.items():
-            self._due[name] = partial(write_atomically, self._folder / name, data)
+            rows = ([name, ladder.steps.get(name), *rating] for name, rating in ratings.items())
+            self._put("ratings.csv", _csv(("agent", "steps", "rating", "low", "high"), rows))
+            for name, picture in draw_charts(
+                ladder, ratings, self._state.config.rules.sides
+            ).items():
+                self._put(name, picture)
         self._write_due()
+
+    def _put_history(self, file: str, kind: str, history: Mapping[str, Row]) -> None:
+        if history:
+            rows = ([name, *figures.values()] for name, figures in history.items())
+            self._put(file, _csv([kind, *next(iter(history.values()))], rows))
+
+    def _put(self, file: str, data: bytes) -> None:
+        self._due[file] = partial(write_atomically, self._folder / file, data)
 
     def _write_due(self) -> None:
         for name, write in list(self._due.items()):
@@ -118,3 +151,7 @@ class Logs(KVWriter):
                         "program that has it open",
                         stacklevel=2,
                     )
+
+
+def _csv(headings: Iterable[str], rows: Iterable[Iterable[Any]]) -> bytes:
+    return Table(list(headings), map(list, rows)).csv().encode()

@@ -11,7 +11,7 @@ from rummy_agents.networks import Neural
 from rummy_agents.tables import Printable, Table
 from rummy_env.formats.runs import BEST_AGENT
 from rummy_train.failures import resume_command
-from rummy_train.league.ladder import judge
+from rummy_train.league.judging import judge
 from rummy_train.run.state import RunState
 
 _FINAL_STREAM = -1000  # neither training nor choosing the best agent uses these deals

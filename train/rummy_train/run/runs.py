@@ -1,5 +1,6 @@
 """Starting or resuming a run."""
 
+import math
 import os
 import warnings
 from collections.abc import Iterable
@@ -15,8 +16,7 @@ from rummy_train.run.folder import RunFolder
 from rummy_train.run.processes import count_processes, followers, is_follower
 from rummy_train.run.result import RunResult
 from rummy_train.run.start import shaped_like, starting_network
-
-_MAY_CHANGE_ON_RESUME = ("minutes", "steps", "device", "threads", "precision")
+from rummy_train.stages import BUDGET, MACHINE, differences, has_begun, may_change
 
 
 def train(
@@ -37,8 +37,8 @@ def train(
         config: A `TrainConfig`, a TOML file or a shipped config's name. With `resume` and no `out`,
             it may be the run's folder.
         out: The run's folder. By default that is a new one in `runs/`, or with `resume` the latest.
-        resume: Whether to continue the run under its own config. Only its budget, `device`,
-            `threads` and `precision` may change.
+        resume: Whether to continue the run under its own config. Its budget, its opponents and
+            partners, its rates and how it is judged may change, and `changes.csv` records that.
         quiet: Whether to hide the progress bar and the snapshots' results.
         callback: Any SB3 callback, or a list of them.
         shaping: Short for `env={"shaping": ...}`.
@@ -74,6 +74,7 @@ def train(
     if start and not folder and config.network == NetworkSettings() and "network" not in changes:
         config = shaped_like(start, config)
     league = League(config)
+    _warn_of_unreached_stages(config)
     if config.device.startswith("mps"):
         os.environ.setdefault(MPS_FALLBACK, "1")  # torch reads it as it is imported
 
@@ -85,6 +86,15 @@ def train(
         return lead(config, folder or out, league, start, callback, count, meet_followers, quiet)
 
 
+def _warn_of_unreached_stages(config: TrainConfig) -> None:
+    """Only a stage that is counted in the budget's own unit can be known to lie beyond it."""
+    last = (config.steps - 1, math.inf) if config.steps else (math.inf, 60 * config.minutes - 1e-6)
+    for number, stage in enumerate(config.stages, start=1):
+        if not has_begun(stage, *last):
+            warnings.warn(f"the budget ends before stage {number} begins", stacklevel=3)
+            return
+
+
 def _resumed_config(
     folder: RunFolder, given: TrainConfig | None, changes: dict[str, Any]
 ) -> TrainConfig:
@@ -94,15 +104,14 @@ def _resumed_config(
         if own.start_from and given.network == NetworkSettings():
             given = given.changed(network=own.network, env={"observation": own.env.observation})
     wanted = (given or own).changed(**changes)
-    stored, asked = own.to_dict(), wanted.to_dict()
-    for name in TrainConfig.model_fields:
-        if name not in _MAY_CHANGE_ON_RESUME and stored.get(name) != asked.get(name):
+    for key in differences(own.dotted(), wanted.dotted()):
+        if not may_change(key) and key not in (*BUDGET, *MACHINE, "stages"):
             raise InputError(
-                f"{printable(folder.path)} was started with another {name}: resume it with just "
-                "--resume --out DIR, or start a new run"
+                f"{printable(folder.path)} was started with another {key}, which cannot change: "
+                "resume it with just --resume --out DIR, or start a new run"
             )
     resumed = own.changed(**changes)
-    kept = {name: getattr(resumed, name) for name in _MAY_CHANGE_ON_RESUME}
+    kept = {name: getattr(resumed, name) for name in (*BUDGET, *MACHINE)}
     if differing := [name for name, value in kept.items() if getattr(wanted, name) != value]:
         warnings.warn(
             f"the run keeps its own {' and '.join(differing)}; to change that, edit "

@@ -1,34 +1,109 @@
 """How far a run has come."""
 
+import itertools
+import json
 from dataclasses import dataclass, field
 from typing import Any
 
 from rummy_train.config import TrainConfig
-from rummy_train.league.ladder import Ladder
+from rummy_train.league.ladder import Ladder, Row
+from rummy_train.stages import differences, has_begun
+
+EASING = 0.05  # the most by which what is left of the schedules may grow in one update
+_LEAST_LEFT = 0.02
+_FIRST_SNAPSHOT = 1 / 16  # of the usual gap, which then doubles until it is reached
 
 
 @dataclass
 class RunState:
     """A run's config, and all that its checkpoint holds. Every process has the same."""
 
-    config: TrainConfig
+    recipe: TrainConfig  # with its stages; `config` has the settings that are in force
     imitates: bool = False  # whether the run begins by imitating `start_from`
+    imitated: tuple[int, float] | None = None  # the steps and the seconds at which that ended
     steps: int = 0
     seconds: float = 0.0
     env_seconds: float = 0.0
+    schedule: float = 0.0  # the progress that the learner was last told
     ladder: Ladder = field(default_factory=Ladder)
+    settings: dict[str, Any] = field(default_factory=dict)  # as they were last in force
+    changes: list[Row] = field(default_factory=list)  # to the settings, oldest first
     unwritten_progress: list[list[str]] = field(default_factory=list)  # rows of progress.csv
-    weights: dict[str, Any] = field(
-        default_factory=dict
-    )  # the last saved `state_dict` of each part
+    weights: dict[str, Any] = field(default_factory=dict)  # each part's last saved `state_dict`
+
+    def __post_init__(self) -> None:
+        self.enter_stage()
+
+    @property
+    def due_stage(self) -> int:
+        """How many of the recipe's stages have begun."""
+        begun = (has_begun(stage, self.steps, self.seconds) for stage in self.recipe.stages)
+        return sum(itertools.takewhile(bool, begun))
+
+    def enter_stage(self) -> None:
+        """Put the settings that are due in force, and note those that have changed."""
+        self.stage = self.due_stage
+        self.config = self.recipe.by_stage[self.stage]
+        before, self.settings = self.settings, self.config.dotted()
+        for key in differences(before, self.settings):
+            if key in before:
+                old, new = (_as_text(settings.get(key)) for settings in (before, self.settings))
+                moment = {"steps": self.steps, "seconds": self.seconds}
+                self.changes.append(moment | {"setting": key, "old": old, "new": new})
 
     @property
     def progress(self) -> float:
         """The share of the budget that has been spent."""
+        return self._spent(self.steps, self.seconds)
+
+    def _spent(self, steps: int, seconds: float) -> float:
         if self.config.steps:
-            return self.steps / self.config.steps
-        return self.seconds / (60 * self.config.minutes)
+            return steps / self.config.steps
+        return seconds / (60 * self.config.minutes)
+
+    def _position(self, steps: int, seconds: float) -> float:
+        """From 0 to 1, by the budget or else by the decisions alone."""
+        if halfway := self.config.halfway_steps:
+            return steps / (steps + halfway)
+        return self._spent(steps, seconds)
 
     @property
     def is_imitating(self) -> bool:
-        return self.imitates and self.progress < self.config.imitation
+        return self.imitates and self.imitated is None
+
+    def end_imitation(self) -> None:
+        self.imitated, self.schedule = (self.steps, self.seconds), 0.0
+
+    @property
+    def due_schedule(self) -> float:
+        """The share of the present learner's part of the run that is over."""
+        now = self._position(self.steps, self.seconds)
+        if self.is_imitating:
+            return now / self.config.imitation
+        begins = self._position(*self.imitated) if self.imitated else 0
+        return (now - begins) / (1 - begins) if now < 1 else 1
+
+    def advance_schedule(self) -> float:
+        """A larger budget puts the schedules back. They go gradually, to spare the network."""
+        most_left = max(1 - self.schedule, _LEAST_LEFT) * (1 + EASING)
+        self.schedule = max(self.due_schedule, 1 - most_left)
+        return self.schedule
+
+    def is_snapshot_due(self, progress_before: float) -> bool:
+        """After an update that began at that progress. The last snapshot is not counted here."""
+        if self.progress >= 1:
+            return False
+        if gap := self.config.league.snapshot_every:
+            last = self.ladder.steps.get(self.ladder.newest, 0)
+            return self.steps - last >= min(max(last, gap * _FIRST_SNAPSHOT), gap)
+        snapshots = self.config.evaluation.snapshots
+        return int(progress_before * snapshots) < int(self.progress * snapshots)
+
+    @property
+    def is_exploiter_due(self) -> bool:
+        last = max((row["steps"] for row in self.ladder.exploiters.values()), default=0)
+        return 0 < self.config.league.exploit_every <= self.steps - last
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

@@ -1,0 +1,154 @@
+"""The sections of a run's settings."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator
+
+from rummy_env import InputError, RulesLike
+from rummy_env.errors import quoted
+from rummy_env.settings import Settings
+from rummy_env.sim import Task
+from rummy_train.own_code import is_code, stored_name
+
+MAX_AGENTS = 32
+MAX_ROLLOUT = 1 << 18
+MAX_STEPS = 10**12
+
+
+def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
+    if not 1 <= len(names) <= MAX_AGENTS:
+        raise InputError(f"give a list of 1 to {MAX_AGENTS} agents, not {quoted(names)}")
+    return tuple(dict.fromkeys(names))
+
+
+def _function(value: Any) -> Any:
+    if value != "" and not is_code(value):
+        raise InputError(f'it must name a function, as in "mine.py:bonus", not {quoted(value)}')
+    return value
+
+
+_Names = Annotated[tuple[str, ...], AfterValidator(_distinct)]
+_Function = Annotated[Any, PlainValidator(_function), PlainSerializer(stored_name)]
+
+
+class EnvSettings(Settings):
+    """The `[env]` section: the games that the learner trains in.
+
+    Attributes:
+        games: How many are played side by side, in each process.
+        episode: Whether a whole match is played, or a single deal.
+        reward: The reward, as for `rummy_env.sim.Task`.
+        observation: The observation, as for `rummy_env.sim.Task`.
+        win_weight: The weight of an extra reward for changes in the chance of winning the match.
+            Above 0, whole matches are played, but each deal is an episode.
+        shaping: A function that adds a reward of your own, or its name, as in `"mine.py:bonus"`.
+    """
+
+    games: int = Field(default=1024, ge=1, le=65_536)
+    episode: Literal["match", "deal"] = "match"
+    reward: Literal["win", "points", "dense"] = "dense"
+    observation: Literal["standard", "meld_aware", "history"] = "meld_aware"
+    win_weight: float = Field(default=1.0, ge=0, le=100)
+    shaping: _Function = ""
+
+    def task(self, rules: RulesLike) -> Task:
+        """The task that these settings describe.
+
+        Args:
+            rules: The rules of its games.
+        """
+        return Task(rules, self.episode, self.reward, self.observation)
+
+
+class NetworkSettings(Settings):
+    """The `[network]` section, for a built-in network.
+
+    Attributes:
+        kind: The architecture. All but `mlp` read each card with the same layers.
+        width: The units in each layer.
+        layers: The number of hidden layers.
+    """
+
+    kind: Literal["cards", "neighbours", "tempo", "short_deck", "mlp"] = "tempo"
+    width: int = Field(default=32, ge=4, le=1024)
+    layers: int = Field(default=2, ge=1, le=8)
+
+
+class PpoSettings(Settings):
+    """The `[ppo]` section. Its defaults are also those of `SelfPlayPPO`.
+
+    Attributes:
+        rollout_steps: The decisions collected for each game between two updates.
+        minibatch: The decisions in each gradient step, in each process.
+        epochs: The passes over each rollout.
+        optimizer: SOAP or Adam.
+        learning_rate: The rate at the start. In a run, it falls in a straight line.
+        final_rate: The share of that rate below which it does not fall. With 1 it is constant.
+        gamma: The discount for each of a seat's own moves.
+        gae_lambda: The lambda of generalised advantage estimation.
+        clip_range: How far an update may move the ratio of probabilities from 1.
+        entropy: The weight of the entropy bonus, at the start.
+        final_entropy: The share of that weight which is left at the end. In a run, the weight
+            falls by the same factor in each part of the budget.
+        kl: The weight of a penalty on the KL divergence from the policy that collected the rollout.
+            With the entropy bonus, that makes the update magnetic mirror descent.
+        look_ahead: The share of the policy's gradient that comes from playing several moves a
+            round ahead in copies of the game, and comparing the results.
+        critic: With `true_state`, advantages come from a critic that also sees the hidden cards.
+            The network keeps a value of its own, and its agent file reads only the observation.
+    """
+
+    rollout_steps: int = Field(default=16, ge=1, le=4096)
+    minibatch: int = Field(default=1024, ge=2, le=MAX_ROLLOUT)
+    epochs: int = Field(default=1, ge=1, le=100)
+    optimizer: Literal["soap", "adam"] = "soap"
+    learning_rate: float = Field(default=8e-3, ge=1e-8, le=1)
+    final_rate: float = Field(default=0.02, ge=0, le=1)
+    gamma: float = Field(default=1.0, ge=0, le=1)
+    gae_lambda: float = Field(default=0.9, ge=0, le=1)
+    clip_range: float = Field(default=0.2, ge=0.001, le=10)
+    entropy: float = Field(default=0.05, ge=0, le=10)
+    final_entropy: float = Field(default=1.0, ge=1e-6, le=1)
+    kl: float = Field(default=0.0, ge=0, le=100)
+    look_ahead: float = Field(default=0.0, ge=0, le=1)
+    critic: Literal["observation", "true_state"] = "observation"
+
+
+class EvaluationSettings(Settings):
+    """The `[evaluation]` section: how snapshots of the network are judged.
+
+    Attributes:
+        baselines: The names of the agents that each snapshot plays.
+        snapshots: How many are made, spread evenly over the run.
+        pool_size: The most snapshots and exploiters that are kept. They are the population.
+        matches: For each snapshot against each rival.
+        final_matches: For the last snapshot against the best, and for the run's result.
+    """
+
+    baselines: _Names = ("random", "greedy", "expert")
+    snapshots: int = Field(default=4, ge=1, le=100)
+    pool_size: int = Field(default=8, ge=2, le=64)
+    matches: int = Field(default=100, ge=2, le=100_000)
+    final_matches: int = Field(default=1000, ge=2, le=100_000)
+
+
+class LeagueSettings(Settings):
+    """The `[league]` section: how a run's population grows, and whom of it the learner meets.
+
+    Attributes:
+        snapshot_every: Above 0, the decisions between snapshots, in place of
+            `evaluation.snapshots`. The first few come sooner.
+        matchmaking: How the `pool` opponent is drawn from the population: `uniform`; `losses`, by
+            the square of its win rate against the latest snapshot; or `equilibrium`, by the
+            equilibrium of the population's cross-table, as in PSRO.
+        matches: For each pair of the population, unless the matchmaking is `uniform`.
+        exploit_every: Above 0, the decisions between exploiters. Each is trained against the best
+            snapshot, and joins the population.
+        exploiter_steps: The decisions that each exploiter trains for.
+    """
+
+    snapshot_every: int = Field(default=0, ge=0, le=MAX_STEPS)
+    matchmaking: Literal["uniform", "losses", "equilibrium"] = "uniform"
+    matches: int = Field(default=40, ge=2, le=100_000)
+    exploit_every: int = Field(default=0, ge=0, le=MAX_STEPS)
+    exploiter_steps: int = Field(default=1_000_000, ge=1, le=MAX_STEPS)
