@@ -23,6 +23,7 @@ nav:
       - Play with a language model: language-models.md
       - Make an agent file: agent-files.md
       - Train an agent: training.md
+      - Run a league: league.md
       - Customise training: custom-training.md
       - Measure against the truth: ground-truth.md
       - Compare agents: arena.md
