@@ -30,13 +30,13 @@ def test_auto_passes_over_a_gpu_that_does_not_work(monkeypatch):
 
 
 def test_a_device_that_cannot_run_soap_needs_adam(monkeypatch):
-    monkeypatch.setattr(torch.linalg, "eigh", mock.Mock(side_effect=NotImplementedError))
+    monkeypatch.setattr(torch.linalg, "qr", mock.Mock(side_effect=NotImplementedError))
     with pytest.raises(InputError, match=r'set ppo\.optimizer = "adam"'):
         pick_device(TrainConfig(device="cpu"))
     assert pick_device(TrainConfig(device="cpu", ppo={"optimizer": "adam"})).type == "cpu"
 
 
-@pytest.mark.parametrize("lacking", [(torch.linalg, "eigh"), (torch, "searchsorted")])
+@pytest.mark.parametrize("lacking", [(torch.linalg, "qr"), (torch, "searchsorted")])
 def test_the_advice_for_mps_covers_any_missing_operation(monkeypatch, lacking):
     monkeypatch.setattr(torch, "eye", mock.Mock(return_value=torch.eye(2)))
     monkeypatch.setattr(*lacking, mock.Mock(side_effect=NotImplementedError))

@@ -56,8 +56,8 @@ def test_a_named_learner_trains_resumes_plays_and_is_compared(rummy, tiny):
     assert len(EventAccumulator("a/tensorboard").Reload().Scalars("train/loss")) == updates + 1
     rules = TrainConfig.load(tiny).rules
     assert not match([rummy_agents.load("a"), "random"], matches=2, rules=rules).forfeits
-    with pytest.raises(InputError, match="another learner"):
-        train(out="a", resume=True, learner={"epsilon": 0.2})
+    with pytest.raises(InputError, match="another learner.kind"):
+        train(out="a", resume=True, learner={"kind": "other.py:Learner"})
 
 
 def test_a_learner_given_as_a_class_keeps_two_processes_in_step(tiny):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -73,8 +74,8 @@ def _first_state(gradient: Tensor, group: dict[str, Any]) -> dict[str, Any]:
 
 def _eigenvectors(statistics: Tensor) -> Tensor:
     """Single precision may fail to converge at a low rank, and not every GPU has double."""
-    vectors = torch.linalg.eigh(statistics.cpu().double()).eigenvectors
-    return vectors.flip(1).to(statistics)
+    _, vectors = np.linalg.eigh(statistics.numpy(force=True).astype(np.float64))
+    return statistics.new_tensor(vectors[:, ::-1].astype(np.float32))
 
 
 def _in_bases(

@@ -18,7 +18,7 @@ def read_entries(observations: Tensor, games: Tensor, cards: Tensor, entries: Te
         places = entries.index_select(0, cards).add_(observations.shape[1] * games[:, None].int())
         return observations.flatten().index_select(0, places.flatten()).view_as(places)
     found = np.empty((len(games), entries.shape[1]), np.float32)
-    _read_entries(*map(_array, (observations, games, cards, entries)), found)
+    _read_entries(_array(observations), _array(games), _array(cards), _array(entries), found)
     return torch.from_numpy(found)
 
 

@@ -65,7 +65,7 @@ def _check_operations(matrix: torch.Tensor, name: str, optimizer: str) -> None:
         raise InputError(f"device {quoted(name)} lacks an operation ({reason}): {fix}") from None
     if optimizer == "soap":
         try:
-            torch.linalg.qr(torch.linalg.eigh(matrix).eigenvectors).Q.cpu()
+            torch.linalg.qr(matrix).Q.cpu()
         except RuntimeError:
             if not name.startswith("mps"):
                 fix += ', or set ppo.optimizer = "adam"'
