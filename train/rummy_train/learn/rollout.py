@@ -64,7 +64,9 @@ def seat_advantages(
 
 
 def take(moves: Moves, rows: Array) -> Moves:
-    return {name: column[rows] for name, column in moves.items()}
+    """`rows` is a mask, or their numbers."""
+    rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+    return {name: column.take(rows, axis=0) for name, column in moves.items()}
 
 
 def joined(parts: list[Moves]) -> Moves:

@@ -54,7 +54,7 @@ def optimize(
             optimizer.zero_grad()
             if len(rows) > 1:  # one sample has no spread to normalise by
                 batch = {
-                    name: torch.as_tensor(column[rows], device=weights[0].device)
+                    name: torch.as_tensor(np.take(column, rows, axis=0), device=weights[0].device)
                     for name, column in samples.items()
                 }
                 found = losses(batch)
