@@ -56,7 +56,7 @@ def test_a_named_learner_trains_resumes_plays_and_is_compared(rummy, tiny):
     assert len(EventAccumulator("a/tensorboard").Reload().Scalars("train/loss")) == updates + 1
     rules = TrainConfig.load(tiny).rules
     assert not match([rummy_agents.load("a"), "random"], matches=2, rules=rules).forfeits
-    with pytest.raises(InputError, match="another learner.kind"):
+    with pytest.raises(InputError, match=r"another learner\.kind"):
         train(out="a", resume=True, learner={"kind": "other.py:Learner"})
 
 
