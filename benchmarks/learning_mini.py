@@ -43,7 +43,7 @@ def solver_curve() -> np.ndarray:
     """Each point is a fresh solution, with the time to build the tree included."""
     exact.solve("mini:suits=2", 1)  # compiles
     began = time.perf_counter()
-    exact.is_solvable("mini")
+    exact.solve("mini", 1, progress=False)  # builds the tree, which is kept
     tree_seconds, points = time.perf_counter() - began, []
     for iterations in ITERATIONS:
         began = time.perf_counter()
