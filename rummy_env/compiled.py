@@ -42,7 +42,7 @@ from rummy_env.engine.jit import helper, inline, kernel
 from rummy_env.engine.legal import count_legal, deepest_take, is_legal, no_take, nth_legal
 from rummy_env.engine.melds import beyond_high, beyond_low, makers_each_way, meld_makers, set_makers
 from rummy_env.engine.moves import play
-from rummy_env.engine.scoring import hand_points, move_points, points
+from rummy_env.engine.scoring import hand_points, match_winner, move_points, points
 from rummy_env.engine.seats import is_rival, left_of, partner_of, side_melded, side_of
 from rummy_env.engine.state import (
     CALLING,
@@ -138,6 +138,7 @@ __all__ = [
     "legal_table_moves",
     "lowest",
     "makers_each_way",
+    "match_winner",
     "meld_makers",
     "move_points",
     "next_tabling",

@@ -1,15 +1,27 @@
 """The errors that bad input raises, and the wording that they share."""
 
 import difflib
+import re
 import reprlib
+import shlex
+import sys
 import traceback
 from collections.abc import Iterable
 
-__all__ = ["describe_failure", "printable", "quoted", "unknown"]
+__all__ = ["describe_failure", "printable", "quoted", "shell_word", "unknown"]
 
 
 class InputError(ValueError):
-    """Something given to the library cannot be used. The message names the cause and the fix."""
+    """Something given to the library cannot be used. The message names the cause and the fix.
+
+    Args:
+        *message: As for any exception.
+        for_players: The same for someone at a table, where the message names options or notation.
+    """
+
+    def __init__(self, *message: object, for_players: str = "") -> None:
+        super().__init__(*message)
+        self.for_players = for_players
 
 
 class IllegalMove(InputError):
@@ -38,6 +50,19 @@ def printable(text: object) -> str:
         text: Any value, which is turned into text.
     """
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+
+
+def shell_word(path: object) -> str:
+    """A path as it must be typed in this system's shell.
+
+    Args:
+        path: The path, or its text.
+    """
+    text = str(path)
+    if sys.platform != "win32":
+        return printable(shlex.quote(text))
+    # Only double quotes suit both cmd and PowerShell. No name on Windows can hold one.
+    return printable(text if re.fullmatch(r"[\w.:\\/-]+", text) else f'"{text}"')
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:

@@ -104,7 +104,8 @@ def _check_in_deck(cards: Iterable[Card], rules: Rules) -> None:
     for card in cards:
         if card != JOKER and card not in rules.pack:
             raise InputError(
-                f"{card} is not in this deck, which has {rules.ranks} ranks and {rules.suits} suits"
+                f"{card} is not in this deck, of {rules.ranks} ranks and {rules.suits} suits",
+                for_players=f"the deck of these rules has no {card}",
             )
 
 
@@ -157,12 +158,19 @@ def _place_cards(games: Array, given: dict[str, Any], rules: Rules) -> list[list
     for card, copies in named.items():
         if copies > pack[card]:
             option = "jokers" if card == JOKER else "decks"
-            raise InputError(f"{card} is named {copies} times, but {option} is {pack[card]}")
+            raise InputError(
+                f"{card} is named {copies} times, but {option} is {pack[card]}",
+                for_players=f"{card}: the table shows {copies}, but these rules have "
+                f"{pack[card] or 'none'}",
+            )
     rest = np.array([int(c) for c in DECK for _ in range(pack[c] - named[c])], np.int8)
     kernels.shuffle_unnamed(rest, games)
     unnamed = [DECK[card] for card in rest]
     if (wanted := sum(sizes) - sum(map(len, hands))) > len(unnamed):
-        raise InputError(f"hands ask for {wanted} unnamed cards, but only {len(unnamed)} are left")
+        raise InputError(
+            f"hands ask for {wanted} unnamed cards, but only {len(unnamed)} are left",
+            for_players="the hands and the table hold more cards than the deck has",
+        )
     for hand, size in zip(hands, sizes, strict=True):
         hand += [unnamed.pop() for _ in range(size - len(hand))]
     if choice("rest", given.get("rest", "stock"), ("stock", "pile")) == "stock":
@@ -206,7 +214,8 @@ def identify_meld(cards: list[Card], rules: Rules) -> tuple[int, int, Meld]:
                     left = list(cards)  # of two aces, the one that is written first is low
                     order = (left.pop([c.face for c in left].index(face)) for face in faces)
                     return kind, card, tuple(order)
-    raise InputError(f"melds: {quoted(' '.join(cards))} is not a set or a run under these rules")
+    text, fault = " ".join(cards), "is not a set or a run under these rules"
+    raise InputError(f"melds: {quoted(text)} {fault}", for_players=f"{text} {fault}")
 
 
 def _place_history(view: Any, given: dict[str, Any], hands: list[list[Card]], rules: Rules) -> None:
@@ -263,11 +272,18 @@ def _check_playable(view: Any, hands: list[list[Card]]) -> None:
     if not all(hands):
         raise InputError(f"hands[{hands.index([])}] is empty, which only a finished match allows")
     if phase == "draw" and not view.stock_size and not view.rules.play_past_stock:
-        raise InputError("the stock is empty, so no turn can begin: put a card in it")
+        raise InputError(
+            "the stock is empty, so no turn can begin: put a card in it",
+            for_players="no card is left for the stock, so the deal would be over",
+        )
     if phase == "call" and (not can_be_called(view) or view.discarder == view.to_move):
         raise InputError(
             "phase call needs rummy_call and a top discard that fits a meld, or pile_call and a "
-            "callable card; and a discarder who is not the seat to move"
+            "callable card; and a discarder who is not the seat to move",
+            for_players="there is nothing in the pile that you may call",
         )
     if not view.legal.any():
-        raise InputError(f"seat {view.to_move} has no legal move: the turn cannot be finished")
+        raise InputError(
+            f"seat {view.to_move} has no legal move: the turn cannot be finished",
+            for_players="you could not finish this turn: check the card that you took",
+        )

@@ -46,7 +46,10 @@ def refusal(view: View, action: int, where: str = "") -> IllegalMove:
         return IllegalMove(f"{where}the match is over")
     if view.seat != view.to_move:
         return IllegalMove(f"{where}seat {view.seat} is not to move")
-    explain = {"draw": _at_the_draw, "play": _in_play, "call": _at_a_call}[view.phase]
+    if view.phase == "call":
+        for_players = "it is not your turn: you may only make a call, or pass"
+        return IllegalMove(where + _at_a_call(view), for_players=for_players)
+    explain = _at_the_draw if view.phase == "draw" else _in_play
     return IllegalMove(where + explain(view, MOVES[action]))
 
 
@@ -69,7 +72,7 @@ def _at_the_draw(view: View, move: Move) -> str:
     return f"{card} {reason}"
 
 
-def _at_a_call(view: View, move: Move) -> str:
+def _at_a_call(view: View) -> str:
     calls = " or ".join(str(call) for call in view.legal_moves() if call.kind != "pass")
     if view.rules.pile_call:
         return f"you are asked about the pile, with no help from your hand: call {calls}, or pass"

@@ -90,11 +90,17 @@ class Rules:
             object.__setattr__(self, "hand_size", 13 if players == 2 else 7)
         check_settings(self)
         if self.pile_call and self.rummy_call:
-            raise InputError("pile_call and rummy_call cannot both be on: set one of them to false")
+            raise InputError(
+                "pile_call and rummy_call cannot both be on: set one of them to false",
+                for_players="the two kinds of call exclude each other: choose one",
+            )
         if self.partners and players not in (4, 6, 8):
             raise InputError(f"partners needs 4, 6 or 8 players, not {players}: set players")
         if is_short and (self.decks == 2 or self.jokers):
-            raise InputError("a short deck is a single one without jokers: set decks=1, jokers=0")
+            raise InputError(
+                "a short deck is a single one without jokers: set decks=1, jokers=0",
+                for_players="with fewer ranks or suits, there can be only one deck and no jokers",
+            )
         self._check_hand_size(is_short)
 
     def _check_hand_size(self, is_short: bool) -> None:
@@ -109,7 +115,9 @@ class Rules:
             fixes.append("decks=2")
         raise InputError(
             f"hand_size {self.hand_size} leaves no stock for {self.players} players with "
-            f"{cards} cards: {', or '.join(fixes)}"
+            f"{cards} cards: {', or '.join(fixes)}",
+            for_players=f"{cards} cards are too few to deal {self.hand_size} each to "
+            f"{self.players} players and leave a stock",
         )
 
     @classmethod

@@ -147,14 +147,7 @@ class Record:
         Args:
             line: One line of a file of records.
         """
-        stored = parse_json(line)
-        check_format(stored, FORMAT, VERSION)
-        stored = known_keys("record key", stored, _KEYS)
-        if missing := [key for key in _KEYS if key not in (*stored, "position", "agents")]:
-            raise InputError(f"the record lacks {', '.join(missing)}")
-        for key, kinds in (("rules", dict), ("position", dict | None)):
-            if not isinstance(stored.get(key), kinds):  # text would be taken for a file to open
-                raise InputError(f"{key} must be an object, not {quoted(stored[key])}")
+        stored = stored_keys(line)
         rules, seed = stored_rules(stored["rules"]), integer("seed", stored["seed"], 0, MAX_SEED)
         game = cls.of_moves(rules, seed, [], stored.get("position")).start()
         if not isinstance(stored["deals"], list):
@@ -166,6 +159,18 @@ class Record:
         _expect("totals", stored["totals"], game.totals)
         _expect("winner", stored["winner"], game.winner)
         return cls.of(game, stored.get("agents"))
+
+
+def stored_keys(line: str) -> dict[str, Any]:
+    stored = parse_json(line)
+    check_format(stored, FORMAT, VERSION)
+    stored = known_keys("record key", stored, _KEYS)
+    if missing := [key for key in _KEYS if key not in (*stored, "position", "agents")]:
+        raise InputError(f"the record lacks {', '.join(missing)}")
+    for key, kinds in (("rules", dict), ("position", dict | None)):
+        if not isinstance(stored.get(key), kinds):  # text would be taken for a file to open
+            raise InputError(f"{key} must be an object, not {quoted(stored[key])}")
+    return stored
 
 
 def _stored_deal(deal: Deal) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 from rummy_env.errors import InputError, printable
 from rummy_env.inputs.files import PathLike, error_context
+from rummy_env.records.outcome import Outcome, outcome_in
 from rummy_env.records.record import FORMAT, Record
 
 MAX_LINE = 64 << 20
@@ -54,6 +55,19 @@ def pick_records(path: PathLike, places: Container[int]) -> Iterator[tuple[int, 
                 with error_context(f"line {number}"):
                     record = Record.from_json(line)
                 yield place, record
+
+
+def read_outcomes(path: PathLike) -> Iterator[Outcome]:
+    """The outcome of each game of a file. None is replayed, so this is quick.
+
+    Args:
+        path: The file.
+    """
+    with error_context(path):
+        for number, line in _whole_lines(path):
+            with error_context(f"line {number}"):
+                outcome = outcome_in(line)
+            yield outcome
 
 
 def _whole_lines(path: PathLike) -> Iterator[tuple[int, str]]:

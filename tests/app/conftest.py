@@ -24,7 +24,7 @@ class Table:
     def __init__(self, folder, named=(), rules="classic", routes=None):
         self.folder = folder
         lobby = Lobby(Roster(named), rules, named or ["greedy"], folder, seed=1)
-        self.app = build_app(routes or lobby.routes(), "play.html", 8500)
+        self.app = build_app(routes or lobby.routes(), 8500)
         self.client = TestClient(self.app, "http://127.0.0.1:8500")
         self.name, self.state = "20260101-120000-0123456789ab", None
 

@@ -92,7 +92,7 @@ def test_saved_matches_are_listed_and_only_finished_ones_replayed(table):
     (listed,) = table.get("matches")["matches"]
     assert (listed["name"], listed["totals"], listed["winners"]) == (table.name, [510, 67], [0])
     assert table.get(game)["points"] == [[510, 510], [82, 67]]
-    assert table.get("games")["games"][0]["advisers"]["default"] == "champion"
+    assert table.get(game)["advisers"]["default"] == "champion"
 
 
 def test_a_match_against_an_absent_agent_says_how_to_go_on(table):

@@ -16,7 +16,7 @@ def served(tmp_path, monkeypatch):
     """The pages that have been served, in a folder that holds games.jsonl."""
     write_records(tmp_path / "games.jsonl", [Record.of(played(Rules(), 1, moves=2))] * 2)
     pages = []
-    monkeypatch.setattr(server, "serve", lambda routes, page, *_, **__: pages.append(page))
+    monkeypatch.setattr(server, "serve", lambda routes, *_, **__: pages.append(routes))
     return pages
 
 
@@ -43,7 +43,7 @@ def test_a_replay_gives_every_output_that_is_asked_for(rummy, served):
     assert rummy("replay", "games.jsonl", *flags)[0] == 0
     assert list(read_records("out.jsonl")) == list(read_records("games.jsonl"))
     with Image.open("out.gif") as gif:
-        assert (gif.n_frames, served) == (3, ["replay.html"])
+        assert (gif.n_frames, len(served)) == (3, 1)
 
 
 def test_a_late_game_is_found_without_replaying_the_earlier_ones(rummy, served, monkeypatch):

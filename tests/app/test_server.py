@@ -7,10 +7,9 @@ import pytest
 import uvicorn
 from fastapi import APIRouter
 
-from rummy_app.table.roster import Roster
-from rummy_app.web.replaying import replay_routes
+from rummy_app.web.archive import Archive
 from rummy_app.web.server import serve
-from rummy_env import Game, Record
+from rummy_env import Game, Record, write_records
 
 BOT = "class Bot:\n    def choose(self, view): return view.legal_moves()[0]"
 
@@ -46,10 +45,13 @@ def test_a_page_cannot_name_a_file(table, tmp_path):
 def test_a_replay_shows_names_that_are_not_utf_8(start_table, tmp_path):
     (path := tmp_path / "caf\udce9.py").write_text(BOT)
     record = Record.of(Game(seed=1), ["caf\udce9", "café"])
-    table = start_table(routes=replay_routes({1: record}, Roster([f"{path}:Bot"])))
-    listed, seats = table.get("games"), table.get("games/1/0")["seats"]
-    assert listed["games"][0]["names"] == [seat["name"] for seat in seats] == [r"caf\udce9", "café"]
-    assert table.get("games/1/0/advice", agent=listed["agents"][0])["move"] == "draw"
+    write_records(tmp_path / "one.jsonl", [record])
+    table = start_table(routes=Archive(tmp_path / "one.jsonl").routes([f"{path}:Bot"], None, None))
+    (listed,) = table.get("games", agent=r"caf\udce9")["games"]
+    for seats in (listed["seats"], table.get("games/1/0")["seats"]):
+        assert [seat["name"] for seat in seats] == [r"caf\udce9", "café"]
+    adviser = table.get("games/1")["advisers"]["agents"][0]
+    assert table.get("games/1/0/advice", agent=adviser)["move"] == "draw"
 
 
 def test_files_whose_names_are_not_utf_8_can_be_played(start_table, tmp_path):
@@ -58,7 +60,9 @@ def test_files_whose_names_are_not_utf_8_can_be_played(start_table, tmp_path):
     table = start_table(named=[f"{path}:Bot"], rules=str(rules))
     options = table.get("options")
     state = table.deal(options["rules"][0], options["opponents"])
-    assert "target=77" in state["rules"] and state["seats"][1]["name"].endswith(r"caf\udce9.py:Bot")
+    assert "win the match: 77" in state["rules"] and state["seats"][1]["name"].endswith(
+        r"caf\udce9.py:Bot"
+    )
     hint = f"matches/{table.name}/hint"
     assert table.get(hint, agent=options["agents"][0])["move"] == "draw"
     assert table.send("advance", turn=9)["state"] == state
@@ -79,5 +83,5 @@ def test_answers_are_sent_without_delay(monkeypatch):
             no_delay.append(bool(end.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)))
 
     monkeypatch.setattr(uvicorn.Server, "run", accept_one)
-    serve(APIRouter(), "play.html", 0, open_browser=False)
+    serve(APIRouter(), 0, open_browser=False)
     assert no_delay == [True]

@@ -89,7 +89,7 @@ def test_the_log_of_a_run_with_no_snapshot_yet_is_kept(refused, tiny):
     ],
 )
 def test_the_resume_command_suits_the_shell(monkeypatch, system, folder, typed):
-    monkeypatch.setattr(failures, "sys", SimpleNamespace(platform=system))
+    monkeypatch.setattr("rummy_env.errors.sys", SimpleNamespace(platform=system))
     assert failures.resume_command(PureWindowsPath(folder)) == f"rummy train --resume --out {typed}"
 
 

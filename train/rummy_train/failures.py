@@ -1,16 +1,13 @@
 """The failures that a run can be resumed from: what they are, and what to tell the user."""
 
 import errno
-import re
-import shlex
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from rummy_env import InputError
 from rummy_env.agent import BotFailure
-from rummy_env.errors import printable
+from rummy_env.errors import printable, shell_word
 from rummy_train.config import TrainConfig
 
 # Torch and ONNX Runtime report it in general-purpose errors, which only their words tell apart.
@@ -50,15 +47,6 @@ def is_out_of_memory(error: Exception) -> bool:
     if isinstance(error, OSError):
         return error.errno == errno.ENOMEM
     return isinstance(error, MemoryError) or any(w in str(error).lower() for w in _NO_MEMORY)
-
-
-def shell_word(path: Path) -> str:
-    """A path as it must be typed in this system's shell."""
-    text = str(path)
-    if sys.platform != "win32":
-        return printable(shlex.quote(text))
-    # Only double quotes suit both cmd and PowerShell. No name on Windows can hold one.
-    return printable(text if re.fullmatch(r"[\w.:\\/-]+", text) else f'"{text}"')
 
 
 def resume_command(folder: Path) -> str:

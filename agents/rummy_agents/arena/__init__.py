@@ -9,7 +9,8 @@ from rummy_agents.arena.play.blocks import block_seed
 from rummy_agents.arena.play.forfeits import Forfeit, ForfeitWarning
 from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.recording import TRANSCRIPTS_FILE
-from rummy_agents.arena.play.store import count_stored_matches, stored_records
+from rummy_agents.arena.play.store import count_stored_matches, stored_outcomes, stored_records
+from rummy_agents.arena.reports.stored import StoredReport, stored_reports
 from rummy_agents.arena.statistics.meta_game import equilibrium
 from rummy_agents.arena.statistics.ratings import Meeting, rate
 from rummy_agents.arena.statistics.results import MatchResult, Result, Standing, TournamentResult
@@ -43,6 +44,7 @@ __all__ = [
     "Scorecard",
     "Scores",
     "Standing",
+    "StoredReport",
     "TournamentResult",
     "benchmark",
     "benchmark_rating",
@@ -58,7 +60,9 @@ __all__ = [
     "progress_bar",
     "rate",
     "run_tournament",
+    "stored_outcomes",
     "stored_records",
+    "stored_reports",
     "tournament",
 ]
 

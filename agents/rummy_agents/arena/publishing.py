@@ -2,19 +2,21 @@
 
 import json
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from rummy_agents.arena.field import DROPPED
 from rummy_agents.arena.plans import Plan, stored_plan
+from rummy_agents.arena.play.jobs import Job
 from rummy_agents.arena.play.store import Store
 from rummy_agents.arena.reports.page import html_report
+from rummy_agents.arena.reports.stored import note_report
 from rummy_agents.arena.statistics.results import TournamentResult
 from rummy_agents.arena.statistics.scores import Style
 from rummy_agents.tables import Table
-from rummy_env.errors import printable
+from rummy_env.errors import printable, shell_word
 from rummy_env.formats import standings
 from rummy_env.inputs import error_context, write_atomically
 
@@ -44,14 +46,15 @@ class Publisher:
                 self.plan.save(self.store, rated)
         self._warn(objection)
 
-    def publish(self, result: TournamentResult) -> Path:
+    def publish(self, result: TournamentResult, tables: Iterable[Job]) -> Path:
         """Write the reports, and return the page. They replace the table only if they may."""
         with self.store.locked():  # so that all the reports are of one tournament
             objection = self._objection(stored_plan(self.folder, self.store))
             place = self.folder / UNPUBLISHED if objection else self.folder
             if not objection:
                 self.plan.save(self.store, rated=[agent.name for agent in result.agents])
-            _write_reports(place, result)
+            _write_reports(place, result, self.folder)
+            note_report(self.store, place.relative_to(self.folder), tables)
         self._warn(objection)  # if another tournament has been published meanwhile
         return place / "report.html"
 
@@ -95,14 +98,15 @@ def _rating_rows(result: TournamentResult) -> Iterator[list[Any]]:
     return ([row.get(column) for column in _COLUMNS] for row in rows)
 
 
-def _write_reports(folder: Path, result: TournamentResult) -> None:
+def _write_reports(folder: Path, result: TournamentResult, home: Path) -> None:
+    shown = home.name if home.is_absolute() else str(home)  # the page may be handed round
     names = [agent.name for agent in result.agents]
     crossed = [(name, *shares) for name, shares in zip(names, result.cross_table, strict=True)]
     reports = {
         standings.FILE: json.dumps(result.to_dict(), indent=2) + "\n",
         "ratings.csv": Table(_COLUMNS, _rating_rows(result)).csv(),
         "cross-table.csv": Table(("agent", *names), crossed).csv(),
-        "report.html": html_report(result),
+        "report.html": html_report(result, folder=shell_word(shown)),
     }
     for name, text in reports.items():
         with error_context(folder / name):

@@ -128,7 +128,8 @@ def tournament(
         retired = scheduler.retirements()
         result = dataclasses.replace(result, forfeits=forfeits, left_out=left_out, retired=retired)
         if folder:
-            result = dataclasses.replace(result, report=publisher.publish(result))
+            report = publisher.publish(result, played)
+            result = dataclasses.replace(result, report=report, folder=folder)
     warn_of(summaries(result.agents, result.forfeits))
     warn_of(f"{one.name} is left out: {one.reason}" for one in result.left_out)
     warn_of(result.retired)

@@ -7,8 +7,11 @@ from numbers import Number
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from rummy_env import POSITION_KEYS, Game, InputError, Rules, RulesLike, View, Views
 from rummy_env.agent import check_to_move
+from rummy_env.compiled import NOBODY, match_winner
 from rummy_env.inputs import PathLike, error_context, known_keys, parse_json, read_text, read_toml
 
 Position = Mapping[str, Any] | PathLike
@@ -49,7 +52,14 @@ def view_of(position: Position, rules: RulesLike | None = None) -> View:
     if view.melds and not any(view.melded):
         raise InputError(
             "whose are the melds? Give the points that each player has tabled in this deal "
-            "(melded, or --melded), your own first"
+            "(melded, or --melded), your own first",
+            for_players="whose are the melds? Under Points, enter what each player has tabled",
+        )
+    record = Views.of([view]).records.view(np.recarray)[0]
+    if (side := match_winner(record)) != NOBODY:
+        raise InputError(
+            f"a total of {view.totals[side]} has already won a match to {rules.target}: lower it, "
+            "or raise the target in the rules"
         )
     return view
 

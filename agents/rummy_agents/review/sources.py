@@ -5,11 +5,16 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rummy_agents.arena import TRANSCRIPTS_FILE, count_stored_matches, stored_records
+from rummy_agents.arena import (
+    TRANSCRIPTS_FILE,
+    count_stored_matches,
+    stored_outcomes,
+    stored_records,
+)
 from rummy_env import InputError, Record
 from rummy_env.errors import printable
 from rummy_env.inputs import PathLike, integer
-from rummy_env.records import count_records, pick_records
+from rummy_env.records import Outcome, count_records, pick_records, read_outcomes
 
 Games = Iterator[tuple[int, Record]]
 
@@ -52,6 +57,18 @@ def read_games(
         what = "no games" if number is None else f"fewer than {number} games"
         raise InputError(f"{printable(path)} holds {'no such forfeit' if only_forfeits else what}")
     return itertools.chain([first], games if number is None else ())
+
+
+def list_games(path: PathLike) -> dict[int, Outcome]:
+    """How each stored match ended, by the number that `read_games` takes. None is replayed.
+
+    Args:
+        path: A file of records, a folder of such files, or a tournament's folder.
+    """
+    if count_stored_matches(path) is not None:
+        return dict(stored_outcomes(path))
+    outcomes = itertools.chain.from_iterable(map(read_outcomes, _files_at(Path(path))))
+    return dict(enumerate(outcomes, start=1))
 
 
 def _files_at(path: Path) -> list[Path]:

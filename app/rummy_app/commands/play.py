@@ -46,4 +46,4 @@ def play(
 
     Game.from_view(match.view)  # compiles now what the page first needs at a lay-off
     lobby = Lobby(roster, str(rules), seated, out, seed)
-    serve(lobby.routes(), "play.html", port, open_browser=not no_browser)
+    serve(lobby.routes(), port, open_browser=not no_browser)

@@ -38,7 +38,7 @@ def replay(
         forfeits: Take only a tournament's forfeited games, each up to its fault.
         save: Add the games to this file of records.
         gif: Write the first of the games to this file, as an animated GIF.
-        web: Step through the games in the browser.
+        web: List the games in the browser, and step through them. A tournament opens at its report.
         agent: With `--web`, another agent to ask for its move. It may be repeated.
     """
     from rummy_agents.review import read_games
@@ -64,12 +64,12 @@ def replay(
     if save:
         write_records(save, (record for _, record in games()))
     if web:
-        from rummy_app.web.replaying import routes_for_games
+        from rummy_app.web.archive import Archive
         from rummy_app.web.server import serve
 
         advisers = list(map(str, agent or ()))
-        routes = routes_for_games(games(), advisers, seat, deal)
-        serve(routes, "replay.html", port, open_browser=not no_browser)
+        archive = Archive(Path(file), game, only_forfeits=forfeits)
+        serve(archive.routes(advisers, seat, deal), port, open_browser=not no_browser)
     if not (gif or save or web):
         for number, record in games():
             lines = list(transcript(record, seat, deal, colour=sys.stdout.isatty()))

@@ -79,7 +79,7 @@ def tournament(
         ray: Play on this Ray cluster: `HOST:PORT` or `auto`.
     """
     from rummy_agents import arena
-    from rummy_env.errors import printable
+    from rummy_env.errors import printable, shell_word
 
     given = flags.given(replace=replace, workers=workers, ray=ray, **vars(settings))
     sources, latecomers = list(map(str, agents)), list(map(str, add))
@@ -88,3 +88,4 @@ def tournament(
     print_result(result, json)
     if not json:
         print(f"Report: {printable(result.report)}")
+        print(f"Games:  rummy replay {shell_word(result.folder)} --web")

@@ -8,6 +8,7 @@ from typing import Any
 from rummy_agents import kind_of, load
 from rummy_agents.bots import built_in_names
 from rummy_agents.networks import UnfamiliarRulesWarning
+from rummy_app.table.wording import plain_name
 from rummy_env import Game, Move, Rules, View, Views
 from rummy_env.agent import Agent
 from rummy_env.errors import unknown
@@ -17,6 +18,20 @@ DEFAULT_AGENT = "champion"
 _NO_JUDGES = ("search", "python", "random")
 _USERS_CODE = ("python", "program")
 _LIKELY_MOVES = 4
+# In the order of the leaderboard in docs/champion.md. Styles of `expert` count as it does.
+_STRENGTHS = {
+    "champion:search=true": "hardest",
+    "champion": "very hard",
+    "level5": "very hard",
+    "level4": "hard",
+    "level3": "fairly hard",
+    "level2": "medium",
+    "search": "fairly easy",
+    "level1": "fairly easy",
+    "expert": "easy",
+    "greedy": "very easy",
+    "random": "hopeless",
+}
 
 
 class Roster:
@@ -29,8 +44,9 @@ class Roster:
         self._lock = threading.Lock()  # a user's bot answers one question at a time
 
     def offer(self) -> dict[str, Any]:
-        """The `agents` to list, the `judges` among them, and the `default`."""
-        return {"agents": self.names, "judges": self._judges, "default": DEFAULT_AGENT}
+        """The `agents` to list and their `labels`, the `judges` among them, and the `default`."""
+        agents = {"agents": self.names, "labels": list(map(_label, self.names))}
+        return agents | {"judges": self._judges, "default": DEFAULT_AGENT}
 
     def _agent(self, name: str) -> Agent:
         if name not in self._kinds:  # never a file that a page names
@@ -55,7 +71,7 @@ class Roster:
         if self._kinds[name] not in _USERS_CODE:
             agent.choose(Game(rules, seed=0).view(0))  # compiles now, and not at its first move
         if any(warning.category is UnfamiliarRulesWarning for warning in caught):
-            return f"{name} was not trained for these rules, so its advice may be poor."
+            return f"{plain_name(name)} was not trained for these rules, so its advice may be poor."
         return ""
 
     def judge(self, name: str, rules: Rules) -> tuple[Agent, str]:
@@ -76,7 +92,8 @@ class Roster:
     def advice(self, name: str, view: View) -> dict[str, Any]:
         """What the agent would play; for a network, also its likeliest moves and its value."""
         caution = self.check(name, view.rules)
-        advice = {"agent": name, "caution": caution, "move": str(self.move(name, view))}
+        move = str(self.move(name, view))
+        advice = {"agent": plain_name(name), "caution": caution, "move": move}
         agent = self._agent(name)
         if type(agent).assess is Agent.assess:  # it has no probabilities of its own
             return advice | {"likely": [], "value": None}
@@ -87,3 +104,8 @@ class Roster:
             "likely": [{"move": str(move), "chance": float(chances[move])} for move in likely],
             "value": None if values is None else float(values[0]),
         }
+
+
+def _label(name: str) -> str:
+    strength = _STRENGTHS.get(name.partition(":style=")[0])
+    return f"{plain_name(name)} ({strength})" if strength else name

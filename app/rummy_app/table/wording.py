@@ -1,12 +1,23 @@
 """What the browser and the terminal put in the same words."""
 
+import re
 from collections.abc import Sequence
 
 from rummy_env import Event, Move, View, meld_reached
 
 
-def distinct_names(names: Sequence[str]) -> list[str]:
+def plain_name(agent: str) -> str:
+    """The built-in variants are named without their options."""
+    if agent == "champion:search=true":
+        return "champion with search"
+    if styled := re.fullmatch(r"expert:style=(\w+)", agent):
+        return f"{styled[1]} expert"
+    return agent
+
+
+def distinct_names(agents: Sequence[str]) -> list[str]:
     """Each seat's name, numbered if another seat has the same."""
+    names = list(map(plain_name, agents))
     return [f"{name} #{seat}" if names.count(name) > 1 else name for seat, name in enumerate(names)]
 
 

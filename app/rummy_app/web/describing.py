@@ -7,6 +7,7 @@ from typing import Any
 from rummy_agents.text import explain_rules
 from rummy_app.table.deal_end import DealEnd
 from rummy_app.table.wording import distinct_names, in_words, kind_of, question
+from rummy_app.web.option_names import rules_in_words
 from rummy_env import Card, Event, Game, Move, Record, View, meld_reached
 from rummy_env.records import why_it_ended
 from rummy_env.render import Scene
@@ -41,7 +42,7 @@ def describe(scene: Scene, game: Game) -> dict[str, Any]:
         "winners": game.winners,
         "heading": scene.heading,
         "idleness": scene.idleness,
-        "rules": str(rules),
+        "rules": rules_in_words(rules),
         "rulebook": explain_rules(rules),
         "sides": [rules.seats_of(side) for side in range(rules.sides)],
         "seats": seats,

@@ -1,8 +1,9 @@
 """Keeping other sites' pages, and oversized requests, away from the local server."""
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from rummy_app.web.responses import Refusal, refusal_to
 
 HOST = "127.0.0.1"
 MAX_REQUEST_BYTES = 8192
@@ -18,24 +19,27 @@ class Guard:
         self._app = app
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")}
 
-    def _refusal(self, scope: Scope) -> JSONResponse | None:
-        headers = Headers(scope=scope)
+    def _refusal(self, headers: Headers) -> Refusal | None:
         host = headers.get("host", "").lower()
         is_own_page = headers.get("origin", f"http://{host}") == f"http://{host}"
         if host not in self._hosts or not is_own_page:
-            return JSONResponse({"error": f"open http://{min(self._hosts)} instead"}, 403)
+            return Refusal(f"open http://{min(self._hosts)} instead", 403)
         length = headers.get("content-length", "0")
         if "transfer-encoding" in headers or not length.isdecimal():
-            return JSONResponse({"error": "a request must state its Content-Length"}, 411)
+            return Refusal("a request must state its Content-Length", 411)
         if len(length) > 9 or int(length) > MAX_REQUEST_BYTES:
-            return JSONResponse({"error": f"a request may be up to {MAX_REQUEST_BYTES} bytes"}, 413)
+            return Refusal(f"a request may be up to {MAX_REQUEST_BYTES} bytes", 413)
         return None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
             await send(message)
 
-        refusal = None if scope["type"] == "lifespan" else self._refusal(scope)
-        await (refusal or self._app)(scope, receive, send_with_headers)
+        answer = self._app
+        if scope["type"] != "lifespan" and (refusal := self._refusal(Headers(scope=scope))):
+            answer = refusal_to(Headers(scope=scope), refusal)
+        await answer(scope, receive, send_with_headers)

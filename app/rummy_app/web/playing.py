@@ -12,10 +12,12 @@ from rummy_agents.review import advise, view_of
 from rummy_app.table.match_folder import FinishedMatches, MatchFolder
 from rummy_app.table.roster import Roster
 from rummy_app.table.saved_match import SavedMatch
+from rummy_app.table.wording import plain_name
 from rummy_app.web.describing import describe, describe_advice, describe_end, describe_line
 from rummy_app.web.gestures import Gesture, Turn, moves_of
+from rummy_app.web.option_names import rules_in_words
 from rummy_app.web.replaying import replay_routes
-from rummy_app.web.responses import Refusal, original_name
+from rummy_app.web.responses import Refusal, original_name, page
 from rummy_app.web.rules_menu import ChosenRules, ChosenTable, RulesMenu
 from rummy_env import Game, InputError, Record
 from rummy_env.errors import printable
@@ -23,6 +25,7 @@ from rummy_env.inputs import PathLike
 from rummy_env.render import Scene
 
 MAX_OPEN = 32  # beyond this, the match idle longest is closed; it reopens from its record
+_STALE = "the match has moved on in another tab, so that move was not played"
 
 
 class NewMatch(ChosenRules):
@@ -49,7 +52,15 @@ class Lobby:
         self._lock = threading.Lock()
 
     def routes(self) -> APIRouter:
-        router = replay_routes(self._finished, self._roster)
+        site = APIRouter()
+        site.include_router(replay_routes(self._finished.get, self._roster))
+        site.include_router(self._questions())
+        site.get("/")(page("play.html"))
+        site.get("/advice")(page("position.html"))
+        return site
+
+    def _questions(self) -> APIRouter:
+        router = APIRouter(prefix="/api")
         router.get("/options")(self.options)
         router.post("/rules")(self._rules_menu.describe)
         router.post("/advice")(self.advise)
@@ -72,7 +83,8 @@ class Lobby:
         judge, caution = self._roster.judge(original_name(asked.agent, self._roster.names), rules)
         advice = advise(view, judge)
         moves = [one.to_dict() | describe_line(one.move, one.then, view) for one in advice.moves]
-        return advice.to_dict() | {"moves": moves, "caution": caution}
+        told = {"moves": moves, "caution": caution, "adviser": plain_name(asked.agent)}
+        return advice.to_dict() | told
 
     def saved(self) -> Any:
         return {"matches": [_summary(name, record) for name, record in self._folder.items()]}
@@ -121,7 +133,7 @@ class Lobby:
     def _at_turn(self, name: str, turn: int) -> SavedMatch:
         match = self._find(name)
         if turn != len(match.game.moves):
-            raise Refusal("the game has moved on", status=409, state=self._state(match))
+            raise Refusal(_STALE, status=409, state=self._state(match))
         return match
 
     def _state(self, match: SavedMatch) -> dict[str, Any]:
@@ -146,8 +158,8 @@ def _summary(name: str, record: Record) -> dict[str, Any]:
     game = record.game()
     return {
         "name": name,
-        "opponents": record.agents[1:],
-        "rules": str(record.rules),
+        "opponents": list(map(plain_name, record.agents[1:])),
+        "rules": rules_in_words(record.rules),
         "totals": game.totals[: record.rules.sides],
         "deals": len(game.deal_scores),
         "over": game.over,

@@ -8,38 +8,12 @@ from rummy_agents.text import explain_rules
 from rummy_app.table.roster import Roster
 from rummy_app.table.saved_match import SEAT
 from rummy_app.table.seating import possible_tables, table_rules
+from rummy_app.web.option_names import LABELS, rules_in_words
 from rummy_app.web.responses import original_name
 from rummy_env import Rules
 from rummy_env.errors import unknown
-from rummy_env.inputs import known_keys
+from rummy_env.inputs import integer, known_keys
 
-# Every option but `players` and `partners`, which go with the seating.
-LABELS = {
-    "target": "Points that win the match",
-    "hand_size": "Cards dealt to each player",
-    "decks": "Decks",
-    "jokers": "Jokers",
-    "ranks": "Ranks in the deck, from the ace up",
-    "suits": "Suits in the deck",
-    "free_top_card": "The top discard may be taken and kept",
-    "take_back": "Your own discards may be taken back and kept",
-    "take_for_lay_off": "A card may be taken just to lay it off",
-    "ace_high": "Q-K-A is a run",
-    "boathouse": "Going out must end with a discard",
-    "rummy_call": "A discard that fits a meld can be called",
-    "pile_call": "Any playable card in the pile can be called",
-    "refill_stock": "The pile becomes a new stock",
-    "play_past_stock": "Play goes on when the stock is empty",
-    "stock_out_penalty": "Hands count even if nobody is out",
-    "ace_points": "Points for an ace",
-    "low_ace_points": "Points for an ace below a 2",
-    "pip_points": "What 2 to 9 count",
-    "opening_points": "Points in one deal to start scoring",
-    "going_out_bonus": "Bonus for going out",
-    "stalemate_turns": "Idle turns that end a deal (0: none)",
-    "max_turns": "Most turns in a deal",
-    "max_deals": "Most deals in a match",
-}
 _OFFERED = ("classic", "family", "pagat", "house", "mini")
 
 
@@ -70,12 +44,16 @@ class RulesMenu:
         if source not in self._sources:  # never a file that a page names
             raise unknown("rules", source, self._sources)
         rules = table_rules(source, players, chosen.partners)
-        return rules.changed(**known_keys("option", chosen.options, LABELS))
+        options, limits = known_keys("option", chosen.options, LABELS), Rules.limits()
+        for name, value in options.items():
+            if "low" in limits[name]:  # checked here, so that the error has the form's label
+                integer(f"“{LABELS[name]}”", value, **limits[name])
+        return rules.changed(**options)
 
     def describe(self, chosen: ChosenTable) -> Any:
         rules = self.rules_of(chosen, chosen.players)
-        told = {"name": str(rules), "options": rules.to_dict(), "rulebook": explain_rules(rules)}
-        return self._table(rules) | told | {"pack": rules.pack}
+        told = {"name": rules_in_words(rules), "rulebook": explain_rules(rules)}
+        return self._table(rules) | told | {"options": rules.to_dict(), "pack": rules.pack}
 
     def _table(self, rules: Rules) -> dict[str, Any]:
         return {

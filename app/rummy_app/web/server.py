@@ -4,23 +4,20 @@ import mimetypes
 import socket
 import threading
 import webbrowser
-from collections.abc import Callable
-from pathlib import Path
 
 import uvicorn
 from fastapi import APIRouter, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse
+from fastapi.responses import Response
 from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
 
 from rummy_app.web.guard import HOST, Guard
-from rummy_app.web.responses import PageResponse, Refusal
+from rummy_app.web.responses import NO_SUCH_PAGE, STATIC, PageResponse, Refusal, refusal_to
 from rummy_env import InputError
 from rummy_env.inputs import integer
 
 DEFAULT_PORT = 8500
-_STATIC = Path(__file__).with_name("static")
-_LINKED = {"play.html": {"/review": "replay.html", "/advice": "position.html"}}
 _TYPES = {
     ".js": "text/javascript",
     ".css": "text/css",
@@ -29,36 +26,34 @@ _TYPES = {
 }
 
 
-def build_app(routes: APIRouter, page: str, port: int) -> FastAPI:
+def build_app(routes: APIRouter, port: int) -> FastAPI:
     for suffix, media_type in _TYPES.items():  # on Windows, the registry may say otherwise
         mimetypes.add_type(media_type, suffix)
     # Its pages of docs would fetch scripts from outside.
     app = FastAPI(openapi_url=None, default_response_class=PageResponse)
     app.state.closing = threading.Event()  # tells the threads of reviews to stop
     app.add_middleware(Guard, port=port)
-    app.include_router(routes, prefix="/api")
-    app.mount("/static", StaticFiles(directory=_STATIC))
-    for path, file in {"/": page, **_LINKED.get(page, {})}.items():
-        app.get(path)(_page(file))
+    app.include_router(routes)
+    app.mount("/static", StaticFiles(directory=STATIC))
 
     @app.exception_handler(InputError)
-    def refuse(request: Request, error: InputError) -> PageResponse:
-        refusal = error if isinstance(error, Refusal) else Refusal(str(error))
-        return PageResponse({"error": str(refusal), **refusal.details}, refusal.status)
+    def refuse(request: Request, error: InputError) -> Response:
+        refusal = error if isinstance(error, Refusal) else Refusal(error.for_players or str(error))
+        return refusal_to(request.headers, refusal)
 
     @app.exception_handler(RequestValidationError)
-    def refuse_shape(request: Request, error: RequestValidationError) -> PageResponse:
+    def refuse_shape(request: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
-        return PageResponse({"error": f"{first['loc'][-1]!r}: {first['msg']}"}, 422)
+        return refusal_to(request.headers, Refusal(f"{first['loc'][-1]!r}: {first['msg']}"))
+
+    @app.exception_handler(HTTPException)
+    def refuse_address(request: Request, error: HTTPException) -> Response:
+        return refusal_to(request.headers, Refusal(NO_SUCH_PAGE, error.status_code))
 
     return app
 
 
-def _page(file: str) -> Callable[[], FileResponse]:
-    return lambda: FileResponse(_STATIC / file)
-
-
-def serve(routes: APIRouter, page: str, port: int | None, open_browser: bool) -> None:
+def serve(routes: APIRouter, port: int | None, open_browser: bool) -> None:
     """Serve until Ctrl-C. Without a port, any free one stands in if the usual one is taken."""
     with _listen(port) as listener:
         # Connections inherit this. Without it, each body waits 40 ms behind its headers.
@@ -69,7 +64,7 @@ def serve(routes: APIRouter, page: str, port: int | None, open_browser: bool) ->
         if open_browser:
             # A text browser would not return until it is closed.
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        app = build_app(routes, page, port)
+        app = build_app(routes, port)
         try:
             uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])
         finally:

@@ -86,7 +86,7 @@ def test_a_temporary_store_on_a_full_disk_is_named(files_up_to):
 def test_a_report_on_a_full_disk_is_named_and_the_old_one_stays(tmp_path, files_up_to, monkeypatch):
     tournament(AGENTS, tmp_path, matches=2)
     before = (tmp_path / "report.html").read_text()
-    monkeypatch.setattr(publishing, "html_report", lambda result: "long" * 100_000)
+    monkeypatch.setattr(publishing, "html_report", lambda result, folder: "long" * 100_000)
     with files_up_to(100_000), pytest.raises(InputError, match=r"report\.html: File too large"):
         tournament(AGENTS, tmp_path, matches=2)
     assert (tmp_path / "report.html").read_text() == before

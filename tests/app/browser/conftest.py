@@ -120,8 +120,8 @@ class Visitor:
         write_records(self.games / f"{self.name}.jsonl", [Record.of(game, names)])
         return self.name
 
-    def play_from(self, position, rules="classic"):
-        return self.open(f"#{self.save(Game.from_position(position, rules))}")
+    def play_from(self, position, rules="classic", **window):
+        return self.open(f"#{self.save(Game.from_position(position, rules))}", **window)
 
     @property
     def record(self):
@@ -135,7 +135,7 @@ class Visitor:
         return self.page.locator(selector).evaluate_all("all => all.map(one => one.dataset.card)")
 
     def leave(self):
-        self.page.evaluate("localStorage.clear()")
+        self.page.evaluate("localStorage.clear(), sessionStorage.clear()")
         self.page.remove_listener("pageerror", self._note_error)
         self.page.remove_listener("request", self._check_request)
         if self.page is self.tab:

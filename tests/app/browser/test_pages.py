@@ -74,6 +74,7 @@ def test_the_keyboard_and_a_rummy_call(visitor):
     position = POSITION | {"pile": "7S", "phase": "call", "discarder": 1}
     page = visitor.play_from(position, Rules(rummy_call=True, hand_size=4))
     page.focus("#adviser")
+    page.keyboard.press("Enter")
     for keys, shown in (
         ([], "call Rummy?"),
         (["h"], "champion was not trained for these rules"),
@@ -163,10 +164,10 @@ def test_a_first_visit_options_and_the_way_back(visitor):
     page.fill("[name=target]", "77")
     page.check("[name=rummy_call]")
     page.check("[name=pile_call]")
-    expect(page.locator("#setup-error")).to_contain_text("cannot both be on")
+    expect(page.locator("#setup-error")).to_contain_text("exclude each other")
     page.uncheck("[name=pile_call]")
     page.click("#start")
-    expect(page.locator("#heading")).to_contain_text("target=77, rummy_call=true")
+    expect(page.locator("#heading")).to_contain_text("win the match: 77; a discard that fits")
     page.click("#explain")
     expect(page.locator("#rulebook")).to_contain_text("may call Rummy")
     page.keyboard.press("Escape")

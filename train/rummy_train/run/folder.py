@@ -14,7 +14,7 @@ import tomli_w
 
 from rummy_agents.networks import Neural
 from rummy_env import InputError
-from rummy_env.errors import printable
+from rummy_env.errors import printable, shell_word
 from rummy_env.formats import runs
 from rummy_env.inputs import (
     PathLike,
@@ -25,7 +25,7 @@ from rummy_env.inputs import (
     write_atomically,
 )
 from rummy_train.config import TrainConfig
-from rummy_train.failures import WriteFailure, is_out_of_memory, shell_word, writing
+from rummy_train.failures import WriteFailure, is_out_of_memory, writing
 from rummy_train.league.ladder import Ladder
 from rummy_train.run.progress import updates_after
 from rummy_train.run.result import RunResult

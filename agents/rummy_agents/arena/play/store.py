@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,15 +15,20 @@ from rummy_agents.arena.play.blocks import COUNTS, Played
 from rummy_agents.arena.play.jobs import Job
 from rummy_agents.sandbox.limits import Limits
 from rummy_env import InputError, Record, Rules
+from rummy_env.compiled import NOBODY
 from rummy_env.errors import printable
 from rummy_env.formats import stored_options, stored_rules
 from rummy_env.formats.results import FILE, ResultsFile, deals_key, limits_key, stored_winner
 from rummy_env.inputs import PathLike, error_context, integer
+from rummy_env.records import Outcome
 
 _PLAIN = ("block", "rotation", "seed", "winner", "deals", "forfeiter", "reason")
 _COLUMNS = ("lineup", *_PLAIN, "seating", "counts", "actions", "endings", "answers")
 _IS_FORFEIT = "forfeiter >= 0"
 _LAST_NUMBER = 2**62
+Span = tuple[
+    int, int, int
+]  # a table's matches: its line-up, its first block, and the one past its last
 
 
 class Store(ResultsFile):
@@ -89,6 +94,24 @@ class Store(ResultsFile):
                 yield row["id"], _from_row(row).record(names, rules)
             first = rows[-1]["id"] + 1
 
+    def outcomes(self) -> Iterator[tuple[int, Outcome]]:
+        """Every match, by its number."""
+        lineups = {
+            number: (json.loads(names), stored_rules(json.loads(rules)))
+            for number, names, rules in self._db.execute("SELECT id, names, rules FROM lineups")
+        }
+        query = "SELECT id, lineup, seating, counts, winner, forfeiter FROM matches ORDER BY id"
+        for row in self._db.execute(query).fetchall():
+            if row["lineup"] in lineups:  # unless a running tournament has only just added it
+                yield row["id"], _outcome(row, *lineups[row["lineup"]])
+
+    def span_of(self, table: Job) -> Span:
+        return self._lineup(table), table.blocks.start, table.blocks.stop
+
+    def numbers_in(self, spans: Iterable[Span]) -> set[int]:
+        query = "SELECT id FROM matches WHERE lineup = ? AND block >= ? AND block < ?"
+        return {number for span in spans for (number,) in self._db.execute(query, span)}
+
     def total(self) -> int:
         """Matches are numbered from 1, and never deleted."""
         return self._value("SELECT count(*) FROM matches")
@@ -139,6 +162,18 @@ def _from_row(stored: sqlite3.Row) -> Played:
         actions=np.frombuffer(row["actions"], "<i2"),
         endings=np.frombuffer(row.get("endings") or b"", "<i4"),
         answers=np.frombuffer(answers, "<i8").reshape(-1, 2) if answers else None,
+    )
+
+
+def _outcome(row: sqlite3.Row, names: Sequence[str], rules: Rules) -> Outcome:
+    seating, forfeiter = row["seating"], row["forfeiter"]
+    totals = np.frombuffer(row["counts"], "<f8")[COUNTS.index("total") :: len(COUNTS)].tolist()
+    winner = stored_winner(row["winner"], forfeiter, sides=len(totals))
+    return Outcome(
+        agents=tuple(names[agent] for agent in seating),
+        totals=tuple(int(totals[agent]) for agent in seating),
+        winners=() if winner == NOBODY else rules.seats_of(rules.side_of(seating.index(winner))),
+        forfeiter=None if forfeiter == NOBODY else names[forfeiter],
     )
 
 
@@ -195,6 +230,16 @@ def stored_records(
         first = last = integer("number", number, 1, _LAST_NUMBER)
     with open_store(Path(folder), to_play=False) as store:
         yield from store.records(first, last, only_forfeits)
+
+
+def stored_outcomes(folder: PathLike) -> Iterator[tuple[int, Outcome]]:
+    """Read how each match of a tournament ended, with its number. None is replayed.
+
+    Args:
+        folder: The tournament's folder.
+    """
+    with open_store(Path(folder), to_play=False) as store:
+        yield from store.outcomes()
 
 
 def count_stored_matches(folder: PathLike) -> int | None:

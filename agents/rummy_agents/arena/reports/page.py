@@ -3,7 +3,7 @@
 import functools
 import json
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from rummy_agents.arena.statistics.results import Standing, TournamentResult
 from rummy_agents.arena.statistics.scores import HOW_IT_ENDED
 from rummy_env.errors import printable
 
+Link = Callable[..., str]
 _WIDEST_CROSS_TABLE = 64
 _LEAST_GAP = 300  # Elo: the weaker side of it wins one match in seven
 
@@ -57,9 +58,12 @@ def _template() -> Any:
     return environment.get_template("page.html.jinja")
 
 
-def html_report(result: TournamentResult) -> str:
+def html_report(result: TournamentResult, *, folder: str = "", link: Link | None = None) -> str:
+    """As a file, it names the command that opens its `folder`. That serves it with a `link`."""
     return _template().render(
         result=result,
+        folder=folder,
+        link=link,
         axis=Axis.of(result.agents) if result.matches else None,
         how_it_ended=HOW_IT_ENDED,
         crossed=min(len(result.agents), _WIDEST_CROSS_TABLE),

@@ -176,6 +176,7 @@ class TournamentResult(Result):
         retired: The `name`, `forfeits` and first `reason` of each retired bot. None of their
             matches count.
         report: The path of `report.html`, if it was written.
+        folder: The tournament's folder, if it has one.
     """
 
     anchor: str | None
@@ -191,6 +192,7 @@ class TournamentResult(Result):
     left_out: list[LeftOut] = field(default_factory=list)
     retired: list[Retirement] = field(default_factory=list)
     report: Path | None = field(default=None, compare=False)
+    folder: Path | None = field(default=None, compare=False)
 
     @property
     def verdict(self) -> str:
@@ -216,8 +218,8 @@ class TournamentResult(Result):
     def to_dict(self) -> dict[str, Any]:
         """What `rummy tournament --json` prints."""
         # A large field's cross-table would take seconds to copy cell by cell.
-        plain = dataclasses.asdict(dataclasses.replace(self, cross_table=[], report=None))
-        del plain["report"]
+        plain = dataclasses.asdict(dataclasses.replace(self, cross_table=[]))
+        del plain["report"], plain["folder"]
         plain["cross_table"] = list(map(list, self.cross_table))
         return {"format": FORMAT, "version": VERSION, "verdict": self.verdict} | plain
 

@@ -18,6 +18,7 @@ const rankText = (card) => card[0].replace("T", "10");
 export const withSymbols = (text) =>
   text
     .replace(/\b[2-9TJQKA][CDHS]\b/g, (card) => rankText(card) + SYMBOLS[card[1]])
+    .replace(/\bJK=/g, "Joker as ")
     .replace(/\bJK\b/g, "Joker");
 
 function spoken(card) {

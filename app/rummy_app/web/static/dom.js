@@ -21,8 +21,8 @@ export function tableRow(tag, heading, cells) {
   return make("tr", make("th", heading), ...made);
 }
 
-/** A table with a column for each of the players' names. */
-export function playersTable(names, rows) {
+/** A table with a column for each of the names, which stand on end if there are many. */
+export function headedTable(names, rows) {
   const headings = names.map((name) => element("span", { title: name }, name));
   const className = names.length > 3 ? "crowded" : "";
   return element("table", { className }, tableRow("th", "", headings), ...rows);
@@ -38,7 +38,8 @@ export function fillOptions(select, labels, values = labels, wanted = undefined)
 /** List the agents on offer, or those under another `key` of the offer. */
 export function offerAgents(select, offer, wanted, key = "agents") {
   const names = offer[key];
-  return fillOptions(select, names, names, names.includes(wanted) ? wanted : offer.default);
+  const labels = names.map((name) => offer.labels[offer.agents.indexOf(name)]);
+  return fillOptions(select, labels, names, names.includes(wanted) ? wanted : offer.default);
 }
 
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;

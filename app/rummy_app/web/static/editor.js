@@ -48,16 +48,20 @@ function drawPack(layout, pack, onCard) {
  * `onCard(card)` for the pack, and `onChange()`. Returns the parts that a move can be marked on.
  */
 export function drawEditor(layout, table, open, { onOpen, onCard, onChange }) {
-  /** A click opens a place. In the open one, it takes a card away. */
+  const pile = faces(layout.pile);
+
+  /** A click opens a place. In the open one, it takes away a card that is not being advised. */
   const place = (made, list, name) => {
     made.classList.add("place");
     made.classList.toggle("open", list === open);
     const labels = { ariaLabel: `Put cards in ${name}`, ariaPressed: list === open };
     made.append(element("button", { className: "opener", id: `open-${name}`, ...labels }));
     made.onclick = ({ target }) => {
-      const card = target.closest("[data-card]")?.dataset.card;
+      const card = target.closest("[data-card]");
       if (list !== open) return onOpen(list);
-      if (card) list.splice(list.lastIndexOf(card), 1);
+      if (!card || card.matches(".better")) return;
+      // Only the pile is shown in its own order, and only there does it matter which twin goes.
+      list.splice(list === layout.pile ? pile.indexOf(card) : list.indexOf(card.dataset.card), 1);
       onChange();
     };
     return made;
@@ -75,7 +79,8 @@ export function drawEditor(layout, table, open, { onOpen, onCard, onChange }) {
     return place(make("div.meld", ...faces(sortedMeld(cards))), cards, `meld-${number + 1}`);
   });
   const stock = cardElement(null);
-  const pile = faces(layout.pile);
+  const left = layout.stockSize(table.pack);
+  stock.classList.toggle("empty", left <= 0);
   const hand = faces(sorted(layout.hand));
   const spread = fan("hand", hand);
   spread.id = "hand";
@@ -83,7 +88,7 @@ export function drawEditor(layout, table, open, { onOpen, onCard, onChange }) {
   drawFelt({
     rivals,
     stock,
-    stockSize: layout.stockSize(table.pack),
+    stockLabel: left < 0 ? `${counted(-left, "card")} too many` : `Stock ${left}`,
     discards: place(pileSection("Pile, oldest first", pile, pile.length + 1), layout.pile, "pile"),
     meldsLabel: "Melds",
     melds,

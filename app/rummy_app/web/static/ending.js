@@ -30,8 +30,8 @@ export function drawEnding(end, near, layout) {
   showSummary(true);
 }
 
-/** The summary stands in place of the status line. */
+/** The summary stands in place of the status line, unless that holds a refusal. */
 export function showSummary(isShown) {
   byId("summary").hidden = !isShown;
-  byId("status").hidden = isShown;
+  byId("status").hidden = isShown && !byId("status").matches(".refusal");
 }

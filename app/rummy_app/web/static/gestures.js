@@ -1,5 +1,6 @@
 // Offering moves on the cards. The server knows the rules: this only says what was clicked.
 
+import { JOKER } from "./cards.js";
 import { choose } from "./chooser.js";
 import { byId } from "./dom.js";
 import { lastMove } from "./panels.js";
@@ -7,6 +8,7 @@ import { among, refuse, say } from "./table.js";
 
 let state, parts, play;
 let selection = []; // cards, not elements, so that it outlasts a redraw
+let tappedDepth = 0; // of the take that a finger has previewed
 
 const hand = () => parts.hands[state.seat];
 const isLegal = (move) => state.legal.includes(move);
@@ -24,7 +26,7 @@ function prompt() {
 
 /** Make the drawn table and the buttons answer to clicks, each of which may call `onGesture`. */
 export function offerMoves(shown, drawn, onGesture) {
-  [state, parts, play] = [shown, drawn, onGesture];
+  [state, parts, play, tappedDepth] = [shown, drawn, onGesture, 0];
   say(prompt());
   parts.stock.classList.toggle("legal", isLegal("draw"));
   parts.stock.onclick = draw;
@@ -46,31 +48,32 @@ function offerButtons() {
   for (const id of ["meld", "discard", "hint"]) byId(id).disabled = !state.legal.length;
 }
 
-function offerTake(card, depth) {
-  const taken = parts.pile.slice(-depth);
-  const move = `take ${depth}`;
-  const duty = state.owed_after[move] ? `, and owe ${state.owed_after[move]}` : "";
+/** Show what taking so many cards would bring; or, with a depth of 0, nothing. */
+function previewTake(depth) {
   const mayTake = isLegal("draw") || Object.keys(state.owed_after).length > 0;
-  const preview = () => {
-    if (!mayTake) return;
-    parts.pile.forEach((one) => one.classList.toggle("taken", taken.includes(one)));
-    const cards = state.pile.slice(-depth).join(" ");
-    say(isLegal(move) ? `Take ${depth}: ${cards}${duty}` : `You cannot take ${cards}`);
-  };
-  let wasPreviewed = true; // a finger cannot hover, so its first tap only previews
+  if (!mayTake) return;
+  const first = state.pile.length - depth;
+  parts.pile.forEach((card, place) => card.classList.toggle("taken", place >= first));
+  if (!depth) return say(prompt());
+  const [move, cards] = [`take ${depth}`, state.pile.slice(first).join(" ")];
+  const duty = state.owed_after[move] ? `, and owe ${state.owed_after[move]}` : "";
+  say(isLegal(move) ? `Take ${depth}: ${cards}${duty}` : `You cannot take ${cards}`);
+}
+
+/** A finger cannot hover, so its first tap only previews. A resting mouse does not undo that. */
+function offerTake(card, depth) {
   let isTouched = false;
-  card.classList.toggle("legal", isLegal(move));
-  card.onpointerdown = ({ pointerType }) => {
-    isTouched = pointerType === "touch";
-    wasPreviewed = !isTouched || document.querySelector("#pile .taken") === card;
+  const hover = (shown) => () => card.isConnected && !tappedDepth && previewTake(shown);
+  card.classList.toggle("legal", isLegal(`take ${depth}`));
+  card.onpointerdown = ({ pointerType }) => (isTouched = pointerType === "touch");
+  card.onmouseenter = card.onfocus = hover(depth);
+  card.onmouseleave = card.onblur = hover(0);
+  card.onclick = () => {
+    const isFirstTap = isTouched && tappedDepth !== depth;
+    [isTouched, tappedDepth] = [false, isFirstTap ? depth : 0];
+    if (isFirstTap) previewTake(depth);
+    else play({ move: `take ${depth}` });
   };
-  card.onmouseenter = card.onfocus = preview;
-  card.onmouseleave = card.onblur = () => {
-    if (isTouched && document.activeElement === card) return; // a mouse elsewhere does not count
-    parts.pile.forEach((one) => one.classList.remove("taken"));
-    if (card.isConnected && mayTake) say(prompt());
-  };
-  card.onclick = () => (wasPreviewed ? play({ move }) : preview());
 }
 
 function offerCard(card, isSelected) {
@@ -104,7 +107,7 @@ function layOff(onto) {
   const { accepts } = state.melds[onto];
   if (state.phase === "call" && accepts.length) return call();
   if (selection.length) play({ cards: selection, onto });
-  else if (accepts.length === 1) play({ cards: accepts, onto });
+  else if (accepts.length === 1 && accepts[0] !== JOKER) play({ cards: accepts, onto });
   else refuse("first select the cards to lay off");
 }
 

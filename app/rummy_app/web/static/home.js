@@ -40,7 +40,9 @@ function row(match) {
   return make("li", about, score, element("a", onward, over ? "Review" : "Play on"));
 }
 
+/** Without `matches`, the server has not said which there are. */
 export function drawSaved(matches) {
+  if (!matches) return byId("saved").replaceChildren();
   const none = make("li", make("small", "None yet. Every match is saved after each move."));
   byId("saved").replaceChildren(...(matches.length ? matches.map(row) : [none]));
 }

@@ -4,6 +4,7 @@ import { byId } from "./dom.js";
 
 const ROWS = ["#stock, #pile button", "#melds button", "#hand button"];
 const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
+const TYPING_MS = 500;
 
 const rows = () => ROWS.map((row) => [...document.querySelectorAll(row)]);
 
@@ -35,12 +36,33 @@ export const press = (id) => (event) => {
   if (isShowing && !event.repeat) byId(id).click();
 };
 
-/** Each key does its action wherever the focus is, but a list keeps the keys that choose in it. */
+const isChoosing = (key) => key?.length === 1 || ["ArrowUp", "ArrowDown"].includes(key);
+
+/** A list keeps the keys that choose in it, until a click, Enter or Esc settles the choice. */
+function releaseListsOnceChosen() {
+  let typedAt = -Infinity;
+  const isInList = ({ target }) => target.matches("select:not(dialog *)");
+  document.addEventListener("keydown", (event) => {
+    if (!isInList(event)) return;
+    if (isChoosing(event.key)) typedAt = event.timeStamp;
+    if (["Enter", "Escape"].includes(event.key)) {
+      event.preventDefault();
+      event.target.blur();
+    }
+  });
+  document.addEventListener("change", (event) => {
+    const isTyped = event.timeStamp - typedAt < TYPING_MS; // each letter changes the choice
+    if (isInList(event) && !isTyped) event.target.blur();
+  });
+}
+
+/** Each key does its action wherever the focus is, unless it chooses in a list. */
 export function listenToKeys(actions) {
+  releaseListsOnceChosen();
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
     if (event.repeat && key === "Enter") return event.preventDefault(); // one press, one move
-    const isInList = target.matches("select") && ["ArrowUp", "ArrowDown"].includes(key);
+    const isInList = target.matches("select") && isChoosing(key);
     const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
     const action = actions[key] ?? actions[key?.toLowerCase()];
     if (!action || isInList || isShortcut || document.querySelector("dialog[open]")) return;

@@ -12,6 +12,7 @@ export class Layout {
   phase = "draw";
   duty = ""; // such as `owed 7H` or `barred 7H`
   discarder = 0;
+  #dealt;
 
   /** From `toJSON`, as the address holds it. Anything else is left out. */
   static from(stored) {
@@ -53,9 +54,11 @@ export class Layout {
     return position;
   }
 
-  /** Seat the players. Until a card is set out, each has a hand as it was dealt. */
+  /** Seat the players. A hand that still has the size that was dealt follows the rules. */
   seat({ players, hand_size: size }) {
-    if (!this.places.flat().length) for (const seat of this.seats) seat.size = size;
+    for (const seat of this.seats.filter((one) => one.size === this.#dealt))
+      seat.size = Math.max(size, seat.cards.length);
+    this.#dealt = size;
     this.seats = Array.from(
       { length: players },
       (_, seat) => this.seats[seat] ?? { cards: [], size, total: 0, melded: 0 },
@@ -87,14 +90,15 @@ export class Layout {
     return pack.length - this.places.flat().length - hidden;
   }
 
-  /** Add a card to a place. One that the pack has run out of moves there, or leaves it. */
+  /** Add a card to a place. One that the pack has run out of moves there, or all of it leaves. */
   put(card, place, pack) {
     const isCopy = (one) => asHeld(one) === asHeld(card);
     const holds = (cards) => cards.some(isCopy);
     if (this.copiesLeft(asHeld(card), pack) <= 0) {
+      const others = place.filter((one) => one !== card);
+      if (others.length < place.length) return place.splice(0, place.length, ...others);
       const source = holds(place) ? place : this.places.find(holds);
       source.splice(source.findIndex(isCopy), 1);
-      if (source === place) return;
     }
     place.push(card);
     for (const seat of this.seats) seat.size = Math.max(seat.size, seat.cards.length);

@@ -1,7 +1,7 @@
 // The score sheet, the log of moves, and an agent's advice.
 
 import { withSymbols } from "./cards.js";
-import { byId, element, make, playersTable, signed, tableRow } from "./dom.js";
+import { byId, element, headedTable, make, signed, tableRow } from "./dom.js";
 import { nameOf } from "./table.js";
 
 const VERBS = {
@@ -34,7 +34,7 @@ function scoreSheet(state, onDeal) {
   const sums = firstSeats.map((seat) => state.seats[seat].total);
   const totals = tableRow("td", make("span.noun", "Total"), sums);
   totals.className = "totals";
-  return playersTable(names, [...deals, totals]);
+  return headedTable(names, [...deals, totals]);
 }
 
 export function drawPanels(state, onDeal) {

@@ -27,6 +27,8 @@ let places = []; // of the melds, where they do not lie by age
 let hasMovedOnThisClick = false;
 let byRank = localStorage.getItem("byRank") === "true";
 
+const moment = () => `${state.name}/${state.turn}`;
+
 function showPart(name) {
   byId("home").hidden = name !== "home";
   for (const part of document.querySelectorAll("main, aside, #to-home"))
@@ -44,7 +46,7 @@ async function followAddress() {
   if (match.name) return show(match);
   showError("home-error", saved.error ?? match.error);
   byId("heading").textContent = "";
-  drawSaved(saved.matches ?? []);
+  drawSaved(saved.matches);
   showPart("home");
   return saved.matches;
 }
@@ -54,7 +56,8 @@ function show(next) {
   [state, advice] = [next, null];
   if (!before) offerAgents(byId("adviser"), state.advisers, byId("adviser").value);
   if (before?.sheet.length !== state.sheet.length) clearSelection();
-  if (state.over || state.sheet.at(-1)?.ended === state.turn) {
+  const hasEnded = state.sheet.at(-1)?.ended === state.turn;
+  if (state.over || (hasEnded && localStorage.getItem("seenEnding") !== moment())) {
     return showEnding(state.sheet.length, places.splice(0));
   }
   showTable();
@@ -89,6 +92,7 @@ function draw() {
 async function showEnding(deal, meldPlaces = []) {
   const { name } = state;
   isAtEnding = true;
+  say("");
   clearTimeout(botTimer);
   const end = await ask(`matches/${name}/deals/${deal}`);
   if (state?.name !== name) return;
@@ -127,6 +131,7 @@ async function send(route, body) {
   if (!answer.error && (body.cards || body.move?.startsWith("discard"))) clearSelection();
   if (!answer.error && "onto" in body) swapMelds(body.onto, answer.log.at(-1).meld);
   show(answer.state ?? answer);
+  if (answer.error && route === "move") refuse(answer.error);
 }
 
 /** Of two equal melds the engine lengthens the older, so that one moves to where the click was. */
@@ -154,7 +159,7 @@ function paceBots(delay) {
 async function hint() {
   const asked = state;
   const agent = byId("adviser").value;
-  say(`${agent} is thinking…`);
+  say("Thinking…");
   const answer = await ask(`matches/${state.name}/hint?agent=${encodeURIComponent(agent)}`);
   if (state !== asked || isAtEnding) return;
   if (answer.error) return refuse(answer.error);
@@ -171,8 +176,9 @@ byId("sort").onclick = () => {
 };
 byId("continue").onclick = () => {
   hasMovedOnThisClick = true;
-  if (state.over) showEnding(state.sheet.length);
-  else showTable();
+  if (state.over) return showEnding(state.sheet.length);
+  localStorage.setItem("seenEnding", moment());
+  showTable();
 };
 // The second click of a double click would land on a table that the first has changed.
 document.addEventListener(

@@ -19,19 +19,22 @@ import { RulesForm } from "./rules-form.js";
 import { drawHeading, markMove, refuse, say } from "./table.js";
 
 const PHASES = { draw: "I am to draw", play: "I have drawn", call: "I may call" };
+const LIMITS = { total: [-100_000, 100_000], melded: [0, 10_000] };
 const HELP =
   "Click a place on the table, then its cards below. Click a card again to take it away.";
 
 const options = await ask("options");
 const form = new RulesForm(options, followRules);
-let layout, open, parts;
+let layout, agents, open, parts;
 let isNamingJoker = false;
 let version = 0; // of the layout, to tell whether an answer is still about it
+let stored = null; // what the address holds
+const earlier = []; // what it held before each change
 
 function followRules({ offer, name, options: rules }) {
   layout.seat(rules);
-  offerAgents(byId("adviser"), offer, byId("adviser").value, "judges");
-  offerAgents(byId("opponent"), offer, byId("opponent").value || options.opponents[0]);
+  offerAgents(byId("adviser"), offer, agents.adviser, "judges");
+  offerAgents(byId("opponent"), offer, agents.opponent ?? options.opponents[0]);
   drawHeading("What should I play?", name);
   drawScores();
   redraw();
@@ -61,7 +64,6 @@ function openPlace(list) {
 }
 
 function redraw() {
-  version += 1;
   const unmade = layout.melds.includes(open) && !open.length ? open : [];
   layout.melds = [...layout.melds.filter((meld) => meld.length), unmade];
   if (!layout.places.includes(open)) open = layout.hand;
@@ -73,9 +75,19 @@ function redraw() {
   });
   byId(focused)?.focus({ preventScroll: true });
   drawTurn();
+  noteChange();
+}
+
+/** Withdraw any advice, and keep the table in the address. The cards are not drawn anew. */
+function noteChange() {
+  version += 1;
   say(prompt());
+  markMove(parts, 0, null, "better");
   byId("advice").replaceChildren(make("p.help", HELP));
-  const stored = JSON.stringify({ ...form.chosen, position: layout });
+  const before = stored;
+  stored = JSON.stringify({ ...form.chosen, ...agents, position: layout });
+  if (before && before !== stored) earlier.push(before);
+  byId("undo").disabled = !earlier.length;
   history.replaceState(null, "", `#${encodeURIComponent(stored)}`);
 }
 
@@ -118,11 +130,15 @@ function drawScores() {
     const ariaLabel = `${seatName(seat, form.table)}: ${label}`;
     const value = layout.seats[seat][key];
     const made = element("input", { type: "number", id: `${key}-${seat}`, value, ariaLabel });
+    const sharing = partner && key === "total" ? [seat, (seat + partner) % players] : [seat];
+    const [low, high] = LIMITS[key];
+    made.oninput = () => {
+      const points = Math.min(Math.max(Math.trunc(made.value), low), high);
+      for (const one of sharing) layout.seats[one][key] = points;
+      noteChange();
+    };
     made.onchange = () => {
-      const sharing = partner && key === "total" ? [seat, (seat + partner) % players] : [seat];
-      for (const one of sharing)
-        byId(`${key}-${one}`).value = layout.seats[one][key] = Math.trunc(made.value);
-      redraw();
+      for (const one of sharing) byId(`${key}-${one}`).value = layout.seats[one][key];
     };
     return made;
   };
@@ -182,7 +198,7 @@ async function submit(button, route, more) {
 
 byId("advise").onclick = async ({ currentTarget }) => {
   const agent = byId("adviser").value;
-  say(`${agent} is playing out the moves…`);
+  say("Playing out the moves…");
   const advice = await submit(currentTarget, "advice", { agent });
   if (advice) drawMoves(advice);
 };
@@ -201,13 +217,22 @@ byId("thrown").onchange = ({ target }) => {
   layout.markThrown(layout.pile.at(-1), target.checked);
   redraw();
 };
-byId("adviser").onchange = redraw;
+for (const id of ["adviser", "opponent"]) {
+  byId(id).onchange = () => {
+    agents[id] = byId(id).value;
+    noteChange();
+  };
+}
 byId("change").onclick = () => byId("setup").showModal();
 byId("setup").onclose = () => byId("setup-error").textContent && form.set(form.chosen);
 byId("clear").onclick = () => {
-  history.pushState(null, ""); // so that Back undoes it
   layout = new Layout();
   followRules(form.table);
+};
+byId("undo").onclick = async () => {
+  const place = layout.places.indexOf(open);
+  await restore(JSON.parse(earlier.pop()));
+  openPlace(layout.places[place]);
 };
 
 function storedInAddress() {
@@ -218,13 +243,13 @@ function storedInAddress() {
   }
 }
 
-async function followAddress() {
-  const { position, ...rules } = storedInAddress();
+async function restore({ position, adviser, opponent, ...rules }) {
   const usual = { players: options.opponents.length + 1 };
-  layout = Layout.from(position ?? {});
+  [layout, agents, stored] = [Layout.from(position ?? {}), { adviser, opponent }, null];
+  byId("undo").disabled = true; // until it is drawn
   await form.set({ ...usual, ...rules });
-  if (byId("setup-error").textContent) await form.set(usual);
+  if (!(await form.isAccepted())) await form.set(usual);
 }
 
-window.onhashchange = followAddress;
-followAddress();
+window.onhashchange = () => restore(storedInAddress());
+restore(storedInAddress());

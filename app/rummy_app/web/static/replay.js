@@ -11,16 +11,14 @@ import { showRules } from "./rulebook.js";
 import { drawTable, markMove, nameOf, refuse, say } from "./table.js";
 
 const PACE_MS = 800;
-const options = await ask("games");
 const slider = byId("step");
 
-let course, state, timer;
+let game, course, state, timer;
 let review = null; // once it is asked for: its `agent`, and then what was found
 let prefersEnding = true; // the step that ends a deal also begins the next
 let isLoading = false;
 let isStale = false;
 
-const game = () => byId("game").value;
 const step = () => slider.valueAsNumber;
 const seat = () => byId("seat").value; // empty while all hands are shown
 const endsDeal = () => course.ends.includes(step());
@@ -51,15 +49,16 @@ async function show() {
   const deal = isEnding
     ? course.ends.indexOf(at) + 1
     : starts.findLastIndex((start) => start <= at) + 1;
-  const path = `games/${game()}`;
+  const path = `games/${game}`;
   const near = seat();
   const query = near ? `?seat=${near}` : "";
   const answer = await ask(isEnding ? `${path}/deals/${deal}` : `${path}/${at}${query}`);
   if (!course) return;
+  say("");
   showSummary(false);
   if (answer.error) return refuse(answer.error);
   state = answer;
-  drawPanels(state, (ended) => goTo(course.ends[ended - 1], true));
+  drawPanels(state, (ended) => stopAt(course.ends[ended - 1], true));
   markPlace(isEnding ? null : at, deal);
   byId("count").value = `${at} of ${slider.max}`;
   byId("earlier").disabled = nearest(mistakeSteps(), -1) === undefined;
@@ -95,11 +94,12 @@ async function judge(parts, path) {
     const verdict = decision.is_mistake ? "Better" : "Perhaps better";
     opine(`${verdict}: ${lineOf(decision.best)}`, decision.best);
   }
+  if (decision) return drawAdvice(null); // a second recommendation would only confuse
 
   const agent = encodeURIComponent(byId("adviser").value);
   const advice = mayJudge && !isStale ? await ask(`${path}/advice?agent=${agent}`) : null;
   drawAdvice(advice, { withValue: !review });
-  if (!advice?.move || decision) return;
+  if (!advice?.move) return;
   const words = advice.move === coming?.move ? "agrees" : `would ${lineOf(advice)}`;
   const caution = advice.caution ? " (not trained for these rules)" : "";
   opine(`${advice.agent} ${words}${caution}`, advice);
@@ -116,7 +116,7 @@ function stepBy(way) {
   const hasOtherTable = endsDeal() && !endsMatch() && prefersEnding === isForward;
   if (hasOtherTable) goTo(step(), !isForward);
   else if (!isForward || !isLastStep()) goTo(step() + way, isForward);
-  if (timer && isLastStep()) toggleRunning();
+  if (isLastStep()) pause();
 }
 
 /** The next of these steps in that direction, if there is one. */
@@ -127,8 +127,17 @@ function nearest(steps, way) {
 
 function jumpAmong(steps, way) {
   const target = nearest(steps, way);
-  if (target !== undefined) goTo(target);
+  if (target !== undefined) stopAt(target);
 }
+
+/** Go where the user has asked, and stay there. On a phone, the table may be off the screen. */
+function stopAt(target, toEnding = false) {
+  pause();
+  goTo(target, toEnding);
+  document.querySelector("main").scrollIntoView({ block: "nearest" });
+}
+
+const pause = () => timer && toggleRunning();
 
 function toggleRunning() {
   clearInterval(timer);
@@ -142,8 +151,8 @@ function redraw() {
   byId("find").hidden = Boolean(review) && !review.error;
   byId("finding").hidden = !byId("find").hidden || isDone;
   byId("earlier").hidden = byId("later").hidden = !isDone;
-  drawGraph(course, mistakes(), goTo);
-  drawReview(isDone || review?.error ? review : null, mistakes(), course.labels, goTo);
+  drawGraph(course, mistakes(), stopAt);
+  drawReview(isDone || review?.error ? review : null, mistakes(), course.labels, stopAt);
   update();
 }
 
@@ -151,7 +160,7 @@ async function startReview() {
   const asked = { agent: byId("judge").value };
   review = asked;
   redraw();
-  Object.assign(asked, await fetchReview(game(), asked.agent, () => review === asked));
+  Object.assign(asked, await fetchReview(game, asked.agent, () => review === asked));
   if (review === asked) redraw();
 }
 
@@ -160,7 +169,15 @@ function writeAddress() {
   const extras = new URLSearchParams({ seat: seat() || "all" });
   if (endsDeal() && !isAtEnding()) extras.set("dealt", 1);
   if (review) extras.set("review", review.agent);
-  history.replaceState(null, "", `#${game()}/${step()}?${extras}`);
+  history.replaceState(null, "", `#${game}/${step()}?${extras}`);
+}
+
+/** A stored game has a number, and a match of `rummy play` a name. */
+function drawTitle() {
+  const isStored = /^\d+$/.test(game);
+  byId("game").textContent = isStored ? `Game ${game}` : begunAt(game);
+  byId("to-home").textContent = isStored ? "Games" : "Matches";
+  byId("to-home").href = isStored ? `/games${sessionStorage.getItem("games") ?? ""}` : "/";
 }
 
 async function followAddress() {
@@ -168,26 +185,22 @@ async function followAddress() {
   const [place, query] = address.slice(1).split("?");
   const [number, at] = place.split("/");
   const extras = new URLSearchParams(query);
-  const { games } = options;
-  const listed = number ? games.find((one) => String(one.number) === number) : games[0];
-  [course, review] = [null, null];
-  byId("game").value = listed?.number ?? "";
-  const found = listed
-    ? await ask(`games/${listed.number}`)
-    : { error: "there is no such game here, or it is still being played" };
+  [game, course, review] = [number, null, null];
+  pause();
+  const found = await ask(`games/${encodeURIComponent(number || "none")}`);
   if (address !== location.hash) return;
   document.body.classList.toggle("lost", "error" in found);
   if (found.error) return refuse(found.error);
   course = found;
-  const labels = ["all hands", ...listed.names.map((name, chair) => `seat ${chair}: ${name}`)];
-  const seats = ["", ...listed.names.keys()];
-  fillOptions(byId("seat"), labels, seats, extras.get("seat") ?? options.seat);
-  offerAgents(byId("adviser"), listed.advisers, byId("adviser").value || options.agents[0]);
-  const wantedJudge = extras.get("review") || byId("judge").value;
-  offerAgents(byId("judge"), listed.advisers, wantedJudge, "judges");
-  slider.max = listed.moves;
-  slider.value = number ? Number(at) || 0 : dealStarts(course)[(options.deal ?? 1) - 1];
-  prefersEnding = Boolean(number) && !extras.has("dealt");
+  drawTitle();
+  const { labels, advisers } = course;
+  const seats = ["", ...labels.keys()];
+  fillOptions(byId("seat"), ["all hands", ...labels], seats, extras.get("seat") ?? course.seat);
+  offerAgents(byId("adviser"), advisers, byId("adviser").value || advisers.agents[0]);
+  offerAgents(byId("judge"), advisers, extras.get("review") || byId("judge").value, "judges");
+  slider.max = course.moves;
+  slider.value = at ? Number(at) || 0 : (dealStarts(course)[(course.deal ?? 1) - 1] ?? 0);
+  prefersEnding = Boolean(at) && !extras.has("dealt");
   if (extras.has("review")) startReview();
   else redraw();
 }
@@ -203,7 +216,6 @@ const ACTIONS = {
 };
 for (const [id, act] of Object.entries(ACTIONS)) byId(id).onclick = () => course && act();
 slider.oninput = () => goTo(step(), true);
-byId("game").onchange = () => (location.hash = `${game()}/0?seat=${seat() || "all"}`);
 byId("seat").onchange = redraw;
 byId("adviser").onchange = update;
 byId("judge").onchange = () => review && startReview();
@@ -217,11 +229,5 @@ listenToKeys({
   p: press("earlier"),
 });
 
-const isAtTable = location.pathname !== "/";
-const titleOf = ({ number, names }) =>
-  `${isAtTable ? begunAt(number) : `Game ${number}`}: ${names.join(", ")}`;
-byId("to-home").hidden = !isAtTable;
-const numbers = options.games.map(({ number }) => number);
-fillOptions(byId("game"), options.games.map(titleOf), numbers);
 window.onhashchange = followAddress;
 followAddress();

@@ -1,6 +1,6 @@
 // A match's review: waiting for it, each seat's loss, and the list of mistakes.
 
-import { ask, byId, element, make, playersTable, signed, tableRow } from "./dom.js";
+import { ask, byId, element, headedTable, make, signed, tableRow } from "./dom.js";
 import { cautions, lineOf } from "./panels.js";
 
 const POLL_MS = 500;
@@ -32,16 +32,16 @@ export function costOf({ cost, error, is_mistake }) {
   return is_mistake ? `Mistake: ${points(0)}` : points(1);
 }
 
-/** A column for each seat, with the points that it lost a decision in each kind of move. */
+/** The points that each seat lost a decision, in all and in each kind of move. */
 function lossTable({ seats }, labels) {
-  const row = (name, cell) => tableRow("td", name, seats.map(cell));
   const kinds = Object.keys(KINDS).filter((kind) => seats.some(({ by_kind }) => kind in by_kind));
   const figure = (loss) => loss?.loss_per_decision.toFixed(1) ?? "";
-  const totals = row("all moves", figure);
-  totals.className = "totals";
-  const byKind = kinds.map((kind) => row(KINDS[kind], (loss) => figure(loss.by_kind[kind])));
-  const names = seats.map(({ seat }) => labels[seat]);
-  return playersTable(names, [totals, ...byKind]);
+  const headings = ["all moves", ...kinds.map((kind) => KINDS[kind])];
+  const rows = seats.map((loss) => {
+    const name = element("span", { title: labels[loss.seat] }, labels[loss.seat]);
+    return tableRow("td", name, [loss, ...kinds.map((kind) => loss.by_kind[kind])].map(figure));
+  });
+  return headedTable(headings, rows);
 }
 
 export function drawReview(review, mistakes, labels, goTo) {

@@ -1,6 +1,6 @@
 // The part of a dialog that chooses the rules, the size of the table and each option.
 
-import { ask, byId, element, fillOptions, make, showError } from "./dom.js";
+import { ask, byId, counted, element, fillOptions, make, showError } from "./dom.js";
 import { showRules } from "./rulebook.js";
 
 const sizeOf = ({ players, partners }) => (partners ? `${players}, in partnerships` : `${players}`);
@@ -29,21 +29,24 @@ export class RulesForm {
     Object.assign(this, { offer, onChange });
     this.inputs = offer.fields.map(inputFor);
     const read = element("button", { type: "button", className: "link" }, "Read these rules");
-    const rows = offer.fields.map(({ name, label }, place) =>
-      make("label", make("span", label, make("code", name)), this.inputs[place]),
+    const rows = offer.fields.map(({ label }, place) =>
+      make("label", make("span", label), this.inputs[place]),
     );
+    const reset = element("button", { type: "button", className: "link", id: "reset" });
     byId("table-choice").append(
       make("label", "Rules", fillOptions(element("select", { id: "rules" }), offer.rules)),
       make("label", "Players", element("select", { id: "players" })),
     );
     byId("option-choice").append(
       read,
+      reset,
       make("details", make("summary", "Change the options"), ...rows),
     );
 
     read.onclick = () => this.explain();
     byId("players").onchange = () => this.#check();
-    byId("rules").onchange = () => this.set({ ...this.wanted, options: {} });
+    reset.onclick = () => this.set({ ...this.wanted, options: {} });
+    byId("rules").onchange = () => this.set(this.wanted);
     for (const input of this.inputs) {
       input.onchange = () => {
         this.#options[input.name] = valueOf(input);
@@ -77,14 +80,17 @@ export class RulesForm {
     if (this.table) showRules(this.table.name, this.table.rulebook);
   }
 
-  /** Wait until the server has answered about the form as it stands. */
-  async settled() {
-    await this.#asked;
+  /** Whether the server accepts the form as it stands. */
+  async isAccepted() {
+    return !(await this.#asked).error;
   }
 
   async #check() {
     this.#size = this.#tables[byId("players").selectedIndex];
     const wanted = this.wanted;
+    const changes = Object.keys(wanted.options).length;
+    byId("reset").hidden = !changes;
+    byId("reset").textContent = `Undo your ${counted(changes, "change")} to the options`;
     const asked = ask("rules", wanted);
     this.#asked = asked;
     const table = await asked;

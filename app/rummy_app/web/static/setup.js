@@ -14,24 +14,35 @@ function listOpponents({ players, partner, offer }, names) {
   byId("opponents").replaceChildren(...rows);
 }
 
-/** Returns the dialog's form of rules. */
+/** Returns the dialog's form of rules. It begins as the last table of the same command. */
 export async function prepareSetup(options, onStart) {
+  const command = JSON.stringify([options.rules[0], options.opponents]);
+  const usual = { players: options.opponents.length + 1, opponents: options.opponents };
+  const last = JSON.parse(localStorage.getItem(command)) ?? usual;
   const form = new RulesForm(options, (table) =>
-    listOpponents(table, seated().length ? seated() : options.opponents),
+    listOpponents(table, seated().length ? seated() : last.opponents),
   );
-  await form.set({ players: options.opponents.length + 1 });
+  await form.set(last);
+  if (!(await form.isAccepted())) await form.set(usual);
+
+  async function deal() {
+    if (!(await form.isAccepted())) return; // the form says why
+    const table = { ...form.wanted, opponents: seated() };
+    const state = await ask("matches", table);
+    showError("setup-error", state.error);
+    if (state.error) return;
+    localStorage.setItem(command, JSON.stringify(table));
+    byId("setup").close();
+    onStart(state);
+  }
+
   for (const id of ["new", "begin", "again"]) byId(id).onclick = () => byId("setup").showModal();
   byId("cancel").onclick = () => byId("setup").close();
   byId("setup").onsubmit = async (event) => {
     event.preventDefault();
     byId("start").disabled = true;
-    await form.settled();
-    const state = await ask("matches", { ...form.wanted, opponents: seated() });
+    await deal();
     byId("start").disabled = false;
-    showError("setup-error", state.error);
-    if (state.error) return;
-    byId("setup").close();
-    onStart(state);
   };
   return form;
 }

@@ -60,11 +60,11 @@ export function pileSection(label, cards, room) {
 }
 
 /** Lay out the parts of a table that has been drawn, or of one that is being set out. */
-export function drawFelt({ rivals, stock, stockSize, discards, meldsLabel, melds, near }) {
+export function drawFelt({ rivals, stock, stockLabel, discards, meldsLabel, melds, near }) {
   stock.id = "stock";
   const centre = make(
     "div.centre",
-    labelled(`Stock ${stockSize}`, "stock", stock),
+    labelled(stockLabel, "stock", stock),
     discards,
     labelled(meldsLabel, "tabled", element("div", { id: "melds" }, ...melds)),
   );
@@ -112,7 +112,7 @@ export function drawTable(state, near, { byRank = false, tag = "span", places = 
   drawFelt({
     rivals: others.map((seat) => seatPanel(state, seat, near, hands[seat])),
     stock,
-    stockSize: state.stock_size,
+    stockLabel: `Stock ${state.stock_size}`,
     discards: pileSection(pileLabel, pile, pile.length),
     meldsLabel: melds.length ? "Melds" : "No melds yet",
     melds: melds.map((_, place) => melds[places[place] ?? place]),

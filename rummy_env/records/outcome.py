@@ -1,0 +1,45 @@
+"""Who played a game and how it ended: enough to list it, and known without replaying it."""
+
+import functools
+import json
+from dataclasses import dataclass
+
+from rummy_env.errors import InputError, quoted
+from rummy_env.formats.rules import stored_rules
+from rummy_env.game.positions import MAX_TOTAL
+from rummy_env.game.rules import Rules
+from rummy_env.inputs.validate import integer
+from rummy_env.records.record import Record, stored_keys
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """How a stored game stood at its end."""
+
+    agents: tuple[str, ...]
+    """The name of the player in each seat."""
+    totals: tuple[int, ...]
+    """Each seat's total."""
+    winners: tuple[int, ...]
+    """The seats that won. There are none if the game was cut off or left unfinished."""
+    forfeiter: str | None = None
+    """The agent that forfeited it, which only a tournament's store knows."""
+
+
+def outcome_in(line: str) -> Outcome:
+    """What a record's line claims. Its moves are checked only when it is read as a record."""
+    stored = stored_keys(line)
+    rules, totals = _rules(json.dumps(stored["rules"])), stored["totals"]
+    agents = Record.of_moves(rules, 0, (), agents=stored.get("agents")).agents
+    if not isinstance(totals, list) or len(totals) != rules.players:
+        raise InputError(f"totals must be a list of {rules.players} numbers: {quoted(totals)}")
+    totals = tuple(integer("totals", total, -2 * MAX_TOTAL, 2 * MAX_TOTAL) for total in totals)
+    if stored["winner"] is None:
+        return Outcome(agents, totals, ())
+    winner = integer("winner", stored["winner"], 0, rules.players - 1)
+    return Outcome(agents, totals, rules.seats_of(rules.side_of(winner)))
+
+
+@functools.lru_cache(maxsize=64)
+def _rules(options: str) -> Rules:
+    return stored_rules(json.loads(options))
