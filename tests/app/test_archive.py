@@ -18,6 +18,11 @@ RULES = Rules(target=60, max_deals=3)
 CELL = re.compile(r'<a href="/games\?([^"]*rival[^"]*)">(\d+)%')
 
 
+@pytest.fixture(autouse=True)
+def in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture
 def site_of(start_table):
     return lambda path: start_table(routes=Archive(Path(path)).routes(["greedy"], None, None))
@@ -69,7 +74,7 @@ def test_a_listed_outcome_is_that_of_the_replayed_game(table):
         games = {number: (one.agents, one.game()) for number, one in read_games(path)}
         assert {
             n: (one.agents, one.totals, one.winners) for n, one in list_games(path).items()
-        } == {n: (agents, game.totals, game.winners) for n, (agents, game) in games.items()}
+        } == {n: (agents, tuple(game.totals), game.winners) for n, (agents, game) in games.items()}
 
 
 @pytest.mark.filterwarnings("ignore::rummy_agents.arena.ForfeitWarning")

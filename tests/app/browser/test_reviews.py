@@ -8,8 +8,8 @@ from rummy_env import Game, Rules
 
 
 @pytest.mark.parametrize("size", [(1366, 650), (375, 667)])
-def test_from_a_report_to_the_review_of_a_game_that_its_winner_lost(replay_visitor, size):
-    result = tournament(["expert", "greedy"], "t", matches=120, rules=Rules(target=30))
+def test_from_a_report_to_the_review_of_a_game_that_its_winner_lost(replay_visitor, tmp_path, size):
+    result = tournament(["expert", "greedy"], tmp_path / "t", matches=120, rules=Rules(target=30))
     best = result.agents[0]
     losses = round(best.matches * (1 - best.win_rate))
     with replay_visitor("t", "--agent", "greedy") as visitor:
