@@ -51,7 +51,8 @@ def test_rules_and_opponents(table):
     state = table.deal(opponents=["expert:style=cautious"], options={"rummy_call": True})
     assert state["rules"] == "classic, 2 players; a discard that fits a meld can be called: yes"
     assert state["seats"][1]["label"] == "cautious expert"
-    assert all(re.fullmatch(r"[\w ]+ \([a-z ]+\)", one) for one in state["advisers"]["labels"])
+    offer = state["advisers"]
+    assert all(offer["strengths"]) and not any(map(JARGON.search, offer["labels"]))
 
 
 @pytest.mark.parametrize(("path", "host"), [("/nowhere", "127.0.0.1:8500"), ("/", "other.test")])

@@ -44,9 +44,14 @@ class Roster:
         self._lock = threading.Lock()  # a user's bot answers one question at a time
 
     def offer(self) -> dict[str, Any]:
-        """The `agents` to list and their `labels`, the `judges` among them, and the `default`."""
-        agents = {"agents": self.names, "labels": list(map(_label, self.names))}
-        return agents | {"judges": self._judges, "default": DEFAULT_AGENT}
+        """The `agents` to list, the `judges` among them, and the `default`."""
+        return {
+            "agents": self.names,
+            "labels": list(map(plain_name, self.names)),
+            "strengths": [_STRENGTHS.get(name.partition(":style=")[0]) for name in self.names],
+            "judges": self._judges,
+            "default": DEFAULT_AGENT,
+        }
 
     def _agent(self, name: str) -> Agent:
         if name not in self._kinds:  # never a file that a page names
@@ -104,8 +109,3 @@ class Roster:
             "likely": [{"move": str(move), "chance": float(chances[move])} for move in likely],
             "value": None if values is None else float(values[0]),
         }
-
-
-def _label(name: str) -> str:
-    strength = _STRENGTHS.get(name.partition(":style=")[0])
-    return f"{plain_name(name)} ({strength})" if strength else name

@@ -107,7 +107,7 @@ class Archive:
             "pages": pages,
             "results": Counter(result for some in results.values() for result in some),
             "agents": names,
-            "reports": [str(report.place) for report in self._reports],
+            "reports": [report.place.resolve().name for report in self._reports],
         }
 
     def _counted_by(self, report: int) -> dict[int, Outcome]:

@@ -42,6 +42,14 @@ export function offerAgents(select, offer, wanted, key = "agents") {
   return fillOptions(select, labels, names, names.includes(wanted) ? wanted : offer.default);
 }
 
+/** As `offerAgents`, with how hard each built-in one is. */
+export function offerOpponents(select, offer, wanted) {
+  const labels = offer.labels.map((label, place) =>
+    offer.strengths[place] ? `${label} (${offer.strengths[place]})` : label,
+  );
+  return offerAgents(select, { ...offer, labels }, wanted);
+}
+
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 

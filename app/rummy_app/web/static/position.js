@@ -9,6 +9,7 @@ import {
   fillOptions,
   make,
   offerAgents,
+  offerOpponents,
   signed,
   tableRow,
 } from "./dom.js";
@@ -34,7 +35,7 @@ const earlier = []; // what it held before each change
 function followRules({ offer, name, options: rules }) {
   layout.seat(rules);
   offerAgents(byId("adviser"), offer, agents.adviser, "judges");
-  offerAgents(byId("opponent"), offer, agents.opponent ?? options.opponents[0]);
+  offerOpponents(byId("opponent"), offer, agents.opponent ?? options.opponents[0]);
   drawHeading("What should I play?", name);
   drawScores();
   redraw();

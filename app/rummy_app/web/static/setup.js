@@ -1,13 +1,13 @@
 // The dialog that starts a match.
 
-import { ask, byId, element, make, offerAgents, showError } from "./dom.js";
+import { ask, byId, element, make, offerOpponents, showError } from "./dom.js";
 import { RulesForm } from "./rules-form.js";
 
 const seated = () => [...byId("opponents").querySelectorAll("select")].map((one) => one.value);
 
 function listOpponents({ players, partner, offer }, names) {
   const rows = Array.from({ length: players - 1 }, (_, place) => {
-    const select = offerAgents(element("select"), offer, names[place] ?? names.at(-1));
+    const select = offerOpponents(element("select"), offer, names[place] ?? names.at(-1));
     const seat = place + 1;
     return make("label", seat === partner ? "Your partner" : `Opponent ${seat}`, select);
   });
