@@ -17,7 +17,7 @@ def test_the_page_gets_only_public_cards_and_the_match_is_recorded(
     table, rules, players, partners, deals
 ):
     state = table.deal(rules, ["greedy"] * (players - 1), partners=partners)
-    assert ("partners=true" in state["rules"]) == partners
+    assert ("in partnerships" in state["rules"]) == partners
     while len(state["sheet"]) < deals:
         state = table.send(move=state["legal"][0]) if state["legal"] else table.send("advance")
         view = table.saved_game.view(0)
