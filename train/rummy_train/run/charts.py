@@ -162,7 +162,8 @@ def _benchmark_ratings(axes: Axes, ladder: Ladder) -> None:
     champion = BENCHMARK_RATINGS["champion"]
     bottom = min(low[len(low) // 4 :].min(), champion - 200) - 50
     axes.set_ylim(bottom, max(high.max(), champion) + 50)
-    for elo, name in {elo: name for name, elo in BENCHMARK_RATINGS.items()}.items():
+    rungs = {elo: name for name, elo in BENCHMARK_RATINGS.items() if elo >= bottom}
+    for elo, name in rungs.items():
         axes.axhline(elo, color="black" if elo == champion else "grey", linestyle=":", linewidth=1)
         place: Any = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
         axes.annotate(name, (0, elo), (4, 3), color="grey", **place)
