@@ -1,6 +1,8 @@
 import gc
 import os
+import random
 import re
+import secrets
 from pathlib import Path
 
 import pytest
@@ -20,6 +22,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def secret_seeds_repeat(monkeypatch):
+    """Each secret or fresh seed is still another, but every run of a test draws the same ones."""
+    monkeypatch.setattr(secrets, "randbits", random.Random(0).getrandbits)
 
 
 @pytest.fixture

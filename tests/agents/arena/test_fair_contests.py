@@ -132,7 +132,7 @@ def test_a_forfeit_among_three_is_nobody_s_win():
 
 @pytest.mark.parametrize("retire_after", [0, 5])
 def test_a_broken_bot_does_not_move_the_others_ratings(retire_after):
-    agents, settings = ["expert", "greedy", "random"], {"players": 3, "matches": 60}
+    agents, settings = ["expert", "greedy", "random"], {"players": 3, "matches": 240}
     usual = {one.name: one.rating for one in tournament(agents, **settings).agents}
     result = tournament([broken, *agents], retire_after=retire_after, **settings)
     ratings = {one.name: one.rating for one in result.agents}
