@@ -40,6 +40,8 @@ class Guard:
             await send(message)
 
         answer = self._app
-        if scope["type"] != "lifespan" and (refusal := self._refusal(Headers(scope=scope))):
-            answer = refusal_to(Headers(scope=scope), refusal)
+        if scope["type"] != "lifespan":
+            asked = Headers(scope=scope)
+            if refusal := self._refusal(asked):
+                answer = refusal_to(asked, refusal)
         await answer(scope, receive, send_with_headers)
