@@ -25,7 +25,7 @@ FLAGS = {
     "match": f"matches rules seed until-decided record seconds-per-match memory {ARENA}",
     "tournament": "add drop out replace matches budget rules players seed against-field ray "
     f"seconds-per-match memory retire-after {ARENA}",
-    "benchmark": f"suite quick {ARENA}",
+    "benchmark": f"budget quick {ARENA}",
     "check": "rules seconds-per-move json memory",
     "train": f"resume {TRAINING}",
     "compare": "out matches json",
@@ -79,7 +79,7 @@ def test_a_match_of_scripted_bots_imports_only_what_it_needs():
     ("command", "function", "names"),
     [
         ("match", "match", "rules seed seconds_per_move memory"),
-        ("benchmark", "benchmark", "suite seconds_per_move"),
+        ("benchmark", "benchmark", "seconds_per_move"),
         ("check", "check", "rules seconds_per_move memory"),
         ("advise", "advise", "adviser moves samples seed"),
         ("review", "review_each", "adviser seed"),

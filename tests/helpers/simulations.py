@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
+from rummy_agents.arena.ladder import LADDER, climb
 from rummy_agents.arena.scheduling.pairing import next_round
 from rummy_agents.arena.statistics.intervals import win_rate_interval
 from rummy_agents.arena.statistics.ratings import (
@@ -41,6 +42,18 @@ def rating_coverage(count, trials, resamples):
         low, high = rate(meetings, 4, anchor=0, resamples=resamples)[1].T
         covered += list((low <= truth) & (truth <= high))[1:]
     return np.mean(covered)
+
+
+def rungs_against(rng, truth):
+    """Plays the benchmark's rungs against an agent of that true rating."""
+    return lambda rung, some: blocks(rng, expit((truth - LADDER[rung]) / ELO), len(some))[:, 0]
+
+
+def ladder_coverage(truth, matches, trials):
+    """The share of the benchmark's intervals that hold the truth, and their median width."""
+    play = rungs_against(np.random.default_rng(0), truth)
+    low, high = np.transpose([climb(play, matches // 2)[1] for _ in range(trials)])
+    return np.mean((low <= truth) & (truth <= high)), np.median(high - low)
 
 
 def field_on_a_budget(rng, truth, budget):
@@ -95,5 +108,9 @@ if __name__ == "__main__":
             covered = win_rate_coverage(true_rate, size, 4000)
             print(f"win rate {true_rate}, {size} blocks: {covered:.1%} covered")
     print(f"ratings, 100 blocks: {rating_coverage(100, 200, 400):.1%} covered")
+    for true_rating in (-1100, 170, 700, 1300):
+        for budget in (20, 260, 1300):
+            covered, width = ladder_coverage(true_rating, budget, 1000)
+            print(f"ladder at {true_rating}, {budget} matches: {covered:.1%} in {width:.0f} Elo")
     for true_rate in (0.5, 0.52, 0.55, 0.7):
         print(f"sequential test at {true_rate}:", *verdicts(true_rate, 1000))

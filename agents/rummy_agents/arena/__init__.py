@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from rummy_agents.arena.checking import CheckResult, check
+from rummy_agents.arena.ladder import BENCHMARK_RATINGS, benchmark_rating
 from rummy_agents.arena.matches import MAX_MATCHES, head_to_head, match
 from rummy_agents.arena.partners import CrossPlayResult, cross_play
 from rummy_agents.arena.play.blocks import block_seed
@@ -15,13 +16,7 @@ from rummy_agents.arena.statistics.meta_game import equilibrium
 from rummy_agents.arena.statistics.ratings import Meeting, rate
 from rummy_agents.arena.statistics.results import MatchResult, Result, Standing, TournamentResult
 from rummy_agents.arena.statistics.scores import AgentScore, Pace, Scores, describe_endings
-from rummy_agents.arena.suite import (
-    BENCHMARK_RATINGS,
-    RatedScorecard,
-    Scorecard,
-    benchmark,
-    benchmark_rating,
-)
+from rummy_agents.arena.suite import Scorecard, benchmark
 
 if TYPE_CHECKING:
     from rummy_agents.arena.contests import run_tournament
@@ -39,7 +34,6 @@ __all__ = [
     "MatchResult",
     "Meeting",
     "Pace",
-    "RatedScorecard",
     "Result",
     "Scorecard",
     "Scores",

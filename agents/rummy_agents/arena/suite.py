@@ -1,38 +1,47 @@
-"""The standard suites: scorecards that can be compared between people and machines."""
+"""The benchmark: a scorecard that can be compared between people and machines."""
 
 import dataclasses
 import functools
-import itertools
-import warnings
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
 from typing import Any
 
-from rummy_agents.arena.matches import match
-from rummy_agents.arena.play.forfeits import ForfeitWarning, summaries, warn_of
+from rummy_agents import exact
+from rummy_agents.arena.ladder import LADDER, climb
+from rummy_agents.arena.matches import MAX_MATCHES
+from rummy_agents.arena.play.blocks import stop_at_an_outage
+from rummy_agents.arena.play.entrants import Entrant
+from rummy_agents.arena.play.forfeits import Forfeit, forfeit_in, summaries, warn_of
+from rummy_agents.arena.play.jobs import Job
 from rummy_agents.arena.play.progress import progress_bar
+from rummy_agents.arena.play.workers import LocalRunner
 from rummy_agents.arena.statistics.intervals import Interval
-from rummy_agents.arena.statistics.ratings import performance_rating
-from rummy_agents.arena.statistics.scores import AgentScore
-from rummy_agents.sandbox.limits import SECONDS_PER_MOVE
+from rummy_agents.arena.statistics.scores import AgentScore, Scores, Style
+from rummy_agents.sandbox.limits import SECONDS_PER_MOVE, Limits
 from rummy_agents.tables import Printable, Table
 from rummy_env import InputError, Rules
+from rummy_env.agent import Agent, Fault
+from rummy_env.compiled import NOBODY, Array
+from rummy_env.errors import printable
 from rummy_env.inputs import boolean, integer
 
-# Nothing below may change, nor the rules, nor how these rivals play, without a new version.
-# No two scorecards of different suites or games share a version: 1 and 2 had `take_back`.
-VERSIONS = {1: 3, 2: 4}  # by suite
-SEED = 5_000_000_001
-MATCHES = {"random": 200, "greedy": 1000, "expert": 1000, "search": 100}
-
-SECOND_SEED = 5_000_000_002
-LADDER = {"level1": 400, "level2": 524, "level3": 640, "level4": 746, "level5": 909}  # Elo
-BENCHMARK_RATINGS = LADDER | {"champion": LADDER["level5"]}
-"""The fixed Elo ratings that make the benchmark's scale, under two-player `classic`."""
-OTHER_TABLES = ("classic:players=4", "family", "pagat")
+# Nothing below may change, nor the ladder, the rules or how the rivals play, without a new version.
+VERSION = 5
+SEED = 5_000_000_003
+RULES = Rules()
 TABLE_RIVAL = "level3"
-LADDER_MATCHES, TABLE_MATCHES, QUICK_SHARE = 240, 120, 5
-Tests = dict[str, tuple[str, Rules, int, int]]  # for each line: the rival, rules, matches and seed
+OTHER_TABLES = {
+    f"{TABLE_RIVAL}, {rules}": Rules.load(rules)
+    for rules in ("classic:players=4", "family", "pagat")
+}
+EXACT_RULES = "mini"
+BUDGET, QUICK_BUDGET = 1600, 320
+_BUDGET_PER_TABLE_MATCH = 16
+
+_MOST_MS_PER_MOVE = 1  # an exact answer may ask the agent 650,000 times
+_SECONDS_FOR_EXACT = 900
+_LINES = (*LADDER, *OTHER_TABLES)
 
 
 @dataclass(frozen=True)
@@ -42,62 +51,44 @@ class Scorecard(Printable):
     Attributes:
         agent: The agent's name.
         suite_version: Scorecards can be compared only if this is the same.
-        against: The agent's score against each rival.
+        against: The agent's score against each rival that it met.
+        rating: Its rating in Elo above `greedy`, from its matches on the ladder.
+        rating_ci: The 95% interval of that rating.
+        quick: Whether it was the quick form.
+        matches: How many matches it played against each rival.
+        not_played: The other tables and `mini`, if they were left out, each with the reason.
+        exploitability: The points a deal that a best response wins from it under `mini`, or None.
     """
 
     agent: str
     suite_version: int
     against: dict[str, AgentScore]
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `rummy benchmark --json` prints."""
-        return dataclasses.asdict(self) | {"matches": MATCHES}
-
-    def _parts(self) -> Iterator[str | Table]:
-        yield f"{self.agent} on standard suite 1, version {self.suite_version} (classic, 2 players)"
-        yield self._table(MATCHES)
-        yield "To tell strong agents apart, and for a rating, use --suite 2."
-
-    def _table(self, matches: dict[str, int]) -> Table:
-        rows = (
-            (name, f"{matches[name]:,}", *score.cells(), f"{score.forfeits:,}")
-            for name, score in self.against.items()
-        )
-        return Table(("against", "matches", *AgentScore.HEADINGS, "forfeits"), rows)
-
-
-@dataclass(frozen=True)
-class RatedScorecard(Scorecard):
-    """What `benchmark` found in suite 2.
-
-    Attributes:
-        rating: Its rating in Elo above `greedy`, from its matches against the five levels.
-        rating_ci: The 95% interval of that rating.
-        quick: Whether it was the quick form.
-        matches: How many matches it played against each rival.
-        not_played: The tables that it refuses to play, each with the reason.
-    """
-
     rating: float
     rating_ci: Interval
     quick: bool
     matches: dict[str, int]
     not_played: dict[str, str]
+    exploitability: float | None
 
     def to_dict(self) -> dict[str, Any]:
-        """What `rummy benchmark --suite 2 --json` prints."""
+        """What `rummy benchmark --json` prints."""
         return dataclasses.asdict(self)
 
     def _parts(self) -> Iterator[str | Table]:
-        form = " (quick form)" if self.quick else ""
-        yield f"{self.agent} on standard suite 2, version {self.suite_version}{form}"
-        yield self._table(self.matches)
-        for table, reason in self.not_played.items():
-            yield f"Not played: {table}, since {reason}"
+        total = sum(self.matches.values())
+        yield f"{self.agent} in {total:,} matches of the benchmark, version {self.suite_version}"
+        rows = (
+            (name, f"{self.matches[name]:,}", *score.cells(), f"{score.forfeits:,}")
+            for name, score in self.against.items()
+        )
+        yield Table(("against", "matches", *AgentScore.HEADINGS, "forfeits"), rows)
+        for reason in dict.fromkeys(self.not_played.values()):
+            lines = [line for line, why in self.not_played.items() if why == reason]
+            yield f"Not played, since {reason}: {'; '.join(lines)}"
+        if self.exploitability is not None:
+            yield f"Exploitability under {EXACT_RULES}: {self.exploitability:.2f} points a deal"
         low, high = self.rating_ci
         yield f"Rating: {self.rating:+,.0f} Elo (95% interval {low:+,.0f} to {high:+,.0f})"
-        if high < min(LADDER.values()) - 400:
-            yield "That is far below the ladder, so it is rough: suite 1 has weaker rivals."
 
 
 def benchmark(
@@ -106,69 +97,125 @@ def benchmark(
     workers: int | str = 1,
     seconds_per_move: float = SECONDS_PER_MOVE,
     progress: bool = False,
-    suite: int = 1,
     quick: bool = False,
+    budget: int | None = None,
 ) -> Scorecard:
-    """Play an agent against the rivals of a standard suite, on that suite's own fixed deals.
+    """Rate an agent on a ladder of fixed rivals, and score it under some other rules.
 
     Args:
         agent: A name, a path, a function or an object.
-        workers: How many processes play, or `"auto"` for one on each core.
+        workers: How many processes play, or `"auto"` for one on each core. It changes no result.
         seconds_per_move: The time that a Python file or a program has for a move.
         progress: Show a progress bar, if standard error is a terminal.
-        suite: Suite 1 is the scripted baselines. Suite 2 is the five levels and three other
-            tables, and gives a `RatedScorecard`.
-        quick: In suite 2, play a fifth of the matches.
+        quick: Play a fifth of the matches, which is a budget of 320.
+        budget: The most matches to play in all. The default is 1,600. With fewer than 320, all are
+            played on the ladder.
+
+    >>> low, high = benchmark("greedy", budget=20).rating_ci
+    >>> low < 0 < high
+    True
     """
-    is_second = integer("suite", suite, 1, 2) == 2
-    if boolean("quick", quick) and not is_second:
-        raise InputError("only suite 2 has a quick form: add --suite 2")
-    tests = _second_suite(QUICK_SHARE if quick else 1) if is_second else _first_suite()
-    play = functools.partial(match, workers=workers, seconds_per_move=seconds_per_move)
-    against, played, not_played, forfeits = {}, {}, {}, []
-    total = sum(matches for _, _, matches, _ in tests.values())
-    said_below = warnings.catch_warnings(action="ignore", category=ForfeitWarning)
-    with said_below, progress_bar(total, progress) as advance:
-        for line, (rival, rules, matches, seed) in tests.items():
-            agents = [agent] + [rival] * (rules.sides - 1)
-            try:
-                result = play(agents, matches=matches, rules=rules, seed=seed, progress=advance)
-            except InputError as error:
-                if rules == Rules():  # only the other tables may be refused
-                    raise
-                not_played[line] = str(error)
-                advance(matches)
-                continue
-            against[line], played[line] = result.agents[0], result.matches
-            forfeits += result.forfeits
-    first = next(iter(against.values()))
-    in_all = dataclasses.replace(first, forfeits=sum(one.forfeits for one in against.values()))
-    warn_of(summaries([in_all], forfeits))
-    if not is_second:
-        return Scorecard(first.name, VERSIONS[1], against)
-    rating = benchmark_rating({level: against[level] for level in LADDER}, played["level1"])
-    return RatedScorecard(first.name, VERSIONS[2], against, *rating, quick, played, not_played)
+    budget = _checked_budget(budget, boolean("quick", quick))
+    entrant, limits, runner = Entrant.of(agent), Limits(seconds_per_move), LocalRunner(workers)
+    if runner.workers > 1:
+        entrant.check_copyable()
+    entrant.check(RULES, limits)
+    if budget < QUICK_BUDGET:
+        reason = f"the budget is under {QUICK_BUDGET} matches"
+        not_played = dict.fromkeys([*OTHER_TABLES, EXACT_RULES], reason)
+    else:
+        not_played = _refused_tables(entrant, limits)
+
+    with progress_bar(budget, progress) as advance, runner.kept_open():
+        tables = _Tables(entrant, limits, runner, advance)
+        for line, rules in OTHER_TABLES.items():
+            if line not in not_played:
+                tables.play(line, range(budget // _BUDGET_PER_TABLE_MATCH // rules.sides))
+        left = budget - sum(scores.matches for scores in tables.scores.values())
+        rating, interval = climb(tables.play, left // RULES.sides)
+
+    exploitability = None
+    if EXACT_RULES not in not_played:
+        try:
+            exploitability = _exact_exploitability(entrant, limits, tables.ms_per_move())
+        except InputError as error:
+            not_played[EXACT_RULES] = str(error)
+
+    scores = {line: tables.scores[line] for line in _LINES if line in tables.scores}
+    against = {line: one.of_agent(0, entrant.name) for line, one in scores.items()}
+    forfeits = sum(score.forfeits for score in against.values())
+    in_all = dataclasses.replace(next(iter(against.values())), forfeits=forfeits)
+    warn_of(summaries([in_all], tables.first_forfeit))
+    matches = {line: one.matches for line, one in scores.items()}
+    return Scorecard(
+        entrant.name, VERSION, against, rating, interval, quick, matches, not_played, exploitability
+    )
 
 
-def benchmark_rating(scores: Mapping[str, AgentScore], matches: int) -> tuple[float, Interval]:
-    """An agent's rating on the benchmark's scale, and its 95% interval.
-
-    Args:
-        scores: Its scores against some of `BENCHMARK_RATINGS`, each met on other deals.
-        matches: How many it played against each of them.
-    """
-    rivals = [BENCHMARK_RATINGS[name] for name in scores]
-    return performance_rating(list(scores.values()), rivals, matches)
+def _checked_budget(budget: Any, is_quick: bool) -> int:
+    if budget is None:
+        return QUICK_BUDGET if is_quick else BUDGET
+    if is_quick:
+        raise InputError(f"quick is a budget of {QUICK_BUDGET}: give either quick or a budget")
+    return integer("budget", budget, RULES.sides, MAX_MATCHES)
 
 
-def _first_suite() -> Tests:
-    return {rival: (rival, Rules(), matches, SEED) for rival, matches in MATCHES.items()}
+def _refused_tables(entrant: Entrant, limits: Limits) -> dict[str, str]:
+    refused = {}
+    for line, rules in OTHER_TABLES.items():
+        try:
+            entrant.check(rules, limits)
+        except InputError as error:
+            refused[line] = str(error)
+    return refused
 
 
-def _second_suite(share: int) -> Tests:
-    seeds = itertools.count(SECOND_SEED)
-    tests = {level: (level, Rules(), LADDER_MATCHES // share, next(seeds)) for level in LADDER}
-    for table in OTHER_TABLES:
-        test = TABLE_RIVAL, Rules.load(table), TABLE_MATCHES // share, next(seeds)
-        tests[f"{TABLE_RIVAL}, {table}"] = test
-    return tests
+@dataclass
+class _Tables:
+    """One agent's matches so far, on each line of its scorecard."""
+
+    entrant: Entrant
+    limits: Limits
+    runner: LocalRunner
+    advance: Callable[[int], None]
+    scores: dict[str, Scores] = field(default_factory=dict)
+    first_forfeit: list[Forfeit] = field(default_factory=list)
+
+    def play(self, line: str, blocks: range) -> Array:
+        """Play the line's next blocks, and return the agent's wins in each."""
+        rules = OTHER_TABLES.get(line, RULES)
+        rivals = [Entrant.of(line if line in LADDER else TABLE_RIVAL)] * (rules.sides - 1)
+        table = Job((self.entrant, *rivals), rules, SEED + _LINES.index(line), blocks, self.limits)
+        scores = self.scores.setdefault(line, Scores(rules.sides, 0))
+        scores.grow_to(blocks.stop)
+        with closing(self.runner(table.split())) as results:
+            for _, played in results:
+                stop_at_an_outage(played)
+                scores.add(played)
+                self.advance(len(played))
+                forfeited = [one for one in played if one.forfeiter != NOBODY]
+                if forfeited and not self.first_forfeit:
+                    self.first_forfeit.append(forfeit_in(forfeited[0], table.names, rules))
+        return scores.wins[blocks.start :, 0]
+
+    def ms_per_move(self) -> float:
+        counts = sum(scores.counts[0] for scores in self.scores.values())
+        return Style.of(counts, deals=0).ms_per_move or 0
+
+
+def _exact_exploitability(entrant: Entrant, limits: Limits, ms_per_move: float) -> float:
+    """Raises an InputError with the reason, if the agent does not allow it."""
+    if ms_per_move > _MOST_MS_PER_MOVE:
+        raise InputError(f"it takes over {_MOST_MS_PER_MOVE} ms a move")
+    measure = functools.partial(_exploitability_of, rules=EXACT_RULES)
+    with closing(entrant.player(0, 0, limits)) as player:
+        return player.apply(measure, _SECONDS_FOR_EXACT)
+
+
+def _exploitability_of(agent: Agent, rules: str) -> float:
+    try:
+        return exact.exploitability(agent, rules).exploitability
+    except InputError as error:
+        raise InputError(printable(error)) from None  # a bot's own class of error cannot be sent
+    except (Exception, SystemExit) as error:  # a bot's bug must not cost it the whole scorecard
+        raise InputError(f"it {Fault.of(error)}") from None

@@ -2,6 +2,8 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,6 +12,8 @@ from rummy_env import IllegalMove, Move, Rules, View, Views, legal_move
 from rummy_env.agent import Adapter, Agent, Fault
 from rummy_env.compiled import Array
 from rummy_env.sim import MatchId
+
+T = TypeVar("T")
 
 
 class Player(Agent):
@@ -24,6 +28,10 @@ class Player(Agent):
         """A legal move, or else the fault."""
         (action,), faults = self.try_to_ask(Views.of([view]), np.array([key], np.uint64))
         return faults.get(0) or fault_of(view, action) or Move(action)
+
+    def apply(self, function: Callable[[Agent], T], seconds: float) -> T:
+        """What a function makes of the agent, where it runs. Only a Python file has the limit."""
+        return function(self)
 
     def clock(self) -> float:
         """In seconds. It stands still for waits that are not the agent's thinking."""
@@ -50,6 +58,9 @@ class LocalPlayer(Player):
 
     def check_rules(self, rules: Rules) -> None:
         self.agent.check_rules(rules)
+
+    def apply(self, function: Callable[[Agent], T], seconds: float) -> T:
+        return function(self.agent)
 
     def try_to_ask(self, views: Views, keys: Array) -> tuple[Array, dict[int, str]]:
         with transcribed(self.agent.bot) as transcript:

@@ -12,10 +12,12 @@ from rummy_agents.clock import MAX_STOP_SECONDS, ClockChange
 from rummy_agents.sandbox.child import ProcessLost
 from rummy_agents.sandbox.launcher import launch_server
 from rummy_agents.sandbox.limits import Limits
+from rummy_agents.sandbox.players import T
 from rummy_agents.sandbox.sandboxed import Answer, Sandboxed
 from rummy_agents.sandbox.server import Server, decoded, encoded
 from rummy_agents.sandbox.watchdog import offspring
 from rummy_env import InputError, Rules, Views
+from rummy_env.agent import Agent
 from rummy_env.errors import printable
 from rummy_env.sim import MatchId
 
@@ -62,6 +64,12 @@ class PythonBot(Sandboxed):
         if self._is_text_agent:  # an entry without its service must not stop a whole contest
             with contextlib.suppress(ProcessLost):
                 self._ask_a_first_move(rules)
+
+    def apply(self, function: Callable[[Agent], T], seconds: float) -> T:
+        try:
+            return self._call(seconds, Server.apply, function)
+        except ProcessLost as lost:
+            raise InputError(f"{printable(self.name)} {lost}") from None
 
     def _exchange(self, views: Views, rows: range, seconds: float) -> list[Answer]:
         news = None

@@ -112,6 +112,9 @@ class Server:
                 raise InputError(f"check_rules raised {reason}") from None
         return [(printable(one.message), _known(one.category)) for one in caught]
 
+    def apply(self, function: Callable[[Any], Any]) -> Any:
+        return function(self._player.agent)
+
     def answer(
         self, rows: range, news: tuple[Views, list[int]] | None
     ) -> tuple[list[int | str], dict[int, list[Exchange]]]:

@@ -10,27 +10,26 @@ def benchmark(
     agent: Name,
     /,
     *,
-    suite: Integer = 1,
     quick: bool = False,
+    budget: Integer | None = None,
     workers: Workers = "auto",
     seconds_per_move: SecondsPerMove = 10,
     json: Json = False,
 ) -> None:
-    """Score an agent on a standard suite of opponents and deals.
+    """Rate an agent on a ladder of fixed rivals, on fixed deals.
 
     Args:
-        agent: The agent to score.
-        suite: Suite 1 is the scripted baselines. Suite 2 is a ladder of networks, and gives a
-            rating.
-        quick: Play only a fifth of suite 2's matches.
+        agent: The agent to rate.
+        quick: Play only a fifth of the matches.
+        budget: The most matches to play in all, by default 1,600. A slow agent can be given a few.
     """
     from rummy_agents import arena
 
     warnings.simplefilter("ignore", arena.ForfeitWarning)  # the result shows them
     scorecard = arena.benchmark(
         agent,
-        suite=suite,
         quick=quick,
+        budget=budget,
         workers=workers,
         seconds_per_move=seconds_per_move,
         progress=True,

@@ -10,7 +10,7 @@ import pytest
 
 from paths import DATA
 from rummy_agents import load
-from rummy_agents.arena import benchmark, match, suite, tournament
+from rummy_agents.arena import benchmark, match, tournament
 from rummy_agents.arena.play.workers import LocalRunner
 from rummy_env import Game, InputError, Rules, read_records
 
@@ -153,11 +153,10 @@ def test_a_faulty_bot_forfeits_only_the_matches_that_it_fails_in(bots, bot, reas
     [
         lambda bot: match([bot, "random"], matches=4),
         lambda bot: tournament([bot, "random"], matches=4),
-        benchmark,
+        lambda bot: benchmark(bot, budget=4),
     ],
 )
-def test_python_callers_are_warned_of_forfeits_once(monkeypatch, play):
-    monkeypatch.setattr(suite, "MATCHES", {"random": 2, "greedy": 2})
+def test_python_callers_are_warned_of_forfeits_once(play):
     with pytest.warns(UserWarning) as caught:
         play(Broken())
     (warning,) = caught
@@ -167,9 +166,8 @@ def test_python_callers_are_warned_of_forfeits_once(monkeypatch, play):
 
 @pytest.mark.parametrize("command", ["match", "tournament", "benchmark"])
 def test_commands_tell_of_forfeits_once(rummy, bots, monkeypatch, tmp_path, command):
-    monkeypatch.setattr(suite, "MATCHES", {"greedy": 2})
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    others = [] if command == "benchmark" else ["greedy", "--matches", 2]
+    others = ["--budget", 2] if command == "benchmark" else ["greedy", "--matches", 2]
     status, out, error = rummy(command, "bots.py:Batched", *others, "--workers", 1)
     assert status == 0 and "forfeit" in out and "forfeit" not in error
 

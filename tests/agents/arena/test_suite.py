@@ -1,56 +1,118 @@
-"""Suite 2 and its rating."""
+"""The benchmark and its rating."""
 
 import json
+import os
+from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.special import expit
 
-from rummy_agents.arena import match, suite
-from rummy_agents.arena.statistics.intervals import win_rate_interval
-from rummy_agents.arena.statistics.ratings import ELO, performance_rating
-from rummy_agents.arena.statistics.scores import AgentScore
+from entries import FIRST
+from paths import DATA
+from rummy_agents import exact
+from rummy_agents.arena import BENCHMARK_RATINGS, benchmark, benchmark_rating, suite
+from rummy_agents.arena.ladder import LADDER, climb
+from simulations import ladder_coverage, rungs_against
 
-RIVALS = list(suite.LADDER.values())
-
-
-def scores_of(wins_by_block):
-    return [
-        AgentScore("a", wins.sum(), wins.mean() / 2, win_rate_interval(wins, 2), 0, None, 0)
-        for wins in wins_by_block
-    ]
+TINY = "mini:suits=2"
 
 
-@pytest.mark.parametrize("truth", [300, 700, 1100])
-def test_the_rating_s_interval_covers_the_truth(truth):
-    chance, rates = np.random.default_rng(0), expit((truth - np.array(RIVALS)) / ELO)
-    draws = chance.binomial(2, rates[:, None], (200, len(RIVALS), 30))
-    found = [performance_rating(scores_of(draw), RIVALS, 60) for draw in draws]
-    assert 0.92 <= np.mean([low <= truth <= high for _, (low, high) in found]) < 1
-    assert np.mean([rating for rating, _ in found]) == pytest.approx(truth, abs=10)
+@pytest.fixture
+def short(monkeypatch):
+    """The whole suite, in short matches."""
+    tables = {line: rules.changed(target=40) for line, rules in suite.OTHER_TABLES.items()}
+    monkeypatch.setattr(suite, "OTHER_TABLES", tables)
+    monkeypatch.setattr(suite, "RULES", suite.RULES.changed(target=40))
+    monkeypatch.setattr(suite, "QUICK_BUDGET", 64)
+    monkeypatch.setattr(suite, "EXACT_RULES", TINY)
+    monkeypatch.setattr(suite, "_MOST_MS_PER_MOVE", 1000)
+
+
+@pytest.mark.parametrize(("truth", "matches"), [(-1100, 260), (170, 20), (700, 260), (1300, 60)])
+def test_the_rating_s_interval_covers_the_truth(truth, matches):
+    covered, _ = ladder_coverage(truth, matches, trials=100)
+    assert covered >= 0.9
+
+
+def test_the_interval_narrows_with_the_budget():
+    widths = [ladder_coverage(700, matches, trials=10)[1] for matches in (20, 260, 1300)]
+    assert 600 > widths[0] > 2 * widths[1] > 3 * widths[2]
+
+
+@pytest.mark.parametrize("truth", [-1000, 0, 600, 1500])
+def test_the_matches_go_to_the_rungs_near_the_agent(truth):
+    asked, rungs = {}, rungs_against(np.random.default_rng(0), truth)
+
+    def play(rung, blocks):
+        assert blocks.start == asked.get(rung, 0)  # so all agents meet the same deals
+        asked[rung] = blocks.stop
+        return rungs(rung, blocks)
+
+    climb(play, 500)
+    least = min(abs(elo - truth) for elo in LADDER.values())
+    near = [count for rung, count in asked.items() if abs(LADDER[rung] - truth) <= least + 250]
+    assert sum(asked.values()) == 500 and sum(near) >= 480
 
 
 @pytest.mark.parametrize("wins", [0, 2])
-def test_losing_or_winning_everything_has_a_finite_rating(wins):
-    rating, (low, high) = performance_rating(scores_of(np.full((5, 30), wins)), RIVALS, 60)
-    assert low <= rating <= high and not min(RIVALS) < rating < max(RIVALS)
+def test_losing_or_winning_everything_has_a_finite_rating_and_a_wide_open_side(wins):
+    rating, (low, high) = benchmark_rating({"greedy": np.full(100, wins)})
+    assert low < rating < high and (rating > 0) == bool(wins)
+    assert 1000 < (high - rating if wins else rating - low) < 2000
 
 
-def short_match(agents, rules, **settings):
-    return match(agents, rules=rules.changed(target=40), **settings)
+def test_a_rung_is_rated_as_itself():
+    low, high = benchmark("expert", budget=100).rating_ci
+    assert low < BENCHMARK_RATINGS["expert"] < high < low + 200
 
 
-def test_suite_2_rates_an_agent_and_names_the_table_that_it_refuses(rummy, monkeypatch):
-    monkeypatch.setattr(suite, "LADDER_MATCHES", 10)
-    monkeypatch.setattr(suite, "TABLE_MATCHES", 10)
-    monkeypatch.setattr(suite, "match", short_match)
-    flags = "--suite", 2, "--quick", "--workers", 1, "--json"
-    card = json.loads(rummy("benchmark", "champion:version=1", *flags)[1])
-    assert card["suite_version"] == 4 and list(card["matches"].values()) == [2] * 5 + [4, 2]
-    assert card["rating_ci"][0] < card["rating"] <= card["rating_ci"][1]
-    assert "jokers" in card["not_played"]["level3, pagat"]
+def test_the_scorecard(short, rummy):
+    card = json.loads(rummy("benchmark", "greedy", "--quick", "--json", "--workers", 1)[1])
+    assert card["suite_version"] == 5 and sum(card["matches"].values()) == 64
+    assert list(card["matches"].items())[-3:] == [(line, 4) for line in suite.OTHER_TABLES]
+    assert card["rating_ci"][0] < card["rating"] < card["rating_ci"][1] and not card["not_played"]
+    assert card["exploitability"] == exact.exploitability("greedy", TINY).exploitability
 
 
-def test_unknown_forms_are_refused(refused):
-    assert "add --suite 2" in refused("benchmark", "greedy", "--quick")
-    assert "from 1 to 2" in refused("benchmark", "greedy", "--suite", 3)
+def test_a_table_that_an_agent_refuses_is_named_and_its_matches_go_to_the_ladder(short):
+    with pytest.warns(UserWarning, match="trained"):
+        card = benchmark(DATA / "cards-v1.onnx", quick=True)
+    assert "jokers" in card.not_played["level3, pagat"] and sum(card.matches.values()) == 64
+    assert "level3, pagat" in str(card) and "level3, pagat" not in card.against
+
+
+def test_a_small_budget_is_spent_on_the_ladder_alone(short):
+    card = benchmark("greedy", budget=11)
+    assert set(card.matches) <= set(LADDER) and sum(card.matches.values()) == 10
+    assert card.exploitability is None and len(card.not_played) == 4
+
+
+def first_move(view):
+    return view.legal_moves()[0]
+
+
+def lost_in_a_short_deck(view):
+    return view.legal_moves()[0 // (view.rules.ranks == 13)]
+
+
+def test_an_agent_that_allows_no_exact_answer_is_still_rated(short, monkeypatch):
+    assert "ZeroDivisionError" in benchmark(lost_in_a_short_deck, quick=True).not_played[TINY]
+    monkeypatch.setattr(suite, "_MOST_MS_PER_MOVE", 0)
+    assert "ms a move" in benchmark(first_move, quick=True).not_played[TINY]
+
+
+def test_a_bot_s_file_is_measured_exactly_within_its_sandbox(short, rummy):
+    Path("bot.py").write_text(f"import os\nassert os.getpid() != {os.getpid()}\n{FIRST}")
+    truth = exact.exploitability(first_move, TINY).exploitability
+    assert benchmark("bot.py", quick=True).exploitability == truth
+
+
+def test_workers_change_nothing(short):
+    assert benchmark("search:samples=2", budget=60, workers=2) == benchmark(
+        "search:samples=2", budget=60
+    )
+
+
+def test_a_budget_must_be_one_number_of_whole_blocks(refused):
+    assert "either quick or a budget" in refused("benchmark", "greedy", "--quick", "--budget", 9)
+    assert "from 2 to" in refused("benchmark", "greedy", "--budget", 1)

@@ -14,7 +14,7 @@ from unittest.mock import Mock
 import pytest
 
 from entries import SHORT
-from rummy_agents.arena import run_tournament, stored_records, suite, tournament
+from rummy_agents.arena import run_tournament, stored_records, tournament
 from rummy_agents.arena.plans import plan_in
 from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.bots import champion
@@ -203,10 +203,3 @@ def test_jobs_carry_their_bots_to_a_cluster_that_shares_no_disk(rummy, monkeypat
     agents, settings = ["ada/bot.py", "greedy"], {"matches": 2, "seed": 0, "rules": SHORT}
     here, there = (tournament(agents, ray=address, **settings) for address in (None, "auto"))
     assert without_times(there) == without_times(here) and not Path("ada").exists()
-
-
-def test_the_scorecard(rummy, monkeypatch):
-    monkeypatch.setattr(suite, "MATCHES", {"random": 10, "greedy": 10})
-    card = json.loads(rummy("benchmark", "greedy", "--json", "--workers", 1)[1])
-    assert card["suite_version"] == 3
-    assert [score["win_rate"] for score in card["against"].values()] == [1, 0.5]

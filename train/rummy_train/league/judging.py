@@ -123,8 +123,8 @@ class Admission:
         rated = [rival for rival in scores if rival in BENCHMARK_RATINGS]
         rivals = [rival for rival in rated if BENCHMARK_RATINGS[rival] not in opponents]
         if rivals and self.config.rules == Rules():
-            against = {rival: scores[rival].of_agent(0, name) for rival in rivals}
-            rating, (low, high) = benchmark_rating(against, scores[rivals[0]].matches)
+            wins = {rival: scores[rival].wins[:, 0] for rival in rivals}
+            rating, (low, high) = benchmark_rating(wins)
             self.ladder.strength[name] = self._moment | {"rating": rating, "low": low, "high": high}
 
     def _join(self, name: str, model: bytes) -> None:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rummy_agents.arena.statistics.intervals import PRIOR_BLOCKS, Interval
-from rummy_agents.arena.statistics.scores import AgentScore
+from rummy_agents.arena.statistics.intervals import PRIOR_BLOCKS, Interval, win_rate_interval
 from rummy_env.compiled import Array
 
 ELO = 400 / math.log(10)  # rating points for each unit of strength
 DRAWS = 1000
 _PRIOR_WINS = 0.5  # Jeffreys' prior, shared among an entrant's rivals
+_FEWEST_PRIOR_WINS = 0.0005  # the low end of that prior's 95% interval
 _LEAST_SPREAD = 300 / ELO
 _MOST_STEPS = 1000
 _SETTLED = 1e-4  # Newton's error is about the square of its last step
@@ -194,22 +194,23 @@ def _in_elo(strengths: Array, anchor: int | None) -> Array:
     return ELO * (strengths - strengths[..., [anchor]])
 
 
-def performance_rating(
-    scores: Sequence[AgentScore], rivals: Sequence[float], matches: int
-) -> tuple[float, Interval]:
-    """One agent's rating and its 95% interval, from `matches` against each of some fixed ratings.
+def performance_rating(wins: Sequence[Array], rivals: Sequence[float]) -> tuple[float, Interval]:
+    """One agent's rating and its 95% interval, from its wins against rivals of fixed ratings.
 
-    The rivals must be met on different deals, so that the errors add up as squares.
+    `wins` has the agent's wins in each block of two matches, for each rival.
     """
-    won = sum(score.wins for score in scores)
-    errors = [np.subtract(score.win_rate_ci, score.win_rate) for score in scores]
-    below, above = matches * np.linalg.norm(errors, axis=0)
-    # To win or lose every match has no finite rating.
-    totals = np.clip([won, won - below, won + above], 0.5, len(rivals) * matches - 0.5)
-    # Only the total bears on the rating, so it may as well be shared evenly among the rivals.
-    wins = np.zeros((len(totals), 1 + len(rivals), 1 + len(rivals)))
-    wins[:, 0, 1:] = totals[:, None] / len(rivals)
-    wins[:, 1:, 0] = matches - wins[:, 0, 1:]
-    strengths, _ = fit(wins, anchors=dict(enumerate(np.divide(rivals, ELO), 1)))
+    matches = np.array([2 * len(blocks) for blocks in wins])
+    blocks, total = np.concatenate(wins).astype(float), matches.sum()
+    # To win or lose every match has no finite rating, so Jeffreys' prior stands in.
+    won = np.clip(blocks.sum(), _PRIOR_WINS, total - _PRIOR_WINS)
+    ends = total * np.array(win_rate_interval(blocks, 2))
+    ends = np.clip(ends, _FEWEST_PRIOR_WINS, total - _FEWEST_PRIOR_WINS)
+    shares = np.array([won, *ends]) / total
+
+    # Only the total bears on the rating, so each rival may as well have lost the same share.
+    tables = np.zeros((len(shares), 1 + len(rivals), 1 + len(rivals)))
+    tables[:, 0, 1:] = np.outer(shares, matches)
+    tables[:, 1:, 0] = np.outer(1 - shares, matches)
+    strengths, _ = fit(tables, anchors=dict(enumerate(np.divide(rivals, ELO), 1)))
     rating, low, high = (ELO * strengths[:, 0]).tolist()
     return rating, (low, high)

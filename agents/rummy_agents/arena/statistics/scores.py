@@ -165,6 +165,17 @@ class Scores:
             elif match.forfeiter == NOBODY:
                 self.truncated += 1
 
+    def grow_to(self, blocks: int) -> None:
+        """Make room for more blocks.
+
+        Args:
+            blocks: How many there is to be room for, in all.
+        """
+        for name in ("wins", "totals", "deals", "played", "forfeited"):
+            by_block = getattr(self, name)
+            more = np.zeros((blocks - len(by_block), *by_block.shape[1:]), by_block.dtype)
+            setattr(self, name, np.concatenate([by_block, more]))
+
     def _side_of(self, agent: int) -> slice:
         """The places of an agent and of any partner."""
         return slice(agent % self._sides, None, self._sides)
