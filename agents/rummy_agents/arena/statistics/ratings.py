@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rummy_agents.arena.statistics.intervals import PRIOR_BLOCKS, Interval, win_rate_interval
+from rummy_agents.arena.statistics.intervals import PRIOR_BLOCKS, Interval, effective_size
 from rummy_env.compiled import Array
 
 ELO = 400 / math.log(10)  # rating points for each unit of strength
 DRAWS = 1000
 _PRIOR_WINS = 0.5  # Jeffreys' prior, shared among an entrant's rivals
-_FEWEST_PRIOR_WINS = 0.0005  # the low end of that prior's 95% interval
 _LEAST_SPREAD = 300 / ELO
 _MOST_STEPS = 1000
 _SETTLED = 1e-4  # Newton's error is about the square of its last step
@@ -197,15 +196,17 @@ def _in_elo(strengths: Array, anchor: int | None) -> Array:
 def performance_rating(wins: Sequence[Array], rivals: Sequence[float]) -> tuple[float, Interval]:
     """One agent's rating and its 95% interval, from its wins against rivals of fixed ratings.
 
-    `wins` has the agent's wins in each block of two matches, for each rival.
+    `wins` has the agent's wins in each block of two matches, for each rival. The interval is
+    Jeffreys', which unlike Wilson's is finite in Elo, and covers when wins or losses are rare.
     """
+    from scipy.special import betaincinv
+
     matches = np.array([2 * len(blocks) for blocks in wins])
     blocks, total = np.concatenate(wins).astype(float), matches.sum()
-    # To win or lose every match has no finite rating, so Jeffreys' prior stands in.
-    won = np.clip(blocks.sum(), _PRIOR_WINS, total - _PRIOR_WINS)
-    ends = total * np.array(win_rate_interval(blocks, 2))
-    ends = np.clip(ends, _FEWEST_PRIOR_WINS, total - _FEWEST_PRIOR_WINS)
-    shares = np.array([won, *ends]) / total
+    share, size = blocks.sum() / total, effective_size(blocks, 2)
+    ends = betaincinv(share * size + _PRIOR_WINS, (1 - share) * size + _PRIOR_WINS, [0.025, 0.975])
+    least = _PRIOR_WINS / total  # to win or lose every match has no finite rating
+    shares = np.array([np.clip(share, least, 1 - least), *ends])
 
     # Only the total bears on the rating, so each rival may as well have lost the same share.
     tables = np.zeros((len(shares), 1 + len(rivals), 1 + len(rivals)))
