@@ -6,7 +6,14 @@ import numpy as np
 
 from rummy_agents.networks.neural import NetworkAgent, Neural
 from rummy_agents.search.belief import Belief
-from rummy_agents.search.evaluator import MAX_SAMPLES, Rivals, Worlds, after_rounds, evaluate_moves
+from rummy_agents.search.evaluator import (
+    MAX_SAMPLES,
+    Horizon,
+    Rivals,
+    Worlds,
+    after_rounds,
+    evaluate_moves,
+)
 from rummy_agents.search.points import side_of_each_seat
 from rummy_env import InputError, Rules, Views
 from rummy_env.agent import Adapter, Agent
@@ -15,11 +22,16 @@ from rummy_env.errors import printable
 from rummy_env.inputs import integer
 from rummy_env.sim import CALLER, sample_seeds
 
+VERSION = 2  # rises whenever the search plays differently, to keep stored results apart
 DEFAULT_SAMPLES = 128
 _LEAST_CHANCE, _MOST_MOVES = 0.02, 8
 # A move's merit is its gain plus its log-probability times an anchor, in rewards. The anchor has a
 # part for the errors of the value itself, and a part that grows with the variance of the gain.
-_ANCHOR, _ANCHOR_PER_VARIANCE = 0.008, 16
+_ANCHOR, _ANCHOR_PER_VARIANCE = 0.008, 3
+# A value cannot foresee who will be caught with what, and so few cards are quick to play out.
+_ENDING_STOCK = 6
+_ONE_ROUND = after_rounds(1)
+_TO_THE_END = after_rounds(12)  # bounded, since some rules play on long after the stock has gone
 _DROP_BEHIND = 1.5  # standard errors, after a quarter of the samples
 _FEWEST_TO_SPLIT = 16  # samples
 _SAMPLES_AT_ONCE = 2048
@@ -27,6 +39,8 @@ _SAMPLES_AT_ONCE = 2048
 
 class NetworkSearch(NetworkAgent):
     """An agent that tries each of a network's plausible moves for one round before it chooses.
+
+    Near the end of the stock, it plays each of them out to the end of the deal instead.
 
     Args:
         network: An agent whose network has a value, such as `load("champion")`.
@@ -57,19 +71,22 @@ class NetworkSearch(NetworkAgent):
         probabilities = self.assess(views).probabilities
         actions = probabilities.argmax(axis=1)
         doubtful = np.unique(plausible_moves(probabilities, _LEAST_CHANCE, _MOST_MOVES)[0])
+        is_ending = _is_ending(views)[doubtful]
+        groups = {_ONE_ROUND: doubtful[~is_ending], _TO_THE_END: doubtful[is_ending]}
         at_once = _SAMPLES_AT_ONCE // self.samples + 1
-        for first in range(0, len(doubtful), at_once):
-            rows = doubtful[first : first + at_once]
-            actions[rows] = self._best(views[rows], keys[rows], probabilities[rows])
+        for horizon, group in groups.items():
+            for first in range(0, len(group), at_once):
+                rows = group[first : first + at_once]
+                actions[rows] = self._best(views[rows], keys[rows], probabilities[rows], horizon)
         return actions
 
-    def _best(self, views: Views, keys: Array, probabilities: Array) -> Array:
+    def _best(self, views: Views, keys: Array, probabilities: Array, horizon: Horizon) -> Array:
         seeds = sample_seeds(keys.tolist(), len(views), self.samples)
         splits = [self.samples // 4] if self.samples >= _FEWEST_TO_SPLIT else []
         rows, actions = plausible_moves(probabilities, _LEAST_CHANCE, _MOST_MOVES)
         best, values = probabilities.argmax(axis=1), np.zeros((len(rows), 0))
         for part in np.hsplit(seeds, splits):
-            values = np.hstack([values, self._evaluate(views, part, rows, actions)])
+            values = np.hstack([values, self._evaluate(views, part, rows, actions, horizon)])
             merits = _merits(rows, values, np.log(probabilities[rows, actions]))
             leaders = _leaders(rows, merits)
             best[rows] = actions[leaders]
@@ -82,15 +99,22 @@ class NetworkSearch(NetworkAgent):
                 break
         return best
 
-    def _evaluate(self, views: Views, seeds: Array, rows: Array, actions: Array) -> Array:
+    def _evaluate(
+        self, views: Views, seeds: Array, rows: Array, actions: Array, horizon: Horizon
+    ) -> Array:
         open_rows, positions = np.unique(rows, return_inverse=True)
         views, rivals = views[open_rows], None
         worlds = Worlds(Belief.shipped().worlds(views, seeds[open_rows]), seeds.shape[1])
         if self._rival:
             sides = side_of_each_seat(views.rules)
             rivals = Rivals([self._rival], np.where(sides == sides[views.seat, None], CALLER, 0))
-        outcomes = evaluate_moves(worlds, positions, actions, self, after_rounds(1), rivals=rivals)
-        return outcomes.rewards
+        return evaluate_moves(worlds, positions, actions, self, horizon, rivals=rivals).rewards
+
+
+def _is_ending(views: Views) -> Array:
+    if views.rules.refill_stock:
+        return np.zeros(len(views), bool)
+    return views.stock_size <= _ENDING_STOCK
 
 
 def plausible_moves(probabilities: Array, least: float, most: int) -> tuple[Array, Array]:

@@ -42,6 +42,27 @@ def test_search_sees_that_a_discard_loses_the_match():
     assert NetworkSearch(network, 32).choose(view) == SAFE
 
 
+class Deluded(Neural):
+    def run(self, *inputs):
+        scores, values = super().run(*inputs)
+        return [scores, -10 * values]
+
+
+@pytest.mark.filterwarnings("ignore::rummy_agents.networks.UnfamiliarRulesWarning")
+@pytest.mark.parametrize(("refill_stock", "needs_a_value"), [(False, False), (True, True)])
+def test_the_end_of_the_stock_is_played_out_and_needs_no_value(refill_stock, needs_a_value):
+    rules, champion = Rules(refill_stock=refill_stock), rummy_agents.load("champion")
+    game, views = Game(rules, seed=0), []
+    while len(views) < 12:
+        view = game.view(game.to_move)
+        if view.stock_size <= 6:
+            views.append(view)
+        game.play("draw" if view.phase == "draw" else view.legal_moves()[-1])
+    model = champion.network_for(rules).model
+    sound, deluded = (NetworkSearch(kind(model), 8).act(views) for kind in (Neural, Deluded))
+    assert (sound != deluded).any() == needs_a_value
+
+
 def test_a_known_rival_plays_only_the_other_side():
     seats = set()
 

@@ -22,6 +22,7 @@ from rummy_agents.sandbox.limits import Limits
 from rummy_agents.sandbox.output import bytes_shown
 from rummy_agents.sandbox.players import LocalPlayer, Player
 from rummy_agents.sandbox.sandboxed import Sandboxed
+from rummy_agents.search import network_search
 from rummy_env import Game, InputError, Rules, Views
 from rummy_env.agent import Adapter
 from rummy_env.errors import printable, quoted
@@ -167,6 +168,8 @@ def _parts_of(recipe: Recipe) -> list[bytes]:
     if recipe.kind in ("champion", *LEVELS):  # a release may bring other weights
         agent: Any = recipe.build()
         parts += [file.read_bytes() for file in agent.files]
+    if recipe.parameters.get("search") and not recipe.has_own_process:
+        parts.append(b"search %d" % network_search.VERSION)
     return parts
 
 
