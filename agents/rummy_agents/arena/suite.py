@@ -7,6 +7,8 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from rummy_agents import exact
 from rummy_agents.arena.ladder import LADDER, climb
 from rummy_agents.arena.matches import MAX_MATCHES
@@ -199,7 +201,7 @@ class _Tables:
         return scores.wins[blocks.start :, 0]
 
     def ms_per_move(self) -> float:
-        counts = sum(scores.counts[0] for scores in self.scores.values())
+        counts = np.sum([scores.counts[0] for scores in self.scores.values()], axis=0)
         return Style.of(counts, deals=0).ms_per_move or 0
 
 
