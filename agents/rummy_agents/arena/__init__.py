@@ -8,7 +8,6 @@ from rummy_agents.arena.matches import MAX_MATCHES, head_to_head, match
 from rummy_agents.arena.partners import CrossPlayResult, cross_play
 from rummy_agents.arena.play.blocks import block_seed
 from rummy_agents.arena.play.forfeits import Forfeit, ForfeitWarning
-from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.recording import TRANSCRIPTS_FILE
 from rummy_agents.arena.play.store import count_stored_matches, stored_outcomes, stored_records
 from rummy_agents.arena.reports.stored import StoredReport, stored_reports
@@ -17,6 +16,7 @@ from rummy_agents.arena.statistics.ratings import Meeting, rate
 from rummy_agents.arena.statistics.results import MatchResult, Result, Standing, TournamentResult
 from rummy_agents.arena.statistics.scores import AgentScore, Pace, Scores, describe_endings
 from rummy_agents.arena.suite import Scorecard, benchmark
+from rummy_agents.progress import progress_bar
 
 if TYPE_CHECKING:
     from rummy_agents.arena.contests import run_tournament

@@ -9,13 +9,13 @@ from rummy_agents.arena.play.blocks import Played, play_blocks, stop_at_an_outag
 from rummy_agents.arena.play.entrants import Entrant, named_agents
 from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, forfeit_in, summaries, warn_of
 from rummy_agents.arena.play.jobs import Job
-from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.recording import Recorder
 from rummy_agents.arena.play.workers import LocalRunner
 from rummy_agents.arena.statistics.results import MatchResult, totals_of
 from rummy_agents.arena.statistics.scores import Scores
 from rummy_agents.arena.statistics.sequential import decide
 from rummy_agents.loading.names import load
+from rummy_agents.progress import progress_bar
 from rummy_agents.sandbox.limits import MEMORY, SECONDS_PER_MOVE, Limits
 from rummy_agents.sandbox.players import LocalPlayer
 from rummy_env import MAX_PLAYERS, InputError, Rules, RulesLike

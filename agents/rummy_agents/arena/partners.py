@@ -14,10 +14,10 @@ from rummy_agents.arena.matches import MAX_MATCHES, match
 from rummy_agents.arena.play.blocks import block_seed
 from rummy_agents.arena.play.entrants import Entrant, named_agents
 from rummy_agents.arena.play.forfeits import ForfeitWarning, summaries, warn_of
-from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.statistics.intervals import Interval
 from rummy_agents.arena.statistics.results import MatchResult
 from rummy_agents.arena.statistics.scores import AgentScore
+from rummy_agents.progress import progress_bar
 from rummy_agents.sandbox.limits import SECONDS_PER_MOVE, Limits
 from rummy_agents.tables import Printable, Table
 from rummy_env import InputError, Rules, RulesLike

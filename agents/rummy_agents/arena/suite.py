@@ -16,10 +16,10 @@ from rummy_agents.arena.play.blocks import stop_at_an_outage
 from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.forfeits import Forfeit, forfeit_in, summaries, warn_of
 from rummy_agents.arena.play.jobs import Job
-from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.workers import LocalRunner
 from rummy_agents.arena.statistics.intervals import Interval
 from rummy_agents.arena.statistics.scores import AgentScore, Scores, Style
+from rummy_agents.progress import progress_bar
 from rummy_agents.sandbox.limits import SECONDS_PER_MOVE, Limits
 from rummy_agents.tables import Printable, Table
 from rummy_env import InputError, Rules

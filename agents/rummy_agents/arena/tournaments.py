@@ -10,7 +10,6 @@ from rummy_agents.arena.plans import Plan, plan_in
 from rummy_agents.arena.play.blocks import Played
 from rummy_agents.arena.play.forfeits import summaries, warn_of
 from rummy_agents.arena.play.jobs import Job
-from rummy_agents.arena.play.progress import progress_bar
 from rummy_agents.arena.play.ray_runner import RayRunner
 from rummy_agents.arena.play.recording import TRANSCRIPTS_FILE, add_transcripts
 from rummy_agents.arena.play.store import open_store
@@ -23,6 +22,7 @@ from rummy_agents.arena.scheduling.scheduler import Scheduler
 from rummy_agents.arena.settings import TournamentSettings
 from rummy_agents.arena.statistics.results import SECRET, TournamentResult
 from rummy_agents.arena.statistics.standings import standings
+from rummy_agents.progress import progress_bar
 from rummy_env import InputError, RulesLike
 from rummy_env.errors import printable
 from rummy_env.inputs import PathLike

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from rummy_agents.agent import SeededAgent
-from rummy_agents.arena import progress_bar
 from rummy_agents.exact import passes
 from rummy_agents.exact.tree import Tree, tree_of
+from rummy_agents.progress import progress_bar
 from rummy_env import InputError, Rules, RulesLike, Views, observation_layout
 from rummy_env.agent import Assessment
 from rummy_env.compiled import Array

@@ -1,4 +1,4 @@
-"""The progress bar of a match or tournament."""
+"""The progress bar of matches, tournaments and the solver."""
 
 import sys
 from collections.abc import Callable, Iterator
