@@ -92,6 +92,20 @@ def test_drawn_rules_all_get_a_table():
     assert met == set(config.all_rules)
 
 
+@pytest.mark.parametrize("size", [16, 19])
+def test_matches_reach_their_end_though_their_rules_take_turns(size):
+    all_rules = [Rules(target=60 + number, max_turns=4) for number in range(11)]
+    games, ended = SelfPlayGames(all_rules, size), set()
+    for count in range(600):
+        games.change_table()  # so no rules stay in play for as long as one deal
+        questions, *_ = play_on(games, count)
+        assert len(set(questions.games)) == len(questions.games)
+        for group in games.groups:
+            if any("is_success" in info for info in group.infos.values()):
+                ended.add(group.rules)
+    assert ended == set(all_rules)
+
+
 def test_shaping_pays_the_mover_alone():
     def fewer_cards(before, actions, after):
         assert np.array_equal(before.seat, after.seat) and len(actions) == len(after)

@@ -31,7 +31,7 @@ class DeepMonteCarlo:
         self.episodes = defaultdict[int, list[Any]](list)  # the moves so far, by game
 
     def collect(self) -> int:
-        for game in self.games.change_table():  # under many rules, some games are abandoned
+        for game in self.games.change_table():  # under many rules, some games are swapped out
             self.episodes[game].clear()
         self.finished: list[Any] = []  # (observation, action, return)
         decisions = 0

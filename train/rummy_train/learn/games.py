@@ -97,7 +97,8 @@ class SelfPlayGames:
         self.new_opponents: Any = None  # the last that were set, until other processes hear of them
         self._win_weight, self._shaping = win_weight, shaping
         self._opponents: list[Adapter] = []  # by the numbers that stand for them in a seating
-        self.groups: list[GameGroup] = []
+        self.groups: list[GameGroup] = []  # those in play
+        self._started: dict[tuple[int, int], GameGroup] = {}  # by their rules' number and size
         self.partner_shares = agent_shares(partners or [SELF], "partners")
         self._load(agent_shares(opponents or [SELF]))
         self.seed(seed)
@@ -115,14 +116,24 @@ class SelfPlayGames:
     def reset(self) -> Array:
         """Start all games anew, and return the observations of those that wait for the learner."""
         count = min(len(self.rules), _RULES_AT_ONCE, self.size)
-        self._upcoming = itertools.cycle(self.rules)
+        self._upcoming = itertools.cycle(enumerate(self.rules))
         self._oldest = itertools.cycle(range(count))
-        self.groups = list(map(self._new_group, np.array_split(np.arange(self.size), count)))
+        self._started = {}
+        self.groups = list(map(self._next_group, np.array_split(np.arange(self.size), count)))
         self._abandoned = np.arange(self.size)
         return self.ask(self.size).observations
 
-    def _new_group(self, games: Array) -> GameGroup:
-        task = self.task.changed(rules=next(self._upcoming))
+    def _next_group(self, games: Array) -> GameGroup:
+        """Rules that come back go on with their matches, or no match would ever reach its end."""
+        number, rules = next(self._upcoming)
+        key = number, len(games)
+        if key not in self._started:
+            self._started[key] = self._new_group(rules, games)
+        self._started[key].games = games
+        return self._started[key]
+
+    def _new_group(self, rules: Rules, games: Array) -> GameGroup:
+        task = self.task.changed(rules=rules)
         seating = self._seating(task.rules, len(games))
         seed = int(self._generator.integers(2**62))
         return GameGroup(task, games, seating, seed, self._win_weight)
@@ -156,7 +167,8 @@ class SelfPlayGames:
         for agent, rules in itertools.product(loaded.values(), self.rules):
             agent.check_rules(rules)
         # Those who are still playing an episode keep their numbers.
-        seated = {number for group in self.groups for number in group.stepper.seating.flat}
+        groups = self._started.values()
+        seated = {number for group in groups for number in group.stepper.seating.flat}
         free = (number for number in itertools.count() if number not in seated)
         self.shares = shares
         self._numbers = {key: CALLER if key == SELF else next(free) for key in keys}
@@ -175,7 +187,7 @@ class SelfPlayGames:
         is_several = isinstance(opponents, Mapping | list | tuple)
         self._load(agent_shares(opponents if is_several else [opponents]))
         self.new_opponents = opponents
-        for group in self.groups:
+        for group in self._started.values():
             group.next_seating = self._seating(group.rules, len(group.games))
 
     def replace_opponent(self, key: Any, agent: Any) -> None:
@@ -200,14 +212,16 @@ class SelfPlayGames:
     def change_table(self) -> Array:
         """If some rules have no games, let the next of them replace the rules that came in first.
 
+        The matches that make way are paused, and go on when their rules come round again.
+
         Returns:
-            The numbers of the games that have been abandoned and started anew, by this call or
-                by a `reset` since the last one.
+            The numbers of the games that are now other games, because of this call or of a `reset`
+                since the last one.
         """
         abandoned, self._abandoned = self._abandoned, np.zeros(0, np.int64)
         if len(self.rules) > len(self.groups):
             oldest = next(self._oldest)
-            self.groups[oldest] = self._new_group(self.groups[oldest].games)
+            self.groups[oldest] = self._next_group(self.groups[oldest].games)
             abandoned = np.union1d(abandoned, self.groups[oldest].games)
         return abandoned
 
