@@ -17,7 +17,7 @@ LADDER = {
     "level4": 746,
     "level5": 909,
 }
-BENCHMARK_RATINGS = LADDER | {"champion": 909}
+BENCHMARK_RATINGS = LADDER | {"champion": LADDER["level5"]}
 """The fixed Elo ratings that make the benchmark's scale, under two-player `classic`."""
 
 _FIRST_RUNG = "expert"

@@ -7,13 +7,14 @@ from typing import Any
 
 from rummy_agents.arena.play.blocks import Played, play_blocks, stop_at_an_outage
 from rummy_agents.arena.play.entrants import Entrant, named_agents
-from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, forfeit_in, summaries, warn_of
+from rummy_agents.arena.play.forfeits import summaries, warn_of
 from rummy_agents.arena.play.jobs import Job
 from rummy_agents.arena.play.recording import Recorder
 from rummy_agents.arena.play.workers import LocalRunner
 from rummy_agents.arena.statistics.results import MatchResult, totals_of
 from rummy_agents.arena.statistics.scores import Scores
 from rummy_agents.arena.statistics.sequential import decide
+from rummy_agents.arena.tally import Tally
 from rummy_agents.loading.names import load
 from rummy_agents.progress import progress_bar
 from rummy_agents.sandbox.limits import MEMORY, SECONDS_PER_MOVE, Limits
@@ -85,29 +86,24 @@ def match(
 
     table = Job(lineup, rules, seed, range(blocks), limits)
     scores, verdict = Scores(players, blocks, sides=rules.sides), None
-    forfeits: list[Forfeit] = []
     bar = nullcontext(progress) if callable(progress) else progress_bar(blocks * players, progress)
     with bar as advance, runner.kept_open(), closing(runner(table.split())) as results:
+        tally = Tally(table, scores, advance)
         for played in _in_order(results):
             if until_decided and not any(one.outage for one in played):
                 played, verdict = _up_to_verdict(scores, played)
             if recorder:
                 recorder.add(played)
-            stop_at_an_outage(played)
-            scores.add(played)
-            advance(len(played))
-            for one in played:
-                if one.forfeiter != NOBODY and len(forfeits) < MAX_LISTED:
-                    forfeits.append(forfeit_in(one, names, rules))
+            tally.add(played)
             if verdict not in (None, "undecided"):
                 break
     by_agent = [scores.of_agent(place, name) for place, name in enumerate(names)]
-    warn_of(summaries(by_agent, forfeits))
+    warn_of(summaries(by_agent, tally.forfeits))
     if recorder:
         recorder.warn_of_repeats()
     totals = totals_of({table: scores})
     return MatchResult(
-        rules=rules, seed=seed, agents=by_agent, verdict=verdict, forfeits=forfeits, **totals
+        rules=rules, seed=seed, agents=by_agent, verdict=verdict, forfeits=tally.forfeits, **totals
     )
 
 

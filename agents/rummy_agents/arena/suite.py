@@ -9,22 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from rummy_agents import exact
 from rummy_agents.arena.ladder import LADDER, climb
 from rummy_agents.arena.matches import MAX_MATCHES
-from rummy_agents.arena.play.blocks import stop_at_an_outage
 from rummy_agents.arena.play.entrants import Entrant
-from rummy_agents.arena.play.forfeits import Forfeit, forfeit_in, summaries, warn_of
+from rummy_agents.arena.play.forfeits import summaries, warn_of
 from rummy_agents.arena.play.jobs import Job
 from rummy_agents.arena.play.workers import LocalRunner
 from rummy_agents.arena.statistics.intervals import Interval
 from rummy_agents.arena.statistics.scores import AgentScore, Scores, Style
+from rummy_agents.arena.tally import Tally
 from rummy_agents.progress import progress_bar
 from rummy_agents.sandbox.limits import SECONDS_PER_MOVE, Limits
 from rummy_agents.tables import Printable, Table
 from rummy_env import InputError, Rules
 from rummy_env.agent import Agent, Fault
-from rummy_env.compiled import NOBODY, Array
+from rummy_env.compiled import Array
 from rummy_env.errors import printable
 from rummy_env.inputs import boolean, integer
 
@@ -143,11 +142,12 @@ def benchmark(
         except InputError as error:
             not_played[EXACT_RULES] = str(error)
 
-    scores = {line: tables.scores[line] for line in _LINES if line in tables.scores}
+    scores = tables.scores
     against = {line: one.of_agent(0, entrant.name) for line, one in scores.items()}
     forfeits = sum(score.forfeits for score in against.values())
     in_all = dataclasses.replace(next(iter(against.values())), forfeits=forfeits)
-    warn_of(summaries([in_all], tables.first_forfeit))
+    listed = [forfeit for tally in tables.tallies.values() for forfeit in tally.forfeits]
+    warn_of(summaries([in_all], listed))
     matches = {line: one.matches for line, one in scores.items()}
     return Scorecard(
         entrant.name, VERSION, against, rating, interval, quick, matches, not_played, exploitability
@@ -180,25 +180,31 @@ class _Tables:
     limits: Limits
     runner: LocalRunner
     advance: Callable[[int], None]
-    scores: dict[str, Scores] = field(default_factory=dict)
-    first_forfeit: list[Forfeit] = field(default_factory=list)
+    tallies: dict[str, Tally] = field(default_factory=dict)
+
+    @property
+    def scores(self) -> dict[str, Scores]:
+        """In the order of the scorecard."""
+        return {line: self.tallies[line].scores for line in _LINES if line in self.tallies}
 
     def play(self, line: str, blocks: range) -> Array:
         """Play the line's next blocks, and return the agent's wins in each."""
+        if line not in self.tallies:
+            self.tallies[line] = self._new_tally(line)
+        tally = self.tallies[line]
+        tally.scores.grow_to(blocks.stop)
+        jobs = dataclasses.replace(tally.table, blocks=blocks).split()
+        with closing(self.runner(jobs)) as results:
+            for _, played in results:
+                tally.add(played)
+        return tally.scores.wins[blocks.start :, 0]
+
+    def _new_tally(self, line: str) -> Tally:
         rules = OTHER_TABLES.get(line, RULES)
         rivals = [Entrant.of(line if line in LADDER else TABLE_RIVAL)] * (rules.sides - 1)
-        table = Job((self.entrant, *rivals), rules, SEED + _LINES.index(line), blocks, self.limits)
-        scores = self.scores.setdefault(line, Scores(rules.sides, 0))
-        scores.grow_to(blocks.stop)
-        with closing(self.runner(table.split())) as results:
-            for _, played in results:
-                stop_at_an_outage(played)
-                scores.add(played)
-                self.advance(len(played))
-                forfeited = [one for one in played if one.forfeiter != NOBODY]
-                if forfeited and not self.first_forfeit:
-                    self.first_forfeit.append(forfeit_in(forfeited[0], table.names, rules))
-        return scores.wins[blocks.start :, 0]
+        seed = SEED + _LINES.index(line)
+        table = Job((self.entrant, *rivals), rules, seed, range(0), self.limits)
+        return Tally(table, Scores(rules.sides, 0), self.advance)
 
     def ms_per_move(self) -> float:
         counts = np.sum([scores.counts[0] for scores in self.scores.values()], axis=0)
@@ -215,6 +221,8 @@ def _exact_exploitability(entrant: Entrant, limits: Limits, ms_per_move: float) 
 
 
 def _exploitability_of(agent: Agent, rules: str) -> float:
+    from rummy_agents import exact
+
     try:
         return exact.exploitability(agent, rules).exploitability
     except InputError as error:
