@@ -12,12 +12,11 @@ from rummy_train.rule_ranges import draw_rules
 
 SEED = 141_421  # which no training or tuning has used
 PRESETS = ("classic", "family", "pagat", "house")
+SEATINGS = ("players=2", "players=4", "players=4,partners=true")
 USUAL = (
-    *(f"{preset}:players={players}" for preset in PRESETS for players in (2, 4)),
+    *(f"{preset}:{seating}" for preset in PRESETS for seating in SEATINGS),
     "classic:decks=2",
     "classic:rummy_call=true",
-    "classic:players=4,partners=true",
-    "pagat:players=4,partners=true",
 )
 USUAL_MATCHES, DRAWN, DRAWN_MATCHES = 2000, 30, 60
 
@@ -32,11 +31,15 @@ def play(agent: str, rules: Rules, matches: int) -> AgentScore:
 def main(agent: str = "champion") -> None:
     for name in USUAL:
         play(agent, Rules.load(name), USUAL_MATCHES)
-    drawn = draw_rules(Rules(), TrainConfig.load("champion-2-table").rule_ranges, DRAWN, SEED)
-    scores = [(play(agent, rules, DRAWN_MATCHES), 1 / rules.sides) for rules in drawn]
-    ahead = sum(score.win_rate > par for score, par in scores)
-    surely = sum(score.win_rate_ci[0] > par for score, par in scores)
-    print(f"Above par under {ahead} of {len(drawn)} drawn rules; with 95% confidence, {surely}.")
+    drawn = draw_rules(Rules(), TrainConfig.load("champion-any").rule_ranges, DRAWN, SEED)
+    scores = [play(agent, rules, DRAWN_MATCHES) for rules in drawn]
+    ahead = sum(score.points_per_deal > 0 for score in scores)
+    surely = sum(
+        bool(score.points_per_deal_ci) and score.points_per_deal_ci[0] > 0 for score in scores
+    )
+    print(
+        f"Ahead in points under {ahead} of {len(drawn)} drawn rules; with 95% confidence, {surely}."
+    )
 
 
 if __name__ == "__main__":

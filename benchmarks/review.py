@@ -5,7 +5,7 @@ python benchmarks/review.py [time] [blunders] [ranking] [costs] [--matches N] [-
 
 import argparse
 import itertools
-import statistics
+import math
 import subprocess
 import sys
 import tempfile
@@ -16,24 +16,35 @@ from pathlib import Path
 import numpy as np
 
 from rummy_agents import load
-from rummy_agents.review import review, review_games
+from rummy_agents.review import review
 from rummy_agents.search import Worlds, evaluate_moves
 from rummy_env import Game, Record, Views, write_records
 
 BLUNDER_CHANCE = 0.1
 RANKED = ("random", "greedy", "expert", "champion")
-CHECKED_MISTAKES, CHECKING_SAMPLES = 40, 128
+# The players of the games whose prices are checked, each with a chance of blunders.
+PRICED = (
+    (("expert", "greedy"), 0),
+    (("expert", "expert"), 0),
+    (("champion", "champion"), BLUNDER_CHANCE),
+    (("level2", "expert"), 0),
+)
+PRICED_DEALS = 2  # nearer the target, a cost also counts the chance of winning the match
+CHECKING_SAMPLES = 128
+PRICE_BANDS = ((0, math.inf), (0, 15), (15, 30), (30, math.inf))
 
 
-def play(names: Sequence[str], seed: int, blunder_chance: float = 0) -> tuple[Record, set[int]]:
-    """A match, and the places of the planted moves in it.
+def play(
+    names: Sequence[str], seed: int, blunder_chance: float = 0, deals: float = math.inf
+) -> tuple[Record, set[int]]:
+    """A match or its first deals, and the places of the planted moves in it.
 
     By that chance a discard becomes any other discard, and a draw or take becomes any other take.
     """
     game, planted = Game("classic", seed), set()
     agents, chance = [load(name, seed) for name in names], np.random.default_rng(seed)
     for index in itertools.count():
-        if game.over:
+        if game.over or game.view(0).deals >= deals:
             break
         view = game.view(game.to_move)
         move = agents[view.seat].choose(view)
@@ -93,24 +104,24 @@ def measure_ranking(seeds: range) -> None:
 
 
 def measure_costs(seeds: range) -> None:
-    """Play some mistakes and their better moves out to the deal's end, with no network's value."""
-    games = review_games(play(["expert", "greedy"], seed)[0] for seed in seeds).games.values()
-    # Nearer the target, a cost also counts the chance of winning the match.
-    mistakes = [one for game in games for one in game.mistakes if one.deal <= 2]
-    mistakes = sorted(mistakes, key=lambda one: one.number)
-    mistakes = mistakes[:: max(len(mistakes) // CHECKED_MISTAKES, 1)]
+    """Play each mistake and its better move out to the deal's end, with no network's value."""
+    mistakes = []
+    for seed, (names, blunder_chance) in zip(seeds, itertools.cycle(PRICED)):
+        record, _ = play(names, seed, blunder_chance, PRICED_DEALS)
+        mistakes += review(record).mistakes
     views = Views.of([one.view for one in mistakes])
     worlds = Worlds.sample(views, CHECKING_SAMPLES, seed=list(range(len(views))))
     moves = [move for one in mistakes for move in (one.best, one.played)]
     points = evaluate_moves(worlds, np.arange(len(views)).repeat(2), moves, load("champion")).points
-    gains = points[::2] - points[1::2]
-    costs, errors = gains.mean(axis=1), gains.std(axis=1, ddof=1) / CHECKING_SAMPLES**0.5
-    print(
-        f"costs: {len(mistakes)} mistakes are priced at "
-        f"{statistics.mean(one.cost for one in mistakes):.1f} on average, and played out they cost "
-        f"{costs.mean():.1f} ± {np.hypot.reduce(errors) / len(errors):.1f}; in "
-        f"{(costs > 0).sum()} the better move came out ahead"
-    )
+    gains, prices = points[::2] - points[1::2], np.array([one.cost for one in mistakes])
+    for low, high in PRICE_BANDS:
+        if (chosen := (low <= prices) & (prices < high)).any():
+            by_sample = gains[chosen].mean(axis=0)
+            print(
+                f"costs: {chosen.sum()} mistakes of {low} to {high} points are priced at "
+                f"{prices[chosen].mean():.1f}, and played out they cost {by_sample.mean():.1f} "
+                f"± {1.96 * by_sample.std(ddof=1) / CHECKING_SAMPLES**0.5:.1f}"
+            )
 
 
 PARTS = {

@@ -11,9 +11,8 @@ from rummy_env.inputs import boolean, check_format, choice, known_keys, parse_js
 FORMAT, VERSION = "rummy500-agent", 2
 METADATA_KEY = "rummy500"
 MAX_TEMPERATURE = 100
-# What a value is taken to estimate, where the card does not say. The first champion's do not.
+# What a value is taken to estimate, where the card does not say.
 UNSTATED_PAYOFF: dict[str, Any] = {"episode": "deal", "reward": "dense", "win_weight": 1.0}
-FIRST_CHAMPION_PAYOFF: dict[str, Any] = UNSTATED_PAYOFF | {"win_weight": 2.0}
 
 
 def write_card(fields: dict[str, Any]) -> str:

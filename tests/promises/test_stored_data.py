@@ -8,7 +8,13 @@ import pytest
 
 import rummy_agents
 from paths import DATA
-from rummy_agents.arena import extend_tournament, stored_records, tournament
+from rummy_agents.arena import (
+    ForfeitWarning,
+    extend_tournament,
+    stored_records,
+    stored_reports,
+    tournament,
+)
 from rummy_app.table.match_folder import MatchFolder
 from rummy_app.table.roster import Roster
 from rummy_app.table.saved_match import SavedMatch
@@ -104,6 +110,22 @@ def test_a_latecomer_to_a_budget_keeps_the_matches_played(tmp_path):
     folder = shutil.copytree(DATA / PUBLISHED[1], tmp_path / "old")
     result = extend_tournament(folder, ["expert:style=quick"])
     assert result.matches == len(list(stored_records(folder))) == 16
+
+
+def test_a_tournament_of_earlier_champions_opens_and_replays(tmp_path, rummy):
+    folder = shutil.copytree(DATA / "release-0.1.0/champions", tmp_path / "old")
+    published = (folder / "results.json").read_text()
+    (report,) = stored_reports(folder)
+    names = ["champion", "champion:version=1", "level1", "greedy"]
+    assert [agent.name for agent in report.result.agents] == names
+    records = [record for _, record in stored_records(folder)]
+    assert len(records) == 12 and all(record.game().over for record in records)
+    assert rummy("replay", folder, "--game", 1)[0] == 0
+
+    with pytest.warns(ForfeitWarning, match="champion:version=1 is left out"):
+        extend_tournament(folder)
+    assert (folder / "results.json").read_text() == published
+    assert [record for _, record in stored_records(folder)][:12] == records
 
 
 def test_a_run_of_version_4_resumes(tmp_path, runs_are_quick):

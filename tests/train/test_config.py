@@ -1,6 +1,5 @@
 """Configs are checked, and keywords change the settings that they name and no others."""
 
-import dataclasses
 import os
 import shutil
 from pathlib import Path
@@ -9,7 +8,7 @@ import pytest
 
 import rummy_agents
 from paths import DATA
-from rummy_agents.bots.champion import VERSIONS, WEIGHTS
+from rummy_agents.bots.champion import LEVELS, WEIGHTS, Champion
 from rummy_env import InputError, Rules
 from rummy_env.inputs.files import CONFIGS
 from rummy_train import (
@@ -91,17 +90,18 @@ def test_bad_configs_fail_before_anything_is_written(refused, text, message):
     assert os.listdir() == ["bad.toml"]  # noqa: PTH208
 
 
-def as_today(rules):
-    """The shipped networks were trained in the presets of 0.1.0."""
-    rules = dataclasses.replace(rules, take_back=False)
-    house = Rules.load("house", rules.players)
-    return house if rules == dataclasses.replace(house, max_turns=200) else rules
-
-
 def test_shipped_configs():
     configs = {path.stem: TrainConfig.load(path) for path in (CONFIGS / "train").glob("*.toml")}
     assert configs["default"] == TrainConfig() and configs["mlp"].network.kind == "mlp"
-    for name in (*VERSIONS[1].stems, *VERSIONS[2].stems):
-        card = rummy_agents.load(WEIGHTS / f"{name}.onnx").card
-        rules = tuple(map(as_today, card.rules))
-        assert (rules, card.network) == (configs[name].all_rules, dict(configs[name].network))
+    for file in WEIGHTS.glob("*.onnx"):
+        config = configs["levels" if file.stem in LEVELS else file.stem]
+        card = rummy_agents.load(file).card
+        assert (card.rules, card.network) == (config.all_rules, dict(config.network))
+
+
+def test_each_network_of_the_champion_begins_from_nothing_or_from_an_earlier_one():
+    earlier = {""}
+    for name in ("champion-classic", "champion-any", "champion-pagat-and-partners"):
+        assert Path(TrainConfig.load(name).start_from).stem in earlier
+        earlier.add(name)
+    assert earlier == {"", *Champion.stems}

@@ -11,6 +11,7 @@ import torch
 from PIL import Image
 
 from paths import DATA
+from rummy_agents.arena.ladder import LADDER
 from rummy_agents.networks import Neural
 from rummy_env import InputError
 from rummy_train import SelfPlayGames, TrainConfig, compare, train
@@ -208,7 +209,10 @@ def test_snapshots_are_rated_on_the_benchmark_s_scale_by_rivals_that_they_never_
     assert not ladder.strength
     Admission(ladder, config, 2, 120).of_snapshot(model, {"level2": Neural(model)}, is_last=False)
     (found,) = ladder.strength.values()
-    assert found["low"] < found["rating"] == pytest.approx(524) and found["seconds"] == 120
+    assert (
+        found["low"] < found["rating"] == pytest.approx(LADDER["level2"])
+        and found["seconds"] == 120
+    )
     assert "strength.png" in draw_charts(ladder, ladder.ratings(), 2)
 
 

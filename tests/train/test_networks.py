@@ -12,12 +12,19 @@ from rummy_env import Game, Rules, Views
 from rummy_train import SelfPlayGames, TrainConfig
 from rummy_train.config import NetworkSettings
 from rummy_train.networks.architectures import build_network
-from rummy_train.networks.export import load_weights
+from rummy_train.networks.export import export_to, load_weights
 
 
 @pytest.fixture(scope="module")
-def parent():
-    return rummy_agents.load("champion:version=1").network_for(Rules(players=4))
+def parent(tmp_path_factory):
+    network = {"kind": "neighbours", "width": 48, "layers": 3}
+    config, file = TrainConfig(network=network), tmp_path_factory.mktemp("parent") / "parent.onnx"
+    torch.manual_seed(0)
+    built = build_network(config.network, config.model_card.encoding)
+    for weights in built.parameters():  # or every move would score about 0
+        torch.nn.init.normal_(weights, std=0.1)
+    export_to(file, built, config.model_card)
+    return rummy_agents.load(file)
 
 
 @pytest.mark.parametrize(("kind", "rules"), [("tempo", "classic"), ("neighbours", "pagat")])

@@ -33,7 +33,7 @@ __all__ = ["EnvSettings", "EvaluationSettings", "LeagueSettings", "NetworkSettin
 
 SELF, POOL = "self", "pool"  # as opponents: the learner, and its past snapshots
 PPO = OwnCode("ppo", {})  # the built-in learner
-MAX_MORE_RULES = 15
+MAX_MORE_RULES = 100
 _LEAST_POOL_WITH_EXPLOITERS = 4
 MPS_FALLBACK = "PYTORCH_ENABLE_MPS_FALLBACK"  # lets the CPU do what Apple's GPUs cannot
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from rummy_agents.bots.champion import LEVELS, make_champion
+from rummy_agents.bots.champion import LEVELS, Champion
 from rummy_agents.bots.expert import Expert
 from rummy_agents.bots.greedy import Greedy
 from rummy_agents.bots.random import Random
@@ -18,7 +18,7 @@ BUILT_IN: dict[str, Callable[..., Agent]] = {
     "greedy": Greedy,
     "expert": Expert,
     "search": Search,
-    "champion": make_champion,
+    "champion": partial(Champion, "champion"),
     **{name: partial(kind, name) for name, kind in LEVELS.items()},
 }
 """For each built-in name, what makes the agent from a `seed` and the name's parameters."""

@@ -1,25 +1,26 @@
-"""The networks in the wheel: `champion` in its versions, and the ladder of levels below it."""
+"""The networks in the wheel: `champion`, and the ladder of levels that leads up to it."""
 
-import dataclasses
 import warnings
 from pathlib import Path
 from typing import Any
 
-from rummy_agents.networks import Payoff, UnfamiliarRulesWarning
+from rummy_agents.networks import UnfamiliarRulesWarning
 from rummy_agents.networks.neural import NetworkAgent, Neural
 from rummy_agents.search.network_search import NetworkSearch, samples_for
-from rummy_env import InputError, Rules, Views
+from rummy_env import Rules, Views
 from rummy_env.compiled import Array
 from rummy_env.formats import agent_files
-from rummy_env.inputs import integer, real
+from rummy_env.inputs import real
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
 # These only say how long play can go on, so the same network suits them all.
 _LENGTH_OPTIONS = ("target", "max_turns", "max_deals", "take_back")
+_GENERALIST = "champion-any"
 _SPECIALISTS = {
-    "classic": "champion-2",
-    "pagat": "champion-2-pagat-duel",
-    "pagat:players=4,partners=true": "champion-2-pagat-partners",
+    "classic": "champion-classic",
+    "pagat": "champion-pagat-and-partners",
+    "pagat:players=4,partners=true": "champion-pagat-and-partners",
+    "classic:players=4,partners=true": "champion-pagat-and-partners",
 }
 
 
@@ -43,9 +44,10 @@ class Level(NetworkAgent):
         if rules not in self._chosen:
             stem = self._stem_for(rules)
             if stem not in self._loaded:
-                self._loaded[stem] = self._load(WEIGHTS / f"{stem}.onnx")
+                model = (WEIGHTS / f"{stem}.onnx").read_bytes()
+                self._loaded[stem] = Neural(model, self.name, temperature=self._temperature)
             network = self._loaded[stem]
-            if unfamiliar := self._unfamiliar_in(rules, network):
+            if unfamiliar := _unfamiliar_in(rules, network):
                 warnings.warn(
                     f"{self.name} was trained under other rules, and may play poorly with "
                     f"{unfamiliar}: rummy train --start-from {self.name} can adapt it",
@@ -59,18 +61,6 @@ class Level(NetworkAgent):
     def _stem_for(self, rules: Rules) -> str:
         return self.name
 
-    def _load(self, file: Path) -> Neural:
-        return Neural(file.read_bytes(), self.name, temperature=self._temperature)
-
-    def _unfamiliar_in(self, rules: Rules, network: Neural) -> str:
-        """The options that lie outside the range of all that the network was trained under."""
-        unfamiliar = []
-        for name, value in _options_of_play(rules).items():
-            trained = [getattr(one, name) for one in network.card.rules]
-            if not min(trained) <= value <= max(trained):
-                unfamiliar.append(f"{name}={str(value).lower()}")
-        return ", ".join(unfamiliar)
-
     def action_probabilities(self, views: Views) -> Array | None:
         if self._samples:
             return None
@@ -83,38 +73,15 @@ class Level(NetworkAgent):
 
 
 class Champion(Level):
-    stems = (*_SPECIALISTS.values(), "champion-2-table", "champion-2-pagat")
+    stems = (_GENERALIST, *dict.fromkeys(_SPECIALISTS.values()))
 
     def _stem_for(self, rules: Rules) -> str:
         for table, stem in _SPECIALISTS.items():
             if _options_of_play(rules) == _options_of_play(Rules.load(table)):
                 return stem
-        return "champion-2-pagat" if rules.jokers or rules.partners else "champion-2-table"
+        return _GENERALIST
 
 
-class FirstChampion(Level):
-    """It knows only `classic` and `family`."""
-
-    stems = ("champion", "champion-table")
-
-    def _stem_for(self, rules: Rules) -> str:
-        if rules.jokers:
-            raise InputError("the first champion has no network for jokers: drop version=1")
-        is_like_classic = rules.players == 2 and rules.free_top_card and not rules.boathouse
-        return "champion" if is_like_classic else "champion-table"
-
-    def _load(self, file: Path) -> Neural:
-        network = super()._load(file)
-        payoff = Payoff(**agent_files.FIRST_CHAMPION_PAYOFF)
-        network.card = dataclasses.replace(network.card, payoff=payoff)
-        return network
-
-    def _unfamiliar_in(self, rules: Rules, network: Neural) -> str:
-        known = (Rules.preset(name, players=rules.players) for name in ("classic", "family"))
-        return "" if _options_of_play(rules) in map(_options_of_play, known) else str(rules)
-
-
-VERSIONS = {1: FirstChampion, 2: Champion}
 LEVELS = {"level1": Level, "level2": Level, "level3": Level, "level4": Level, "level5": Champion}
 
 
@@ -122,11 +89,11 @@ def _options_of_play(rules: Rules) -> dict[str, Any]:
     return {name: value for name, value in vars(rules).items() if name not in _LENGTH_OPTIONS}
 
 
-def make_champion(
-    seed: int | None = 0,
-    temperature: float = 0.0,
-    search: bool | int = False,
-    version: int = max(VERSIONS),
-) -> Level:
-    version = integer("version", version, 1, max(VERSIONS))
-    return VERSIONS[version]("champion", seed, temperature, search)
+def _unfamiliar_in(rules: Rules, network: Neural) -> str:
+    """The options that lie outside the range of all that the network was trained under."""
+    unfamiliar = []
+    for name, value in _options_of_play(rules).items():
+        trained = [getattr(one, name) for one in network.card.rules]
+        if not min(trained) <= value <= max(trained):
+            unfamiliar.append(f"{name}={str(value).lower()}")
+    return ", ".join(unfamiliar)

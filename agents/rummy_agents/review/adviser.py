@@ -30,6 +30,7 @@ class Adviser:
         self.agent.check_rules(rules)
         self.is_thread_safe = network_of(self.agent, rules) is not None
         self._payoff = points_payoff(self.agent, rules)
+        self.uses_values = self._payoff is not None  # in place of the rest of the deal
 
     def first_look(self, views: Views, least_chance: float) -> list[FirstLook]:
         """A move is likely if it is the adviser's own, or has at least that chance."""
@@ -58,7 +59,7 @@ class Adviser:
         seeds = [int(sequence.generate_state(1, np.uint64)[0]) for sequence in sequences]
         worlds = Worlds.sample(views, samples, seeds)
         positions = np.arange(len(views)).repeat(list(map(len, moves)))
-        horizon = after_rounds(rounds) if rounds and self._payoff else None
+        horizon = after_rounds(rounds) if rounds and self.uses_values else None
         return evaluate_moves(worlds, positions, np.concatenate(moves), self.agent, horizon)
 
     def rest_of_turn(self, view: View, move: Move) -> tuple[Move, ...]:

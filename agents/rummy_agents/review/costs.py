@@ -27,6 +27,7 @@ _CHEAP, _CLOSER = _Stage(0, 8, 1), _Stage(1, 24, 1)
 _FRESH_SMALL, _FRESH_LARGE = _Stage(2, 32, 1), _Stage(2, 96, 2)
 _SMALL, _LARGE = 1, 4  # the points from which another move counts, and from which its lead is large
 _LIKELY_MOVES, _LIKELY_CHANCE = 3, 0.1
+_HALF_REAL_GAIN = 5  # points; fitted to the champion's gains as they were played out
 
 
 class Choice(NamedTuple):
@@ -99,6 +100,8 @@ def _decision(comparison: _Comparison, earlier_lead: float, adviser: Adviser) ->
     if comparison.others and comparison.gains.mean() > 0:
         best = comparison.others[0]
         cost, error = map(float, mean_and_error(comparison.gains[0]))
+        if adviser.uses_values:
+            cost = _calibrated(cost)
     assert comparison.value is not None
     return Decision(
         index=place,
@@ -115,3 +118,13 @@ def _decision(comparison: _Comparison, earlier_lead: float, adviser: Adviser) ->
         was_likely=comparison.was_likely,
         view=view,
     )
+
+
+def _calibrated(gain: float) -> float:
+    """What a gain by a network's values comes to when it is played out.
+
+    Fresh re-deals remove the luck of the cards, but not the flaws in the values that helped to
+    choose the move. Those make up much of a small gain, and little of a large one.
+    """
+    real_share = gain / (gain + _HALF_REAL_GAIN)
+    return real_share * gain

@@ -64,7 +64,7 @@ def test_an_edited_bot_is_a_new_entrant(rummy, played):
     assert len(played) == 2
 
 
-@pytest.mark.parametrize("stem", champion.VERSIONS[2].stems)
+@pytest.mark.parametrize("stem", champion.Champion.stems)
 def test_the_champion_s_hash_follows_its_weights(tmp_path, monkeypatch, stem):
     monkeypatch.setattr(champion, "WEIGHTS", shutil.copytree(champion.WEIGHTS, tmp_path / "copy"))
     hashes = [Entrant.of("champion").fingerprint]
@@ -72,7 +72,6 @@ def test_the_champion_s_hash_follows_its_weights(tmp_path, monkeypatch, stem):
         (champion.WEIGHTS / f"{stem}.onnx").write_bytes(other_weights)
         hashes.append(Entrant.of("champion").fingerprint)
     assert len(set(hashes)) == 3
-    assert Entrant.of("champion:version=1").fingerprint == "9264ce303d5cb0cbf183"  # as in 0.1.0
 
 
 @pytest.mark.filterwarnings("ignore::rummy_agents.arena.ForfeitWarning")

@@ -1,7 +1,5 @@
 """The shipped networks."""
 
-import hashlib
-
 import pytest
 
 import rummy_agents
@@ -10,7 +8,7 @@ from playing import walk
 from rummy_agents.arena import match
 from rummy_agents.bots.champion import LEVELS, WEIGHTS
 from rummy_agents.networks import UnfamiliarRulesWarning
-from rummy_env import Game, InputError, Move, Rules, Views
+from rummy_env import Game, InputError, Rules, Views
 
 
 @pytest.mark.filterwarnings("error")
@@ -24,13 +22,13 @@ def test_champion_picks_a_network_that_beats_expert(rules):
 @pytest.mark.parametrize(
     ("rules", "stem"),
     [
-        ("classic:target=100", "champion-2"),
-        ("classic:decks=2", "champion-2-table"),
-        ("classic:jokers=1", "champion-2-pagat"),
-        ("pagat:target=100", "champion-2-pagat-duel"),
-        ("pagat:players=4", "champion-2-pagat"),
-        ("pagat:players=4,partners=true", "champion-2-pagat-partners"),
-        ("classic:players=4,partners=true", "champion-2-pagat"),
+        ("classic:target=100", "champion-classic"),
+        ("classic:take_back=true", "champion-classic"),
+        ("classic:decks=2", "champion-any"),
+        ("pagat:players=4", "champion-any"),
+        ("pagat:target=100", "champion-pagat-and-partners"),
+        ("pagat:players=4,partners=true", "champion-pagat-and-partners"),
+        ("classic:players=4,partners=true", "champion-pagat-and-partners"),
     ],
 )
 def test_the_rules_choose_the_network(rules, stem):
@@ -47,17 +45,6 @@ def test_only_rules_beyond_the_trained_range_are_warned_of(name):
         agent.check_rules(Rules(hand_size=3, opening_points=90))
 
 
-def test_the_first_champion_stays():
-    first = rummy_agents.load("champion:version=1")
-    hashes = [hashlib.sha256(first.network_for(Rules(players=n)).model).hexdigest() for n in (2, 3)]
-    assert [one[:12] for one in hashes] == ["0aefc3d6cab0", "233c57765cfc"]
-    assert first.network_for(Rules()).card.payoff.win_weight == 2
-    with pytest.warns(UnfamiliarRulesWarning, match="ace_high=false"):
-        first.check_rules(Rules(ace_high=False))
-    with pytest.raises(InputError, match="version must be a whole number from 1 to 2"):
-        rummy_agents.load("champion:version=3")
-
-
 def test_every_network_is_under_four_megabytes():
     assert 0 < max(file.stat().st_size for file in WEIGHTS.iterdir()) < 4_000_000
 
@@ -72,22 +59,16 @@ def test_champion_minds_the_match_score():
     assert (champion.act(level) != champion.act(ahead)).any()
 
 
-def test_the_seat_that_would_lose_a_long_wait_gives_way():
-    position = {"hands": ["7C 7D KS QS 2H", 5], "pile": "7H"}
-    views = [Game.from_position(position | {"turns": turns}).view(0) for turns in (150, 151)]
-    chances = rummy_agents.load("champion").assess(views).probabilities[:, Move("take 1")]
-    assert chances[0] < 1e-6 and chances[1] > 0.01  # turn 199 is the last
-
-
-def test_older_networks_play_later_rules_unless_they_have_jokers():
-    rules = Rules.preset("pagat", jokers=0, target=100)
+def test_an_older_network_plays_later_rules_unless_they_have_jokers():
+    older, rules = DATA / "cards-v1.onnx", Rules.preset("pagat", jokers=0, target=100)
     with pytest.warns(UnfamiliarRulesWarning):
-        assert match(["champion:version=1", "random"], matches=4, rules=rules).agents[0].wins == 4
-    for agent in ("champion:version=1", DATA / "cards-v1.onnx"):
-        with pytest.raises(InputError, match="for jokers"):
-            match([agent, "random"], rules="pagat")
+        result = match([older, "random"], matches=4, rules=rules)
+    assert result.matches == 4 and not result.forfeits
+    with pytest.raises(InputError, match="for jokers"):
+        match([older, "random"], rules="pagat")
 
 
-def test_a_retired_option_is_refused():
-    with pytest.raises(InputError, match="redeals"):
-        rummy_agents.load("champion:redeals=8")
+@pytest.mark.parametrize("option", ["redeals", "version"])
+def test_a_retired_option_is_refused(option):
+    with pytest.raises(InputError, match=option):
+        rummy_agents.load(f"champion:{option}=1")

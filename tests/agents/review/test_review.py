@@ -73,6 +73,22 @@ def test_noise_is_not_called_a_mistake(monkeypatch):
     assert np.mean([one.cost for one in found.decisions]) < 3
 
 
+@pytest.mark.parametrize(
+    ("adviser", "gain", "least", "most"),
+    [("champion", 8, 3, 6), ("champion", 80, 70, 79), ("greedy", 8, 8, 8)],
+)
+def test_only_gains_that_rest_on_values_are_discounted(
+    monkeypatch, blundered, adviser, gain, least, most
+):
+    def others_gain(self, views, moves, samples, rounds, streams):
+        leads = [[0] + [gain] * (len(tried) - 1) for tried in moves]
+        return SimpleNamespace(points_with_match=np.hstack(leads)[:, None].repeat(samples, 1))
+
+    monkeypatch.setattr(Adviser, "try_moves", others_gain)
+    _, blunder = review(blundered, adviser, seat=0).decisions
+    assert least <= blunder.cost <= most
+
+
 def test_a_likely_move_must_cost_more_to_be_a_mistake(blundered):
     mistake = dataclasses.replace(review(blundered, "greedy").mistakes[0], cost=20, error=2)
     assert mistake.is_mistake and not dataclasses.replace(mistake, was_likely=True).is_mistake

@@ -37,7 +37,7 @@ class Careless(Neural):
 
 def test_search_sees_that_a_discard_loses_the_match():
     view = Game.from_position(RISKY).view(0)
-    network = Careless((WEIGHTS / "champion.onnx").read_bytes())
+    network = Careless((WEIGHTS / "champion-classic.onnx").read_bytes())
     assert network.choose(view) == FATAL
     assert NetworkSearch(network, 32).choose(view) == SAFE
 

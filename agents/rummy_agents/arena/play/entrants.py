@@ -152,8 +152,6 @@ def end_resting_bots(keep: int = 0) -> None:
 
 
 def _parts_of(recipe: Recipe) -> list[bytes]:
-    if (recipe.kind, recipe.parameters) == ("champion", {"version": 1}):
-        return [repr(("champion", "", [])).encode(), b""]  # as stores of release 0.1.0 hold it
     settings = repr((recipe.kind, recipe.class_name, sorted(recipe.parameters.items())))
     parts = [settings.encode(), recipe.content, *recipe.neighbours.values()]
     if recipe.path:  # the same code in another folder may read other data
