@@ -18,7 +18,7 @@ USUAL = (
     "classic:decks=2",
     "classic:rummy_call=true",
 )
-USUAL_MATCHES, DRAWN, DRAWN_MATCHES = 2000, 30, 60
+USUAL_MATCHES, DRAWN, DRAWN_MATCHES = 2000, 30, 200
 
 
 def play(agent: str, rules: Rules, matches: int) -> AgentScore:

@@ -28,7 +28,7 @@ from rummy_env.errors import printable
 from rummy_env.inputs import boolean, integer
 
 # Nothing below may change, nor the ladder, the rules or how the rivals play, without a new version.
-VERSION = 5
+VERSION = 6
 SEED = 5_000_000_003
 RULES = Rules()
 TABLE_RIVAL = "level3"

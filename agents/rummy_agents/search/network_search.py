@@ -22,9 +22,9 @@ from rummy_env.errors import printable
 from rummy_env.inputs import integer
 from rummy_env.sim import CALLER, sample_seeds
 
-VERSION = 2  # rises whenever the search plays differently, to keep stored results apart
+VERSION = 3  # rises whenever the search plays differently, to keep stored results apart
 DEFAULT_SAMPLES = 128
-_LEAST_CHANCE, _MOST_MOVES = 0.02, 8
+_LEAST_CHANCE, _MOST_MOVES = 0.004, 8
 # A move's merit is its gain plus its log-probability times an anchor, in rewards. The anchor has a
 # part for the errors of the value itself, and a part that grows with the variance of the gain.
 _ANCHOR, _ANCHOR_PER_VARIANCE = 0.008, 3
