@@ -14,7 +14,7 @@ from rummy_env.inputs import real
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
 # These only say how long play can go on, so the same network suits them all.
-_LENGTH_OPTIONS = ("target", "max_turns", "max_deals", "take_back")
+_LENGTH_OPTIONS = ("target", "max_turns", "max_deals")
 _GENERALIST = "champion-any"
 _SPECIALISTS = {
     "classic": "champion-classic",
@@ -76,8 +76,9 @@ class Champion(Level):
     stems = (_GENERALIST, *dict.fromkeys(_SPECIALISTS.values()))
 
     def _stem_for(self, rules: Rules) -> str:
+        nearest = rules.changed(take_back=False)  # no network has trained with it
         for table, stem in _SPECIALISTS.items():
-            if _options_of_play(rules) == _options_of_play(Rules.load(table)):
+            if _options_of_play(nearest) == _options_of_play(Rules.load(table)):
                 return stem
         return _GENERALIST
 

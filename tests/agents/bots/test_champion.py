@@ -19,6 +19,7 @@ def test_champion_picks_a_network_that_beats_expert(rules):
     assert result.agents[0].win_rate_ci[0] > 1 / players
 
 
+@pytest.mark.filterwarnings("ignore:.*take_back=true")
 @pytest.mark.parametrize(
     ("rules", "stem"),
     [
@@ -43,6 +44,8 @@ def test_only_rules_beyond_the_trained_range_are_warned_of(name):
     agent.check_rules(Rules(players=6, jokers=3, partners=True, ace_high=False, target=5000))
     with pytest.warns(UnfamiliarRulesWarning, match="hand_size=3, opening_points=90:"):
         agent.check_rules(Rules(hand_size=3, opening_points=90))
+    with pytest.warns(UnfamiliarRulesWarning, match="take_back=true:"):
+        agent.check_rules(Rules(take_back=True))
 
 
 def test_every_network_is_under_four_megabytes():
