@@ -10,12 +10,12 @@ from rummy_env.compiled import Array
 
 LADDER = {
     "greedy": 0,
-    "expert": 342,
-    "level1": 400,
-    "level2": 524,
-    "level3": 640,
-    "level4": 746,
-    "level5": 909,
+    "expert": 319,
+    "level1": 437,
+    "level2": 552,
+    "level3": 653,
+    "level4": 778,
+    "level5": 896,
 }
 BENCHMARK_RATINGS = LADDER | {"champion": LADDER["level5"]}
 """The fixed Elo ratings that make the benchmark's scale, under two-player `classic`."""

@@ -1,5 +1,6 @@
 """The benchmark and its rating."""
 
+import hashlib
 import json
 import os
 from pathlib import Path
@@ -12,6 +13,7 @@ from paths import DATA
 from rummy_agents import exact
 from rummy_agents.arena import BENCHMARK_RATINGS, benchmark, benchmark_rating, suite
 from rummy_agents.arena.ladder import LADDER, climb
+from rummy_agents.bots.champion import WEIGHTS
 from simulations import ladder_coverage, rungs_against
 
 TINY = "mini:suits=2"
@@ -59,6 +61,12 @@ def test_losing_or_winning_everything_has_a_finite_rating_and_a_wide_open_side(w
     rating, (low, high) = benchmark_rating({"greedy": np.full(100, wins)})
     assert low < rating < high and (rating > 0) == bool(wins)
     assert 1000 < (high - rating if wins else rating - low) < 2000
+
+
+def test_the_ladder_s_networks_are_frozen():
+    """New networks need new ratings in LADDER, and a new version of the suite."""
+    networks = b"".join(file.read_bytes() for file in sorted(WEIGHTS.glob("*.onnx")))
+    assert (suite.VERSION, hashlib.sha256(networks).hexdigest()[:16]) == (6, "57698a3b71e9ec27")
 
 
 def test_a_rung_is_rated_as_itself():
