@@ -14,7 +14,7 @@ from rummy_env import Record, Rules, write_records
 @pytest.fixture
 def games(rummy):
     names = ["\x1b[31m[bold]", "south"]
-    records = [Record.of(played(Rules(), seed, 30, "random"), names) for seed in range(4)]
+    records = [Record.of(played(Rules(), seed, 60, "random"), names) for seed in range(4)]
     write_records("games.jsonl", records)
     return ("review", "games.jsonl", "--adviser", "greedy")
 

@@ -112,6 +112,7 @@ def test_a_latecomer_to_a_budget_keeps_the_matches_played(tmp_path):
     assert result.matches == len(list(stored_records(folder))) == 16
 
 
+@pytest.mark.filterwarnings("ignore:.*take_back=true", "ignore:.*stays as it is")
 def test_a_tournament_of_earlier_champions_opens_and_replays(tmp_path, rummy):
     folder = shutil.copytree(DATA / "release-0.1.0/champions", tmp_path / "old")
     published = (folder / "results.json").read_text()

@@ -26,16 +26,14 @@ from rummy_train.run import exploiting
         ("network", {"width": 128}),
         ("env", {"reward": "win"}),
         ("ppo", {"epochs": 2}),
-        ("evaluation", {"pool_size": 3}),
+        ("evaluation", {"pool_size": 5}),
     ],
 )
 def test_a_nested_change_keeps_the_rest_of_its_section(section, change):
-    config = TrainConfig.load("champion")
+    config = TrainConfig.load("league")
     expected = config.to_dict()
     expected[section] |= change
-    assert (
-        TrainConfig.load("champion", **{section: change}).to_dict() == expected != config.to_dict()
-    )
+    assert TrainConfig.load("league", **{section: change}).to_dict() == expected != config.to_dict()
 
 
 def test_opponents_rules_and_settings_objects_replace():
