@@ -18,6 +18,7 @@ import numpy as np
 from rummy_agents import load
 from rummy_agents.review import review
 from rummy_agents.search import Worlds, evaluate_moves
+from rummy_agents.search.evaluator import mean_and_error
 from rummy_env import Game, Record, Views, write_records
 
 BLUNDER_CHANCE = 0.1
@@ -116,11 +117,11 @@ def measure_costs(seeds: range) -> None:
     gains, prices = points[::2] - points[1::2], np.array([one.cost for one in mistakes])
     for low, high in PRICE_BANDS:
         if (chosen := (low <= prices) & (prices < high)).any():
-            by_sample = gains[chosen].mean(axis=0)
+            cost, error = mean_and_error(gains[chosen].mean(axis=0))
             print(
                 f"costs: {chosen.sum()} mistakes of {low} to {high} points are priced at "
-                f"{prices[chosen].mean():.1f}, and played out they cost {by_sample.mean():.1f} "
-                f"± {1.96 * by_sample.std(ddof=1) / CHECKING_SAMPLES**0.5:.1f}"
+                f"{prices[chosen].mean():.1f}, and played out they cost {cost:.1f} "
+                f"± {1.96 * error:.1f}"
             )
 
 

@@ -26,6 +26,7 @@ def test_champion_picks_a_network_that_beats_expert(rules):
         ("classic:target=100", "champion-classic"),
         ("classic:take_back=true", "champion-classic"),
         ("classic:decks=2", "champion-any"),
+        ("classic:jokers=1", "champion-any"),
         ("pagat:players=4", "champion-any"),
         ("pagat:target=100", "champion-pagat-and-partners"),
         ("pagat:players=4,partners=true", "champion-pagat-and-partners"),
