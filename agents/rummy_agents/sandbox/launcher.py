@@ -6,6 +6,7 @@ Not multiprocessing's fork server, which would run the caller's script again.
 """
 
 import contextlib
+import ctypes
 import functools
 import gc
 import multiprocessing.connection
@@ -21,9 +22,15 @@ from typing import Any
 import psutil
 
 from rummy_agents.sandbox.server import Server, warm_up
-from rummy_agents.sandbox.watchdog import Watched, kill_unless_reused, start_watched
+from rummy_agents.sandbox.watchdog import (
+    Watched,
+    kill_unless_reused,
+    kill_with_offspring,
+    start_watched,
+)
 
 FORKS = sys.platform == "linux"
+_PR_SET_CHILD_SUBREAPER = 36
 _lock = threading.Lock()
 
 
@@ -89,7 +96,7 @@ def serve_forks() -> None:
     gc.freeze()  # so that a bot's process need not look through all that it inherits
     os.chdir("/")  # it outlasts a contest, and should not hold its folder
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # leaves no zombies
-    children: list[Any] = []
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))  # adopts its bots' orphans
     with contextlib.suppress(EOFError, OSError):
         while True:
             folder, environment = requests.recv()
@@ -99,11 +106,8 @@ def serve_forks() -> None:
                 _become_a_bot(streams, folder, environment)
             for stream in streams:
                 os.close(stream)
-            children = [child for child in children if child.is_running()]
-            children.append(psutil.Process(pid))
             requests.send(pid)
-    for child in children:
-        kill_unless_reused(child)
+    kill_with_offspring(os.getpid())
 
 
 def _become_a_bot(streams: list[int], folder: str, environment: dict[str, str]) -> None:

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import psutil
 
 _POLL_SECONDS = 0.1
+_SECONDS_TO_HALT = 5  # a process of another user cannot be halted
 _START_AND_LEAVE = "import subprocess, sys; subprocess.Popen(sys.argv[1:])"
 
 if sys.platform == "win32":
@@ -103,15 +104,53 @@ def offspring(pid: int) -> list[Any]:
     return found
 
 
+@contextlib.contextmanager
+def offspring_doomed(pid: int) -> Iterator[None]:
+    """Halt all that a process has started, and kill it at the end of the `with` block.
+
+    A process that still ran could start another just before it died, which nothing would trace.
+    """
+    doomed: list[Any] = []
+    deadline = time.monotonic() + _SECONDS_TO_HALT
+    try:
+        while newcomers := [one for one in offspring(pid) if one not in doomed]:
+            doomed += newcomers
+            _halt(newcomers, deadline)
+            if time.monotonic() > deadline:
+                break
+        yield
+    finally:
+        for process in doomed:
+            _kill(process)
+
+
 def kill_with_offspring(pid: int) -> None:
-    doomed = offspring(pid)
-    with contextlib.suppress(psutil.NoSuchProcess):
-        doomed.append(psutil.Process(pid))  # last, since it may be the caller
-    for process in doomed:
-        _kill_group(process.pid)  # whatever it has started in the meantime
+    with contextlib.ExitStack() as ending:  # last in, first out
+        ending.callback(_kill_group, pid)
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process = psutil.Process(pid)
+            ending.callback(_kill, process)  # after its offspring, since it may be the caller
+            if pid != os.getpid():
+                _halt([process], time.monotonic() + _SECONDS_TO_HALT)
+        ending.enter_context(offspring_doomed(pid))
+
+
+def _halt(processes: list[Any], deadline: float) -> None:
+    if sys.platform == "win32":  # its job ends them all at once
+        return
+    for process in processes:
         with contextlib.suppress(psutil.Error):
-            process.kill()
-    _kill_group(pid)
+            process.suspend()
+    for process in processes:  # one that is in the middle of a fork finishes it first
+        with contextlib.suppress(psutil.Error):
+            while process.status() == psutil.STATUS_RUNNING and time.monotonic() < deadline:
+                time.sleep(0.001)
+
+
+def _kill(process: Any) -> None:
+    _kill_group(process.pid)
+    with contextlib.suppress(psutil.Error):
+        process.kill()
 
 
 def _kill_group(leader: int) -> None:

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses signals an
 PATIENCE = 120  # seconds; only a failure waits for it
 SHORT = "classic:hand_size=5,target=50"
 BOTS = """
-import ctypes, os, pathlib, subprocess
+import ctypes, os, pathlib, subprocess, time
 
 class Stuck:
     def choose(self, view):
@@ -37,6 +37,19 @@ class Parent:
             os._exit(1)
         if self.fault == "stuck":
             Stuck().choose(view)
+        return view.legal_moves()[0]
+
+class Breeder:
+    def choose(self, view):
+        while True:
+            subprocess.Popen(["sleep", "600"], start_new_session=True)
+            time.sleep(0.001)
+
+class Detacher:
+    def choose(self, view):
+        if not pathlib.Path("ready").exists():
+            subprocess.run("sleep 600 &", shell=True, start_new_session=True)
+            pathlib.Path("ready").touch()
         return view.legal_moves()[0]
 """
 # Holds a process in its start-up, before any of our code has run in it.
@@ -137,6 +150,23 @@ def test_ctrl_c_while_processes_start_prints_one_line(running, held, agent):
 def test_what_a_bot_starts_ends_with_the_match(running, bot):
     result = match([f"bots.py:{bot}", "greedy"], matches=2, rules=SHORT)
     assert {one.reason for one in result.forfeits} <= {"ended its process"}
+    assert eventually(lambda: not running())
+
+
+@pytest.mark.filterwarnings("ignore::rummy_agents.arena.ForfeitWarning")
+def test_a_bot_that_keeps_starting_processes_leaves_none_when_it_is_killed(running):
+    result = match(["bots.py:Breeder", "greedy"], matches=6, rules=SHORT, seconds_per_move=0.05)
+    assert result.forfeits
+    assert eventually(lambda: not running())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a process adopt orphans")
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_a_daemon_that_a_bot_starts_does_not_outlive_the_command(running, workers):
+    command = start_match("bots.py:Detacher", "greedy", "--workers", workers, "--matches", "100000")
+    assert eventually(Path("ready").exists)
+    os.killpg(command.pid, signal.SIGINT)
+    assert command.wait(PATIENCE) == 130
     assert eventually(lambda: not running())
 
 

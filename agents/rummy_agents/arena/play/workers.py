@@ -6,13 +6,13 @@ import signal
 import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from multiprocessing import resource_tracker
 from typing import Any
 
 from rummy_agents.arena.play.entrants import end_resting_bots
 from rummy_agents.arena.play.jobs import Job, Results
-from rummy_agents.sandbox.watchdog import follow_parent, kill_unless_reused, offspring
+from rummy_agents.sandbox.watchdog import follow_parent, offspring_doomed
 from rummy_env.errors import InputError, printable
 from rummy_env.inputs import integer
 
@@ -85,11 +85,12 @@ class LocalRunner:
 
     def _end_pool(self, at_once: bool) -> None:
         pool, self._pool = self._pool, None
-        if pool and at_once:
-            for worker in list(pool._processes or ()):  # loky would miss the orphans of their bots
-                for process in offspring(worker):
-                    kill_unless_reused(process)
-        if pool:
+        if pool is None:
+            return
+        with ExitStack() as bots:
+            if at_once:  # loky would miss their bots' orphans, and whatever is just starting
+                for worker in list(pool._processes or ()):
+                    bots.enter_context(offspring_doomed(worker))
             pool.shutdown(kill_workers=at_once)
 
 
