@@ -36,6 +36,9 @@ _WHEN_UNNAMED: dict[str, Any] = {
     "stages": [],
 }
 
+# Up to version 3, these names meant other networks.
+_RETRAINED = ("champion", "level1", "level2", "level3", "level4", "level5")
+
 
 def check_marker(marker: Any) -> None:
     """Refuse a run that this release cannot open.
@@ -69,7 +72,7 @@ def stored_settings(table: dict[str, Any]) -> dict[str, Any]:
 
 
 def stored_checkpoint(state: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
-    """A checkpoint, with the entries that earlier versions did not write.
+    """A checkpoint of any version, as this one would have written it.
 
     Args:
         state: The contents of the run's `state.pt`.
@@ -78,6 +81,9 @@ def stored_checkpoint(state: dict[str, Any], settings: dict[str, Any]) -> dict[s
     state = {"env_seconds": 0.0, "imitates": False, "unwritten_progress": []} | state
     if "schedule" in state:
         return state
+    for result in state["ladder"]["results"]:
+        if result["opponent"].partition(":")[0].lower() in _RETRAINED:
+            result["opponent"] += " of 0.1.0"
     # The schedules and the end of imitation followed from the share of the budget that was spent.
     steps, seconds = state["steps"], state["seconds"]
     spent = steps / settings["steps"] if settings["steps"] else seconds / (60 * settings["minutes"])

@@ -1,10 +1,12 @@
 """Stored data keeps opening, as the game that it was: a sample of each released version."""
 
+import csv
 import json
 import shutil
 from collections import Counter
 
 import pytest
+import torch
 
 import rummy_agents
 from paths import DATA
@@ -76,6 +78,23 @@ def test_runs_resume(tmp_path, sample, runs_are_quick):
     config = TrainConfig.load(run / "config.toml")
     assert config.ppo.optimizer == ("adam" if sample == "run-v1" else "soap")
     assert all(rules.take_back for rules in config.all_rules)
+
+
+@pytest.mark.filterwarnings("ignore:.*take_back=true")
+def test_a_resumed_run_does_not_rate_two_networks_of_one_name_as_one(tmp_path, runs_are_quick):
+    run = shutil.copytree(DATA / "run-v3", tmp_path / "run")
+    config, state = run / "config.toml", torch.load(run / "checkpoints/state.pt")
+    config.write_text(config.read_text().replace('"random",', '"level1",'))
+    for row in state["ladder"]["results"]:
+        row["opponent"] = row["opponent"].replace("random", "level1")
+    torch.save(state, run / "checkpoints/state.pt")
+
+    for steps in (1280, 1536):
+        train(out=run, resume=True, quiet=True, steps=steps)
+    with (run / "evaluations.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["opponent"].startswith("level1")]
+    met = {(row["opponent"], int(row["steps"]) > 1024) for row in rows}
+    assert met == {("level1 of 0.1.0", False), ("level1", True)}
 
 
 @pytest.mark.parametrize("sample", STORES)
