@@ -24,6 +24,7 @@ import psutil
 from rummy_agents.sandbox.server import Server, warm_up
 from rummy_agents.sandbox.watchdog import (
     Watched,
+    kill_offspring,
     kill_unless_reused,
     kill_with_offspring,
     start_watched,
@@ -86,7 +87,9 @@ _fork_server = functools.cache(_ForkServer)
 def _end(owner: int, process: Any, requests: Any) -> None:
     requests.close()
     if owner == os.getpid():  # a fork of its owner only closes its own copy of the pipe
-        kill_unless_reused(process)
+        kill_offspring(process.pid)  # without halting the server, which has no watcher
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
         process.wait()
 
 

@@ -124,7 +124,13 @@ def offspring_doomed(pid: int) -> Iterator[None]:
             _kill(process)
 
 
+def kill_offspring(pid: int) -> None:
+    with offspring_doomed(pid):
+        pass
+
+
 def kill_with_offspring(pid: int) -> None:
+    """Unless it is the caller, it must have a watcher: it stays halted if the caller dies here."""
     with contextlib.ExitStack() as ending:  # last in, first out
         ending.callback(_kill_group, pid)
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -132,16 +138,18 @@ def kill_with_offspring(pid: int) -> None:
             ending.callback(_kill, process)  # after its offspring, since it may be the caller
             if pid != os.getpid():
                 _halt([process], time.monotonic() + _SECONDS_TO_HALT)
-        ending.enter_context(offspring_doomed(pid))
+        kill_offspring(pid)
 
 
 def _halt(processes: list[Any], deadline: float) -> None:
     if sys.platform == "win32":  # its job ends them all at once
         return
+    signalled = []
     for process in processes:
         with contextlib.suppress(psutil.Error):
             process.suspend()
-    for process in processes:  # one that is in the middle of a fork finishes it first
+            signalled.append(process)
+    for process in signalled:  # one that is in the middle of a fork finishes it first
         with contextlib.suppress(psutil.Error):
             while process.status() == psutil.STATUS_RUNNING and time.monotonic() < deadline:
                 time.sleep(0.001)

@@ -52,6 +52,21 @@ class Detacher:
             pathlib.Path("ready").touch()
         return view.legal_moves()[0]
 """
+# Dies at its exit, as soon as it has halted any process.
+DIES_WHILE_HALTING = f"""
+import os, pathlib, psutil, signal
+from rummy_agents.arena import match
+
+def halt_and_die(process):
+    process.send_signal(signal.SIGSTOP)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+match(["bots.py:Parent", "greedy"], matches=2, rules="{SHORT}")
+pathlib.Path("children").write_text(" ".join(str(one.pid) for one in psutil.Process().children()))
+for socket in psutil.Process().net_connections("unix"):
+    os.dup(socket.fd)  # so that no child sees its input end, and leaves first
+psutil.Process.suspend = halt_and_die
+"""
 # Holds a process in its start-up, before any of our code has run in it.
 SITECUSTOMIZE = """
 import os, pathlib, sys, time
@@ -168,6 +183,19 @@ def test_a_daemon_that_a_bot_starts_does_not_outlive_the_command(running, worker
     os.killpg(command.pid, signal.SIGINT)
     assert command.wait(PATIENCE) == 130
     assert eventually(lambda: not running())
+
+
+def is_alive(pid):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there does a process outlast a match")
+def test_a_kill_during_the_cleanup_leaves_no_process_halted(running):
+    start("-c", DIES_WHILE_HALTING).wait(PATIENCE)
+    children = list(map(int, Path("children").read_text().split()))
+    assert children and eventually(lambda: not any(map(is_alive, children)))
 
 
 @pytest.mark.parametrize("workers", ["1", "2"])

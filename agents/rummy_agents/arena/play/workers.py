@@ -88,7 +88,7 @@ class LocalRunner:
         if pool is None:
             return
         with ExitStack() as bots:
-            if at_once:  # loky would miss their bots' orphans, and whatever is just starting
+            if at_once:  # loky would miss their bots' orphans, and what a bot starts as it dies
                 for worker in list(pool._processes or ()):
                     bots.enter_context(offspring_doomed(worker))
             pool.shutdown(kill_workers=at_once)
