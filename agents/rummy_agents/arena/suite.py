@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from rummy_agents.arena.play.workers import LocalRunner
 from rummy_agents.arena.statistics.intervals import Interval
 from rummy_agents.arena.statistics.scores import AgentScore, Scores, Style
 from rummy_agents.arena.tally import Tally
+from rummy_agents.networks import UnfamiliarRulesWarning
 from rummy_agents.progress import progress_bar
 from rummy_agents.sandbox.limits import SECONDS_PER_MOVE, Limits
 from rummy_agents.tables import Printable, Table
@@ -85,9 +87,11 @@ class Scorecard(Printable):
         yield Table(("against", "matches", *AgentScore.HEADINGS, "forfeits"), rows)
         for reason in dict.fromkeys(self.not_played.values()):
             lines = [line for line, why in self.not_played.items() if why == reason]
-            yield f"Not played, since {reason}: {'; '.join(lines)}"
+            rules = [line.removeprefix(f"{TABLE_RIVAL}, ") for line in lines]
+            yield f"Not played under {', '.join(rules)}, since {reason}"
         if self.exploitability is not None:
-            yield f"Exploitability under {EXACT_RULES}: {self.exploitability:.2f} points a deal"
+            points = f"{self.exploitability:.2f} points a deal"
+            yield f"Exploitability under {EXACT_RULES}, a far smaller game: {points}"
         low, high = self.rating_ci
         yield f"Rating: {self.rating:+,.0f} Elo (95% interval {low:+,.0f} to {high:+,.0f})"
 
@@ -224,7 +228,9 @@ def _exploitability_of(agent: Agent, rules: str) -> float:
     from rummy_agents import exact
 
     try:
-        return exact.exploitability(agent, rules).exploitability
+        # The user did not choose these rules, and the scorecard says that they differ.
+        with warnings.catch_warnings(action="ignore", category=UnfamiliarRulesWarning):
+            return exact.exploitability(agent, rules).exploitability
     except InputError as error:
         raise InputError(printable(error)) from None  # a bot's own class of error cannot be sent
     except (Exception, SystemExit) as error:  # a bot's bug must not cost it the whole scorecard

@@ -86,7 +86,12 @@ def test_a_table_that_an_agent_refuses_is_named_and_its_matches_go_to_the_ladder
     with pytest.warns(UserWarning, match="trained"):
         card = benchmark(DATA / "cards-v1.onnx", quick=True)
     assert "jokers" in card.not_played["level3, pagat"] and sum(card.matches.values()) == 64
-    assert "level3, pagat" in str(card) and "level3, pagat" not in card.against
+    assert "Not played under pagat" in str(card) and "level3, pagat" not in card.against
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_small_game_draws_no_warning_of_unfamiliar_rules(short):
+    assert benchmark("level1", quick=True).exploitability > 0
 
 
 def test_a_small_budget_is_spent_on_the_ladder_alone(short):
