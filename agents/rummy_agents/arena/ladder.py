@@ -10,12 +10,12 @@ from rummy_env.compiled import Array
 
 LADDER = {
     "greedy": 0,
-    "expert": 319,
-    "level1": 437,
-    "level2": 552,
-    "level3": 653,
-    "level4": 778,
-    "level5": 896,
+    "expert": 291,
+    "level1": 421,
+    "level2": 545,
+    "level3": 662,
+    "level4": 762,
+    "level5": 857,
 }
 BENCHMARK_RATINGS = LADDER | {"champion": LADDER["level5"]}
 """The fixed Elo ratings that make the benchmark's scale, under two-player `classic`."""
