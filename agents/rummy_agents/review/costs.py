@@ -101,7 +101,7 @@ def _decision(comparison: _Comparison, earlier_lead: float, adviser: Adviser) ->
         best = comparison.others[0]
         cost, error = map(float, mean_and_error(comparison.gains[0]))
         if adviser.uses_values:
-            cost = _calibrated(cost)
+            cost, error = _calibrated(cost, error)
     assert comparison.value is not None
     return Decision(
         index=place,
@@ -120,11 +120,12 @@ def _decision(comparison: _Comparison, earlier_lead: float, adviser: Adviser) ->
     )
 
 
-def _calibrated(gain: float) -> float:
-    """What a gain by a network's values comes to when it is played out.
+def _calibrated(gain: float, error: float) -> tuple[float, float]:
+    """What a gain by a network's values comes to when it is played out, and the error of that.
 
     Fresh re-deals remove the luck of the cards, but not the flaws in the values that helped to
     choose the move. Those make up much of a small gain, and little of a large one.
     """
     real_share = gain / (gain + _HALF_REAL_GAIN)
-    return real_share * gain
+    slope = real_share * (2 - real_share)  # of the price, as the gain grows
+    return real_share * gain, slope * error
