@@ -81,9 +81,7 @@ def stored_checkpoint(state: dict[str, Any], settings: dict[str, Any]) -> dict[s
     state = {"env_seconds": 0.0, "imitates": False, "unwritten_progress": []} | state
     if "schedule" in state:
         return state
-    for result in state["ladder"]["results"]:
-        if result["opponent"].partition(":")[0].lower() in _RETRAINED:
-            result["opponent"] += " of 0.1.0"
+    _rename_retrained(state["ladder"])
     # The schedules and the end of imitation followed from the share of the budget that was spent.
     steps, seconds = state["steps"], state["seconds"]
     spent = steps / settings["steps"] if settings["steps"] else seconds / (60 * settings["minutes"])
@@ -94,6 +92,13 @@ def stored_checkpoint(state: dict[str, Any], settings: dict[str, Any]) -> dict[s
     elif state["imitates"]:
         schedule /= share
     return state | {"schedule": schedule, "imitated": imitated, "settings": settings, "changes": []}
+
+
+def _rename_retrained(ladder: Any) -> None:
+    """Or else one rating would be fitted to the results of two networks."""
+    for result in ladder["results"]:
+        if result["opponent"].partition(":")[0].lower() in _RETRAINED:
+            result["opponent"] += " of 0.1.0"
 
 
 def _rules(value: Any) -> Any:
