@@ -3,12 +3,14 @@
 The results are kept in the folder `$QUICK_RUNS`, where a test's subprocesses find them too.
 """
 
+import contextlib
 import os
 import pickle
 from pathlib import Path
 
 from onnx import numpy_helper
 
+from rummy_env.inputs import write_atomically
 from rummy_train.networks import export
 from rummy_train.run import charts
 from rummy_train.run.fingerprints import fingerprint
@@ -16,9 +18,12 @@ from rummy_train.run.fingerprints import fingerprint
 
 def _once(name, make):
     file = Path(os.environ["QUICK_RUNS"], name)
-    if not file.exists():
-        file.write_bytes(pickle.dumps(make()))
-    return pickle.loads(file.read_bytes())
+    if file.exists():
+        return pickle.loads(file.read_bytes())
+    made = make()
+    with contextlib.suppress(OSError):  # a test may be imitating a full disk
+        write_atomically(file, pickle.dumps(made))
+    return made
 
 
 def trace(network, card, anew=export.trace):
