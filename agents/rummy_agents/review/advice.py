@@ -1,12 +1,13 @@
 """The best moves in one position."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from rummy_agents.review.adviser import Adviser
+from rummy_agents.review.costs import calibrated
 from rummy_agents.review.positions import Position, view_of
 from rummy_agents.review.results import CLEAR_GAIN
 from rummy_agents.search.evaluator import MAX_SAMPLES, mean_and_error
@@ -130,12 +131,12 @@ def advise(
     values, errors = mean_and_error(points)
     if is_decisive:
         win_chances, chance_errors = mean_and_error(outcomes.win_chances)
-        is_doubtful = _are_doubtful(outcomes.win_chances, len(look.likely), clear_gain=0)
+        is_doubtful = _are_doubtful(outcomes.win_chances, len(look.likely), _is_significant)
     else:  # the lead is all that this deal changes
         win_chances = chances_after(values, views.totals, views.seat, view.rules)
         upper_chances = chances_after(values + errors, views.totals, views.seat, view.rules)
         chance_errors = upper_chances - win_chances
-        is_doubtful = _are_doubtful(points, len(look.likely), CLEAR_GAIN)
+        is_doubtful = _are_doubtful(points, len(look.likely), _would_be_a_mistake_to_miss)
     order = np.lexsort((-values, -win_chances))
     if look.is_network:
         order = order[~is_doubtful[order]]
@@ -156,11 +157,24 @@ def advise(
     return Advice(view, tuple(options), judge.agent.name, samples)
 
 
-def _are_doubtful(results: Array, likely: int, clear_gain: float) -> Array:
+def _is_significant(gain: float, error: float) -> bool:
+    return gain - 2 * error >= 0
+
+
+def _would_be_a_mistake_to_miss(gain: float, error: float) -> bool:
+    """By the price that a review would give it."""
+    price, error = calibrated(gain, error)
+    return price - 2 * error >= CLEAR_GAIN
+
+
+def _are_doubtful(results: Array, likely: int, is_clear: Callable[[float, float], bool]) -> Array:
     """The moves that only just beat the first `likely` ones, although the network rules them out.
 
     Such a lead is more often luck or a flaw in its values than a find, and must not head the list.
     """
     best_likely = results[:likely].mean(axis=1).argmax()
     gains, errors = mean_and_error(results - results[best_likely])
-    return (np.arange(len(results)) >= likely) & (gains > 0) & (gains - 2 * errors < clear_gain)
+    is_doubtful = np.zeros(len(results), bool)
+    for at in range(likely, len(results)):
+        is_doubtful[at] = gains[at] > 0 and not is_clear(gains[at], errors[at])
+    return is_doubtful

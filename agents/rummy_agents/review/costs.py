@@ -101,7 +101,7 @@ def _decision(comparison: _Comparison, earlier_lead: float, adviser: Adviser) ->
         best = comparison.others[0]
         cost, error = map(float, mean_and_error(comparison.gains[0]))
         if adviser.uses_values:
-            cost, error = _calibrated(cost, error)
+            cost, error = calibrated(cost, error)
     assert comparison.value is not None
     return Decision(
         index=place,
@@ -120,7 +120,7 @@ def _decision(comparison: _Comparison, earlier_lead: float, adviser: Adviser) ->
     )
 
 
-def _calibrated(gain: float, error: float) -> tuple[float, float]:
+def calibrated(gain: float, error: float) -> tuple[float, float]:
     """What a gain by a network's values comes to when it is played out, and the error of that.
 
     Fresh re-deals remove the luck of the cards, but not the flaws in the values that helped to

@@ -60,9 +60,10 @@ def test_hidden_cards_change_no_advice():
     assert advise(one, CHAMPION, samples=4) == advise(other, CHAMPION, samples=4)
 
 
-def test_a_flaw_in_the_values_does_not_put_off_going_out():
+@pytest.mark.parametrize("samples", [16, 256])
+def test_a_flaw_in_the_values_does_not_put_off_going_out(samples):
     position = {"hands": ["QC QD QH", 2], "known": ["", "2S 3D"], "phase": "play"}
-    best = advise(position, CHAMPION, samples=16).moves[0]
+    best = advise(position, CHAMPION, samples=samples).moves[0]
     assert (str(best.move), best.value, best.error) == ("meld QC QD QH", 35, 0)
 
 
