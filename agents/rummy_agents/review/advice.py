@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from rummy_agents.review.adviser import Adviser
-from rummy_agents.review.costs import calibrated
+from rummy_agents.review.costs import price
 from rummy_agents.review.positions import Position, view_of
 from rummy_agents.review.results import CLEAR_GAIN
 from rummy_agents.search.evaluator import MAX_SAMPLES, mean_and_error
@@ -136,7 +137,7 @@ def advise(
         win_chances = chances_after(values, views.totals, views.seat, view.rules)
         upper_chances = chances_after(values + errors, views.totals, views.seat, view.rules)
         chance_errors = upper_chances - win_chances
-        is_doubtful = _are_doubtful(points, len(look.likely), _would_be_a_mistake_to_miss)
+        is_doubtful = _are_doubtful(points, len(look.likely), partial(_is_clear_gain, judge))
     order = np.lexsort((-values, -win_chances))
     if look.is_network:
         order = order[~is_doubtful[order]]
@@ -161,10 +162,10 @@ def _is_significant(gain: float, error: float) -> bool:
     return gain - 2 * error >= 0
 
 
-def _would_be_a_mistake_to_miss(gain: float, error: float) -> bool:
+def _is_clear_gain(adviser: Adviser, gain: float, error: float) -> bool:
     """By the price that a review would give it."""
-    price, error = calibrated(gain, error)
-    return price - 2 * error >= CLEAR_GAIN
+    cost, error = price(adviser, gain, error)
+    return cost - 2 * error >= CLEAR_GAIN
 
 
 def _are_doubtful(results: Array, likely: int, is_clear: Callable[[float, float], bool]) -> Array:

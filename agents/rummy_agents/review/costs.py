@@ -99,9 +99,8 @@ def _decision(comparison: _Comparison, earlier_lead: float, adviser: Adviser) ->
     best, cost, error = played, 0.0, 0.0
     if comparison.others and comparison.gains.mean() > 0:
         best = comparison.others[0]
-        cost, error = map(float, mean_and_error(comparison.gains[0]))
-        if adviser.uses_values:
-            cost, error = calibrated(cost, error)
+        gain, gain_error = map(float, mean_and_error(comparison.gains[0]))
+        cost, error = price(adviser, gain, gain_error)
     assert comparison.value is not None
     return Decision(
         index=place,
@@ -120,12 +119,14 @@ def _decision(comparison: _Comparison, earlier_lead: float, adviser: Adviser) ->
     )
 
 
-def calibrated(gain: float, error: float) -> tuple[float, float]:
-    """What a gain by a network's values comes to when it is played out, and the error of that.
+def price(adviser: Adviser, gain: float, error: float) -> tuple[float, float]:
+    """What a gain that the adviser sees comes to when it is played out, and the error of that.
 
     Fresh re-deals remove the luck of the cards, but not the flaws in the values that helped to
     choose the move. Those make up much of a small gain, and little of a large one.
     """
+    if not adviser.uses_values:  # it has played to the end already
+        return gain, error
     real_share = gain / (gain + _HALF_REAL_GAIN)
     slope = real_share * (2 - real_share)  # of the price, as the gain grows
     return real_share * gain, slope * error
