@@ -10,7 +10,7 @@ from rummy_env import Rules
 from rummy_train import TrainConfig
 from rummy_train.rule_ranges import draw_rules
 
-SEED = 141_421  # which no training or tuning has used
+SEED = 141_421  # which no training has used
 PRESETS = ("classic", "family", "pagat", "house")
 SEATINGS = ("players=2", "players=4", "players=4,partners=true")
 USUAL = (
