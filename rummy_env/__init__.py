@@ -28,12 +28,13 @@ from rummy_env.game.observations import observation_layout
 from rummy_env.game.positions import POSITION_KEYS
 from rummy_env.game.refusals import legal_move, refusal
 from rummy_env.game.rules import OPTIONS, Rules, RulesLike
+from rummy_env.game.suits import permute_suits
 from rummy_env.game.true_state import state_layout
 from rummy_env.game.view import View
 from rummy_env.game.views import Views
 from rummy_env.records.record import Record
 from rummy_env.records.record_files import read_records, write_records
-from rummy_env.sim.stepper import Step
+from rummy_env.sim.step import Step
 
 __all__ = [
     "ENCODING_VERSION",
@@ -72,6 +73,7 @@ __all__ = [
     "meld_ways",
     "observation_layout",
     "parse_cards",
+    "permute_suits",
     "read_records",
     "refusal",
     "state_layout",

@@ -13,7 +13,9 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 import numpy as np
 
 from rummy_env.engine.actions import NO_ACTION
+from rummy_env.engine.jit import specialised
 from rummy_env.engine.state import Array
+from rummy_env.engine.step import choose_moves
 from rummy_env.errors import InputError, describe_failure, printable, quoted
 from rummy_env.game.match_ids import MatchId
 from rummy_env.game.notation import MOVES, Move, to_action, to_actions
@@ -24,11 +26,14 @@ from rummy_env.game.views import Views
 __all__ = [
     "Adapter",
     "BotFailure",
+    "CompiledMove",
     "Fault",
     "PerGame",
     "ServiceFailure",
     "check_to_move",
+    "chooser",
     "has_a_method",
+    "moved_illegally",
 ]
 
 T = TypeVar("T")
@@ -41,6 +46,21 @@ class Assessment(NamedTuple):
     """Floats as `[views, actions]`. Each row sums to 1 over the legal actions."""
     values: Array | None
     """Floats as `[views]`, in the rewards that it was trained on; None if it has no values."""
+
+
+class CompiledMove(NamedTuple):
+    """How a bot moves inside the step: by the helper `move(view, key ^ salt, weights)`."""
+
+    name: str
+    move: Callable[..., int]
+    salt: int
+    weights: tuple[float, ...]
+
+
+@functools.cache
+def chooser(move: Callable[..., int]) -> Callable[..., None]:
+    """The kernel that fills `actions` by such a helper, from `(views, keys, weights, actions)`."""
+    return specialised(choose_moves, bot_move=move)
 
 
 class Agent:
@@ -122,6 +142,11 @@ def check_to_move(views: Views) -> None:
         view = views[int(has_move.argmin())]
         reason = "the match is over" if view.phase == "over" else f"seat {view.seat} is not to move"
         raise InputError(f"{reason}, so there is nothing to choose")
+
+
+def moved_illegally(name: str, refusal: InputError) -> InputError:
+    """The error for an agent's illegal move."""
+    return InputError(f"{printable(name)} moved illegally: {refusal}")
 
 
 class BotFailure(InputError):
@@ -220,6 +245,12 @@ class Adapter(Agent):
     def check_rules(self, rules: Rules) -> None:
         if hasattr(self.bot, "check_rules"):
             self.bot.check_rules(rules)
+
+    def compiled_for(self, rules: Rules) -> CompiledMove | None:
+        """How it moves inside the step, if it can."""
+        if self.acts_on_batches and hasattr(self.bot, "compiled_for"):
+            return self.bot.compiled_for(rules)
+        return None
 
     def _act_with_keys(self, views: Views, keys: Array) -> Array:
         """Only our own agents get the keys, since a key gives the game's seed away."""
@@ -327,6 +358,11 @@ def _with_a_method(bot: Any) -> Any:
         raise InputError(f"an agent must be an object, not a class: write {bot.__name__}()")
     if has_a_method(bot):
         return bot
+    if hasattr(bot, "forward") and hasattr(bot, "state_dict"):
+        raise InputError(
+            f"{type(bot).__name__} is a torch module, which only training takes as it is: make an "
+            "agent file of it with rummy_train.export_agent"
+        )
     if callable(bot):
         return _Function(bot)
     raise InputError(

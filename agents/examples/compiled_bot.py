@@ -1,42 +1,19 @@
 """A bot as fast as the built-in ones. Try it: rummy match compiled_bot.py:Quick random"""
 
-import numpy as np
-
-from rummy_env import Views
-from rummy_env.compiled import (
-    DISCARD,
-    NO_ACTION,
-    PLAYING,
-    Array,
-    action_of,
-    deepest_take,
-    highest,
-    kernel,
-    legal_table_moves,
-    next_tabling,
-    no_take,
-    turn_of,
-)
+from rummy_agents import CompiledBot
+from rummy_env import compiled as c
 
 
-@kernel
-def choose_all(views: Array, actions: Array) -> None:
-    for row in range(len(views)):
-        view = views[row]
-        tabling, _ = next_tabling(turn_of(view), legal_table_moves(view), view.rules)
-        if view.phase != PLAYING:
-            depth = deepest_take(view)
-            actions[row] = depth if depth > 1 else no_take(view)
-        elif tabling != NO_ACTION:
-            actions[row] = tabling
-        else:
-            actions[row] = action_of(DISCARD, highest(view.legal[DISCARD]))
-
-
-class Quick:
+class Quick(CompiledBot):
     """Takes as deep as it may, tables all that it can, and throws its last card."""
 
-    def act(self, views: Views) -> Array:
-        actions = np.empty(len(views), np.int64)
-        choose_all(views.records, actions)
-        return actions
+    @staticmethod
+    @c.helper
+    def move(view: c.ViewRecord, key: c.Key, weights: tuple[float, ...]) -> int:
+        if view.phase != c.PLAYING:
+            depth = c.deepest_take(view)
+            return depth if depth > 1 else c.no_take(view)
+        tabling, _ = c.next_tabling(c.turn_of(view), c.legal_table_moves(view), view.rules)
+        if tabling != c.NO_ACTION:
+            return tabling
+        return c.action_of(c.DISCARD, c.highest(view.legal[c.DISCARD]))

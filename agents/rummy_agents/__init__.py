@@ -1,5 +1,6 @@
 """Agents for Rummy 500. `rummy_agents.arena` plays them against each other."""
 
+from rummy_agents.agent import CompiledBot
 from rummy_agents.loading.mixture import Mixture
 from rummy_agents.loading.names import agent_contents, kind_of, load, load_code
 from rummy_agents.move_ranking import MoveValue, move_values
@@ -12,6 +13,7 @@ __all__ = [
     "Agent",
     "Assessment",
     "Belief",
+    "CompiledBot",
     "Mixture",
     "MoveValue",
     "NetworkSearch",

@@ -3,6 +3,8 @@
 Many games share one array of entries, in which each has some room. An entry is never overwritten:
 when a game runs out of room, all move to a new array. So a view holds its history by pointing into
 the array, and nobody pays for a history until they read it.
+
+A GPU cannot move house, so there each game has room for its longest deal, and uses it again.
 """
 
 from rummy_env.engine.actions import DISCARD, DRAW, ON_SET, PASS, RUN, kind_and_card, shape_of
@@ -11,8 +13,16 @@ from rummy_env.engine.dealing import start_match
 from rummy_env.engine.jit import helper, inline
 from rummy_env.engine.layout import IN_TOKEN, TOKENS
 from rummy_env.engine.melds import meld_taking
-from rummy_env.engine.moves import play
-from rummy_env.engine.state import CALLING, MAX_PLAYERS, OVER, Array, GameRecord, ViewRecord
+from rummy_env.engine.moves import deal_on, play_within_deal
+from rummy_env.engine.state import (
+    CALLING,
+    MAX_CARDS,
+    MAX_PLAYERS,
+    OVER,
+    Array,
+    GameRecord,
+    ViewRecord,
+)
 from rummy_env.engine.turn import card_at
 
 # The kinds of entry. A MOVE or CALL holds an action, and the others say more about the last one.
@@ -51,6 +61,20 @@ def start_logged(game: GameRecord, seed: Key) -> None:
 @inline
 def play_logged(game: GameRecord, action: int, log: Array) -> None:
     """Play a legal action in a game that is not cramped, and log it."""
+    play_logged_within_deal(game, action, log)
+    if game.deal_ended:
+        deal_on_logged(game)
+
+
+@inline
+def deal_on_logged(game: GameRecord) -> None:
+    deal_on(game)
+    if game.seen.phase != OVER:
+        game.marks.deal = game.marks.end
+
+
+@inline
+def play_logged_within_deal(game: GameRecord, action: int, log: Array) -> None:
     view, seat = game.seen, game.seen.to_move
     kind, card = kind_and_card(action)
     _append(game, log, CALL if view.phase == CALLING and action != PASS else MOVE, seat, action)
@@ -60,7 +84,7 @@ def play_logged(game: GameRecord, action: int, log: Array) -> None:
     elif action > PASS and kind != DISCARD:
         meld = meld_taking(view, kind, card) if shape_of(kind) >= ON_SET else view.meld_count
         _append(game, log, ON_MELD, seat, meld)
-    play(game, action)
+    play_within_deal(game, action)
     if game.deal_ended:
         _log_ending(game, log)
 
@@ -71,8 +95,6 @@ def _log_ending(game: GameRecord, log: Array) -> None:
         _append(game, log, SCORE, seat, game.deal_scores[seat])
         _append(game, log, CAUGHT, seat, game.caught_with[seat])
     _append(game, log, ENDING, game.mover, game.ending)
-    if game.seen.phase != OVER:
-        game.marks.deal = game.marks.end
 
 
 @inline
@@ -87,6 +109,22 @@ def room_needed(game: GameRecord, keeps_match: bool) -> tuple[int, int]:
     first = min(game.marks.start, game.marks.deal) if keeps_match else game.marks.deal
     kept = game.marks.end - first
     return first, kept + max(kept, _LEAST_SPARE)
+
+
+def room_for_a_deal(max_turns: int, players: int) -> int:
+    """Room in which a game is never cramped.
+
+    A turn logs its draw, its discard, that card's being taken, and each other seat's call or pass.
+    A card may also lie in the first pile, and logs at most two entries as it is tabled.
+    """
+    return (max_turns + 1) * (players + 2) + 4 * MAX_CARDS + _MOST_FOR_A_MOVE
+
+
+@inline
+def rewind(game: GameRecord, room: int) -> None:
+    """At the start of a deal, go back to the start of a room of that size."""
+    marks = game.marks
+    marks.start = marks.deal = marks.end = marks.limit - room
 
 
 @inline

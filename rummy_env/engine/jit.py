@@ -10,6 +10,7 @@ import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
@@ -26,22 +27,23 @@ _ENGINE = Path(__file__).parent
 _DEFINES_HELPERS = re.compile(rb"^@[\w.]*(helper|inline|cold)\b", re.MULTILINE)
 
 
+in_any_order = range
+"""A kernel's loop over games that do not depend on each other. A GPU gives each one a thread."""
+
+
 def helper(function: F) -> F:
     """Compile `function` into the kernels that call it. From Python it stays plain Python."""
-    link_into_kernels(function, _OPTIONS | {"forceinline": False})
-    return function
+    return link_into_kernels(function, _OPTIONS | {"forceinline": False})
 
 
 def inline(function: F) -> F:
     """A `helper` so small or so hot that it must never cost a call."""
-    link_into_kernels(function, _OPTIONS | {"forceinline": True})
-    return function
+    return link_into_kernels(function, _OPTIONS | {"forceinline": True})
 
 
 def cold(function: F) -> F:
     """A `helper` that is kept out of its callers, so that rules which never reach it stay quick."""
-    link_into_kernels(function, _OPTIONS | {"forceinline": False}, "noinline", "cold")
-    return function
+    return link_into_kernels(function, _OPTIONS | {"forceinline": False}, "noinline", "cold")
 
 
 def kernel(function: F) -> F:
@@ -49,17 +51,43 @@ def kernel(function: F) -> F:
 
     It cannot allocate: give it the arrays that it is to fill.
     """
-    source = Path(inspect.getfile(function))
-    has_module = source.suffix == ".py" and function.__module__ in sys.modules
-    if has_module:
-        # Numba only notices edits to the function's own file; this name makes it notice others.
-        function.__qualname__ += "_" + _fingerprint(source.parent, function.__module__)
+    return _compiled(function, _version_of(function))
+
+
+@functools.cache
+def specialised(template: F, **helpers: Callable[..., Any]) -> F:
+    """A kernel with other helpers in place of those that it calls by these names."""
+    versions = [_version_of(getattr(one, "py_func", one)) for one in helpers.values()]
+    names = repr([*versions, *(one.__qualname__ for one in helpers.values())])
+    version = hashlib.sha256(names.encode()).hexdigest()[:12] if all(versions) else ""
+    return _compiled(with_globals(template.py_func, helpers), version)  # type: ignore[attr-defined]
+
+
+def with_globals(function: Any, names: dict[str, Any]) -> Any:
+    """A copy of a function, to which these global names mean other things."""
+    known = function.__globals__ | names
+    copy = FunctionType(function.__code__, known, None, function.__defaults__, function.__closure__)
+    copy.__qualname__ = function.__qualname__
+    return copy
+
+
+def _compiled(function: Any, version: str) -> Any:
+    # Numba only notices edits to the function's own file; this name makes it notice others.
+    function.__qualname__ += f"_{version}"
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    if has_module:
+    if version:
         with contextlib.suppress(RuntimeError):  # no writable cache folder
             compiled._cache = _Cache(function)
-    compiled.is_rummy_kernel = True
+    compiled.is_rummy_kernel, compiled.is_cached = True, bool(version)
     return compiled
+
+
+def _version_of(function: Any) -> str:
+    """A hash of all the source that it may call; nothing, if no source says what it does."""
+    source = Path(inspect.getfile(function))
+    if source.suffix != ".py" or function.__module__ not in sys.modules or function.__closure__:
+        return ""
+    return _fingerprint(source.parent, function.__module__)
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]

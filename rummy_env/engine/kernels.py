@@ -4,8 +4,9 @@ Even one game is passed as an array of one, because numba takes ten times longer
 record scalar.
 """
 
-from rummy_env.engine.actions import NO_ACTION
-from rummy_env.engine.chance import AGENT_KEYS, NEXT_GAME, UNNAMED_CARDS, Key, shuffle, split
+import math
+
+from rummy_env.engine.chance import NEXT_GAME, UNNAMED_CARDS, pick, shuffle, split
 from rummy_env.engine.dealing import show_to_mover
 from rummy_env.engine.features import write_features
 from rummy_env.engine.hidden import write_hidden
@@ -17,26 +18,21 @@ from rummy_env.engine.history import (
     start_logged,
     write_tokens,
 )
-from rummy_env.engine.jit import inline, kernel
-from rummy_env.engine.legal import count_legal, is_legal, nth_legal
+from rummy_env.engine.jit import in_any_order, inline, kernel
+from rummy_env.engine.legal import is_legal
 from rummy_env.engine.melds import survey_ends
 from rummy_env.engine.observe import write_extension, write_mask, write_standard
 from rummy_env.engine.prefetch import prefetch
-from rummy_env.engine.rewards import RUNNING, TERMINATED, TRUNCATED, settle
+from rummy_env.engine.rewards import NO_SCORES, RUNNING, settle, win_chance
 from rummy_env.engine.scoring import match_winner
-from rummy_env.engine.state import NOBODY, OVER, Array, GameRecord
+from rummy_env.engine.state import NOBODY, OVER, Array
+from rummy_env.engine.step import HALTED, WAIT, decision_key, next_seed
 from rummy_env.engine.views import copy_view, redeal, unseen_cards
 from rummy_env.errors import InputError
 
 ALL_LEGAL = -1
 REFUSED = -1
 TO_MOVE = -1  # as a seat: whichever is to move
-HALTED = -2  # as the agent that a game waits for: none
-
-
-@inline
-def next_seed(game: GameRecord) -> Key:
-    return split(game.seed, NEXT_GAME)
 
 
 @inline
@@ -130,100 +126,42 @@ def step_one(
 
 @kernel
 def first_illegal(games: Array, rows: Array, actions: Array) -> int:
-    return _first_illegal(games, rows, actions)
-
-
-@inline
-def _first_illegal(games: Array, rows: Array, actions: Array) -> int:
     _check_rows(games, rows)
     if len(actions) != len(rows):
         raise InputError("give one action for each row")
     for place in range(len(rows)):
         if place and rows[place] <= rows[place - 1]:
             raise InputError("give the rows in rising order, and each only once")
-        if not is_legal(games[rows[place]].seen, actions[place]):
+        if not is_legal(games[rows[place]].seen, actions[place]) and actions[place] != WAIT:
             return place
     return ALL_LEGAL
 
 
 @kernel
-def step(
-    rows: Array,
-    actions: Array,
-    games: Array,
-    log: Array,
-    episode: int,
-    reward: int,
-    seating: Array,
-    waiting: Array,
-    statuses: Array,
-    rewards: Array,
-) -> tuple[int, bool]:
-    """Play, add to `rewards` and note who is to move; or do nothing, if an action is illegal.
-
-    Return the place of the first illegal action, and whether any game is cramped.
-    """
-    illegal, cramped = _first_illegal(games, rows, actions), False
-    if illegal != ALL_LEGAL:
-        return illegal, cramped
-    for place in range(len(rows)):
-        prefetch(log, games[rows[min(place + 2, len(rows) - 1)]].marks.end)
-        row = rows[place]
-        game = games[row]
-        play_logged(game, actions[place], log)
-        statuses[row] = status = settle(game, episode, reward, rewards[row])
-        waiting[row] = seating[row, game.seen.to_move] if status == RUNNING else HALTED
-        cramped |= is_cramped(game)
-    return illegal, cramped
+def sample_actions(
+    scores: Array, masks: Array, temperature: float, keys: Array, actions: Array
+) -> None:
+    """Fill `actions` from the softmax of the legal `scores / temperature`; at 0, with the best."""
+    for row in in_any_order(len(scores)):
+        best, most = -1, 0.0
+        for action in range(masks.shape[1]):
+            if masks[row, action]:
+                score = float(scores[row, action])
+                if temperature:  # the best after Gumbel noise is a sample
+                    uniform = (pick(split(keys[row], action), 1 << 30) + 0.5) / (1 << 30)
+                    score -= temperature * math.log(-math.log(uniform))
+                if best < 0 or score > most:
+                    best, most = action, score
+        actions[row] = best
 
 
 @kernel
-def step_and_observe(
-    log: Array,
-    episode: int,
-    reward: int,
-    offset: int,
-    actions: Array,
-    games: Array,
-    finished: Array,
-    observations: Array,
-    masks: Array,
-    to_move: Array,
-    terminated: Array,
-    truncated: Array,
-    rewards: Array,
-) -> tuple[bool, bool]:
-    """`step`, `start` and `observe` in one pass, which is quicker than three.
-
-    A game that ends is copied to `finished`. Return whether any has ended, and if any is cramped.
-    """
-    ended = cramped = False
-    for row in range(len(games)):
-        prefetch(games, row + 4)
-        prefetch(log, games[min(row + 1, len(games) - 1)].marks.end)
-        game = games[row]
-        for seat in range(rewards.shape[1]):
-            rewards[row, seat] = 0
-        play_logged(game, actions[row], log)
-        status = settle(game, episode, reward, rewards[row])
-        terminated[row], truncated[row] = status == TERMINATED, status == TRUNCATED
-        if status != RUNNING:
-            finished[row], ended = game, True
-            start_logged(game, next_seed(game))
-        cramped |= is_cramped(game)
-        to_move[row] = game.seen.to_move
-        write_standard(game.seen, observations[row][offset:])
-        write_mask(game.seen, masks[row])
-    return ended, cramped
-
-
-@kernel
-def forced_moves(games: Array, rows: Array, statuses: Array, actions: Array) -> None:
-    """For each game that runs, its only legal action; else NO_ACTION."""
-    for place in range(len(rows)):
-        view = games[rows[place]].seen
-        is_forced = statuses[rows[place]] == RUNNING and count_legal(view) == 1
-        actions[place] = nth_legal(view, 0) if is_forced else NO_ACTION
+def win_chances(totals: Array, target: int, chances: Array) -> None:
+    """From each side's total in matches that go on, fill in its rough chance of winning."""
+    rows, sides = chances.shape
+    for row in range(rows):
+        for side in range(sides):
+            chances[row, side] = win_chance(totals[row], NO_SCORES, side, sides, target)
 
 
 @kernel
@@ -235,12 +173,12 @@ def log_size(games: Array, keeps_matches: bool) -> int:
 
 
 @kernel
-def move_logs(games: Array, keeps_matches: bool, old: Array, new: Array) -> None:
+def move_logs(games: Array, keeps_matches: bool, fixed_room: int, old: Array, new: Array) -> None:
     free = 0
     for row in range(len(games)):
         marks = games[row].marks
         first, room = room_needed(games[row], keeps_matches)
-        shift, free = free - first, free + room
+        shift, free = free - first, free + (fixed_room or room)
         kept, there = old[first : marks.end], new[first + shift :]
         for place in range(len(kept)):
             there[place] = kept[place]
@@ -266,13 +204,19 @@ def copy_views(
         game = games[rows[place]]
         copy_view(game, game.seen.to_move if seat == TO_MOVE else seat, views, place)
         spans[place, 0], spans[place, 1] = game.marks.deal, game.marks.end
-        keys[place] = split(split(game.seed, AGENT_KEYS), game.moves)
+        keys[place] = decision_key(game)
+
+
+@kernel
+def decision_keys(games: Array, keys: Array) -> None:
+    for row in in_any_order(len(games)):
+        keys[row] = decision_key(games[row])
 
 
 @kernel
 def observe_hidden(games: Array, rows: Array, seat: int, planes: Array) -> None:
-    _check_rows(games, rows)
-    for place in range(len(rows)):
+    for place in in_any_order(len(rows)):
+        _check_rows(games, rows[place : place + 1])
         game = games[rows[place]]
         write_hidden(game, game.seen.to_move if seat == TO_MOVE else seat, planes[place])
 
@@ -287,7 +231,7 @@ def find_unseen(views: Array, boards: Array) -> None:
 # use to compile. `views` may be the `seen` field of games.
 @kernel
 def observe(views: Array, observations: Array, masks: Array, offset: int) -> None:
-    for row in range(len(views)):
+    for row in in_any_order(len(views)):
         prefetch(views, row + 4)
         write_standard(views[row], observations[row][offset:])
         write_mask(views[row], masks[row])
@@ -295,19 +239,19 @@ def observe(views: Array, observations: Array, masks: Array, offset: int) -> Non
 
 @kernel
 def add_extension(views: Array, observations: Array) -> None:
-    for row in range(len(views)):
+    for row in in_any_order(len(views)):
         prefetch(views, row + 4)
         write_extension(views[row], observations[row])
 
 
 @kernel
 def add_features(views: Array, observations: Array, offset: int) -> None:
-    for row in range(len(views)):
+    for row in in_any_order(len(views)):
         prefetch(views, row + 2)
         write_features(views[row], observations[row][offset:])
 
 
 @kernel
 def add_tokens(views: Array, observations: Array, spans: Array, log: Array) -> None:
-    for row in range(len(views)):
+    for row in in_any_order(len(views)):
         write_tokens(views[row], log[spans[row, 0] : spans[row, 1]], observations[row])

@@ -8,7 +8,7 @@ kernel is optimised whole, and making it takes most of the compiler's time.
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from numba import types
 from numba.core.codegen import JITCodeLibrary
@@ -16,6 +16,9 @@ from numba.core.compiler import Flags, compile_extra
 from numba.core.imputils import lower_builtin
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
+
+F = TypeVar("F", bound=Callable[..., Any])
+HELPERS: set[Callable[..., Any]] = set()
 
 
 class _LinkedOnly(JITCodeLibrary):  # type: ignore[misc]
@@ -34,9 +37,7 @@ class _LinkedOnly(JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-def link_into_kernels(
-    function: Callable[..., Any], options: dict[str, Any], *attributes: str
-) -> None:
+def link_into_kernels(function: F, options: dict[str, Any], *attributes: str) -> F:
     """Let compiled code call `function`, which is compiled with these options of `numba.njit`
     and these function attributes of LLVM."""
 
@@ -64,6 +65,8 @@ def link_into_kernels(
 
     infer_global(function, types.Function(Typing))
     lower_builtin(function, types.VarArg(types.Any))(call)
+    HELPERS.add(function)
+    return function
 
 
 def _widened(kind: Any) -> Any:

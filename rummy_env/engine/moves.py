@@ -15,7 +15,7 @@ from rummy_env.engine.dealing import (
 from rummy_env.engine.jit import cold, inline
 from rummy_env.engine.legal import can_be_called
 from rummy_env.engine.melds import put_on_table
-from rummy_env.engine.scoring import match_winner, move_points, score_deal
+from rummy_env.engine.scoring import is_match_over, match_winner, move_points, score_deal
 from rummy_env.engine.seats import left_of
 from rummy_env.engine.state import (
     CALLING,
@@ -36,6 +36,22 @@ from rummy_env.engine.turn import card_at, take_duty
 @inline
 def play(game: GameRecord, action: int) -> None:
     """Play an action that is legal. When it ends a deal, the next one is dealt."""
+    play_within_deal(game, action)
+    if game.deal_ended:
+        deal_on(game)
+
+
+@cold
+def deal_on(game: GameRecord) -> None:
+    """What follows a deal that has ended: the next one, unless the match is over."""
+    if not is_match_over(game.seen):
+        deal(game)
+        show_to_mover(game)
+
+
+@inline
+def play_within_deal(game: GameRecord, action: int) -> None:
+    """Play an action that is legal. When it ends a deal, the cards stay as they lie."""
     seat = game.seen.to_move
     kind, card = kind_and_card(action)
     game.mover, game.tabled, game.deal_ended = seat, 0, False
@@ -162,7 +178,4 @@ def _end_deal(game: GameRecord, ending: int) -> None:
     score_deal(game)
     game.deal_ended = True
     view.winner = match_winner(view)
-    if view.winner != NOBODY or view.deals >= view.rules.max_deals:
-        view.phase, view.discarder = OVER, NOBODY
-    else:
-        deal(game)
+    view.phase, view.discarder = OVER, NOBODY

@@ -60,6 +60,8 @@ def write_standard(view: ViewRecord, out: Array) -> None:
     _put_number(out, at.deals, view.deals)
     seat = view.seat
     for place in range(view.rules.players):
+        if at.size + (place + 1) * IN_SEAT.size > len(out):  # a network for any table reads two
+            break
         _write_seat(view, seat, out[at.size + place * IN_SEAT.size :])
         seat = left_of(view, seat)
 

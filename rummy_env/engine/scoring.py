@@ -84,3 +84,8 @@ def match_winner(view: ViewRecord) -> int:
         elif view.totals[side] == best:
             winner = NOBODY
     return winner
+
+
+@inline
+def is_match_over(view: ViewRecord) -> bool:
+    return view.winner != NOBODY or view.deals >= view.rules.max_deals

@@ -12,14 +12,20 @@ from rummy_env.engine.state import OVER, Array
 from rummy_env.errors import InputError
 from rummy_env.game.game import Game
 from rummy_env.game.game_array import GameArray
+from rummy_env.game.notation import to_actions
 from rummy_env.game.view import View
 from rummy_env.game.views import Views
+from rummy_env.inputs import tensors
 from rummy_env.inputs.files import PathLike
 from rummy_env.inputs.validate import integer
+from rummy_env.sim.devices import on_device
 from rummy_env.sim.seeds import batch_seeds, sample_seeds
-from rummy_env.sim.stepper import MAX_GAMES, Step, Stepper, checked_size
+from rummy_env.sim.step import FixedStep, Step
+from rummy_env.sim.stepper import MAX_GAMES, Stepper, checked_size
 from rummy_env.sim.threads import MAX_THREADS
 from rummy_env.task import Task, TaskLike, TaskSettings
+
+_STEPS_UNCHECKED = 16  # on a GPU, since looking for an illegal action means waiting for it
 
 
 class Batch:
@@ -31,6 +37,8 @@ class Batch:
         seed: One seed, from which each game gets an unrelated one, or a list with a seed for each.
         threads: How many threads share each step. The results do not depend on it.
         record: A file to which each finished episode is added as a record.
+        device: `cpu`, or a CUDA GPU such as `cuda`. Steps and states are then torch tensors on it,
+            with the same values. A GPU cannot `record`.
         **settings: `episode`, `reward`, `observation` and `dtype`, as `rummy_env.sim.Task`
             describes them.
 
@@ -50,22 +58,21 @@ class Batch:
         *,
         threads: int = 1,
         record: PathLike | None = None,
+        device: Any = None,
         **settings: Unpack[TaskSettings],
     ) -> None:
-        task = Task.of(rules, **settings)
+        self._task = task = Task.of(rules, **settings)
         self.rules = task.rules
         self.size = size = checked_size("size", size)
         self._threads = min(integer("threads", threads, 1, MAX_THREADS), size)
         self._first_seeds = batch_seeds(seed, size)
-        self._stepper = Stepper(task, size, record=record)
-        self._forms: tuple[tuple[Any, Any], ...] = (
-            ((size, task.encoding.size), task.dtype),
-            ((size, self.rules.num_actions), np.int8),
-            ((size,), np.int64),
-            ((size,), np.bool_),
-            ((size,), np.bool_),
-            ((size, self.rules.players), np.float64),
-        )
+        self.device = None if device is None else tensors.checked_device(device)
+        if record is not None and self.device and self.device.type != "cpu":
+            raise InputError("a GPU keeps no whole matches to record: use device='cpu'")
+        self._host = Stepper(task, size, record=record)  # beside a GPU, use it only `on_host`
+        self._stepper: FixedStep = on_device(self._host, self.device) if self.device else self._host
+        self._steps = 0
+        self._forms = [(array.shape, array.dtype) for array in self._stepper.new_step()]
 
     @classmethod
     def from_games(cls, games: Sequence[Game], **settings: Any) -> Self:
@@ -119,23 +126,24 @@ class Batch:
         if (games.seen["phase"] == OVER).any():
             raise InputError("one of the matches is over: a batch cannot start there")
         batch = cls(games.rules, len(games), 0, **settings)
-        batch._stepper.start_as(batch._stepper.rows, games)
+        with batch._stepper.on_host(changes=True) as stepper:
+            stepper.start_as(stepper.rows, games)
         return batch
 
     @property
     def observation_space(self) -> spaces.Box:
         """Of one row of `Step.observation`."""
-        return self._stepper.task.observation_space()
+        return self._task.observation_space()
 
     @property
     def action_space(self) -> "spaces.Discrete[np.int64]":
         """Of one game's action."""
-        return self._stepper.task.action_space()
+        return self._task.action_space()
 
     @property
     def state_space(self) -> spaces.Box:
         """The space of one row of `state()`."""
-        return self._stepper.task.state_space()
+        return self._task.state_space()
 
     def reset(self, seed: int | Sequence[int] | None = None) -> Step:
         """Start new games.
@@ -143,31 +151,55 @@ class Batch:
         Args:
             seed: Decides the cards. Without one, the next game of the series is played.
         """
-        stepper = self._stepper
-        if seed is None and stepper.started:
-            stepper.restart(stepper.rows)
-        else:
-            seeds = self._first_seeds if seed is None else batch_seeds(seed, self.size)
-            stepper.start(stepper.rows, seeds)
+        with self._stepper.on_host(changes=True) as stepper:
+            if seed is None and stepper.started:
+                stepper.restart(stepper.rows)
+            else:
+                seeds = self._first_seeds if seed is None else batch_seeds(seed, self.size)
+                stepper.start(stepper.rows, seeds)
         return self.observe()
 
     def observe(self) -> Step:
         """The games as they stand, with no endings or rewards."""
-        self._stepper.require_start()
-        to_move = self._stepper.games.seen["to_move"].astype(np.int64)
-        return Step(*self._stepper.observe(), to_move, *(np.zeros(*f) for f in self._forms[3:]))
+        self._host.require_start()
+        stepper = self._stepper
+        stepper.check_alarms()
+        to_move, *outcome = stepper.new_step()[2:]
+        to_move[:] = stepper.seen_field(stepper.table.games, "to_move")
+        for array in outcome:
+            array[:] = 0
+        return Step(*map(self._given, (*stepper.observe(), to_move, *outcome)))
 
     def step(self, actions: Any, out: Step | None = None) -> Step:
         """Play an action in each game. If any is illegal, IllegalMove is raised and no game moves.
 
+        On a GPU only that game stands still, and the error comes within 16 steps.
+
         Args:
-            actions: An action for each game: an integer array, or a list of moves or their texts.
+            actions: An action for each game: an integer array or tensor, or a list of moves or
+                their texts.
             out: An earlier `Step` to overwrite. Without it, the arrays are new.
         """
         stepper = self._stepper
-        step = Step(*[np.empty(*form) for form in self._forms]) if out is None else self._fit(out)
-        stepper.play_and_observe(stepper.to_actions(actions), step, self._threads)
-        return step
+        step = stepper.new_step() if out is None else self._fit(out)
+        if not self.device:
+            stepper.play_and_observe(self._host.to_actions(actions), step, self._threads)
+            return step
+        stepper.play_and_observe(self._device_actions(actions), step, self._threads)
+        self._steps += 1
+        if self._steps % _STEPS_UNCHECKED == 0 and not tensors.is_capturing(self.device):
+            stepper.check_alarms()
+        return out or Step(*map(self._given, step))
+
+    def _device_actions(self, actions: Any) -> Any:
+        self._host.require_start()
+        if tensors.is_tensor(actions):
+            return self._stepper.own(tensors.checked_actions(actions, self.size, self.device))
+        numbers = to_actions(actions, self.size, lambda row: self.game(row).legal_moves())
+        return self._stepper.own(numbers)
+
+    def _given(self, array: Any) -> Any:
+        return tensors.on(self.device, array) if self.device else array
 
     def play_out(self, agent: Any, first: Any = None) -> Array:
         """Let an agent play every seat to the end of the deal under way.
@@ -179,30 +211,33 @@ class Batch:
             agent: An agent, a bot or a function.
             first: A move of yours for each game, to be played first.
         """
-        stepper, agent = self._stepper, Adapter.of(agent)
-        stepper.require_start()
+        agent = Adapter.of(agent)
+        self._host.require_start()
         agent.check_rules(self.rules)
-        records, rows = stepper.games.records, stepper.rows
-        if first is not None:
-            stepper.play(rows, stepper.to_actions(first))
-            rows = rows[~records["deal_ended"]]
-        try:
-            stepper.finish_deals(agent, rows)
-            return records["deal_scores"][:, : self.rules.players].astype(np.int64)
-        finally:
-            stepper.record(stepper.games, stepper.ended_rows())
-            stepper.restart(stepper.ended_rows())
+        with self._stepper.on_host(changes=True) as stepper:
+            records, rows = stepper.games.records, stepper.rows
+            if first is not None:
+                first = first.numpy(force=True) if tensors.is_tensor(first) else first
+                stepper.play(rows, stepper.to_actions(first))
+                rows = rows[~records["deal_ended"]]
+            try:
+                stepper.finish_deals(agent, rows)
+                return self._given(records["deal_scores"][:, : self.rules.players].astype(np.int64))
+            finally:
+                stepper.take_rewards()  # or the next step would pay them
+                stepper.record(stepper.games, stepper.ended_rows())
+                stepper.restart(stepper.ended_rows())
 
     def _fit(self, out: Step) -> Step:
         """`out`, if compiled code can safely write to it."""
-        if not isinstance(out, Step) or not all(
-            isinstance(array, np.ndarray)
-            and (array.shape, array.dtype) == form
-            and array.flags.carray
-            for array, form in zip(out, self._forms, strict=True)
-        ):
-            raise InputError("out must be a Step with arrays like those that this batch returns")
-        return out
+        if isinstance(out, Step):
+            if not self.device:
+                can_write = all(isinstance(one, np.ndarray) and one.flags.carray for one in out)
+            elif can_write := all(tensors.is_plain_on(self.device, one) for one in out):
+                out = Step(*map(self._stepper.own, out))
+            if can_write and [(array.shape, array.dtype) for array in out] == self._forms:
+                return out
+        raise InputError("out must be a Step with arrays like those that this batch returns")
 
     def views(self, seat: int | None = None) -> Views:
         """One view of each game.
@@ -210,10 +245,11 @@ class Batch:
         Args:
             seat: Whose view; by default, that of the seat to move.
         """
-        self._stepper.require_start()
+        self._host.require_start()
         last = self.rules.players - 1
         which = kernels.TO_MOVE if seat is None else integer("seat", seat, 0, last)
-        return self._stepper.games.views(self._stepper.rows, which)[0]
+        with self._stepper.on_host() as stepper:
+            return stepper.games.views(stepper.rows, which)[0]
 
     def state(self, from_mover: bool = False) -> Array:
         """The true state of each game, hidden cards and all, for a central critic.
@@ -221,16 +257,17 @@ class Batch:
         Args:
             from_mover: Whether to give it from the seat to move, and not from seat 0.
         """
-        return self._stepper.states(from_mover)
+        with self._stepper.on_host() as stepper:
+            return self._given(stepper.states(from_mover))
 
     def final_observations(self) -> dict[int, Array]:
         """For each game that the last step ended, the last observation of every seat."""
-        stepper = self._stepper
-        rows, games, kind = stepper.finished_rows, stepper.finished, stepper.task.observation
-        by_seat = [
-            games.views(rows, seat)[0].observations(kind) for seat in range(self.rules.players)
-        ]
-        return dict(zip(rows.tolist(), stepper.task.cast(np.stack(by_seat, axis=1)), strict=True))
+        with self._stepper.on_host() as stepper:
+            rows, games, kind = stepper.finished_rows, stepper.finished, self._task.observation
+            seats = range(self.rules.players)
+            by_seat = [games.views(rows, seat)[0].observations(kind) for seat in seats]
+        observations = self._given(self._task.cast(np.stack(by_seat, axis=1)))
+        return dict(zip(rows.tolist(), observations, strict=True))
 
     def game(self, index: int) -> Game:
         """A copy of one game as it stands, hidden cards and all.
@@ -238,7 +275,8 @@ class Batch:
         Args:
             index: The game's row.
         """
-        return self._stepper.game(integer("index", index, 0, self.size - 1))
+        with self._stepper.on_host() as stepper:
+            return stepper.game(integer("index", index, 0, self.size - 1))
 
     def __repr__(self) -> str:
         return f"<Batch of {self.size:,} games ({self.rules})>"

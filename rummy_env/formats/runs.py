@@ -7,7 +7,7 @@ from rummy_env.errors import InputError
 from rummy_env.formats.rules import stored_rules
 from rummy_env.inputs.files import check_format, error_context
 
-FORMAT, VERSION = "rummy500-run", 4
+FORMAT, VERSION = "rummy500-run", 5
 MARKER = {"format": FORMAT, "version": VERSION, "encoding": ENCODING_VERSION}  # in run.json
 BEST_AGENT = "best.onnx"
 
@@ -79,6 +79,9 @@ def stored_checkpoint(state: dict[str, Any], settings: dict[str, Any]) -> dict[s
         settings: The run's settings when it was written, under keys such as `ppo.entropy`.
     """
     state = {"env_seconds": 0.0, "imitates": False, "unwritten_progress": []} | state
+    if "optimizer" in state:  # up to version 4, which had the same settings on any device
+        state["learner"] = state.pop("optimizer")
+        state |= {"judging_seconds": 0.0, "last_judging": 0.0, "is_on_gpu": False}
     if "schedule" in state:
         return state
     _rename_retrained(state["ladder"])

@@ -19,6 +19,8 @@ if TYPE_CHECKING:  # a game holds an array of one, so it imports this file
     from rummy_env.game.game import Game
 
 NO_LOG = np.zeros(0, np.int32)
+_SPAN_AT = (GAME.fields["marks"][1] + GAME["marks"].fields["deal"][1]) // 8  # type: ignore[index]
+SPAN = slice(_SPAN_AT, _SPAN_AT + 2)  # of a game as `int64`s: where its deal's log starts and ends
 
 
 class GameArray:
@@ -107,14 +109,22 @@ class GameArray:
         marks["start"] = marks["end"]
         self.records["prepaid"] = 0
 
-    def make_room(self, keeps_matches: bool) -> None:
+    def clear(self, rows: Array, rules: Rules) -> None:
+        """Blank some games, to be started under other rules. Their views still name its own."""
+        blank = blank_games(rules, len(rows))
+        blank["marks"] = self.records["marks"][rows]
+        self.records[rows] = blank
+
+    def make_room(self, keeps_matches: bool, fixed_room: int = 0) -> None:
         """Move to a new log, with room for each game's next moves.
 
         Args:
             keeps_matches: Whether to keep each game's whole match, or only the deal under way.
+            fixed_room: Above 0, the entries that each game gets, however many it needs.
         """
-        log = np.zeros(kernels.log_size(self.records, keeps_matches), np.int32)
-        kernels.move_logs(self.records, keeps_matches, self.log, log)
+        size = fixed_room * len(self) or kernels.log_size(self.records, keeps_matches)
+        log = np.zeros(size, np.int32)
+        kernels.move_logs(self.records, keeps_matches, fixed_room, self.log, log)
         self.log = log
 
     def entries(self, row: int) -> Array:
@@ -170,30 +180,20 @@ class GameArray:
         kernels.observe_hidden(self.records, rows, seat, planes)
         return planes
 
-    def encode(self, observations: Array, masks: Array, encoding: Encoding) -> None:
-        """Write what the seats to move observe, without copying their views out.
+    @functools.cached_property
+    def spans(self) -> Array:
+        """Where each game's deal starts and ends in the log. It follows the games as they move."""
+        return self.records.view(np.int64).reshape(len(self), -1)[:, SPAN]
 
-        Args:
-            observations: Observations, a row for each game.
-            masks: Masks, a row for each game.
-            encoding: The shape of the observations.
-        """
+    def encode(self, observations: Array, masks: Array, encoding: Encoding) -> None:
+        """Write what the seats to move observe, without copying their views out."""
         kernels.observe(self.seen, observations, masks, encoding.standard_at)
-        if encoding.standard_at:
-            self.add_extras(slice(None), observations, encoding)
+        self.add_extras(slice(None), observations, encoding)
 
     def add_extras(self, part: slice, observations: Array, encoding: Encoding) -> None:
-        """Write what stands before and after the standard observation's own fields.
-
-        Args:
-            part: Which games.
-            observations: Observations, a row for each game.
-            encoding: The shape of the observations.
-        """
-        spans = NO_LOG
-        if encoding.observation == "history":
-            spans = np.column_stack([self.records["marks"][at][part] for at in ("deal", "end")])
-        encoding.add_extras(self.seen[part], observations, spans, self.log)
+        """For some games, write what stands around the standard observation's own fields."""
+        if encoding.standard_at:
+            encoding.add_extras(self.seen[part], observations, self.spans[part], self.log)
 
     def __len__(self) -> int:
         return len(self.records)

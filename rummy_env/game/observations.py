@@ -1,6 +1,7 @@
 """The observations as users see them: their layout, their spaces, and filling arrays with them."""
 
 import functools
+import operator
 from dataclasses import dataclass
 from numbers import Number
 from typing import Any
@@ -97,7 +98,14 @@ class Encoding:
             masks = np.pad(masks, ((0, 0), (0, lacking)))
         return observations[:, : self.size], masks
 
-    def add_extras(self, views: Array, observations: Array, spans: Array, log: Array) -> None:
+    def add_extras(
+        self,
+        views: Array,
+        observations: Array,
+        spans: Array,
+        log: Array,
+        launch: Any = operator.call,
+    ) -> None:
         """Write what stands before and after the standard observation's own fields.
 
         Args:
@@ -105,13 +113,14 @@ class Encoding:
             observations: Observations, a row for each game.
             spans: The start and end of each view's history in `log`.
             log: The games' log.
+            launch: What calls a kernel, if the arrays are a GPU's.
         """
         if self.extended:
-            kernels.add_extension(views, observations)
+            launch(kernels.add_extension, views, observations)
         if self.observation != "standard":
-            kernels.add_features(views, observations, self.layout["points"].start)
+            launch(kernels.add_features, views, observations, self.layout["points"].start)
         if self.observation == "history":
-            kernels.add_tokens(views, observations, spans, log)
+            launch(kernels.add_tokens, views, observations, spans, log)
 
     def encode(self, views: Array, spans: Array, log: Array) -> tuple[Array, Array]:
         """The observations and masks of view records.

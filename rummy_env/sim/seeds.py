@@ -11,12 +11,7 @@ from rummy_env.inputs.validate import checked_seed
 
 
 def first_seeds(seed: Any, size: int) -> Array:
-    """A seed for each game, in Gymnasium's way.
-
-    Args:
-        seed: One seed, of which game `i` gets `seed + i`, or a list with a seed for each game.
-        size: How many games, up to 1,000,000.
-    """
+    """In Gymnasium's way: game `i` gets `seed + i`, unless `seed` is a list with one for each."""
     if isinstance(seed, list | tuple):
         if len(seed) != size:
             raise InputError(f"give one seed, or a list of {size}, not a list of {len(seed)}")
@@ -32,13 +27,7 @@ def batch_seeds(seed: Any, size: int) -> Array:
 
 
 def sample_seeds(seed: Any, views: int, samples: int) -> Array:
-    """Unrelated seeds for re-dealing views, as `[views, samples]`.
-
-    Args:
-        seed: One seed, or a list with one for each view.
-        views: How many views.
-        samples: How many re-deals of each.
-    """
+    """Unrelated seeds for re-dealing views, as `[views, samples]`: from one, or one a view."""
     if isinstance(seed, list | tuple):
         seeds = first_seeds(seed, views)
     else:

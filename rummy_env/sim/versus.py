@@ -11,12 +11,13 @@ from rummy_env.engine.actions import PASS
 from rummy_env.engine.rewards import POINTS_PER_REWARD, RUNNING, TERMINATED, TRUNCATED
 from rummy_env.engine.scoring import JOKER_POINTS
 from rummy_env.engine.state import Array
+from rummy_env.engine.step import CALLER
 from rummy_env.errors import InputError
 from rummy_env.game.game_array import GameArray
 from rummy_env.inputs.files import PathLike
 from rummy_env.inputs.validate import choice, integer
 from rummy_env.sim.seeds import first_seeds, next_seeds
-from rummy_env.sim.stepper import CALLER, Stepper
+from rummy_env.sim.stepper import Stepper
 from rummy_env.task import Task
 
 
@@ -34,8 +35,6 @@ class Versus:
     as the only action, so that no result goes missing.
 
     Args:
-        task: The rules, the episode, the reward and the observation.
-        size: How many games, up to 1,000,000.
         opponents: An agent for all other seats, or a list of agents from the learner's left.
         seat: The learner's seat, or `rotate` to move on by one seat each episode.
         on_illegal: What an illegal action does: `forfeit` loses the episode, `raise` raises
@@ -62,15 +61,10 @@ class Versus:
         self._warned = False
         self.stepper = Stepper(task, size, record=record)
         self.rows = self.stepper.rows
-        self.opponents: list[Adapter] = []
         self.set_opponents(opponents if isinstance(opponents, Sequence) else [opponents])
 
     def set_opponents(self, opponents: Sequence[Any]) -> None:
-        """Change the opponents, from each game's next episode on.
-
-        Args:
-            opponents: An agent for all other seats, or a list of agents from the learner's left.
-        """
+        """Change the opponents, from each game's next episode on."""
         given = list(map(Adapter.of, opponents))
         players = self.task.rules.players
         if len(given) not in (1, players - 1):
@@ -80,12 +74,8 @@ class Versus:
             )
         for opponent in given:
             opponent.check_rules(self.task.rules)
-        seating = self.stepper.seating
-        seated = np.unique(seating[seating != CALLER])
-        seating[seating != CALLER] = np.searchsorted(seated, seating[seating != CALLER])
-        self.opponents = [*(self.opponents[number] for number in seated), *given]
         # For each game, the number of the opponent in each seat, from the learner's left.
-        self.lineups = len(seated) + np.resize(np.arange(len(given)), (self.size, players - 1))
+        self.lineups = np.resize(self.stepper.enter(given), (self.size, players - 1))
 
     def reset(
         self, seed: Any = None, options: dict[str, Any] | None = None, rows: Array | None = None
@@ -118,11 +108,7 @@ class Versus:
         self._play_opponents()
 
     def restart(self, rows: Array) -> None:
-        """Move on to the next game of the series.
-
-        Args:
-            rows: Which games, as an integer array in rising order.
-        """
+        """Move on to the next game of the series."""
         if self._rotates:
             self.seats[rows] = (self.seats[rows] + 1) % self.task.rules.players
         self._seat(rows)
@@ -141,7 +127,6 @@ class Versus:
         """Play the learner's actions, and then the opponents'. Games that end stay as they ended.
 
         Args:
-            actions: An action for each game.
             resting: Games whose episodes were over already. They ignore their actions and report
                 nothing.
         """
@@ -168,8 +153,8 @@ class Versus:
         self._play_opponents()
         payouts, statuses = stepper.take_rewards(), stepper.statuses
         if stepper.records_games:
-            names = [*(one.name for one in self.opponents), "learner"]  # the caller is agent -1
-            stepper.record(stepper.games, stepper.ended_rows(), names)
+            names = {number: agent.name for number, agent in stepper.agents.items()}
+            stepper.record(stepper.games, stepper.ended_rows(), names | {CALLER: "learner"})
         rewards = payouts[self.rows, self.seats]
         if forfeits:  # gains are taken back too, or it would pay to leave while ahead
             rewards[illegal] = -forfeit_penalty(self.task) - self._returns[illegal].clip(min=0)
@@ -178,7 +163,11 @@ class Versus:
 
     def _play_opponents(self) -> None:
         for number, rows in self.stepper.turns():
-            self.stepper.play_agent(self.opponents[number], rows)
+            opponent = self.stepper.agents[number]
+            if bot := opponent.compiled_for(self.task.rules):
+                self.stepper.play_bot(number, bot, rows)
+            else:
+                self.stepper.play_agent(opponent, rows)
 
     def _warn_once(self) -> None:
         if self._warned:
@@ -201,11 +190,7 @@ class Versus:
         return observations, masks
 
     def final_observations(self, rows: Array) -> Array:
-        """What the learner observes in games that it is not to move in.
-
-        Args:
-            rows: Which games, as an integer array in rising order.
-        """
+        """What the learner observes in games that it is not to move in."""
         task = self.task
         observations, _ = task.encoding.empty(len(rows))
         for seat in set(self.seats[rows].tolist()):

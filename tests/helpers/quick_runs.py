@@ -32,7 +32,9 @@ def trace(network, card, anew=export.trace):
     model, weights = _once(name, lambda: anew(network, card)), network.state_dict()
     for tensor in model.graph.initializer:
         if tensor.name in weights:
-            tensor.CopyFrom(numpy_helper.from_array(weights[tensor.name].numpy(), tensor.name))
+            tensor.CopyFrom(
+                numpy_helper.from_array(weights[tensor.name].cpu().numpy(), tensor.name)
+            )
     return model
 
 

@@ -58,6 +58,9 @@ class Level(NetworkAgent):
             self._chosen[rules] = network
         return self._chosen[rules]
 
+    def sole_network_for(self, rules: Rules) -> Neural | None:
+        return None if self._samples or self.runs_own_code else self.network_for(rules)
+
     def _stem_for(self, rules: Rules) -> str:
         return self.name
 

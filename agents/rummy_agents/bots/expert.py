@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rummy_agents.agent import SeededAgent
+from rummy_agents.agent import CompiledBot
 from rummy_agents.bots.greedy import is_rummy_call, rummy_call
 from rummy_agents.bots.split import best_split
 from rummy_agents.bots.weights import PARTNERS_STYLES, STYLES, Weights
-from rummy_env import Rules, Views
+from rummy_env import Rules
 from rummy_env.compiled import (
     ACES,
     CALLING,
@@ -18,7 +18,7 @@ from rummy_env.compiled import (
     ON_SET,
     PASS,
     PLAYING,
-    Array,
+    Key,
     RulesRecord,
     Turn,
     ViewRecord,
@@ -36,7 +36,6 @@ from rummy_env.compiled import (
     inline,
     is_legal,
     is_rival,
-    kernel,
     kind_and_card,
     left_of,
     lowest,
@@ -63,7 +62,7 @@ _USUAL_CARD_POINTS = 7
 Boards = tuple[int, int, int, int]
 
 
-class Expert(SeededAgent):
+class Expert(CompiledBot):
     """`style` is `balanced`, `quick` (to go out), `hungry` (for the pile) or `cautious`."""
 
     name = "expert"
@@ -76,16 +75,10 @@ class Expert(SeededAgent):
     def weights_for(self, rules: Rules) -> tuple[float, ...]:
         return tuple(self.partners_weights if rules.partners else self.weights)
 
-    def _act(self, views: Views, keys: Array) -> Array:
-        actions = np.empty(len(views), np.int64)
-        _choose_all(views.records, self.weights_for(views.rules), actions)
-        return actions
-
-
-@kernel
-def _choose_all(views: Array, weights: tuple[float, ...], actions: Array) -> None:
-    for row in range(len(views)):
-        actions[row] = expert_move(views[row], Weights(*weights))
+    @staticmethod
+    @inline
+    def move(view: ViewRecord, key: Key, weights: tuple[float, ...]) -> int:
+        return expert_move(view, Weights(*weights))
 
 
 class Outlook(NamedTuple):

@@ -1,9 +1,6 @@
 """`greedy`: the anchor of every rating. Its play must never change."""
 
-import numpy as np
-
-from rummy_agents.agent import SeededAgent
-from rummy_env import Views
+from rummy_agents.agent import CompiledBot
 from rummy_env.compiled import (
     ACES,
     CALLING,
@@ -12,7 +9,7 @@ from rummy_env.compiled import (
     JOKER,
     NO_ACTION,
     PLAYING,
-    Array,
+    Key,
     Turn,
     ViewRecord,
     action_of,
@@ -25,7 +22,6 @@ from rummy_env.compiled import (
     highest,
     inline,
     is_legal,
-    kernel,
     legal_table_moves,
     lowest,
     meld_makers,
@@ -39,21 +35,15 @@ from rummy_env.compiled import (
 )
 
 
-class Greedy(SeededAgent):
+class Greedy(CompiledBot):
     """Takes what pays at once, tables all that it can, and throws its highest loose card."""
 
     name = "greedy"
 
-    def _act(self, views: Views, keys: Array) -> Array:
-        actions = np.empty(len(views), np.int64)
-        _choose_all(views.records, actions)
-        return actions
-
-
-@kernel
-def _choose_all(views: Array, actions: Array) -> None:
-    for row in range(len(views)):
-        actions[row] = greedy_move(views[row])
+    @staticmethod
+    @inline
+    def move(view: ViewRecord, key: Key, weights: tuple[float, ...]) -> int:
+        return greedy_move(view)
 
 
 @inline

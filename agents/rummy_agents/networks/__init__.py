@@ -2,10 +2,11 @@
 
 from rummy_agents.networks.labelling import write_agent_file
 from rummy_agents.networks.model_card import ModelCard, Payoff
-from rummy_agents.networks.neural import Neural, UnfamiliarRulesWarning, network_of
+from rummy_agents.networks.neural import NetworkAgent, Neural, UnfamiliarRulesWarning, network_of
 
 __all__ = [
     "ModelCard",
+    "NetworkAgent",
     "Neural",
     "Payoff",
     "UnfamiliarRulesWarning",

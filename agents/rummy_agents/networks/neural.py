@@ -13,10 +13,11 @@ from rummy_agents.agent import SeededAgent
 from rummy_agents.networks.model_card import ModelCard, Payoff
 from rummy_env import Game, InputError, Rules, Views
 from rummy_env.agent import Assessment, check_to_move
-from rummy_env.compiled import Array, kernel, pick, split
+from rummy_env.compiled import Array
 from rummy_env.errors import printable
 from rummy_env.formats import agent_files
 from rummy_env.inputs import real
+from rummy_env.sim import sample_actions
 
 _INPUT_TYPES = {
     "tensor(int8)": np.int8,
@@ -44,6 +45,10 @@ class NetworkAgent(SeededAgent):
             rules: The rules of the game.
         """
         raise NotImplementedError
+
+    def sole_network_for(self, rules: Rules) -> "Neural | None":
+        """Its network, if nothing but that network's scores decides its moves."""
+        return None
 
     def check_rules(self, rules: Rules) -> None:
         self.network_for(rules).check_rules(rules)
@@ -128,6 +133,9 @@ class Neural(NetworkAgent):
 
     def network_for(self, rules: Rules) -> "Neural":
         return self
+
+    def sole_network_for(self, rules: Rules) -> "Neural | None":
+        return None if self.runs_own_code else self
 
     def check_rules(self, rules: Rules) -> None:
         if rules in self.accepted_rules:
@@ -224,7 +232,7 @@ class Neural(NetworkAgent):
     def _decide(self, views: Views, temperature: float, keys: Array) -> tuple[Array, Any]:
         scores, masks, values = self._evaluate(views)
         actions = np.empty(len(views), np.int64)
-        _sample(scores, masks, temperature, keys, actions)
+        sample_actions(scores, masks, temperature, keys, actions)
         return actions, values
 
     def __getstate__(self) -> dict[str, Any]:
@@ -271,19 +279,3 @@ def _open_session(model: bytes) -> Any:
 
 
 _shared_session = functools.lru_cache(maxsize=4)(_open_session)  # about 20 MB each
-
-
-@kernel
-def _sample(scores: Array, masks: Array, temperature: float, keys: Array, actions: Array) -> None:
-    """The best legal action after adding Gumbel noise, which samples from the softmax."""
-    for row in range(len(scores)):
-        best, most = -1, 0.0
-        for action in range(masks.shape[1]):
-            if masks[row, action]:
-                score = float(scores[row, action])
-                if temperature:
-                    uniform = (pick(split(keys[row], action), 1 << 30) + 0.5) / (1 << 30)
-                    score -= temperature * np.log(-np.log(uniform))
-                if best < 0 or score > most:
-                    best, most = action, score
-        actions[row] = best

@@ -9,10 +9,9 @@ import numpy as np
 
 from rummy_env import Rules, View
 from rummy_env.compiled import NOBODY, Array
+from rummy_env.sim import win_chances
 
 _POINTS_PER_REWARD = 100
-_DEAL_POINTS = 100  # roughly what the leader adds in a deal
-_DEAL_SPREAD = 47  # the logistic scale of one deal's swing
 _BIG_DEAL = 200  # points that a side seldom adds to what it has tabled
 _HALVINGS = 20  # of the range that holds the answer, which leaves about 0.001 points
 
@@ -38,11 +37,9 @@ def side_of_each_seat(rules: Rules) -> Array:
 
 def _chances(totals: Array, rules: Rules) -> Array:
     """`[rows, sides]`: the chances in matches that go on."""
-    totals = totals[:, : rules.sides]
-    best = totals.max(axis=1, keepdims=True)
-    deals_left = np.maximum(rules.target - best, 0) / _DEAL_POINTS + 0.5
-    odds = np.exp((totals - best) / (_DEAL_SPREAD * np.sqrt(deals_left)))
-    return odds / odds.sum(axis=1, keepdims=True)
+    chances = np.empty((len(totals), rules.sides))
+    win_chances(np.ascontiguousarray(totals, np.float64), rules.target, chances)
+    return chances
 
 
 def chances_after(gains: Array, totals: Array, seats: Array, rules: Rules) -> Array:

@@ -6,9 +6,11 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
+import rummy_agents
 import rummy_env
 from playing import some_legal
-from rummy_env import InputError, Rules, read_records
+from rummy_agents import CompiledBot
+from rummy_env import GymVectorEnv, InputError, Rules, compiled, read_records
 
 ID = "rummy_env:Rummy500-v1"
 SHORT = Rules(players=3, hand_size=4, rummy_call=True, target=60, max_deals=3, max_turns=20)
@@ -103,7 +105,7 @@ def test_new_opponents_begin_with_the_next_episode():
     while not new.moves:
         env.step(env.action_masks().argmax())
     env.set_opponents("greedy")
-    assert old.moves == before and len(env._versus.opponents) == 2
+    assert old.moves == before and len(env._versus.stepper.agents) == 2
     with pytest.raises(InputError, match="did you mean 'greedy'"):
         env.set_opponents("gredy")
 
@@ -126,3 +128,41 @@ def test_every_environment_offers_float32(observation):
         assert (small.dtype, wide.dtype) == (np.int8, np.float32) and np.array_equal(small, wide)
     with pytest.raises(InputError, match="int8 or float32"):
         rummy_env.env(dtype="float64")
+
+
+class Quick(CompiledBot):
+    weights = (1,)
+
+    @staticmethod
+    @compiled.helper
+    def move(view, key, weights):
+        choice = compiled.pick(key, compiled.count_legal(view))
+        return compiled.nth_legal(view, choice) if weights[0] else 400
+
+
+@pytest.mark.parametrize("name", ["random", "greedy", "expert"])
+def test_a_bot_moves_inside_the_step_as_it_does_when_asked(name):
+    bot = rummy_agents.load(name, seed=2)
+
+    class Asked(type(bot)):
+        runs_own_code = False
+
+        def compiled_for(self, rules):
+            return None
+
+    rules = {"players": 3, "target": 80, "max_turns": 20, "rummy_call": True}
+    envs = [GymVectorEnv(4, one, rules, seat="rotate") for one in (bot, Asked(seed=2))]
+    masks, _ = (env.reset(seed=0)[1]["action_mask"] for env in envs)
+    for _ in range(200):
+        (*ours, info), (*theirs, _) = (env.step(masks.argmax(axis=1)) for env in envs)
+        assert all(map(np.array_equal, ours, theirs))
+        masks = info["action_mask"]
+
+
+def test_a_user_s_compiled_bot_moves_inside_the_step_and_is_checked():
+    bot = Quick()
+    bot._act = None  # so it cannot be asked
+    GymVectorEnv(2, bot, seat=1).reset(seed=0)
+    bot.weights = (0,)
+    with pytest.raises(InputError, match="Quick moved illegally: game "):
+        GymVectorEnv(2, bot, seat=1).reset(seed=0)
