@@ -9,7 +9,7 @@ WINDOWS_TESTS := tests/on_windows tests/agents/test_portability.py tests/promise
 # The tests start many interpreters, and each would compile the source anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: train test lint docs test-release test-ray test-lowest test-newest test-windows soak bench
+.PHONY: train test lint docs test-cuda test-gpu test-release test-ray test-lowest test-newest test-windows soak bench bench-gpu
 
 train: $(INSTALLED)  ## Train an agent for three minutes; ARGS="--minutes 10" passes flags on
 	$(BIN)/rummy train $(ARGS)
@@ -26,13 +26,19 @@ lint: $(INSTALLED)
 docs: $(INSTALLED)  ## The site, in build/site; a broken link fails it
 	$(BIN)/mkdocs build
 
+test-cuda: .venv/.installed-cuda  ## All that can be proved of the CUDA path without a GPU
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 $(ARGS) tests/cuda/test_*.py
+
+test-gpu: .venv/.installed-cuda  ## The rest, on a GPU
+	$(BIN)/pytest $(ARGS) tests/gpu/test_*.py
+
 test-release: $(INSTALLED)  ## Fresh installs and planted faults: minutes, and needs a package index
 	$(BIN)/pytest -n 2 -m release
 
 test-ray: .venv-ray/.installed  ## Ray and the other trainers, cut off from the network if possible
 	tests/on_ray/isolated.sh .venv-ray/bin/pytest $(ARGS) tests/on_ray/test_*.py \
 		tests/env/envs/test_aec.py tests/env/envs/test_gymnasium.py \
-		'tests/project/test_reference.py::test_every_parameter_is_explained[rummy_train.interop.rllib]'
+		'tests/project/test_reference.py::test_every_name_is_explained[rummy_train.interop.rllib]'
 
 test-lowest: .venv-lowest/.installed  ## The core and a moment's training, at the lowest versions allowed
 	OMP_NUM_THREADS=1 .venv-lowest/bin/pytest -n 2 $(ARGS) $(CORE_TESTS) tests/train/test_first_run.py
@@ -54,6 +60,14 @@ bench: $(INSTALLED)  ## Speed beside the peers; needs an idle machine
 	$(BIN)/python benchmarks/round_trip.py
 	$(BIN)/python benchmarks/review.py time
 	$(BIN)/python benchmarks/exact.py
+
+bench-gpu: .venv/.installed-cuda  ## Speed on a GPU, beside Pgx and an earlier commit
+	$(BIN)/pip install --quiet -c constraints.txt -r benchmarks/requirements-gpu.txt
+	$(BIN)/python benchmarks/gpu.py $(ARGS)
+
+.venv/.installed-cuda: $(INSTALLED)
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[cuda]"
+	touch $@
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rummy500 needs Python 3.11 or later: try make PYTHON=python3.12")'

@@ -8,7 +8,7 @@ import sys
 from rummy_agents.arena import AgentScore, match
 from rummy_env import Rules
 from rummy_train import TrainConfig
-from rummy_train.rule_ranges import draw_rules
+from rummy_train.config.rule_ranges import draw_rules
 
 SEED = 141_421  # which no training has used
 PRESETS = ("classic", "family", "pagat", "house")

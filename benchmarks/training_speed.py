@@ -15,8 +15,8 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 from rummy_env import NUM_ACTIONS
 from rummy_train import TrainConfig, train
-from rummy_train.algorithms.ppo import sb3_arguments
 from rummy_train.config import EvaluationSettings, PpoSettings
+from rummy_train.interop.sb3 import sb3_arguments
 from rummy_train.networks.architectures import build_network
 
 ROUNDS, STEPS = 3, 8 * 8192

@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+import sys
 from collections import Counter
 
 import pytest
@@ -21,7 +22,7 @@ from rummy_app.table.match_folder import MatchFolder
 from rummy_app.table.roster import Roster
 from rummy_app.table.saved_match import SavedMatch
 from rummy_env import Game, IllegalMove, Record, Rules, read_records
-from rummy_train import TrainConfig, train
+from rummy_train import SelfPlayGames, SelfPlayPPO, TrainConfig, train
 
 RUNS = ["run-v1", "run-v2", "run-v3", "release-0.1.0/run"]
 STORES = ["tournament-v1", "tournament-v2", "tournament-v3"]
@@ -148,8 +149,20 @@ def test_a_tournament_of_earlier_champions_opens_and_replays(tmp_path, rummy):
     assert [record for _, record in stored_records(folder)][:12] == records
 
 
-def test_a_run_of_version_4_resumes(tmp_path, runs_are_quick):
-    run = shutil.copytree(DATA / "run-v4", tmp_path / "run")
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="SB3 pickles schedules as bytecode")
+def test_a_zip_that_a_run_of_version_4_saved_predicts_and_learns_on():
+    rules = Rules(target=50, max_deals=2)
+    games = SelfPlayGames(rules, 8, any_players=True)
+    model, points = SelfPlayPPO.load(DATA / "sb3-of-run-v4.zip", games), games.ask(8)
+    actions, _ = model.predict(points.observations, action_masks=points.masks)
+    assert points.masks[range(8), actions].all()
+    before = model.num_timesteps
+    assert model.learn(64, reset_num_timesteps=False).num_timesteps == before + 64
+
+
+@pytest.mark.parametrize("sample", ["run-v4", "run-v5"])
+def test_a_later_run_resumes(tmp_path, sample, runs_are_quick):
+    run = shutil.copytree(DATA / sample, tmp_path / "run")
     assert train(out=run, resume=True, quiet=True, steps=1280).steps == 1280
     assert not TrainConfig.load(run / "config.toml").rules.take_back
 

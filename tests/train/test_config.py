@@ -17,7 +17,7 @@ from rummy_train import (
     train,
 )
 from rummy_train.config import NetworkSettings
-from rummy_train.run import exploiting
+from rummy_train.experiments import exploiting
 
 
 @pytest.mark.parametrize(
@@ -75,6 +75,8 @@ def test_a_resumed_run_refuses_another_starting_network(refused):
         ("[ppo]\nlearning_rate = nan", "ppo: learning_rate must be a number"),
         ("env = 3", "env must be a table"),
         ("[env]\ngames = 100000000", "games must be a whole number from 1 to 65,536"),
+        ("[env]\ngames = { cpu = 64 }", "games: gpu must be a whole number"),
+        ("[env]\ngames = { cpu = 64, cuda = 64 }", "unknown device 'cuda'"),
         ("[env]\ngames = 33", "multiple of ppo.minibatch"),
         ("[rules]\nplayers = 9", "rules: players must be"),
         ("opponents = { greedy = 0 }", "a share above 0"),
@@ -90,7 +92,8 @@ def test_bad_configs_fail_before_anything_is_written(refused, text, message):
 
 def test_shipped_configs():
     configs = {path.stem: TrainConfig.load(path) for path in (CONFIGS / "train").glob("*.toml")}
-    assert configs["default"] == TrainConfig() and configs["mlp"].network.kind == "mlp"
+    assert configs["default"].dotted() == TrainConfig().dotted()
+    assert configs["mlp"].network.kind == "mlp"
     for file in WEIGHTS.glob("*.onnx"):
         config = configs["levels" if file.stem in LEVELS else file.stem]
         card = rummy_agents.load(file).card

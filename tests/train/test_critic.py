@@ -31,11 +31,11 @@ def test_the_agent_file_has_its_own_value_and_nothing_of_the_critic(tiny):
     first = torch.load("run/checkpoints/state.pt")
     train(out="run", resume=True, quiet=True, steps=384, ppo={"learning_rate": 1e-8})
     torch.testing.assert_close(
-        torch.load("run/checkpoints/state.pt")["optimizer"]["critic"], first["optimizer"]["critic"]
+        torch.load("run/checkpoints/state.pt")["learner"]["critic"], first["learner"]["critic"]
     )
     graph = onnx.load("run/best.onnx").graph
     assert [one.name for one in graph.input] == ["observation"]
-    assert not {one.name for one in graph.initializer} & first["optimizer"]["critic"].keys()
+    assert not {one.name for one in graph.initializer} & first["learner"]["critic"].keys()
 
     agent = rummy_agents.load(Path("run"))
     view = Game(agent.card.rules[0], seed=0).view(0)

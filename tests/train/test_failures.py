@@ -14,15 +14,15 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from paths import DATA
 from rummy_env import InputError
-from rummy_train import TrainConfig, train
+from rummy_train import PPO, TrainConfig, train
 from rummy_train.failures import WriteFailure
 from rummy_train.run.logs import Logs
 from rummy_train.run.loop import Trainer
-from rummy_train.run.progress import PPO_COLUMNS, ProgressFile
+from rummy_train.run.progress import ProgressFile
 from rummy_train.run.state import RunState
 
 RESUME = "then run: rummy train --resume --out run"
-FIGURES = dict.fromkeys(PPO_COLUMNS, -0.5)
+FIGURES = dict.fromkeys(PPO.logged, -0.5)
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def resume(steps):
 def logs_in(folder, steps):
     """The logs of a run at these `steps`, and a function that logs an update."""
     state = RunState(TrainConfig(), steps=steps)
-    logs = Logs(folder, state, PPO_COLUMNS)
+    logs = Logs(folder, state, PPO.logged)
 
     def update(steps):
         state.steps = steps
@@ -106,7 +106,7 @@ def test_a_full_disk_names_tensorboard_s_file(tmp_path):
 
 
 def test_a_torn_row_is_written_again(run):
-    progress = ProgressFile(run, PPO_COLUMNS, 1024, [])
+    progress = ProgressFile(run, PPO.logged, 1024, [])
     progress.write()
     progress.add(1152, [0.123] * 9)
     room = (run / "progress.csv").stat().st_size + len("1152" + ",0.123" * 9) - 1

@@ -5,7 +5,7 @@ import pytest
 
 import rummy_agents
 from playing import some_legal
-from rummy_env import NUM_ACTIONS, Rules
+from rummy_env import NUM_ACTIONS, IllegalMove, Rules
 from rummy_env.agent import Adapter
 from rummy_env.sim import CALLER, Task
 from rummy_train import SelfPlayGames, TrainConfig
@@ -23,7 +23,7 @@ def play_on(games, count):
 
 def test_shares_hold_however_long_the_matches_last():
     games = SelfPlayGames(short_rules(3), 21, {"greedy": 1, "self": 4, "random": 1})
-    stepper = games.groups[0].stepper
+    stepper = games.stepper
     first_seeds = stepper.games.records["seed"].copy()
     for count in range(200):
         play_on(games, count)
@@ -33,9 +33,7 @@ def test_shares_hold_however_long_the_matches_last():
 
 
 def test_the_learner_is_its_own_partner_and_plays_every_side():
-    seating = (
-        SelfPlayGames(short_rules(4, partners=True), 2, {"greedy": 1}).groups[0].stepper.seating
-    )
+    seating = SelfPlayGames(short_rules(4, partners=True), 2, {"greedy": 1}).stepper.seating
     assert seating.tolist() == [[CALLER, 0] * 2, [0, CALLER] * 2]
 
 
@@ -47,7 +45,7 @@ def test_a_match_s_rewards_add_up_to_its_result(learner, rival, result):
         SelfPlayGames(Rules(target=400), 2, {rival: 1}, reward="win"),
         Adapter.of(rummy_agents.load(learner)),
     )
-    seeds = games.groups[0].stepper.games.records["seed"]
+    seeds = games.stepper.games.records["seed"]
     first_seeds, paid, episodes = seeds.copy(), np.zeros(2), 0
     while (running := seeds == first_seeds).any():
         games.ask(2)
@@ -85,25 +83,37 @@ def test_drawn_rules_all_get_a_table():
         (5, 4),
         (6, 4),
     }
-    games, met = SelfPlayGames(config.all_rules, 16, any_players=True), set()
-    for _ in config.all_rules:
-        assert len(games.change_table()) == 2
-        met |= {group.rules for group in games.groups}
-    assert met == set(config.all_rules)
+    tables = SelfPlayGames(config.all_rules, 16, any_players=True).stepper.games.seen["rules"]
+    met = set(tables[["players", "sides", "target"]].tolist())
+    assert met == {(one.players, one.sides, one.target) for one in config.all_rules}
 
 
-@pytest.mark.parametrize("size", [16, 19])
+@pytest.mark.parametrize("size", [4, 11, 19])
 def test_matches_reach_their_end_though_their_rules_take_turns(size):
-    all_rules = [Rules(target=60 + number, max_turns=4) for number in range(11)]
+    all_rules = [Rules(target=60 + number, max_turns=4, max_deals=3) for number in range(11)]
     games, ended = SelfPlayGames(all_rules, size), set()
     for count in range(600):
-        games.change_table()  # so no rules stay in play for as long as one deal
+        targets = games.stepper.games.seen["rules"]["target"]
+        before, swapped = targets.copy(), games.change_table()
+        assert set(np.flatnonzero(targets != before)) <= set(swapped)
         questions, *_ = play_on(games, count)
         assert len(set(questions.games)) == len(questions.games)
-        for group in games.groups:
-            if any("is_success" in info for info in group.infos.values()):
-                ended.add(group.rules)
-    assert ended == set(all_rules)
+        ended |= {targets[game] for game, info in enumerate(games.infos()) if "is_success" in info}
+    assert ended == {rules.target for rules in all_rules}
+
+
+def test_forced_moves_are_never_asked_about():
+    games = SelfPlayGames(Rules(free_top_card=False, target=50, max_turns=6), 8, {"greedy": 1})
+    asked = [play_on(games, count)[0].masks.sum(axis=1) for count in range(200)]
+    assert np.concatenate(asked).min() > 1
+
+
+def test_an_illegal_move_of_the_learner_s_moves_no_game():
+    games = SelfPlayGames(size=2)
+    before = games.ask(2)
+    with pytest.raises(IllegalMove, match="game 1"):
+        games.play(np.array([0, 400]))
+    assert all(map(np.array_equal, games.ask(2), before))
 
 
 def test_shaping_pays_the_mover_alone():

@@ -17,7 +17,7 @@ from rummy_env import InputError
 from rummy_train import SelfPlayGames, TrainConfig, compare, train
 from rummy_train.league.judging import Admission
 from rummy_train.league.ladder import MAX_HISTORY, Ladder
-from rummy_train.league.matchmaking import chances_to_meet
+from rummy_train.league.pool import chances_to_meet
 from rummy_train.run.charts import draw_charts
 from rummy_train.run.logs import Logs
 from rummy_train.run.state import RunState
@@ -146,7 +146,7 @@ def test_stages_take_effect_in_turn_also_across_a_stop(rummy, tiny):
         *(("384", "steps"), ("512", "ppo.look_ahead")),
     ]
     assert rates("run")[1] / rates("run")[2] == pytest.approx(10, rel=0.2)
-    optimizer = torch.load("run/checkpoints/state.pt")["optimizer"]
+    optimizer = torch.load("run/checkpoints/state.pt")["learner"]
     assert optimizer["param_groups"][0]["step"] == 10  # it has been carried through
 
 
@@ -193,6 +193,18 @@ def test_the_history_stays_bounded_spread_and_rated():
     assert len(ladder.pool) == 8 and np.diff(list(map(int, ladder.pool))).max() < 120
 
 
+def test_a_league_judges_for_under_a_tenth_of_its_time_unless_it_must_repeat():
+    for budget, is_bounded in (({"minutes": 60}, True), ({"steps": 10**12}, False)):
+        state = RunState(TrainConfig.load("league", **budget))
+        while state.seconds < 600:  # at a GPU's speed
+            state.steps, state.seconds = state.steps + 4_000_000, state.seconds + 1
+            if state.is_snapshot_due(0):
+                state.ladder.steps[str(state.steps)] = state.steps
+                state.seconds += 10
+                state.note_judging(10)
+        assert len(state.ladder.steps) > 3 and (state.judging_seconds < 60) == is_bounded
+
+
 def test_the_logs_almost_stop_growing(tmp_path):
     state = RunState(TrainConfig(), steps=0)
     logs = Logs(tmp_path, state, ["loss"])
@@ -205,9 +217,13 @@ def test_snapshots_are_rated_on_the_benchmark_s_scale_by_rivals_that_they_never_
     model = (Path(__file__).parents[2] / "agents/rummy_agents/weights/level2.onnx").read_bytes()
     config = TrainConfig(opponents={"self": 1, "level5": 1}, evaluation={"matches": 6})
     ladder = Ladder()
-    Admission(ladder, config, 1, 60).of_snapshot(model, {"champion": "champion"}, is_last=False)
+    Admission(ladder, config.judging, 1, 60).of_snapshot(
+        model, {"champion": "champion"}, is_last=False
+    )
     assert not ladder.strength
-    Admission(ladder, config, 2, 120).of_snapshot(model, {"level2": Neural(model)}, is_last=False)
+    Admission(ladder, config.judging, 2, 120).of_snapshot(
+        model, {"level2": Neural(model)}, is_last=False
+    )
     (found,) = ladder.strength.values()
     assert (
         found["low"] < found["rating"] == pytest.approx(LADDER["level2"])

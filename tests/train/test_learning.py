@@ -100,7 +100,7 @@ def test_the_best_changes_on_evidence_and_only_then(learnt):
     config, ladder = TrainConfig.load(learnt.folder / "config.toml"), Ladder()
     config = config.changed(evaluation={"final_matches": 40})
     for steps, model in enumerate([weak, strong, strong]):
-        Admission(ladder, config, steps, 0).of_snapshot(model, {}, is_last=True)
+        Admission(ladder, config.judging, steps, 0).of_snapshot(model, {}, is_last=True)
     assert ladder.steps[ladder.best] == 1 and len(ladder.pool) == 3
 
 
@@ -109,5 +109,7 @@ def test_a_best_response_is_judged_against_its_target_alone(learnt):
     config, ladder = TrainConfig.load(learnt.folder / "config.toml"), Ladder()
     config = config.changed(opponents={"random": 1})
     for steps, model in enumerate([weak, strong, weak]):
-        Admission(ladder, config, steps, 0).of_snapshot(model, {"random": "random"}, is_last=False)
+        Admission(ladder, config.judging, steps, 0).of_snapshot(
+            model, {"random": "random"}, is_last=False
+        )
     assert ladder.steps[ladder.best] == 1  # in four matches, so not for being significantly ahead

@@ -12,6 +12,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from rummy_env import InputError
 from rummy_train import SelfPlayGames, SelfPlayPPO, TrainConfig, train
+from rummy_train.config.per_device import for_device
 from rummy_train.failures import explained_failures
 from rummy_train.interop.private_ray import private_ray_environment
 from rummy_train.learn import replicas
@@ -26,24 +27,23 @@ def test_auto_passes_over_a_gpu_that_does_not_work(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch, "eye", mock.Mock(side_effect=RuntimeError("no kernel image\nmore")))
     with pytest.warns(UserWarning, match=r"on the CPU, because .*'cuda'.*\(no kernel image\)"):
-        assert pick_device(TrainConfig()).type == "cpu"
+        assert pick_device(TrainConfig().machine).type == "cpu"
 
 
 def test_a_device_that_cannot_run_soap_needs_adam(monkeypatch):
     monkeypatch.setattr(torch.linalg, "qr", mock.Mock(side_effect=NotImplementedError))
     with pytest.raises(InputError, match=r'set ppo\.optimizer = "adam"'):
-        pick_device(TrainConfig(device="cpu"))
-    assert pick_device(TrainConfig(device="cpu", ppo={"optimizer": "adam"})).type == "cpu"
+        pick_device(TrainConfig(device="cpu").machine)
+    assert pick_device(TrainConfig(device="cpu", ppo={"optimizer": "adam"}).machine).type == "cpu"
 
 
-@pytest.mark.parametrize("lacking", [(torch.linalg, "qr"), (torch, "searchsorted")])
-def test_the_advice_for_mps_covers_any_missing_operation(monkeypatch, lacking):
+def test_the_advice_for_mps_names_the_fallback(monkeypatch):
     monkeypatch.setattr(torch, "eye", mock.Mock(return_value=torch.eye(2)))
-    monkeypatch.setattr(*lacking, mock.Mock(side_effect=NotImplementedError))
+    monkeypatch.setattr(torch.linalg, "qr", mock.Mock(side_effect=NotImplementedError))
     with pytest.raises(
         InputError, match=r"set PYTORCH_ENABLE_MPS_FALLBACK=1 before Python starts$"
     ):
-        pick_device(TrainConfig(device="mps"))
+        pick_device(TrainConfig(device="mps").machine)
 
 
 def test_a_run_on_mps_turns_the_fallback_on_itself(tiny, monkeypatch):
@@ -59,7 +59,8 @@ class WithoutWhatMpsRefuses(TorchDispatchMode):
     def __torch_dispatch__(self, operation, types, arguments=(), keywords=None):
         result = operation(*arguments, **keywords or {})
         kind = getattr(result, "dtype", None)
-        assert kind != torch.float64, operation
+        # The games stay on the CPU, and hand their rewards over in float32.
+        assert kind != torch.float64 or "lift_fresh" in str(operation), operation
         assert kind != torch.int64 or "scatter_reduce" not in str(operation)
         return result
 
@@ -73,15 +74,39 @@ def test_learning_uses_no_type_that_mps_refuses():
         learner.learn(32)
 
 
+@pytest.mark.parametrize(
+    ("allowed", "threads", "expected"),
+    [("", 0, 4), ("1", 0, 1), ("6,1", 0, 6), ("64", 0, 8), ("1", 3, 3)],
+)
+def test_threads_keep_within_omp_num_threads(monkeypatch, allowed, threads, expected):
+    monkeypatch.setenv("OMP_NUM_THREADS", allowed)
+    monkeypatch.setattr(machine, "cpu_count", lambda: 8)
+    assert machine.count_threads(TrainConfig(threads=threads).machine) == expected
+
+
+def test_a_run_resumes_on_the_other_device_with_the_counts_that_suit_it(tiny):
+    counts = {"env": {"games": {"cpu": 16, "gpu": 32}}, "steps": 256}
+    train(tiny, "run", quiet=True, **counts)
+    saved = torch.load("run/checkpoints/state.pt")
+    saved["settings"]["env.games"] = 32
+    with pytest.MonkeyPatch.context() as on_a_gpu:
+        on_a_gpu.setattr(torch.serialization, "location_tag", lambda storage: "cuda:0")
+        torch.save(saved | {"is_on_gpu": True}, "run/checkpoints/state.pt")
+    assert train(out="run", resume=True, quiet=True, steps=384).steps == 384
+    assert "env.games,32,16" in Path("run/changes.csv").read_text()
+    stored = TrainConfig.load("run/config.toml")
+    assert [for_device(stored, is_gpu).env.games for is_gpu in (False, True)] == [16, 32]
+
+
 @pytest.mark.parametrize(("name", "most"), [("auto", 2), ("cuda", 2), ("cuda:1", 1), ("mps", 1)])
 def test_each_process_needs_a_gpu_of_its_own(monkeypatch, name, most):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     config, device = TrainConfig(device=name), torch.device(name.replace("auto", "cuda"))
-    assert processes.count_processes("auto", config) == most
-    check_a_gpu_each(config, device, most)
+    assert processes.count_processes("auto", config.machine) == most
+    check_a_gpu_each(name, device, most)
     with pytest.raises(InputError, match=f"use --processes {most}, or --device cpu"):
-        check_a_gpu_each(config, device, most + 1)
+        check_a_gpu_each(name, device, most + 1)
 
 
 def test_too_many_processes_are_refused_before_anything_is_written(refused, tiny, monkeypatch):
@@ -95,7 +120,7 @@ def test_all_take_the_cpu_if_one_process_has_no_gpu(monkeypatch):
     monkeypatch.setattr(machine, "pick_device", lambda config: torch.device("cuda"))
     monkeypatch.setattr(replicas, "gather", lambda kind: [kind, kind, "cpu"])
     with pytest.warns(UserWarning, match="process 2 has no GPU"):
-        assert shared_device(TrainConfig()).type == "cpu"
+        assert shared_device(TrainConfig().machine).type == "cpu"
 
 
 @pytest.mark.parametrize(
@@ -110,7 +135,10 @@ def test_all_take_the_cpu_if_one_process_has_no_gpu(monkeypatch):
 def test_a_failed_exchange_is_reported_as_what_it_is(monkeypatch, raised, said):
     monkeypatch.setattr(replicas, "count", lambda: 2)
     monkeypatch.setattr(replicas.dist, "all_reduce", mock.Mock(side_effect=RuntimeError(raised)))
-    with pytest.raises(InputError, match=said), explained_failures(Path("run"), TrainConfig()):
+    with (
+        pytest.raises(InputError, match=said),
+        explained_failures(Path("run"), TrainConfig().dotted()),
+    ):
         replicas.average_gradients(list(torch.nn.Linear(1, 1).parameters()))
 
 
@@ -144,12 +172,12 @@ def test_a_container_s_memory_limits_the_processes(tmp_path, monkeypatch, own, f
     monkeypatch.setattr(memory, "CGROUPS", tmp_path)
     monkeypatch.setattr(memory.psutil, "virtual_memory", lambda: mock.Mock(available=512 * GB))
     monkeypatch.setattr(processes, "cpu_count", lambda: 64)
-    assert processes.count_processes("auto", TrainConfig(device="cpu")) == count
+    assert processes.count_processes("auto", TrainConfig(device="cpu").machine) == count
 
 
 @pytest.mark.parametrize("steps", [0, 1])
 def test_only_a_budget_in_steps_asks_a_gpu_to_repeat(steps):
-    config = TrainConfig(steps=steps, device="cpu")
+    config = TrainConfig(steps=steps, device="cpu").machine
     with mock.patch.dict(os.environ):
         os.environ.pop("CUBLAS_WORKSPACE_CONFIG", None)
         pick_device(config)

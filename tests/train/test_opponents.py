@@ -7,14 +7,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from stable_baselines3.common.callbacks import BaseCallback, StopTrainingOnMaxEpisodes
 from stable_baselines3.common.vec_env import VecMonitor
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+import rummy_agents
 from entries import write_entries
 from playing import some_legal
 from rummy_env import InputError, Rules
+from rummy_env.agent import Adapter
 from rummy_train import (
     RummyVecEnv,
     SelfPlayGames,
@@ -39,6 +42,53 @@ def test_any_kind_of_agent_can_be_an_opponent(tmp_path):
     opponents = dict.fromkeys([first, str(tmp_path / "stateful.py"), program], 1)
     config = TrainConfig.load(tmp_path / "tiny.toml", opponents=opponents, steps=256)
     assert train(config, tmp_path / "run", quiet=True).finished and seats == {0, 1}
+
+
+def test_a_torch_module_can_be_an_opponent_and_a_teacher(tiny):
+    class Last(torch.nn.Module):
+        asked = 0
+
+        def forward(self, observations):
+            self.asked += len(observations)
+            return torch.arange(416.0).expand(len(observations), -1), observations[:, :1]
+
+    rival, teacher = Last(), Last()
+    assert train(tiny, "run", quiet=True, opponents={rival: 1}, start_from=teacher).finished
+    assert rival.asked > 500 and teacher.asked > 300
+    with pytest.raises(InputError, match=r"opponents: Linear must turn \[batch, 818\].* raised"):
+        train(tiny, "other", opponents={torch.nn.Linear(3, 3): 1})
+    with pytest.raises(InputError, match="export_agent"):
+        RummyVecEnv(rival)
+
+
+@pytest.mark.parametrize(
+    "name", ["random", "expert", "champion", "level1:temperature=1", "search:samples=2"]
+)
+def test_an_opponent_plays_in_training_as_it_does_elsewhere(name):
+    """However it moves there: inside the step, as a module, or on the host."""
+    agent = Adapter.of(rummy_agents.load(name, seed=3))
+
+    class OnTheHost:
+        _act_with_keys = staticmethod(agent.ask)
+
+        def act(self, views):
+            raise AssertionError("it is given the games' keys")
+
+    played = []
+    for rival in (agent, OnTheHost()):
+        games = SelfPlayGames(["classic", "pagat"], 4, {rival: 1}, observation="standard")
+        assert games.stays_on_device == (rival is agent and "search" not in name)
+        first_deals = [[] for _ in range(4)]
+        while any(deal[-1:] != ["ended"] for deal in first_deals):
+            points = games.ask(4)
+            _, dones = games.play(points.masks.argmax(axis=1))
+            seen = dict(zip(points.games, map(bytes, points.observations), strict=True))
+            for game, deal in enumerate(first_deals):
+                if deal[-1:] != ["ended"]:
+                    deal += [seen[game]] if game in seen else []
+                    deal += ["ended"] * int(dones[game])
+        played.append(first_deals)
+    assert played[0] == played[1]
 
 
 SHORT = Rules(target=30, max_turns=8, max_deals=2)
@@ -102,14 +152,14 @@ def test_new_opponents_wait_for_the_next_episode_and_then_take_every_seat():
     old.asked = 0
     play_on(games, 10)
     assert new.asked and not old.asked
-    assert {tuple(row) for row in games.groups[0].stepper.seating} == {(-1, 1), (1, -1)}
+    assert {tuple(row) for row in games.stepper.seating} == {(-1, 1), (1, -1)}
 
 
 def test_opponents_that_no_longer_play_are_let_go():
     games = SelfPlayGames(SHORT, 2, {"greedy": 1})
     for _ in range(20):
         games.set_opponents(["random", "expert"])
-    assert len(games._opponents) == 3
+    assert len(games.stepper.agents) == 3
     with pytest.raises(InputError, match="unknown agent 'gredy'"):
         games.set_opponents("gredy")
 

@@ -6,6 +6,7 @@ import math
 import runpy
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -14,7 +15,8 @@ import rummy_agents
 from paths import ROOT
 from rummy_agents.arena import match
 from rummy_env import InputError
-from rummy_train import SelfPlayPPO, TrainConfig, train
+from rummy_train import SelfPlayGames, SelfPlayPPO, TrainConfig, train
+from rummy_train.networks import CardNetwork
 
 EXAMPLE = ROOT / "train/examples/deep_monte_carlo.py"
 NAME = f"{EXAMPLE}:DeepMonteCarlo"
@@ -27,7 +29,7 @@ def checkpoint(run):
 
 
 def gradient_steps(run):
-    return int(checkpoint(run)["optimizer"]["state"][0]["step"])
+    return int(checkpoint(run)["learner"]["state"][0]["step"])
 
 
 def progress(run):
@@ -117,3 +119,29 @@ def test_a_learner_that_does_not_count_its_decisions_is_told_so(tiny):
 
     with pytest.raises(InputError, match=r"collect\(\) returns must be a whole number"):
         train(tiny, "run", learner=Forgetful, **SHORT)
+
+
+GUESSING = ROOT / "train/examples/guess_the_hand.py"
+
+
+def test_a_loss_of_one_s_own_learns_the_rival_s_hand_from_an_extra_output(tiny):
+    assert len(GUESSING.read_text().splitlines()) < 30
+    small = TrainConfig.load(tiny)
+    settings = {"rules": small.rules, "ppo": small.ppo, "evaluation": small.evaluation}
+    config = GUESSING.with_suffix(".toml")
+    train(config, "run", quiet=True, steps=1536, env={"games": 16}, **settings)
+    guesses = EventAccumulator("run/tensorboard").Reload().Scalars("train/guess")
+    assert guesses[-1].value < 0.8 * guesses[0].value and "approx_kl" in progress("run")[0]
+    agent = rummy_agents.load("run")
+    assert len(agent.run(np.ones((1, agent.card.encoding.size), np.int8))) == 2
+
+
+def test_a_subclass_of_the_sb3_algorithm_can_change_the_loss_too():
+    class Lazy(SelfPlayPPO):
+        def losses(self, batch, outputs):
+            assert batch["hidden_cards"].shape[1:] == (12, 53)
+            return super().losses(batch, outputs) | {"loss": (outputs[1] - 5).square()}
+
+    games = SelfPlayGames(size=8)
+    model = Lazy(CardNetwork(), games, n_steps=8, batch_size=8, seed=0).learn(256)
+    assert model.policy.predict_values(games.ask(8).observations).mean() > 3

@@ -9,7 +9,9 @@ from stable_baselines3.common.buffers import RolloutBuffer
 from playing import some_legal
 from rummy_agents.search import plausible_moves
 from rummy_env import NUM_ACTIONS, Rules
-from rummy_train import SelfPlayGames, SelfPlayPPO, TrainConfig
+from rummy_env.sim import sample_actions, sample_seeds
+from rummy_train import PPO, SelfPlayGames, SelfPlayPPO, TrainConfig
+from rummy_train.config import PpoSettings
 from rummy_train.learn.choices import LegalChoices
 from rummy_train.learn.rollout import Rollout
 from rummy_train.networks import CardNetwork
@@ -27,21 +29,28 @@ def play_on(games, count):
 
 def roll_out(games, steps, rollouts, discounts):
     """The advantage that each move of one game is given, by step; and each seat's trajectories."""
-    values = np.random.default_rng(0).random(steps * rollouts, np.float32)
-    rollout, advantages, running, finished = Rollout(), [], {}, []
-    for step in range(steps * rollouts):
-        questions, actions, payouts, dones = play_on(games, step)
-        label = np.full(len(actions), step)
-        rollout.add(questions._asdict() | {"label": label, "values": values[label]}, payouts, dones)
-        for seat in questions.seats:
-            running.setdefault(seat, []).append([step, values[step], 0.0])
-        for paid, moves in running.items():
-            moves[-1][2] += payouts[0, paid]
-        if dones[0]:
-            finished, running = [*finished, *running.values()], {}
-        if (step + 1) % steps == 0:
-            made = rollout.settle(**discounts)
-            advantages += zip(made["label"], made["advantages"], strict=True)
+    values = np.random.default_rng(0).random(2 * steps * rollouts, np.float32)
+    advantages, running, finished, step = [], {}, [], 0
+    rollout = Rollout(1, games.players, steps, 1, torch.device("cpu"))
+    for _ in range(rollouts):
+        rollout.begin()
+        while rollout.room:
+            questions, _, payouts, dones = play_on(games, step)
+            label = np.full(len(questions.games), step)
+            moves = questions._asdict() | {"label": label, "values": values[label]}
+            moves = {name: torch.tensor(column) for name, column in moves.items()}
+            paid = torch.tensor(payouts[:, : games.players])
+            rollout.add(moves | {"moved": moves["label"] >= 0}, paid, torch.tensor(dones))
+            for seat in questions.seats:
+                running.setdefault(seat, []).append([step, values[step], 0.0])
+            for seat, own in running.items():
+                own[-1][2] += payouts[0, seat]
+            if dones[0]:
+                finished, running = [*finished, *running.values()], {}
+            step += 1
+        rollout.settle(**discounts)
+        made = (rollout.moves[name][rollout.settled].tolist() for name in ("label", "advantages"))
+        advantages += zip(*made, strict=True)
     assert len(dict(advantages)) == len(advantages), "a move was learnt from twice"
     return dict(advantages), finished
 
@@ -71,19 +80,27 @@ def test_every_move_gets_the_advantage_of_its_seat_s_own_trajectory(
         np.testing.assert_allclose([advantages[step] for step in made], expected, atol=1e-5)
 
 
+def sampled(scores, masks, temperature):
+    actions = np.empty(len(scores), np.int64)
+    keys = sample_seeds(0, 1, len(scores))[0]
+    sample_actions(scores.numpy(), masks.numpy().view(np.int8), temperature, keys, actions)
+    return torch.from_numpy(actions)
+
+
 def test_legal_choices_are_a_masked_categorical():
     torch.manual_seed(0)
     scores, masks = 2 * torch.randn(4, NUM_ACTIONS) + 500, torch.rand(4, NUM_ACTIONS) < 0.02
     masks[0], masks[1, 0], masks[2, -1] = torch.arange(NUM_ACTIONS) == 0, True, True
     ours = LegalChoices(scores, masks)
     stock = torch.distributions.Categorical(logits=scores.masked_fill(~masks, -1e8))
-    actions = ours.choose(deterministic=False)
-    assert torch.equal(ours.choose(deterministic=True), stock.probs.argmax(1))
+    actions = sampled(scores, masks, 1.0)
+    assert torch.equal(sampled(scores, masks, 0.0), stock.probs.argmax(1))
+    torch.testing.assert_close(ours.probabilities(), stock.probs, atol=1e-4, rtol=0)
     torch.testing.assert_close(ours.entropy(), stock.entropy(), atol=1e-3, rtol=0)
     torch.testing.assert_close(
         ours.log_probability(actions), stock.log_prob(actions), atol=1e-3, rtol=0
     )
-    drawn = LegalChoices(scores.repeat(2000, 1), masks.repeat(2000, 1)).choose(False)
+    drawn = sampled(scores.repeat(2000, 1), masks.repeat(2000, 1), 1.0)
     shares = torch.nn.functional.one_hot(drawn, NUM_ACTIONS).reshape(2000, 4, -1).float().mean(0)
     assert not shares[~masks].any() and (shares - stock.probs).abs().max() < 0.04
 
@@ -97,20 +114,19 @@ def test_plausible_moves_need_a_rival():
 def test_the_look_ahead_alone_moves_the_policy_towards_its_gains():
     torch.manual_seed(0)
     games = SelfPlayGames(["classic", "family"], 32)
-    settings = {"n_steps": 8, "batch_size": 256, "ent_coef": 0, "vf_coef": 0, "seed": 0}
-    ppo = SelfPlayPPO(CardNetwork(), games, look_ahead=1, optimizer="adam", **settings).learn(1)
-    made = ppo._moves
+    settings = PpoSettings(rollout_steps=8, minibatch=256, look_ahead=1, optimizer="adam")
+    ppo = PPO(CardNetwork(), games, settings)
+    ppo.value_weight = 0
+    ppo.collect()
+    made = {name: column[ppo.rollout.settled] for name, column in ppo.rollout.moves.items()}
 
     def expected_gain():
-        choices, _ = ppo.policy.assess(made["observations"], made["masks"])
-        return (
-            np.take_along_axis(choices.probabilities().numpy(force=True), made["tried"], 1)
-            * made["gains"]
-        ).mean()
+        choices = LegalChoices(ppo.model.outputs(made["observations"])[0], made["masks"])
+        return (choices.probabilities().gather(1, made["tried"]) * made["gains"]).mean()
 
-    assert (np.take_along_axis(made["masks"], made["tried"], 1) | (made["gains"] == 0)).all()
+    assert (made["masks"].gather(1, made["tried"]) | (made["gains"] == 0)).all()
     before = expected_gain()
-    ppo.train()
+    ppo.learn(rate=0.008, entropy_weight=0, clip_range=0.2)
     assert expected_gain() > before > 0
 
 
@@ -125,5 +141,5 @@ def test_learning_afresh_forgets_the_moves_of_the_games_that_sb3_resets():
     games = SelfPlayGames(size=4)
     ppo = SelfPlayPPO(CardNetwork(), games, n_steps=4, batch_size=16, seed=0).learn(16)
     # Each game's last move is still open, so a second rollout settles fewer than it makes.
-    assert len(ppo.learn(16)._moves["actions"]) <= 16 - 4
-    assert len(ppo.learn(16, reset_num_timesteps=False)._moves["actions"]) > 16 - 4
+    assert ppo.learn(16)._ppo.rollout.settled.sum() <= 16 - 4
+    assert ppo.learn(16, reset_num_timesteps=False)._ppo.rollout.settled.sum() > 16 - 4

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import pytest
 
 from paths import DATA
-from rummy_train import TrainConfig, failures, train
+from rummy_train import PPO, TrainConfig, failures, train
 from rummy_train.run.folder import RunFolder
-from rummy_train.run.progress import PPO_COLUMNS, ProgressFile
+from rummy_train.run.progress import ProgressFile
 
 RESUME = ("train", "--resume", "--out", "run", "--set", "steps=1280")
 SNAPSHOT = "run/checkpoints/step-0000001024.onnx"
@@ -62,7 +62,7 @@ def test_the_advice_goes_on_from_an_agent_that_is_whole(rummy, refused, run):
 def begun(tiny, seconds):
     """A run with no checkpoint, whose updates ended after these times."""
     folder = RunFolder.create("run", TrainConfig.load(tiny, steps=128)).path
-    progress = ProgressFile(folder, PPO_COLUMNS, 0, [])
+    progress = ProgressFile(folder, PPO.logged, 0, [])
     for update, elapsed in enumerate(seconds, start=1):
         progress.add(128 * update, [elapsed] * 9)
     progress.write()

@@ -79,7 +79,7 @@ def test_resume_after_a_stop(rummy, tiny, tmp_path, stop):
     result = train(out=tmp_path / "run", resume=True, quiet=True, steps=before["steps"] + 256)
     after = torch.load(tmp_path / "run/checkpoints/state.pt")
     assert result.finished and set(before["ladder"]["steps"]) < set(after["ladder"]["steps"])
-    updates = [state["optimizer"]["param_groups"][0]["step"] for state in (before, after)]
+    updates = [state["learner"]["param_groups"][0]["step"] for state in (before, after)]
     assert updates[1] == updates[0] + 4
     logged = [
         int(row.split(",")[0]) for row in (tmp_path / "run/progress.csv").read_text().split()[1:]

@@ -1,20 +1,21 @@
 """The failures that a run can be resumed from: what they are, and what to tell the user."""
 
 import errno
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from rummy_env import InputError
 from rummy_env.agent import BotFailure
 from rummy_env.errors import printable, shell_word
-from rummy_train.config import TrainConfig
 
 # Torch and ONNX Runtime report it in general-purpose errors, which only their words tell apart.
 _NO_MEMORY = (
     *("out of memory", "not enough memory", "can't allocate memory", "failed to allocate"),
     *("bad_alloc", "bad allocation"),
 )
+_SIZES = "env.games", "ppo.rollout_steps", "ppo.minibatch"
 
 
 class WriteFailure(InputError):
@@ -54,7 +55,7 @@ def resume_command(folder: Path) -> str:
 
 
 @contextmanager
-def explained_failures(folder: Path, config: TrainConfig) -> Iterator[None]:
+def explained_failures(folder: Path, settings: Mapping[str, Any]) -> Iterator[None]:
     """Turn the failures that a run can be resumed from into a line with the cause and the fix."""
     resume = f"then run: {resume_command(folder)}"
     try:
@@ -65,10 +66,10 @@ def explained_failures(folder: Path, config: TrainConfig) -> Iterator[None]:
         raise InputError(f"opponent {error}: mend it, {resume}") from None
     except Exception as error:
         if is_out_of_memory(error):
+            sizes = ", ".join(f"{key} ({settings[key]})" for key in _SIZES)
             raise InputError(
-                f"out of memory: free some, or lower env.games ({config.env.games}), "
-                f"ppo.rollout_steps ({config.ppo.rollout_steps}) or ppo.minibatch "
-                f"({config.ppo.minibatch}) in {printable(folder / 'config.toml')}, {resume}"
+                f"out of memory: free some, or lower one of {sizes} in "
+                f"{printable(folder / 'config.toml')}, {resume}"
             ) from None
         if isinstance(error, ExchangeFailure):
             raise InputError(f"{error}: see to the cause, {resume}") from None

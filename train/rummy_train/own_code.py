@@ -12,6 +12,7 @@ import numpy
 
 import rummy_agents
 from rummy_env import InputError
+from rummy_env.agent import has_a_method
 from rummy_env.errors import printable
 
 _NAME = re.compile(r"(.+\.py):(\w+)", re.IGNORECASE | re.DOTALL)
@@ -50,6 +51,12 @@ def is_code(value: Any) -> bool:
     if isinstance(value, str):
         return bool(_NAME.fullmatch(value.strip())) or is_stand_in(value)
     return callable(value)
+
+
+def is_torch_module(value: Any) -> bool:
+    """Whether it is one, and no agent besides. This never loads torch."""
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.nn.Module) and not has_a_method(value)
 
 
 def is_stand_in(value: Any) -> bool:

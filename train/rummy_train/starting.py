@@ -11,9 +11,10 @@ from rummy_agents.networks import Neural, network_of
 from rummy_env import InputError, Record, read_records
 from rummy_env.errors import printable
 from rummy_env.inputs import error_context
-from rummy_train.config import NetworkSettings, TrainConfig, grows_into
-from rummy_train.league.league import load_agents
-from rummy_train.own_code import refuse_stand_in
+from rummy_train.config import NetworkSettings, TrainConfig
+from rummy_train.config.sections import grows_into
+from rummy_train.league.roster import load_agents
+from rummy_train.own_code import is_torch_module, refuse_stand_in
 
 MAX_KEPT_MOVES = 20_000_000  # a longer file is read again each time round
 
@@ -25,7 +26,7 @@ def names_records(start: Any) -> bool:
 def starting_network(config: TrainConfig) -> Neural | None:
     """The network that `start_from` names, if it names one."""
     agent = config.start_from
-    if not agent or names_records(agent):
+    if not agent or names_records(agent) or is_torch_module(agent):
         return None
     with error_context("start_from"):
         refuse_stand_in(agent)

@@ -1,117 +1,98 @@
 """Learning to play as a teacher does, and what the teacher's positions are worth."""
 
 import itertools
-import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import torch
-from stable_baselines3.common.utils import update_learning_rate
-from torch import Tensor, nn
+from torch import Tensor
 
 from rummy_env import Record
+from rummy_env.compiled import Array
 from rummy_env.sim import GameArray, Stepper
+from rummy_train.algorithms.ppo import PPO
 from rummy_train.config import PpoSettings
-from rummy_train.learn.games import SelfPlayGames
-from rummy_train.learn.policy import NetworkPolicy
-from rummy_train.learn.rollout import Moves, Rollout, joined, take
-from rummy_train.learn.updates import annealed, optimize
-
-_VALUE_WEIGHT = 0.5
+from rummy_train.games.self_play import SelfPlayGames
+from rummy_train.learn.choices import LegalChoices
+from rummy_train.learn.model import Model
+from rummy_train.learn.rollout import Moves, seat_advantages
 
 
-class Imitation:
+class Imitation(PPO):
     """A `Learner` that clones a teacher: an agent, or an endless series of recorded games."""
 
     def __init__(
-        self, policy: NetworkPolicy, games: SelfPlayGames, teacher: Any, settings: PpoSettings
+        self, model: Model, games: SelfPlayGames, teacher: Any, settings: PpoSettings
     ) -> None:
-        self._policy, self._games, self._teacher, self._settings = policy, games, teacher, settings
-        self._size = settings.rollout_steps * games.size
-        self._rollout = Rollout()
+        super().__init__(model, games, settings.model_copy(update={"final_entropy": 1.0}))
+        self._teacher = teacher
 
-    def collect(self) -> int:
-        self._moves = self._read() if isinstance(self._teacher, Iterator) else self._watch()
-        return self._size
+    def _plays_on_device(self) -> bool:
+        return False
 
-    def update(self, progress: float) -> dict[str, float]:
-        settings, optimizer = self._settings, self._policy.optimizer
-        self._policy.set_training_mode(True)
-        rate = annealed(settings.learning_rate, progress, settings.final_rate)
-        update_learning_rate(optimizer, rate)
-        minibatches = math.ceil(self._size / settings.minibatch)
-        figures = optimize(optimizer, self._losses, self._moves, minibatches, settings.epochs)
-        return figures | {"learning_rate": rate}
+    def _decide(self, moves: Moves) -> Moves:
+        """The teacher makes the learner's moves."""
+        values = self.model.outputs(moves["observations"])[1]
+        actions = torch.as_tensor(self.games.consult(self._teacher), device=self.device)
+        return {"actions": actions, "values": values[:, 0]}
 
-    def state_dict(self) -> dict[str, Any]:
-        return self._policy.optimizer.state_dict()
-
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        self._policy.optimizer.load_state_dict(state)
-
-    def _losses(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
-        choices, values = self._policy.assess(batch["observations"], batch["masks"])
-        policy_loss = -choices.log_probability(batch["actions"]).mean()
-        value_loss = nn.functional.mse_loss(values.flatten(), batch["returns"])
-        entropy_loss = -choices.entropy().mean()
+    def losses(self, batch: Moves, outputs: tuple[Tensor, ...]) -> dict[str, Tensor]:
+        choices = LegalChoices(outputs[0], batch["masks"])
+        policy_loss, entropy_loss = -choices.log_probability(batch["actions"]), -choices.entropy()
+        value_loss = (outputs[1][:, 0] - batch["returns"]).square()
+        loss = policy_loss + self.value_weight * value_loss + self._entropy_weight * entropy_loss
         return {
-            "loss": policy_loss
-            + _VALUE_WEIGHT * value_loss
-            + self._settings.entropy * entropy_loss,
+            "loss": loss,
             "policy_gradient_loss": policy_loss,
             "value_loss": value_loss,
             "entropy_loss": entropy_loss,
         }
 
-    @torch.no_grad()
-    def _watch(self) -> Moves:
-        """Let the teacher make the learner's moves in the games."""
-        games, wanted = self._games, self._size
-        self._policy.set_training_mode(False)
-        self._rollout.forget(games.change_table())
-        while wanted:
-            points = games.ask(wanted)
-            moves = points._asdict() | {"actions": games.consult(self._teacher)}
-            if len(points.games):
-                _, values = self._policy.assess(points.observations, points.masks)
-                moves["values"] = values.flatten().cpu().numpy()
-            self._rollout.add(moves, *games.play(moves["actions"]))
-            wanted -= len(points.games)
-        return self._rollout.settle(self._settings.gamma, self._settings.gae_lambda)
-
-    def _read(self) -> Moves:
-        """A random choice of the moves in the next few records."""
-        parts: list[Moves] = []
-        while sum(len(part["actions"]) for part in parts) < self._size:
-            for _, records in itertools.groupby(self._next_records(), lambda one: one.rules):
+    def collect(self) -> int:
+        """From records, it takes a random choice of the moves in the next few."""
+        if not isinstance(self._teacher, Iterator):
+            return super().collect()
+        size, parts = self.settings.rollout_steps * self.games.size, list[dict[str, Array]]()
+        while sum(len(part["actions"]) for part in parts) < size:
+            for _, records in itertools.groupby(self._next_records(size), lambda one: one.rules):
                 parts.append(self._replay(list(records)))
-        moves = joined(parts)
-        return take(moves, torch.randperm(len(moves["actions"]))[: self._size].numpy())
+        moves = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        rows = torch.randperm(len(moves["actions"]))[:size].numpy()
+        self.rollout.moves = {
+            n: torch.tensor(one[rows], device=self.device) for n, one in moves.items()
+        }
+        self.rollout.settled = torch.ones(size, dtype=torch.bool, device=self.device)
+        return size
 
-    def _next_records(self) -> Iterator[Record]:
-        wanted = self._size * 3 // 2  # some of their moves are forced
+    def _next_records(self, size: int) -> Iterator[Record]:
+        wanted = size * 3 // 2  # some of their moves are forced
         while wanted > 0:
             record = next(self._teacher)
             wanted -= len(record.moves)
             yield record
 
-    def _replay(self, records: list[Record]) -> Moves:
+    def _replay(self, records: list[Record]) -> dict[str, Array]:
         """The decisions in games under the same rules, and what each deal then paid the mover."""
-        task = self._games.task.changed(rules=records[0].rules, episode="match")
+        task = self.games.task.changed(rules=records[0].rules, episode="match")
         stepper = Stepper(task, len(records))
         stepper.start_as(stepper.rows, GameArray.of([record.start() for record in records]))
         actions = np.concatenate([record.moves for record in records]).astype(np.int64)
         lengths = np.array([len(record.moves) for record in records])
-        starts, rollout = lengths.cumsum() - lengths, Rollout()
+        starts, seats = lengths.cumsum() - lengths, np.full((lengths.max(), len(records)), -1)
+        decisions, outcomes = [], []
         for step in range(lengths.max()):
             rows = stepper.rows[lengths > step]
-            views, _ = stepper.games.views(rows)
-            moves = {"games": rows, "seats": views.seat, "actions": actions[starts[rows] + step]}
-            moves["observations"], moves["masks"] = self._games.encode(views)
-            moves["values"] = np.zeros(len(rows), np.float32)
-            stepper.play(rows, moves["actions"])
+            views, played = stepper.games.views(rows)[0], actions[starts[rows] + step]
+            observations, masks = self.games.encode(views)
+            has_choice = masks.sum(axis=1) > 1
+            seats[step, rows[has_choice]] = views.seat[has_choice]
+            decisions.append((observations[has_choice], masks[has_choice], played[has_choice]))
+            stepper.play(rows, played)
             dones = stepper.games.records["deal_ended"] | (lengths == step + 1)
-            has_choice = moves["masks"].sum(axis=1) > 1
-            rollout.add(take(moves, has_choice), stepper.take_rewards(), dones)
-        return rollout.settle(self._settings.gamma, gae_lambda=1)
+            outcomes.append((stepper.take_rewards(), dones))
+        rewards, dones = map(np.stack, zip(*outcomes, strict=True))
+        returns, _ = seat_advantages(seats, 0 * seats, rewards, dones, self.settings.gamma, 1)
+        columns = map(np.concatenate, zip(*decisions, strict=True))
+        moves = dict(zip(("observations", "masks", "actions"), columns, strict=True))
+        return moves | dict.fromkeys(("advantages", "returns"), returns[seats >= 0])

@@ -8,7 +8,7 @@ from typing import Any
 from rummy_env import InputError, Rules
 from rummy_env.errors import quoted
 from rummy_env.inputs import error_context
-from rummy_train.config import TrainConfig
+from rummy_train.config.train_config import TrainConfig
 
 
 def with_overrides(

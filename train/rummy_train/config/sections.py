@@ -4,14 +4,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator
 
+from rummy_agents.networks import ModelCard
 from rummy_env import InputError, RulesLike
 from rummy_env.errors import quoted
 from rummy_env.settings import Settings
 from rummy_env.sim import Task
+from rummy_train.config.per_device import STORED_COUNT, PerDevice, count_within
 from rummy_train.own_code import is_code, stored_name
 
 MAX_AGENTS = 32
-MAX_ROLLOUT = 1 << 18
+MAX_ROLLOUT = 1 << 22
 MAX_STEPS = 10**12
 
 
@@ -27,6 +29,7 @@ def _function(value: Any) -> Any:
     return value
 
 
+Decisions = Annotated[int, count_within(0, MAX_STEPS), STORED_COUNT]
 _Names = Annotated[tuple[str, ...], AfterValidator(_distinct)]
 _Function = Annotated[Any, PlainValidator(_function), PlainSerializer(stored_name)]
 
@@ -44,7 +47,7 @@ class EnvSettings(Settings):
         shaping: A function that adds a reward of your own, or its name, as in `"mine.py:bonus"`.
     """
 
-    games: int = Field(default=1024, ge=1, le=65_536)
+    games: Annotated[int, count_within(1, 65_536), STORED_COUNT] = PerDevice.of(1024, 16_384)
     episode: Literal["match", "deal"] = "match"
     reward: Literal["win", "points", "dense"] = "dense"
     observation: Literal["standard", "meld_aware", "history"] = "meld_aware"
@@ -52,11 +55,7 @@ class EnvSettings(Settings):
     shaping: _Function = ""
 
     def task(self, rules: RulesLike) -> Task:
-        """The task that these settings describe.
-
-        Args:
-            rules: The rules of its games.
-        """
+        """The task that these settings describe, under these rules."""
         return Task(rules, self.episode, self.reward, self.observation)
 
 
@@ -75,7 +74,7 @@ class NetworkSettings(Settings):
 
 
 class PpoSettings(Settings):
-    """The `[ppo]` section. Its defaults are also those of `SelfPlayPPO`.
+    """The `[ppo]` section. Its defaults are also those of `PPO` and `SelfPlayPPO`.
 
     Attributes:
         rollout_steps: The decisions collected for each game between two updates.
@@ -99,7 +98,9 @@ class PpoSettings(Settings):
     """
 
     rollout_steps: int = Field(default=16, ge=1, le=4096)
-    minibatch: int = Field(default=1024, ge=2, le=MAX_ROLLOUT)
+    minibatch: Annotated[int, count_within(2, MAX_ROLLOUT), STORED_COUNT] = PerDevice.of(
+        1024, 16_384
+    )
     epochs: int = Field(default=1, ge=1, le=100)
     optimizer: Literal["soap", "adam"] = "soap"
     learning_rate: float = Field(default=8e-3, ge=1e-8, le=1)
@@ -147,8 +148,22 @@ class LeagueSettings(Settings):
         exploiter_steps: The decisions that each exploiter trains for.
     """
 
-    snapshot_every: int = Field(default=0, ge=0, le=MAX_STEPS)
+    snapshot_every: Decisions = 0
     matchmaking: Literal["uniform", "losses", "equilibrium"] = "uniform"
     matches: int = Field(default=40, ge=2, le=100_000)
-    exploit_every: int = Field(default=0, ge=0, le=MAX_STEPS)
-    exploiter_steps: int = Field(default=1_000_000, ge=1, le=MAX_STEPS)
+    exploit_every: Decisions = 0
+    exploiter_steps: Annotated[int, count_within(1, MAX_STEPS), STORED_COUNT] = PerDevice.of(
+        1_000_000, 16_000_000
+    )
+
+
+def grows_into(parent: ModelCard, child: ModelCard) -> bool:
+    """Whether the child is a card network with all the parent's weights, and perhaps more."""
+    if not (parent.any_players and child.any_players and child.network):
+        return False
+    shapes = [child.network]
+    if child.network["kind"] == "tempo":
+        shapes.append(child.network | {"kind": "neighbours"})
+    before, after = parent.encoding, child.encoding
+    reads_as_much = before.extended <= after.extended and before.actions <= after.actions
+    return reads_as_much and parent.network in shapes

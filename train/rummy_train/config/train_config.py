@@ -4,7 +4,7 @@ import functools
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator, model_validator
 
@@ -15,24 +15,23 @@ from rummy_env.errors import quoted
 from rummy_env.formats.agent_files import MAX_TEMPERATURE
 from rummy_env.inputs import PathLike, error_context, find_config, known_keys, read_toml, real
 from rummy_env.settings import Settings
-from rummy_train.own_code import OwnCode, beside, is_code, stored_name
-from rummy_train.rule_ranges import checked_ranges, draw_rules
-from rummy_train.sections import (
+from rummy_train.config.rule_ranges import checked_ranges, draw_rules
+from rummy_train.config.sections import (
     MAX_AGENTS,
     MAX_ROLLOUT,
     MAX_STEPS,
+    Decisions,
     EnvSettings,
     EvaluationSettings,
     LeagueSettings,
     NetworkSettings,
     PpoSettings,
 )
-from rummy_train.stages import changes_of, checked_stages, differences, dotted, may_change
-
-__all__ = ["EnvSettings", "EvaluationSettings", "LeagueSettings", "NetworkSettings", "PpoSettings"]
+from rummy_train.config.stages import changes_of, checked_stages, differences, dotted, may_change
+from rummy_train.own_code import OwnCode, beside, is_code, stored_name
 
 SELF, POOL = "self", "pool"  # as opponents: the learner, and its past snapshots
-PPO = OwnCode("ppo", {})  # the built-in learner
+BUILT_IN_LEARNER = OwnCode("ppo", {})
 MAX_MORE_RULES = 100
 _LEAST_POOL_WITH_EXPLOITERS = 4
 MPS_FALLBACK = "PYTORCH_ENABLE_MPS_FALLBACK"  # lets the CPU do what Apple's GPUs cannot
@@ -94,7 +93,7 @@ def _network(value: Any) -> "NetworkSettings | OwnCode":
 
 def _learner(value: Any) -> OwnCode:
     learner = OwnCode.of(value)
-    if learner != PPO and not is_code(learner.kind):
+    if learner != BUILT_IN_LEARNER and not is_code(learner.kind):
         raise InputError(
             'kind must name a class, as in "mine.py:Learner", or be "ppo", whose settings go under '
             f"[ppo]; not {quoted(value)}"
@@ -120,8 +119,30 @@ _Network = Annotated[Any, PlainValidator(_network), PlainSerializer(_stored_sect
 _Learner = Annotated[Any, PlainValidator(_learner), PlainSerializer(_stored_section)]
 
 
+class Machine(NamedTuple):
+    """The settings that say what a process computes with."""
+
+    device: str
+    threads: int
+    optimizer: str
+    repeats: bool  # exactly, as a budget in steps must
+
+
+class Judging(NamedTuple):
+    """The settings that say how a run's agents are judged."""
+
+    rules: Rules
+    seed: int
+    opponents: dict[Any, float]
+    evaluation: EvaluationSettings
+    league: LeagueSettings
+
+
 class TrainConfig(Settings):
     """A run's settings. Give any of them as keywords; a section may be a dict.
+
+    A count of games or decisions, but for `steps`, may be a table with one for `cpu` and one for
+    `gpu`. It then reads as the CPU's.
 
     Attributes:
         minutes: The training time, which includes the judging of snapshots.
@@ -132,8 +153,9 @@ class TrainConfig(Settings):
             as many, and so on without end.
         seed: Decides the first weights, the cards and every random choice.
         device: `auto` for a CUDA GPU if one works, or a torch device such as `cpu` or `cuda:1`.
-        threads: For torch in each process. With 0, the processes share the cores, up to 4 each.
-        precision: Of PPO on a CPU. `auto` is `bfloat16` where the processor has it built in.
+        threads: For torch in each process. With 0, the processes share the cores, up to 4 each or
+            to `OMP_NUM_THREADS`.
+        precision: Of PPO. `auto` is `bfloat16` where the device has it built in.
         start_from: An agent, or a `.jsonl` file of games. The run begins with the agent's weights
             if they fit, and otherwise by imitating it.
         imitation: The share of the run that such imitation takes.
@@ -163,7 +185,7 @@ class TrainConfig(Settings):
 
     minutes: float = Field(default=3.0, ge=0.001, le=100_000)
     steps: int = Field(default=0, ge=0, le=MAX_STEPS)
-    halfway_steps: int = Field(default=0, ge=0, le=MAX_STEPS)
+    halfway_steps: Decisions = 0
     seed: int = Field(default=0, ge=0, le=2**32 - 1)
     device: Annotated[str, AfterValidator(str.lower)] = "auto"
     threads: int = Field(default=0, ge=0, le=256)
@@ -180,7 +202,7 @@ class TrainConfig(Settings):
     partners: _Shares = Field(default={SELF: 1.0})
     env: EnvSettings = EnvSettings()
     network: _Network = NetworkSettings()
-    learner: _Learner = PPO
+    learner: _Learner = BUILT_IN_LEARNER
     ppo: PpoSettings = PpoSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     league: LeagueSettings = LeagueSettings()
@@ -191,7 +213,9 @@ class TrainConfig(Settings):
         if len(self.more_rules) > MAX_MORE_RULES:
             raise InputError(f"more_rules must be a list of up to {MAX_MORE_RULES} rules")
         rollout = self.env.games * self.ppo.rollout_steps
-        if self.learner == PPO and (rollout > MAX_ROLLOUT or rollout % self.ppo.minibatch):
+        if self.learner == BUILT_IN_LEARNER and (
+            rollout > MAX_ROLLOUT or rollout % self.ppo.minibatch
+        ):
             raise InputError(
                 f"env.games times ppo.rollout_steps is {rollout:,}: make it a multiple of "
                 f"ppo.minibatch ({self.ppo.minibatch:,}), and at most {MAX_ROLLOUT:,}"
@@ -235,6 +259,16 @@ class TrainConfig(Settings):
         return (self.rules, *self.more_rules, *drawn)
 
     @property
+    def machine(self) -> Machine:
+        """The part that sets a process up."""
+        return Machine(self.device, self.threads, self.ppo.optimizer, repeats=self.steps > 0)
+
+    @property
+    def judging(self) -> Judging:
+        """The part that judges the run's agents."""
+        return Judging(self.rules, self.seed, self.opponents, self.evaluation, self.league)
+
+    @property
     def model_card(self) -> ModelCard:
         """What the run's agent files say of themselves."""
         env = self.env
@@ -248,12 +282,7 @@ class TrainConfig(Settings):
 
     @classmethod
     def load(cls, name: PathLike = "default", **changes: Any) -> Self:
-        """Read a config.
-
-        Args:
-            name: A TOML file, or the name of a shipped config.
-            **changes: Settings to change, as for `changed`.
-        """
+        """Read a TOML file or a shipped config, with any `changes` as for `changed`."""
         path = find_config("train", name)
         with error_context(path):
             config = cls(**read_toml(path))
@@ -283,7 +312,7 @@ class TrainConfig(Settings):
 
     def to_dict(self) -> dict[str, Any]:
         """Every setting, as a run's `config.toml` has it. An object is only a name in brackets."""
-        return self.model_dump(exclude={"learner"} if self.learner == PPO else None)
+        return self.model_dump(exclude={"learner"} if self.learner == BUILT_IN_LEARNER else None)
 
     def dotted(self) -> dict[str, Any]:
         """Every setting as plain data, under keys such as `ppo.entropy`."""
@@ -301,15 +330,3 @@ def _merged(section: Any, change: dict[str, Any]) -> dict[str, Any]:
     if isinstance(section, Settings):
         change = known_keys("setting", change, type(section).model_fields)
     return dict(section) | change
-
-
-def grows_into(parent: ModelCard, child: ModelCard) -> bool:
-    """Whether the child is a card network with all the parent's weights, and perhaps more."""
-    if not (parent.any_players and child.any_players and child.network):
-        return False
-    shapes = [child.network]
-    if child.network["kind"] == "tempo":
-        shapes.append(child.network | {"kind": "neighbours"})
-    before, after = parent.encoding, child.encoding
-    reads_as_much = before.extended <= after.extended and before.actions <= after.actions
-    return reads_as_much and parent.network in shapes

@@ -1,87 +1,92 @@
-"""Gathering and adding up rows, which took the card networks longer than all their arithmetic.
+"""Selecting rows. A CPU keeps only those that matter, which saves most of its work.
 
-On a CPU these run as compiled loops. Anywhere else, and for export, they are torch's operations.
+A GPU keeps them all and masks, since finding them would stall it, and cannot be in a CUDA graph.
 """
 
-from typing import Any
-
-import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from rummy_env.compiled import Array, kernel
-
-
-def read_entries(observations: Tensor, games: Tensor, cards: Tensor, entries: Tensor) -> Tensor:
-    """`[row, k]` is entry number `entries[card, k]` of the observation of that row's game."""
-    if not _can_run_compiled(observations) or observations.dtype != torch.int8:
-        places = entries.index_select(0, cards).add_(observations.shape[1] * games[:, None].int())
-        return observations.flatten().index_select(0, places.flatten()).view_as(places)
-    found = np.empty((len(games), entries.shape[1]), np.float32)
-    _read_entries(_array(observations), _array(games), _array(cards), _array(entries), found)
-    return torch.from_numpy(found)
+from rummy_env.compiled import CARDS
+from rummy_train.device import loops
 
 
-def take_rows(values: Tensor, rows: Tensor) -> Tensor:
-    if _can_run_compiled(values) and values.dtype == torch.float32:
-        return _TakeRows.apply(values, rows)  # type: ignore[no-untyped-call]
-    return values.index_select(0, rows)
+def keeps_all_rows(tensor: Tensor) -> bool:
+    return not tensor.is_cpu
 
 
-def sum_rows(values: Tensor, groups: Tensor, count: int) -> Tensor:
-    """For each of `count` groups, the sum of its rows."""
-    if _can_run_compiled(values) and values.dtype == torch.float32:
-        return _SumRows.apply(values, groups, count)  # type: ignore[no-untyped-call]
-    return values.new_zeros(count, values.shape[1]).index_add_(0, groups, values)
+def rows_where(mask: Tensor) -> Tensor:
+    """The numbers of at least those rows in which the mask holds."""
+    if keeps_all_rows(mask):
+        return torch.arange(len(mask), device=mask.device)
+    return mask.nonzero()[:, 0]
 
 
-def _can_run_compiled(tensor: Tensor) -> bool:
-    is_traced = torch.compiler.is_compiling() or torch.jit.is_tracing()  # type: ignore[attr-defined,no-untyped-call]
-    return not is_traced and tensor.is_cpu
+def legal_columns(masks: Tensor) -> tuple[Tensor, Tensor]:
+    """For each row, at least its legal actions, and which of those given are legal."""
+    if keeps_all_rows(masks):
+        return torch.arange(masks.shape[1], device=masks.device).expand_as(masks), masks != 0
+    columns = loops.nonzero_columns(masks)
+    return columns.clamp(min=0), columns >= 0
 
 
-def _array(tensor: Tensor) -> Array:
-    return tensor.detach().contiguous().numpy()
+def card_rows(place: Tensor, places: int) -> "SomeCards | AllCards":
+    """Rows for the cards whose `place`, as `[games, 52]`, is from 1 to `places`."""
+    return (AllCards if keeps_all_rows(place) else SomeCards)(place, places)
 
 
-class _TakeRows(torch.autograd.Function):
-    """Torch's own is quick, but not its gradient."""
+class SomeCards:
+    """A row for each card that has a place, as `[rows, width]`."""
 
-    @staticmethod
-    def forward(context: Any, values: Tensor, rows: Tensor) -> Tensor:
-        context.rows, context.count = rows, len(values)
-        return values.index_select(0, rows)
+    def __init__(self, place: Tensor, places: int) -> None:
+        self._size, self._places = place.shape[0], places
+        games, numbers = loops.nonzero(place)
+        self._found = games * CARDS + numbers
+        groups = places * games + place.flatten().index_select(0, self._found)
+        # Group 0 takes the padding.
+        self._games, self.numbers, self._groups = map(_padded, (games, numbers, groups))
 
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        return sum_rows(gradients[0], context.rows, context.count), None
+    def read(self, observations: Tensor, entries: Tensor) -> Tensor:
+        """For each row, the `entries[card]` of its game's observation."""
+        return loops.read_entries(observations, self._games, self.numbers, entries)
 
+    def layer(self, rows: Tensor, weights: Tensor, per_game: Tensor) -> Tensor:
+        """`rows @ weights`, plus what each row's game has in `per_game`."""
+        return loops.take_rows(per_game, self._games).addmm_(rows, weights.to(rows.dtype))
 
-class _SumRows(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, values: Tensor, groups: Tensor, count: int) -> Tensor:
-        context.groups, sums = groups, np.zeros((count, values.shape[1]), np.float32)
-        _add_rows(_array(values), _array(groups), sums)
-        return torch.from_numpy(sums)
+    def pool(self, rows: Tensor) -> Tensor:
+        """The sum of each place's rows, as `[games, places * width]`."""
+        sums = loops.sum_rows(rows, self._groups, 1 + self._places * self._size)
+        return sums[1:].reshape(self._size, -1)
 
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
-        return take_rows(gradients[0], context.groups), None, None
-
-
-@kernel
-def _read_entries(
-    observations: Array, games: Array, cards: Array, entries: Array, found: Array
-) -> None:
-    for row in range(len(games)):
-        observation, places = observations[games[row]], entries[cards[row]]
-        for column in range(len(places)):
-            found[row, column] = observation[np.uint32(places[column])]  # unsigned is quicker
+    def by_card(self, rows: Tensor) -> Tensor:
+        """As `[games, 52, width]`, with zeros for the cards that have no place."""
+        spread = loops.sum_rows(rows[: self._found.shape[0]], self._found, self._size * CARDS)
+        return spread.reshape(self._size, CARDS, -1)
 
 
-@kernel
-def _add_rows(values: Array, groups: Array, sums: Array) -> None:
-    for row in range(len(values)):
-        total = sums[groups[row]]
-        for column in range(len(total)):
-            total[column] += values[row, column]
+class AllCards:
+    """The same results from a row for every card, as `[games, 52, width]`."""
+
+    def __init__(self, place: Tensor, places: int) -> None:
+        self._is_in = [(place == number)[:, :, None] for number in range(1, places + 1)]
+        self._has_place = place[:, :, None] > 0
+        self.numbers = torch.arange(CARDS, device=place.device)
+
+    def read(self, observations: Tensor, entries: Tensor) -> Tensor:
+        return observations[:, entries.long()]
+
+    def layer(self, rows: Tensor, weights: Tensor, per_game: Tensor) -> Tensor:
+        return rows @ weights + per_game[:, None]
+
+    def pool(self, rows: Tensor) -> Tensor:
+        return torch.cat([(rows * is_in).sum(1) for is_in in self._is_in], 1)
+
+    def by_card(self, rows: Tensor) -> Tensor:
+        return rows * self._has_place
+
+
+def _padded(indices: Tensor) -> Tensor:
+    """In bfloat16 the CPU compiles a routine for each new shape, so let few lengths occur."""
+    if not torch.is_autocast_enabled("cpu"):
+        return indices
+    return nn.functional.pad(indices, (0, -len(indices) % 512))

@@ -27,6 +27,7 @@ from rummy_env.inputs import (
     write_atomically,
 )
 from rummy_train.config import TrainConfig
+from rummy_train.config.per_device import for_device
 from rummy_train.own_code import is_stand_in
 from rummy_train.run.folder import RunFolder
 
@@ -201,7 +202,7 @@ def _read(path: PathLike) -> _Run:
             raise InputError(
                 "result.json or a table is damaged: rummy train --resume writes them again"
             ) from None
-    method = _method(folder, config)
+    method = _method(folder, for_device(config, bool(result.get("on_gpu"))))
     return _Run(folder.path, config, method, steps, best_steps, rates, curves, points)
 
 
@@ -211,7 +212,7 @@ def _rows(path: Path) -> Iterator[dict[str, str]]:
 
 def _method(folder: RunFolder, config: TrainConfig) -> dict[str, Any]:
     """All that must be the same in the runs of a group."""
-    settings = dict(_dotted(config.model_dump() | {"rules": str(config.rules)}))
+    settings = config.dotted() | {"rules": str(config.rules)}
     for key in _NOT_THE_METHOD:
         del settings[key]
     if changes := _changes_in(folder):
@@ -236,14 +237,6 @@ def _changes_in(folder: RunFolder) -> str:
     rows = _rows(path) if path.exists() else ()
     changes = [row for row in rows if row.get("setting") not in _NOT_THE_METHOD]
     return "; ".join(f"{row.get('setting')} from {row.get('old')}" for row in changes)
-
-
-def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in table.items():
-        if isinstance(value, dict):
-            yield from _dotted(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
 
 
 def _names(settings: list[dict[str, Any]]) -> list[str]:

@@ -10,18 +10,17 @@ import rummy_agents
 from rummy_env import InputError
 from rummy_env.compiled import Array
 from rummy_env.sim import Task, TaskLike, TaskSettings, Versus, checked_size
-from rummy_train.learn.games import training_task
+from rummy_train.games.self_play import training_task
 
 
 class RummyVecEnv(VecEnv):
     """An SB3 vector environment with masks, for stock MaskablePPO: one seat against opponents.
 
     Args:
-        opponents: An agent, as a name or an object, or a list of agents to draw from.
-        rules: Rules, or a `Task`.
-        size: The number of games.
+        opponents: An agent, as a name or an object, or a list of agents that begins on the
+            learner's left.
         seed: Game `i` starts from `seed + i`.
-        seat: The learner's seat, `rotate` or `random`, as in the Gymnasium environment.
+        seat: The learner's seat or `rotate`, as in the Gymnasium environment.
         extended: As for `Task`.
         **settings: `episode`, `reward`, `observation` and `dtype`, as for `Task`. With plain rules,
             the defaults are `match`, `dense`, `meld_aware` and `float32`.
@@ -51,11 +50,7 @@ class RummyVecEnv(VecEnv):
         super().__init__(size, task.observation_space(), task.action_space())
 
     def set_opponents(self, opponents: Any) -> None:
-        """Change the opponents, from each game's next episode on.
-
-        Args:
-            opponents: An agent, or a list of agents to draw from.
-        """
+        """Change the opponents, from each game's next episode on."""
         self._versus.set_opponents(_agents(opponents))
 
     def action_masks(self) -> Array:
@@ -63,11 +58,7 @@ class RummyVecEnv(VecEnv):
         return self._masks
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        """Seed the next `reset`.
-
-        Args:
-            seed: Game `i` starts from `seed + i`.
-        """
+        """Seed the next `reset`: game `i` starts from `seed + i`."""
         self._next_seed = seed
         return [None if seed is None else seed + row for row in range(self.num_envs)]
 
@@ -78,11 +69,7 @@ class RummyVecEnv(VecEnv):
         return self._observe()
 
     def step_async(self, actions: Array) -> None:
-        """Keep the actions for `step_wait` to play.
-
-        Args:
-            actions: One for each game.
-        """
+        """Keep the actions for `step_wait` to play."""
         self._actions = actions
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
@@ -103,14 +90,7 @@ class RummyVecEnv(VecEnv):
         return observations
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
-        """Call `action_masks` or `set_opponents`, also from outside SB3's wrappers.
-
-        Args:
-            method_name: One of those two.
-            *args: The method's arguments.
-            indices: The games whose masks are wanted; by default all.
-            **kwargs: The method's keywords.
-        """
+        """Call `action_masks` or `set_opponents`, also from outside SB3's wrappers."""
         if method_name == "action_masks":
             return self._masks if indices is None else self._masks[list(self._get_indices(indices))]
         if method_name != "set_opponents":
@@ -123,31 +103,15 @@ class RummyVecEnv(VecEnv):
         return [None] * self.num_envs
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        """An attribute of this object, once for each game.
-
-        Args:
-            attr_name: Its name.
-            indices: The games; by default all.
-        """
+        """An attribute of this object, once for each game."""
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        """Set an attribute of this object, which all the games share.
-
-        Args:
-            attr_name: Its name.
-            value: Its new value.
-            indices: Not used.
-        """
+        """Set an attribute of this object, which all the games share."""
         setattr(self, attr_name, value)
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
-        """False for each game, since no game has a wrapper of its own.
-
-        Args:
-            wrapper_class: Not used.
-            indices: The games; by default all.
-        """
+        """False for each game, since no game has a wrapper of its own."""
         return [False for _ in self._get_indices(indices)]
 
     def close(self) -> None:

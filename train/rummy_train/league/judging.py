@@ -18,7 +18,7 @@ from rummy_agents.arena import (
 )
 from rummy_agents.networks import Neural
 from rummy_env import Rules
-from rummy_train.config import TrainConfig
+from rummy_train.config.train_config import Judging
 from rummy_train.league.ladder import Ladder, Row
 
 _JUDGING_STREAM = -1  # training never uses these deals
@@ -51,9 +51,9 @@ def is_significantly_ahead(score: AgentScore, players: int) -> bool:
     return score.win_rate_ci[0] > 1 / players or (in_points and score.win_rate >= 1 / players)
 
 
-def _sole_opponent(config: TrainConfig) -> str | None:
+def _sole_opponent(terms: Judging) -> str | None:
     """The agent to which the run is a best response: its only opponent and its only baseline."""
-    first, *others = {*config.opponents, *config.evaluation.baselines}
+    first, *others = {*terms.opponents, *terms.evaluation.baselines}
     return None if others else first
 
 
@@ -62,12 +62,12 @@ class Admission:
     """The entry of one agent into the population, after that many `steps` and `seconds`."""
 
     ladder: Ladder
-    config: TrainConfig
+    terms: Judging
     steps: int
     seconds: float
 
     def __post_init__(self) -> None:
-        stream = block_seed(block_seed(self.config.seed, _JUDGING_STREAM), self.steps)
+        stream = block_seed(block_seed(self.terms.seed, _JUDGING_STREAM), self.steps)
         if self.steps in self.ladder.steps.values():  # an exploiter, made just after a snapshot
             stream = block_seed(stream, _JUDGING_STREAM)
         self._seeds = (block_seed(stream, number) for number in itertools.count())
@@ -75,8 +75,8 @@ class Admission:
 
     def of_snapshot(self, model: bytes, baselines: Mapping[str, Any], is_last: bool) -> None:
         """Play it, promote it if it has earned that, and add it to the population."""
-        ladder, settings, rules = self.ladder, self.config.evaluation, self.config.rules
-        name, target = f"step-{self.steps:010}", _sole_opponent(self.config)
+        ladder, settings, rules = self.ladder, self.terms.evaluation, self.terms.rules
+        name, target = f"step-{self.steps:010}", _sole_opponent(self.terms)
         agent, rivals = Neural(model, name), {**baselines, **self._past_rivals(is_last)}
         is_promoted, scores = not ladder.best, dict[str, Scores]()
         for (rival_name, rival), seed in zip(rivals.items(), self._seeds, strict=False):
@@ -104,7 +104,7 @@ class Admission:
     def of_exploiter(self, model: bytes) -> None:
         """Measure it against the best snapshot, which it was trained to beat, and add it."""
         ladder, name = self.ladder, f"exploiter-{self.steps:010}"
-        row = self._meet(name, model, ladder.best, self.config.evaluation.matches)
+        row = self._meet(name, model, ladder.best, self.terms.evaluation.matches)
         figures = {key: row[key] for key in ("matches", "win_rate", "low", "high")}
         ladder.exploiters[name] = self._moment | {"target": ladder.best} | figures
         self._join(name, model)
@@ -119,19 +119,19 @@ class Admission:
 
     def _rate(self, name: str, scores: Mapping[str, Scores]) -> None:
         """Rivals that the learner trains against would flatter it, so they do not count."""
-        opponents = {BENCHMARK_RATINGS.get(one) for one in self.config.opponents}  # by any name
+        opponents = {BENCHMARK_RATINGS.get(one) for one in self.terms.opponents}  # by any name
         rated = [rival for rival in scores if rival in BENCHMARK_RATINGS]
         rivals = [rival for rival in rated if BENCHMARK_RATINGS[rival] not in opponents]
-        if rivals and self.config.rules == Rules():
+        if rivals and self.terms.rules == Rules():
             wins = {rival: scores[rival].wins[:, 0] for rival in rivals}
             rating, (low, high) = benchmark_rating(wins)
             self.ladder.strength[name] = self._moment | {"rating": rating, "low": low, "high": high}
 
     def _join(self, name: str, model: bytes) -> None:
         """Matchmaking needs every pair of the population to have met."""
-        ladder, settings = self.ladder, self.config.league
+        ladder, settings = self.ladder, self.terms.league
         ladder.pool[name] = model
-        ladder.trim(self.config.evaluation.pool_size)
+        ladder.trim(self.terms.evaluation.pool_size)
         if settings.matchmaking == "uniform":
             return
         names = list(ladder.pool)
@@ -143,7 +143,7 @@ class Admission:
 
     def _meet(self, name: str, model: bytes, member: str, matches: int) -> Row:
         agents = Neural(model, name), Neural(self.ladder.pool[member], member)
-        scores = judge(*agents, self.config.rules, next(self._seeds), matches)
+        scores = judge(*agents, self.terms.rules, next(self._seeds), matches)
         self.ladder.meetings.append(row := self._row(name, member, scores))
         return row
 

@@ -1,21 +1,29 @@
-"""Whom the learner plays: named agents, its current self, and its population."""
+"""The agents that a run's settings name."""
 
 from collections.abc import Iterable
 from typing import Any
 
-import rummy_agents
+from rummy_agents import load
+from rummy_env import Rules
+from rummy_env.agent import Adapter
 from rummy_env.inputs import error_context
-from rummy_train.config import POOL, SELF, TrainConfig
-from rummy_train.own_code import refuse_stand_in
+from rummy_train.config import TrainConfig
+from rummy_train.config.train_config import POOL, SELF
+from rummy_train.own_code import is_torch_module, refuse_stand_in
 
 
 def load_agents(setting: str, agents: Iterable[Any], config: TrainConfig) -> dict[Any, Any]:
     """The agents that a setting gives, checked against the rules."""
-    loaded = {}
+    loaded: dict[Any, Any] = {}
     with error_context(setting):
         for seed, agent in enumerate(agents):
             refuse_stand_in(agent)
-            loaded[agent] = rummy_agents.load(agent, seed)
+            if is_torch_module(agent):
+                from rummy_train.games.opponents import ModuleAgent  # torch is loaded already
+
+                loaded[agent] = ModuleAgent(agent, config.model_card.encoding)
+            else:
+                loaded[agent] = load(agent, seed)
             for rules in config.all_rules:
                 loaded[agent].check_rules(rules)
     return loaded
@@ -34,23 +42,21 @@ def named_in(config: TrainConfig) -> dict[str, list[Any]]:
     return {setting: list(agents) for setting, agents in named.items()}
 
 
-class League:
-    """The agents of every stage, loaded at the start, so that a wrong name costs no training.
-
-    One member of the population at a time plays all the `pool` seats, and is swapped often: each
-    network at the table costs forward passes on ever smaller batches, so seating them all would be
-    far slower.
-    """
+class Roster:
+    """The agents of every stage, loaded at the start, so that a wrong name costs no training."""
 
     def __init__(self, config: TrainConfig) -> None:
-        self.pool = rummy_agents.Agent()  # the key of the seats that the population fills
         loaded = {key: load_agents(key, agents, config) for key, agents in named_in(config).items()}
-        self._seated = {SELF: SELF, POOL: self.pool} | loaded["partners"] | loaded["opponents"]
+        self._seated = loaded["partners"] | loaded["opponents"]
         self._baselines = loaded["evaluation.baselines"]
 
-    def seated(self, shares: dict[Any, float]) -> dict[Any, float]:
+    def seated(self, shares: dict[Any, float], pool: Any) -> dict[Any, float]:
         """A setting's shares, with agents in place of their names."""
-        return {self._seated[agent]: share for agent, share in shares.items()}
+        agents = self._seated | {SELF: SELF, POOL: pool}
+        return {agents[name]: share for name, share in shares.items()}
 
-    def baselines(self, config: TrainConfig) -> dict[str, Any]:
-        return {name: self._baselines[name] for name in config.evaluation.baselines}
+    def compiled_bots(self, rules: Rules) -> list[Any]:
+        return [one for one in self._seated.values() if Adapter.of(one).compiled_for(rules)]
+
+    def baselines(self, names: Iterable[str]) -> dict[str, Any]:
+        return {name: self._baselines[name] for name in names}

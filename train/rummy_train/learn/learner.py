@@ -1,7 +1,9 @@
 """What a run asks of a learning algorithm."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Protocol, runtime_checkable
+
+from rummy_env.inputs import integer
 
 
 @runtime_checkable
@@ -35,8 +37,20 @@ class Learner(Protocol):
         """What a checkpoint must keep besides the network, as tensors and plain Python data."""
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        """Go on from a saved state. At each checkpoint, all processes are given the first one's.
+        """Go on from a saved state. At each checkpoint, all processes are given the first one's."""
 
-        Args:
-            state: What `state_dict` gave.
-        """
+
+def updates(
+    learner: Learner, progress: Callable[[], float], goes_on: Callable[[], bool]
+) -> Iterator[tuple[int, Mapping[str, float]]]:
+    """The one training loop. It gives each update's decisions in all processes, and its figures.
+
+    It ends once any process does not go on, or collects nothing.
+    """
+    from rummy_train.learn import replicas  # it imports torch
+
+    while replicas.all_agree(goes_on()):
+        collected = integer("what the learner's collect() returns", learner.collect(), 0, 10**9)
+        if not all(decisions := replicas.gather(collected)):
+            return
+        yield sum(decisions), learner.update(progress())

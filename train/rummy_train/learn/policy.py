@@ -2,22 +2,15 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from rummy_env.sim import Encoding
+from rummy_env.sim import Encoding, sample_actions
 from rummy_train.learn.choices import LegalChoices
-from rummy_train.learn.soap import Soap
-
-_BATCH_STEP = 32  # in bfloat16 the CPU compiles and keeps a routine for each new shape
-
-
-def has_bfloat16() -> bool:
-    """Whether the processor multiplies bfloat16 itself. Emulated, it is many times slower."""
-    capabilities: Any = getattr(torch.cpu, "get_capabilities", dict)()
-    return bool(capabilities.get("avx512_bf16"))
+from rummy_train.learn.model import Model
 
 
 class NetworkPolicy(MaskableActorCriticPolicy):
@@ -32,48 +25,42 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         precision: str,
         critic: nn.Module | None = None,
     ) -> None:
-        self._parts = network, critic, optimizer  # modules cannot be attributes before `_build`
-        self._encoding = encoding
-        self._halved = precision == "bfloat16" or (precision == "auto" and has_bfloat16())
+        self.model, self._encoding = Model(network, critic, optimizer, precision), encoding
         super().__init__(*spaces_and_schedule)
 
     def _build(self, lr_schedule: Schedule) -> None:
-        self.network, self.critic, optimizer = self._parts
-        if optimizer == "adam":
-            self.optimizer = torch.optim.Adam(
-                self.parameters(), lr_schedule(1), eps=1e-5, fused=True
-            )
-        else:
-            self.optimizer = Soap(self.parameters(), lr_schedule(1))
+        model = self.model
+        self.network, self.critic, self.optimizer = model.network, model.critic, model.optimizer
 
-    def assess(self, observations: Any, masks: Any = None) -> tuple[LegalChoices, Tensor]:
-        """The choices and the values, from arrays or tensors."""
-        observations = torch.as_tensor(observations, device=self.device)
-        size, halved = len(observations), self._halved and observations.is_cpu
-        if halved and (spare := -size % _BATCH_STEP):
-            observations = torch.cat([observations, observations[:1].expand(spare, -1)])
-        with torch.autocast("cpu", torch.bfloat16, halved):
-            scores, values = self.network(observations[:, : self._encoding.size].to(torch.int8))
-        scores, values = scores[:size], values[:size]
+    def _outputs(self, observations: Any, masks: Any) -> tuple[Tensor, Tensor, Tensor]:
+        """The scores, the masks and the values, from arrays or tensors."""
+        if self.model.device != self.device:  # SB3 moves a policy after building it
+            self.model.to(self.device)
+        observations = torch.as_tensor(observations, device=self.device)[:, : self._encoding.size]
+        scores, values, *_ = self.model.outputs(observations.to(torch.int8))
         masks = torch.ones_like(scores) if masks is None else torch.as_tensor(masks)
-        masks = masks.reshape(len(scores), -1)
-        return LegalChoices(scores[:, : masks.shape[1]], masks), values.float()
+        masks = masks.reshape(len(scores), -1).to(self.device, torch.int8)
+        return scores[:, : masks.shape[1]], masks, values
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        choices, values = self.assess(obs, action_masks)
-        actions = choices.choose(deterministic)
-        return actions, values, choices.log_probability(actions)
+        scores, masks, values = self._outputs(obs, action_masks)
+        keys, chosen = torch.randint(1 << 62, [len(obs)]).numpy(), np.empty(len(obs), np.int64)
+        arrays = [one.contiguous().numpy(force=True) for one in (scores, masks)]
+        sample_actions(arrays[0], arrays[1], float(not deterministic), keys, chosen)
+        actions = torch.as_tensor(chosen, device=self.device)
+        return actions, values, LegalChoices(scores, masks).log_probability(actions)
 
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        choices, values = self.assess(obs, action_masks)
+        scores, masks, values = self._outputs(obs, action_masks)
+        choices = LegalChoices(scores, masks)
         return values, choices.log_probability(actions), choices.entropy()
 
     def predict_values(self, obs: Any) -> Tensor:
-        return self.assess(obs)[1]
+        return self._outputs(obs, None)[2]
 
     def _predict(
         self, observation: Any, deterministic: bool = False, action_masks: Any = None

@@ -1,15 +1,18 @@
 """One network in several processes, through torch.distributed. Alone, all of this does nothing."""
 
-import pickle
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 import cloudpickle
+import numpy as np
 import torch
 import torch.distributed as dist
 from torch import Tensor
 
+from rummy_env.compiled import Array
 from rummy_env.errors import printable
 from rummy_train.failures import ExchangeFailure, PeerLost
 
@@ -19,6 +22,8 @@ _PEER_LOST = (
     *("connection closed", "connection reset", "socket closed", "broken pipe", "econnreset"),
     "remote process exit",
 )
+_MOST_PIPED_BYTES = 4 << 20  # all pass through the leader, so for more a ring is quicker
+pipes: list[Connection] = []  # between the leader and the followers that it started itself
 
 
 def count() -> int:
@@ -35,8 +40,10 @@ def exchanging() -> Iterator[None]:
     """Around any call of torch.distributed, to put its failure in one line."""
     try:
         yield
-    except RuntimeError as error:
-        if any(words in str(error).lower() for words in _PEER_LOST):
+    except (RuntimeError, EOFError, ConnectionError) as error:
+        if not isinstance(error, RuntimeError) or any(
+            words in str(error).lower() for words in _PEER_LOST
+        ):
             raise PeerLost("another process of this run has ended") from error
         # NCCL gives its reason in the last of several lines.
         reason = printable(" ".join(str(error).partition("Exception raised from")[0].split()))
@@ -47,10 +54,13 @@ def from_leader(value: Any) -> Any:
     """The leader's value, in every process."""
     if count() == 1:
         return value
-    box = [cloudpickle.dumps(value) if rank() == 0 else b""]
+    if rank() == 0:
+        torch.save(value, data := io.BytesIO(), pickle_module=cloudpickle, pickle_protocol=4)
+    box = [data.getvalue() if rank() == 0 else b""]
     with exchanging():
         dist.broadcast_object_list(box)
-    return value if rank() == 0 else pickle.loads(box[0])
+    # A plain pickle would put its tensors on the leader's GPU.
+    return value if rank() == 0 else torch.load(io.BytesIO(box[0]), "cpu", weights_only=False)
 
 
 def gather(value: T) -> list[T]:
@@ -71,13 +81,31 @@ def average_gradients(weights: list[Tensor]) -> None:
     if count() == 1:
         return
     weights = [weight for weight in weights if weight.requires_grad]
-    gradients = [torch.zeros_like(one) if one.grad is None else one.grad for one in weights]
+    for weight in weights:
+        weight.grad = torch.zeros_like(weight) if weight.grad is None else weight.grad
+    gradients: Any = [weight.grad for weight in weights]
     flat = torch.cat([gradient.flatten() for gradient in gradients])
     with exchanging():
-        dist.all_reduce(flat)
+        if pipes and flat.is_cpu and flat.nbytes <= _MOST_PIPED_BYTES:
+            _sum_through_pipes(flat.numpy())
+        else:
+            dist.all_reduce(flat)
     means = (flat / count()).split([weight.numel() for weight in weights])
-    for weight, mean in zip(weights, means, strict=True):
-        weight.grad = mean.view_as(weight)
+    torch._foreach_copy_(
+        gradients, [mean.view_as(one) for mean, one in zip(means, weights, strict=True)]
+    )
+
+
+def _sum_through_pipes(own: Array) -> None:
+    """Gloo hands each message from thread to thread, which on busy cores costs a tenth of a run."""
+    if rank() > 0:
+        pipes[0].send_bytes(own.data)
+        pipes[0].recv_bytes_into(own)
+        return
+    for pipe in pipes:
+        own += np.frombuffer(pipe.recv_bytes(), own.dtype)
+    for pipe in pipes:
+        pipe.send_bytes(own.data)
 
 
 def follow_leader(*parts: Any) -> None:

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
+
+from rummy_train.device.graphs import Replayed
 
 _DEFAULTS = {
     "betas": (0.9, 0.99),
@@ -16,6 +17,7 @@ _DEFAULTS = {
     "max_precondition_dim": 128,
     "step": 0,
 }
+_FIRST_ROUNDS = 8  # of power iteration. An exact solver would read back, and may fail at a low rank
 
 
 class Soap(torch.optim.Optimizer):
@@ -27,20 +29,38 @@ class Soap(torch.optim.Optimizer):
 
     def __init__(self, weights: Iterable[Tensor], rate: float) -> None:
         super().__init__(weights, {"lr": rate} | _DEFAULTS)
+        self.__setstate__({})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Loading makes new tensors, which no earlier graph knows of."""
+        super().__setstate__(state)
+        self._replayed: Replayed | None = None
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        for group in self.param_groups:
-            weights = [weight for weight in group["params"] if weight.grad is not None]
-            for weight in weights:
-                if not self.state[weight]:
-                    self.state[weight] = _first_state(weight.grad, group)
-            if weights and group["step"]:  # the first step only finds the bases
-                self._move(weights, group)
-            group["step"] += 1
-
-    def _move(self, weights: list[Any], group: dict[str, Any]) -> None:
+        (group,) = self.param_groups
         (beta1, beta2), rate, step = group["betas"], group["lr"], group["step"]
+        self._weights = [weight for weight in group["params"] if weight.grad is not None]
+        for weight in self._weights:
+            if not self.state[weight]:
+                self.state[weight] = _first_state(weight.grad, group)
+        if self._weights and step:  # the first step only finds the bases
+            first = self._weights[0]
+            self._replayed = self._replayed or Replayed(self._move, first.device)
+            unbiased_rate = rate * math.sqrt(1 - beta2**step) / (1 - beta1**step)
+            scales = (
+                first.new_full((), one)
+                for one in (-unbiased_rate, 1 - rate * group["weight_decay"])
+            )
+            self._replayed(*scales, key=tuple(one.grad.data_ptr() for one in self._weights))
+            if step % group["precondition_frequency"] == 0:  # no graph can hold a QR
+                for weight in self._weights:
+                    _improve_bases(self.state[weight])
+        group["step"] += 1
+
+    def _move(self, stride: Tensor, decay: Tensor) -> None:
+        (group,), weights = self.param_groups, self._weights
+        beta1, beta2 = group["betas"]
         gradients, states = [one.grad for one in weights], [self.state[one] for one in weights]
         means = [state["exp_avg"] for state in states]
         squares = [state["exp_avg_sq"] for state in states]
@@ -50,32 +70,27 @@ class Soap(torch.optim.Optimizer):
         torch._foreach_lerp_(squares, torch._foreach_mul(rotated, rotated), 1 - beta2)
         scales = torch._foreach_add(torch._foreach_sqrt(squares), group["eps"])
         moves = _in_bases(torch._foreach_div(_in_bases(means, states), scales), states, back=True)
-        unbiased_rate = rate * math.sqrt(1 - beta2**step) / (1 - beta1**step)
-        torch._foreach_add_(weights, moves, alpha=-unbiased_rate)
-        torch._foreach_mul_(weights, 1 - rate * group["weight_decay"])
-
+        torch._foreach_add_(weights, torch._foreach_mul(moves, stride))
+        torch._foreach_mul_(weights, decay)
         for gradient, state in zip(gradients, states, strict=True):
             _add_to_statistics(gradient, state, beta2)
-            if step % group["precondition_frequency"] == 0:
-                _improve_bases(state)
 
 
 def _first_state(gradient: Tensor, group: dict[str, Any]) -> dict[str, Any]:
     longest = group["max_precondition_dim"] if gradient.dim() > 1 else 0
+    sizes = [size if size <= longest else 0 for size in gradient.shape]
     state: dict[str, Any] = {
         "exp_avg": torch.zeros_like(gradient),
         "exp_avg_sq": torch.zeros_like(gradient),
-        "GG": [gradient.new_zeros(n, n) if n <= longest else [] for n in gradient.shape],
+        "GG": [gradient.new_zeros(n, n) if n else [] for n in sizes],
+        "Q": [
+            torch.eye(n, dtype=gradient.dtype, device=gradient.device) if n else [] for n in sizes
+        ],
     }
     _add_to_statistics(gradient, state, group["betas"][1])
-    state["Q"] = [_eigenvectors(one) if isinstance(one, Tensor) else [] for one in state["GG"]]
+    for _ in range(_FIRST_ROUNDS):
+        _improve_bases(state)
     return state
-
-
-def _eigenvectors(statistics: Tensor) -> Tensor:
-    """Single precision may fail to converge at a low rank, and not every GPU has double."""
-    _, vectors = np.linalg.eigh(statistics.numpy(force=True).astype(np.float64))
-    return statistics.new_tensor(vectors[:, ::-1].astype(np.float32))
 
 
 def _in_bases(
@@ -104,5 +119,5 @@ def _improve_bases(state: dict[str, Any]) -> None:
         if isinstance(statistics, Tensor):
             stretched = statistics @ basis
             order = (basis * stretched).sum(0).argsort(descending=True)
-            state["exp_avg_sq"] = state["exp_avg_sq"].index_select(axis, order)
-            state["Q"][axis] = torch.linalg.qr(stretched[:, order]).Q
+            state["exp_avg_sq"].copy_(state["exp_avg_sq"].index_select(axis, order))
+            basis.copy_(torch.linalg.qr(stretched[:, order]).Q)

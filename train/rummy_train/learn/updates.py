@@ -35,33 +35,53 @@ def optimize(
     the same `minibatches` and `epochs`, even if it has no samples.
 
     Args:
-        optimizer: The optimiser of the weights to train.
         losses: From one minibatch, as tensors on the weights' device, to named scalars. The one
             called `loss` is minimised.
         samples: Named arrays, each with a row for each sample.
         minibatches: The number of parts into which the samples are split.
-        epochs: The number of passes over the samples.
         max_grad_norm: A longer gradient is scaled down to this length.
 
     Returns:
         The mean of each scalar that `losses` gave.
     """
+    device = optimizer.param_groups[0]["params"][0].device
+
+    def gradient(rows: Tensor) -> dict[str, Tensor]:
+        batch = {name: np.take(column, rows.numpy(), axis=0) for name, column in samples.items()}
+        tensors = {name: torch.as_tensor(column, device=device) for name, column in batch.items()}
+        return backward(losses(tensors))
+
+    rows = torch.arange(max(map(len, samples.values()), default=0))
+    return as_floats(descend(optimizer, gradient, rows, minibatches, epochs, max_grad_norm))
+
+
+def descend(
+    optimizer: torch.optim.Optimizer,
+    gradient: Callable[[Tensor], Mapping[str, Tensor]],
+    rows: Tensor,
+    minibatches: int,
+    epochs: int,
+    max_grad_norm: float,
+) -> dict[str, Tensor]:
+    """As `optimize`, where `gradient` adds that of some rows, and reading nothing back."""
     weights = [weight for group in optimizer.param_groups for weight in group["params"]]
-    size = max(map(len, samples.values()), default=0)
     figures = defaultdict[str, list[Tensor]](list)
     for _ in range(epochs):
-        for rows in np.array_split(torch.randperm(size).numpy(), minibatches):
-            optimizer.zero_grad()
-            if len(rows) > 1:  # one sample has no spread to normalise by
-                batch = {
-                    name: torch.as_tensor(np.take(column, rows, axis=0), device=weights[0].device)
-                    for name, column in samples.items()
-                }
-                found = losses(batch)
-                found["loss"].backward()
-                for name, figure in found.items():
-                    figures[name].append(figure.detach())  # reading it now would stall a GPU
+        for some in rows[torch.randperm(len(rows), device=rows.device)].tensor_split(minibatches):
+            optimizer.zero_grad(set_to_none=False)  # CUDA graphs need them to stay where they are
+            if len(some) > 1:  # one sample has no spread to normalise by
+                for name, figure in gradient(some).items():
+                    figures[name].append(figure.clone())
             replicas.average_gradients(weights)
             nn.utils.clip_grad_norm_(weights, max_grad_norm)
             optimizer.step()
-    return {name: torch.stack(values).float().mean().item() for name, values in figures.items()}
+    return {name: torch.stack(values).float().mean() for name, values in figures.items()}
+
+
+def backward(losses: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    losses["loss"].backward()
+    return {name: loss.detach() for name, loss in losses.items()}
+
+
+def as_floats(figures: Mapping[str, Tensor]) -> dict[str, float]:
+    return {name: figure.item() for name, figure in figures.items()}

@@ -28,8 +28,8 @@ from rummy_env.compiled import (
 )
 from rummy_env.sim import Encoding
 from rummy_train.config import NetworkSettings
+from rummy_train.device.rows import card_rows
 from rummy_train.networks.layers import input_scales, linear
-from rummy_train.networks.rows import read_entries, sum_rows, take_rows
 
 _DEFAULT, _PLAIN = NetworkSettings(), Encoding.of(Rules(), "meld_aware")
 _ACES_HIGH: Any = Rules()
@@ -52,9 +52,9 @@ def _members(*groups: Iterable[int]) -> Tensor:
 class CardNetwork(nn.Module):
     """The same small layers for every card, with a context that is pooled from all of them.
 
-    Each action's score is read off the cards that it moves. Only cards in certain places get a row,
-    which saves more than half the work. It reads the part of the observation that is the same for
-    any number of players.
+    Each action's score is read off the cards that it moves. Only cards in certain places count,
+    which saves a CPU more than half the work. It reads the part of the observation that is the same
+    for any number of players.
 
     Args:
         settings: Its `width` and `layers`, by default those of the default config.
@@ -119,20 +119,15 @@ class CardNetwork(nn.Module):
             more_context: `[batch, 2 * width]`, which a network that builds on this one adds to the
                 context.
         """
-        size, places = observations.shape[0], len(self.PLACES)
-        scalars = observations.index_select(1, self.scalar_places).float() * self.scalar_scales
-        context = self.situation(scalars).relu()
+        scalars = observations.gather(1, self.scalar_places.expand(observations.shape[0], -1))
+        context = self.situation(scalars.float() * self.scalar_scales).relu()
         context = context if more_context is None else context + more_context.to(context.dtype)
 
         # Older releases of ONNX Runtime do no arithmetic in int8.
         there = [self._field(observations, name).int().clamp(max=1) for name in self.PLACES]
         place = functools.reduce(torch.maximum, (n * one for n, one in enumerate(there, 1)))
-        found = place.nonzero()
-        games, numbers = found[:, 0], found[:, 1]
-        rows = games * CARDS + numbers
-        groups = places * games + place.flatten().index_select(0, rows)
-        games, numbers, groups = map(_padded, (games, numbers, groups))  # group 0 takes the padding
-        cards = read_entries(observations, games, numbers, self.card_entries).to(context.dtype)
+        rows = card_rows(place, len(self.PLACES))
+        cards = rows.read(observations, self.card_entries).to(context.dtype)
 
         for layer, spread, pool in zip(
             self.card_layers, self.context_to_cards, self.cards_to_context, strict=True
@@ -140,14 +135,12 @@ class CardNetwork(nn.Module):
             is_first = layer is self.card_layers[0]
             own: Any = layer.weight
             weights = (own @ self.card_inputs if is_first else own).T
-            change = take_rows(spread(context), games).addmm_(cards, weights.to(cards.dtype))
-            cards = cards + change.relu_() if self.RESIDUAL and not is_first else change.relu_()
-            sums = sum_rows(cards, groups, 1 + places * size)
-            pooled = sums[1:].reshape(size, -1) / self.USUAL_CARDS
+            change = rows.layer(cards, weights, spread(context)).relu_()
+            cards = cards + change if self.RESIDUAL and not is_first else change
+            pooled = rows.pool(cards) / self.USUAL_CARDS
             context = context + pool(torch.cat([context, pooled], 1)).relu()
 
-        by_row = self.card_scores(cards)[: rows.shape[0]]
-        by_card = sum_rows(by_row, rows, size * CARDS).reshape(size, CARDS, -1).transpose(1, 2)
+        by_card = rows.by_card(self.card_scores(cards)).transpose(1, 2)
         scores = self._action_scores(observations, by_card, self.other_scores(context))
         return scores, self.value(context)
 
@@ -232,10 +225,3 @@ class NeighbourNetwork(CardNetwork):
 
 def _places(some: list[Any], among: list[Any]) -> list[int]:
     return [among.index(one) for one in some]
-
-
-def _padded(indices: Tensor) -> Tensor:
-    """In bfloat16 the CPU compiles a routine for each new shape, so let few lengths occur."""
-    if not torch.is_autocast_enabled("cpu"):
-        return indices
-    return nn.functional.pad(indices, (0, -len(indices) % 512))

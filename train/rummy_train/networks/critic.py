@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from rummy_env import MAX_PLAYERS
 from rummy_env.compiled import CARDS, SUITS
 from rummy_env.sim import Encoding
+from rummy_train.device.rows import card_rows
 from rummy_train.networks.layers import linear
 
 _WIDTH = 32
@@ -47,12 +48,15 @@ class TrueStateCritic(nn.Module):
         hidden = [planes[:, 1] > 0, planes[:, 2:MAX_PLAYERS].amax(1) > 0, depths == 1, depths == 2]
         open_ends = fields["set_ends"] | fields["high_ends"] | fields["low_ends"]
         shown = [fields["hand"] > 0, fields["pile_depth"] > 0, open_ends > 0]
-        places = torch.stack(hidden + shown, 2)
+        places = torch.stack(hidden + shown, 2).flatten(1).to(torch.int8)
+        entries = _PLACES * self.near[:, :, None] + torch.arange(_PLACES, device=places.device)
 
-        games, cards = torch.stack(hidden).any(0).nonzero(as_tuple=True)
-        inputs = places[games[:, None], self.near[cards]].flatten(1).float()
-        by_card = self.card_layer(self.surroundings(inputs) + self.ranks(cards % _RANKS))
-        pooled = by_card.new_zeros(len(observations), _WIDTH).index_add(0, games, by_card)
+        rows = card_rows(torch.stack(hidden).any(0).int(), 1)
+        inputs = rows.read(places, entries.flatten(1).int()).float()
+        by_card = self.surroundings(inputs)
+        pooled = rows.pool(
+            self.card_layer(by_card + self.ranks(rows.numbers % _RANKS).to(by_card.dtype))
+        )
 
         own_values = own_values.detach()
         situation = fields["phase"], fields["stock_size"] / _USUAL_STOCK, own_values

@@ -5,6 +5,7 @@ import copy
 import importlib
 import importlib.metadata
 import io
+import json
 import logging
 import warnings
 from pathlib import Path
@@ -20,14 +21,16 @@ from rummy_agents.networks import ModelCard, Neural, Payoff
 from rummy_env import Batch, InputError, Rules, RulesLike
 from rummy_env.compiled import Array
 from rummy_env.errors import describe_failure
+from rummy_env.formats import agent_files
 from rummy_env.inputs import PathLike, error_context, write_atomically
-from rummy_train.config import NetworkSettings, TrainConfig, grows_into
+from rummy_train.config import NetworkSettings, TrainConfig
+from rummy_train.config.sections import grows_into
 from rummy_train.failures import first_line
 from rummy_train.networks.architectures import build_network
 from rummy_train.networks.cards import CardNetwork
 
 
-def _examples(card: ModelCard, size: int) -> Array:
+def _examples(card: ModelCard, size: int = 5) -> Array:
     """Observations from a few turns into some games."""
     games, encoding = Batch(card.rules[0], size, seed=0), card.encoding
     step = games.reset()
@@ -83,7 +86,9 @@ def trace(network: nn.Module, card: ModelCard) -> Any:
             },
         )
     assert program is not None
-    return program.model_proto
+    model = program.model_proto
+    del model.graph.output[2:]  # any further outputs are only for training
+    return model
 
 
 def _exporter_works() -> bool:
@@ -112,13 +117,13 @@ class Exporter:
     """
 
     def __init__(self, network: nn.Module, card: ModelCard) -> None:
-        self._network, self._card, self._examples = network, card, _examples(card, 5)
-        self._traced = self._trace()
+        self._card = card
+        self._traced = self._trace(network)
 
-    def _trace(self) -> Any:
-        expected = self._outputs()
+    def _trace(self, network: nn.Module) -> Any:
+        expected = _outputs(network, self._card)
         try:
-            model = trace(self._network, self._card)
+            model = trace(network, self._card)
             Neural(data := self._card.embed_in(model))
         except Exception as error:  # the exporter wraps the cause in pages of advice
             while error.__cause__ is not None:
@@ -130,45 +135,52 @@ class Exporter:
                 f"it cannot be exported to ONNX ({reason}). `forward` must not branch on values or "
                 "leave torch, and must use x.shape[0] for len(x)"
             ) from None
-        if not self._gives(data, expected):
+        if not _gives(Neural(data), expected):
             raise InputError("its ONNX model gives other scores: is it random even in eval mode?")
         return model
 
-    def _outputs(self) -> list[Array]:
-        size, encoding = len(self._examples), self._card.encoding
-        needs = (
-            f"from [batch, {encoding.size}] int8 observations, `forward` must give scores [batch, "
-            f"{encoding.actions}] and values [batch, 1]"
-        )
-        try:
-            with torch.no_grad():
-                outputs = _frozen(self._network)(torch.from_numpy(self._examples.copy()))
-        except Exception as error:
-            raise InputError(f"{needs}, but it raised {describe_failure(error, '')}") from None
-        parts = outputs if isinstance(outputs, tuple | list) else [outputs]
-        shapes = [list(getattr(part, "shape", ())) for part in parts]
-        if shapes != [[size, encoding.actions], [size, 1]]:
-            raise InputError(
-                f"{needs}, but for a batch of {size} it gave {' and '.join(map(str, shapes))}"
-            )
-        return [part.numpy() for part in parts]
-
-    def _gives(self, model: bytes, expected: list[Array]) -> bool:
-        found = Neural(model).run(self._examples)
-        return all(np.allclose(a, b, 0.01, 0.01) for a, b in zip(found, expected, strict=True))
-
-    def export(self) -> bytes:
-        """The agent file of the network as it is now."""
-        weights = self._network.state_dict()
+    def export(self, network: nn.Module) -> bytes:
+        """The agent file of the network as it is now, or of a copy of it."""
+        weights = network.state_dict()
         for tensor in self._traced.graph.initializer:
             if tensor.name in weights:
                 values = weights[tensor.name].cpu().numpy()
                 tensor.CopyFrom(numpy_helper.from_array(values, tensor.name))
         model = self._card.embed_in(self._traced)
-        if self._card.network is None and not self._gives(model, self._outputs()):
-            self._traced = self._trace()  # a user's network may keep state outside its weights
+        if not plays_as(network, Neural(model)):
+            self._traced = self._trace(network)
             return self._card.embed_in(self._traced)
         return model
+
+
+def plays_as(network: nn.Module, agent: Neural) -> bool:
+    """Whether a network with the agent's weights plays as it does. A user's may keep more state."""
+    return bool(agent.card.network) or _gives(agent, _outputs(network, agent.card))
+
+
+def _outputs(network: nn.Module, card: ModelCard) -> list[Array]:
+    examples, encoding = torch.from_numpy(_examples(card)), card.encoding
+    needs = (
+        f"from [batch, {encoding.size}] int8 observations, `forward` must give scores [batch, "
+        f"{encoding.actions}] and values [batch, 1]"
+    )
+    try:
+        with torch.no_grad():
+            outputs = _frozen(network)(examples)
+    except Exception as error:
+        raise InputError(f"{needs}, but it raised {describe_failure(error, '')}") from None
+    parts = outputs[:2] if isinstance(outputs, tuple | list) else [outputs]
+    size, shapes = len(examples), [list(getattr(part, "shape", ())) for part in parts]
+    if shapes != [[size, encoding.actions], [size, 1]]:
+        raise InputError(
+            f"{needs}, but for a batch of {size} it gave {' and '.join(map(str, shapes))}"
+        )
+    return [part.numpy() for part in parts]
+
+
+def _gives(agent: Neural, expected: list[Array]) -> bool:
+    found = agent.run(_examples(agent.card))
+    return all(np.allclose(a, b, 0.01, 0.01) for a, b in zip(found, expected, strict=True))
 
 
 def export_agent(
@@ -193,7 +205,7 @@ def export_agent(
 def export_to(out: PathLike, network: nn.Module, card: ModelCard, source: Any = "network") -> None:
     """Errors in the network begin with its `source`."""
     with error_context(source):
-        model = Exporter(network, card).export()
+        model = Exporter(network, card).export(network)
     with error_context(out):
         write_atomically(Path(out), model)
 
@@ -210,6 +222,18 @@ def load_weights(network: nn.Module, card: ModelCard, agent: Neural) -> bool:
             network.inherit(parent)
         return fits
     return agent.card.encoding == card.encoding and _copy_weights(network, agent)
+
+
+def module_of(agent: Neural) -> nn.Module | None:
+    """The built-in network that plays as an agent file does, if there is one."""
+    notes = {one.key: one.value for one in onnx.load_from_string(agent.model).metadata_props}
+    # A file of version 1 may hold a rule of play that today's networks lack.
+    if not agent.card.network or json.loads(notes[agent_files.METADATA_KEY])["version"] < 2:
+        return None
+    with torch.random.fork_rng(devices=[]), contextlib.suppress(InputError):
+        network = build_network(NetworkSettings(**agent.card.network), agent.card.encoding)
+        return network if _copy_weights(network, agent) else None
+    return None
 
 
 def _copy_weights(network: nn.Module, agent: Neural) -> bool:

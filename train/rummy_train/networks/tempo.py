@@ -33,7 +33,10 @@ class TempoNetwork(NeighbourNetwork):
         later_turns = self._seats_after(observations, self._turns_left(observations))
         later_draws = self._seats_after(observations, self._count(observations, "stock_size"))
         counts = torch.cat([*counted, later_turns, later_draws], 1)
-        context = self.counts(counts.clamp(max=_MOST_COUNTED) + self.starts).sum(1)
+        # Looked up in turn, the whole batch's gradients would queue for the same few rows.
+        chosen = self.counts.weight.new_zeros(counts.shape[0], self.counts.num_embeddings)
+        chosen = chosen.scatter(1, counts.clamp(max=_MOST_COUNTED) + self.starts, 1.0)
+        context = nn.functional.linear(chosen, self.counts.weight.T)
         context = context if more_context is None else context + more_context
         return super().forward(observations, context)
 

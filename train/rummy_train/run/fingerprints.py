@@ -17,9 +17,9 @@ from stable_baselines3.common.callbacks import CallbackList, ConvertCallback, Ev
 
 from rummy_agents import agent_contents
 from rummy_train.config import TrainConfig
-from rummy_train.league.league import named_in
+from rummy_train.league.roster import named_in
 from rummy_train.own_code import is_code, is_installed, load_code
-from rummy_train.run.start import names_records
+from rummy_train.starting import names_records
 
 _PLAIN = (type(None), bool, int, float, complex, str, torch.dtype)
 _DIGITS = 8

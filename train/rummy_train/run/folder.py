@@ -25,6 +25,7 @@ from rummy_env.inputs import (
     write_atomically,
 )
 from rummy_train.config import TrainConfig
+from rummy_train.config.per_device import for_device
 from rummy_train.failures import WriteFailure, is_out_of_memory, writing
 from rummy_train.league.ladder import Ladder
 from rummy_train.run.progress import updates_after
@@ -35,7 +36,7 @@ RUNS = Path("runs")
 CHECKPOINT_SECONDS = 10
 _PLAIN_STATE = (
     *("steps", "seconds", "env_seconds", "imitates", "imitated", "schedule"),
-    *("settings", "changes", "unwritten_progress"),
+    *("settings", "changes", "unwritten_progress", "judging_seconds", "last_judging", "is_on_gpu"),
 )
 
 
@@ -114,12 +115,13 @@ class RunFolder:
         _write(self._config, _toml_of(config))
         _write_json(self._marker, runs.MARKER)
 
-    def write_result(self, result: RunResult) -> None:
+    def write_result(self, result: RunResult, is_on_gpu: bool) -> None:
         plain = dataclasses.asdict(result)
         scores, paces = plain["scores"], plain["paces"]
         summary = {
             "steps": result.steps,
             "seconds": result.seconds,
+            "on_gpu": is_on_gpu,
             "best": next(iter(result.scores.values())).name,
             "against": {name: scores[name] | {"pace": paces[name]} for name in scores},
             "self_play": plain["self_play"],
@@ -188,7 +190,7 @@ class RunFolder:
         """The last checkpoint, to go on from under that config."""
         import torch
 
-        settings = self.config().dotted()
+        settings = for_device(self.config(), is_gpu=False).dotted()
         try:
             stored = torch.load(self._state, "cpu", weights_only=True)
             stored = runs.stored_checkpoint(stored, settings)

@@ -5,8 +5,9 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from multiprocessing.connection import Connection
 from typing import Any
 
 import torch
@@ -15,11 +16,13 @@ from rummy_agents.networks import Neural
 from rummy_env import InputError
 from rummy_env.errors import printable
 from rummy_env.inputs import PathLike, error_context
-from rummy_train.algorithms.ppo import SelfPlayPPO
-from rummy_train.config import PPO, TrainConfig
+from rummy_train.config import TrainConfig
+from rummy_train.config.per_device import for_device
+from rummy_train.config.stages import differences
 from rummy_train.failures import PeerLost, explained_failures
-from rummy_train.league.league import League
+from rummy_train.league.roster import Roster
 from rummy_train.learn import replicas
+from rummy_train.learners import check_fit, checked_callbacks, learner_class, logged_by
 from rummy_train.networks.architectures import build_network
 from rummy_train.networks.export import Exporter, load_weights
 from rummy_train.own_code import load_code
@@ -27,21 +30,18 @@ from rummy_train.run import machine
 from rummy_train.run.display import Display
 from rummy_train.run.fingerprints import fingerprints
 from rummy_train.run.folder import RunFolder
-from rummy_train.run.learners import checked_callbacks, learner_class
 from rummy_train.run.logs import Logs
 from rummy_train.run.loop import Output, Trainer
 from rummy_train.run.processes import process_group
-from rummy_train.run.progress import PPO_COLUMNS
 from rummy_train.run.result import RunResult, measure
-from rummy_train.run.start import load_teacher
 from rummy_train.run.state import RunState
-from rummy_train.stages import differences
+from rummy_train.starting import load_teacher
 
 
 def lead(
     config: TrainConfig,
     place: RunFolder | PathLike | None,
-    league: League,
+    roster: Roster,
     start: Neural | None,
     callback: Any,
     processes: int,
@@ -49,11 +49,11 @@ def lead(
     quiet: bool,
 ) -> RunResult:
     """`place` is a run to resume, or where to put a new one. All is checked before that is made."""
-    kind = learner_class(config)
-    callbacks = checked_callbacks(callback, kind)
+    callbacks = checked_callbacks(callback)
+    kind = learner_class(config.learner, bool(callbacks))
     with error_context("env.shaping"):
         load_code(config.env.shaping or None)
-    machine.check_a_gpu_each(config, machine.pick_device(config), processes)
+    machine.check_a_gpu_each(config.device, machine.pick_device(config.machine), processes)
     torch.manual_seed(config.seed)
     with error_context("network"):
         network = build_network(config.network, config.model_card.encoding)
@@ -65,7 +65,7 @@ def lead(
     digests = fingerprints(config, callbacks, is_new)
 
     folder = place if isinstance(place, RunFolder) else RunFolder.create(place, config)
-    with explained_failures(folder.path, config), folder.locked():
+    with explained_failures(folder.path, config.dotted()), folder.locked():
         state = RunState(config, imitates)
         if folder.has_checkpoint():
             state = folder.load(config)
@@ -75,41 +75,48 @@ def lead(
         folder.write_config(config)
         meet_followers()
         replicas.from_leader((state, folder.path))
-        device = machine.prepare_process(config)
-        display = Display(state, folder.path, device.type, quiet)
-        with display.bar, machine.repeatable(config, device):
-            columns = PPO_COLUMNS if issubclass(kind, SelfPlayPPO) else ("loss",)
-            output = Output(folder, exporter, Logs(folder.path, state, columns), display)
-            trainer = Trainer(state, network.to(device), league, output)
-            with _stopped_by_ctrl_c(trainer):
-                trainer.run(callbacks)
-            output.logs.finish()
-            result = measure(state, league.baselines(state.config), folder.path)
+        with _on_its_device(state, network) as device:
+            display = Display(state, folder.path, device.type, quiet)
+            output = Output(folder, exporter, Logs(folder.path, state, logged_by(kind)), display)
+            with display.bar:
+                _run(Trainer(state, network, roster, output, callbacks))
+                output.logs.finish()
+                result = measure(state, roster, folder.path)
         if result.finished:
-            folder.write_result(result)
+            folder.write_result(result, state.is_on_gpu)
         return result
 
 
-def follow(meeting: str | None = None) -> RunResult:
+def follow(meeting: str | None = None, pipes: Sequence[Connection] = ()) -> RunResult:
     # The leader gives the same warnings.
-    with process_group(meeting), warnings.catch_warnings(action="ignore"):
+    with process_group(meeting, pipes), warnings.catch_warnings(action="ignore"):
         state, folder = replicas.from_leader(None)
-        config = state.config
-        with explained_failures(folder, config):
-            device = machine.prepare_process(config)
-            network = build_network(config.network, config.model_card.encoding)
-            trainer = Trainer(state, network.to(device), League(state.recipe), None)
-            with machine.repeatable(config, device), _stopped_by_ctrl_c(trainer):
-                trainer.run([])
-            return measure(state, trainer.league.baselines(state.config), folder)
+        with explained_failures(folder, state.settings):
+            roster = Roster(state.recipe)
+            network = build_network(state.config.network, state.config.model_card.encoding)
+            with _on_its_device(state, network):
+                _run(Trainer(state, network, roster, None, []))
+            return measure(state, roster, folder)
 
 
-def follow_locally(meeting: str) -> None:
+@contextmanager
+def _on_its_device(state: RunState, network: torch.nn.Module) -> Iterator[torch.device]:
+    """Put the network there, and the settings that suit the device in force."""
+    settings = state.config.machine
+    device = machine.prepare_process(settings)
+    network.to(device)
+    state.is_on_gpu = device.type == "cuda"
+    state.enter_stage()
+    with machine.repeatable(settings, device):
+        yield device
+
+
+def follow_locally(meeting: str, pipes: list[int]) -> None:
     """What a process that `followers` has started runs."""
     print("ready", flush=True)
     os.dup2(2, 1)
     try:
-        follow(meeting)
+        follow(meeting, [Connection(pipe) for pipe in pipes])
     except InputError as error:
         if not isinstance(error.__context__, PeerLost):  # the leader speaks of that
             rank = os.environ["RANK"]
@@ -122,17 +129,12 @@ def _check_fit(state: RunState, network: torch.nn.Module) -> None:
         network.load_state_dict(state.weights["network"])
     except RuntimeError:
         raise InputError("the network in config.toml has been changed: undo that") from None
-    if state.config.learner == PPO:
-        was_adam = "amsgrad" in state.weights["optimizer"]["param_groups"][0]
-        if was_adam != (state.config.ppo.optimizer == "adam"):
-            raise InputError("the optimizer in config.toml has been changed: undo that")
-        if ("critic" in state.weights["optimizer"]) != (state.config.ppo.critic == "true_state"):
-            raise InputError("the critic in config.toml has been changed: undo that")
+    check_fit(state.weights["learner"], state.config.learner, state.config.ppo)
 
 
 def _warn_of_overruled(stored: TrainConfig, state: RunState) -> None:
-    asked = state.recipe.dotted()
-    for key in differences(stored.dotted(), asked):
+    before, asked = (for_device(one, state.is_on_gpu).dotted() for one in (stored, state.recipe))
+    for key in differences(before, asked):
         if key != "stages" and asked.get(key) != state.settings.get(key):
             warnings.warn(
                 f"{key} stays as a stage has set it: change it under [[stages]] in config.toml",
@@ -140,12 +142,10 @@ def _warn_of_overruled(stored: TrainConfig, state: RunState) -> None:
             )
 
 
-@contextmanager
-def _stopped_by_ctrl_c(trainer: Trainer) -> Iterator[None]:
+def _run(trainer: Trainer) -> None:
     """The first Ctrl-C asks for an orderly stop. The second interrupts as usual."""
     if threading.current_thread() is not threading.main_thread():
-        yield
-        return
+        return trainer.run()
 
     def on_signal(*_: Any) -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -153,6 +153,6 @@ def _stopped_by_ctrl_c(trainer: Trainer) -> Iterator[None]:
 
     usual = signal.signal(signal.SIGINT, on_signal)
     try:
-        yield
+        trainer.run()
     finally:
         signal.signal(signal.SIGINT, usual)

@@ -8,8 +8,6 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from stable_baselines3.common.logger import KVWriter
-
 from rummy_agents.tables import Table
 from rummy_env.errors import printable
 from rummy_env.inputs import write_atomically
@@ -24,7 +22,7 @@ _WHOLE_LOG = 5000  # updates; after them ever more are skipped, so that the logs
 _RESULTS = "snapshot", "steps", "opponent", "matches", "win_rate", "low", "high", "points_per_deal"
 
 
-class Logs(KVWriter):
+class Logs:
     """On Windows a table or chart cannot be written while a viewer such as Excel has it open. That
     must not stop training, so a write that fails is tried again after each update."""
 
@@ -41,7 +39,8 @@ class Logs(KVWriter):
 
     def update(self, figures: Mapping[str, Any]) -> None:
         state = self._state
-        self.write({f"train/{name}": figure for name, figure in figures.items()}, {}, state.steps)
+        tags = (name if name.startswith("rollout/") else f"train/{name}" for name in figures)
+        self.write(dict(zip(tags, figures.values(), strict=True)), state.steps)
         if self._takes(PROGRESS, state.steps) or state.progress >= 1:
             row = [figures.get(column, math.nan) for column in self._columns]
             self._progress.add(state.steps, [state.seconds, state.env_seconds, *row])
@@ -55,20 +54,11 @@ class Logs(KVWriter):
         self._logged_at[figure] = steps
         return True
 
-    def write(
-        self, key_values: dict[str, Any], key_excluded: dict[str, Any], step: int = 0
-    ) -> None:
-        """Send figures to TensorBoard. SB3's logger calls this too, with what callbacks record."""
-        figures = {
-            printable(key): float(value)
-            for key, value in key_values.items()
-            if isinstance(value, Real) and "tensorboard" not in (key_excluded.get(key) or ())
-        }
-        if figures := {key: value for key, value in figures.items() if self._takes(key, step)}:
-            self._events.add(step, figures)
-
-    def close(self) -> None:
-        """Nothing is held open."""
+    def write(self, figures: Mapping[str, Any], step: int) -> None:
+        """Send the figures that are numbers to TensorBoard."""
+        numbers = {printable(k): float(one) for k, one in figures.items() if isinstance(one, Real)}
+        if due := {key: value for key, value in numbers.items() if self._takes(key, step)}:
+            self._events.add(step, due)
 
     def changes(self) -> None:
         if changes := self._state.changes:
@@ -94,7 +84,7 @@ class Logs(KVWriter):
 
     def _write_news(self, figures: dict[str, float]) -> None:
         state = self._state
-        self.write(figures, {}, state.steps)
+        self.write(figures, state.steps)
         is_chart_old = state.seconds - self._charted_at > _CHART_SECONDS
         self._write_results(with_charts=is_chart_old and state.progress < 1)
 

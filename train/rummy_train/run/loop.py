@@ -1,37 +1,33 @@
-"""The training loop: collect, update, judge, save. All the processes of a run take each step."""
+"""A run's course: train, judge, save. All its processes take each step."""
 
 import time
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
-from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.logger import Logger
 from torch import nn
 
 from rummy_agents import exact
 from rummy_agents.arena import block_seed
 from rummy_agents.networks import Neural
-from rummy_env.inputs import integer
-from rummy_train.algorithms.ppo import SelfPlayPPO
-from rummy_train.config import POOL, TrainConfig
+from rummy_train.league.exploiter import train_exploiter
 from rummy_train.league.judging import Admission
-from rummy_train.league.league import League
-from rummy_train.league.matchmaking import chances_to_meet
+from rummy_train.league.pool import Pool, chances_to_meet
+from rummy_train.league.roster import Roster
 from rummy_train.learn import replicas
 from rummy_train.learn.averaging import WeightAverage
-from rummy_train.learn.learner import Learner
+from rummy_train.learn.learner import Learner, updates
+from rummy_train.learners import AFTER_IMITATION, FINE_TUNING, Audience, Builder
 from rummy_train.networks.export import Exporter
 from rummy_train.run.display import Display
 from rummy_train.run.folder import CHECKPOINT_SECONDS, RunFolder
-from rummy_train.run.league_exploiter import on_loan, train_exploiter
-from rummy_train.run.learners import build_games, build_imitation, build_learner, rate_share
 from rummy_train.run.logs import Logs
 from rummy_train.run.state import RunState
+from rummy_train.starting import load_teacher
 
 _POOL_UPDATES = 3  # between changes of the member of the population that the learner plays against
 _EXPLOITER_STREAM = -1
-_MOVES_TO_COMPILE = 3  # played before the clock starts, so that every opponent has been asked
 
 
 class Output(NamedTuple):
@@ -47,33 +43,41 @@ class Trainer:
     """Takes a run on from its `state`, which it keeps up to date."""
 
     def __init__(
-        self, state: RunState, network: nn.Module, league: League, output: Output | None
+        self,
+        state: RunState,
+        network: nn.Module,
+        roster: Roster,
+        output: Output | None,
+        callbacks: list[Any],
     ) -> None:
-        self.state, self.league, self._network, self._output = state, league, network, output
-        self.stop_requested = False
+        self.state, self._roster, self._network, self._output = state, roster, network, output
+        self.stop_requested, self._callbacks = False, callbacks
         self._win_rates = state.ladder.latest("win_rate")
         replicas.follow_leader(network)
+        self._pool = Pool(network, state.config.model_card)
+        self._builder = Builder(state.config, replicas.from_leader(bool(callbacks)))
+        device = next(network.parameters()).device
+        self._builder.try_games_on(device, roster.compiled_bots(state.config.rules))
         self._set_up(state.weights)
-
-    @property
-    def config(self) -> TrainConfig:
-        return self.state.config
 
     def _set_up(self, weights: dict[str, Any]) -> None:
         """Build the games and the learner under the settings in force, and give them `weights`."""
-        state, config, network = self.state, self.config, self._network
+        state, network, builder = self.state, self._network, self._builder
+        builder.config = config = state.config
         # A resumed run or a new stage meets new deals, and each process its own.
-        seed = block_seed(config.seed, state.steps)
-        own_seed = block_seed(seed, replicas.rank())
-        self._generator = np.random.default_rng(own_seed)
-        opponents, partners = map(self.league.seated, (config.opponents, config.partners))
-        self._games = games = build_games(config, opponents, partners, own_seed)
-        self._learner = build_learner(config, network, games, seed % 2**31, rate_share(state))
+        seed = block_seed(block_seed(config.seed, state.steps), replicas.rank())
+        self._generator = np.random.default_rng(seed)
+        opponents = self._roster.seated(config.opponents, self._pool)
+        partners = self._roster.seated(config.partners, self._pool)
+        self._games = games = builder.games(opponents, partners, seed)
+        rate_share = AFTER_IMITATION if state.imitates else FINE_TUNING if config.start_from else 1
+        self._learner = builder.learner(network, games, seed, rate_share)
         self._average = None
         # What a checkpoint keeps, under its name there.
-        self._parts: dict[str, Any] = {"network": network, "optimizer": self._learner}
+        self._parts: dict[str, Any] = {"network": network, "learner": self._learner}
         if state.is_imitating:
-            self._parts["imitation"] = build_imitation(config, network, games, self._learner)
+            teacher = load_teacher(config, slice(replicas.rank(), None, replicas.count()))
+            self._parts["imitation"] = builder.imitation(network, games, teacher, self._learner)
         if config.weight_averaging:
             self._average = self._parts["average"] = WeightAverage(network, config.weight_averaging)
         for name, part in self._parts.items():
@@ -81,80 +85,75 @@ class Trainer:
                 part.load_state_dict(weights[name])
         self._seat_a_member()
 
-    def run(self, callbacks: list[BaseCallback]) -> None:
+    def run(self) -> None:
         """Learn until the budget is spent or a stop is requested; save either way."""
-        state, config, ladder = self.state, self.config, self.state.ladder
+        state, config, ladder = self.state, self.state.config, self.state.ladder
         # A starting network is the best until it is beaten, unless it has unjudged rules to learn.
         is_trained = config.start_from and not state.imitates
         if is_trained and not ladder.best and len(config.all_rules) == 1:
             self._judge()
-        if self._output:  # like compiling, building a small game's tree is off the clock
+        # Building a small game's tree and compiling the step are off the clock.
+        if self._output:
             exact.is_solvable(config.rules)
-        for _ in range(_MOVES_TO_COMPILE):
-            self._games.play(self._games.ask(self._games.size).masks.argmax(axis=1))
+        moves = self._games.look(self._games.size)
+        games, masks = moves["games"], moves["masks"]
+        self._games.step(games, self._games.sample(games, masks, masks))
 
         self._clock = time.perf_counter()
         goes_on = True
         while goes_on and state.progress < 1:
-            goes_on = self._train_a_stage(callbacks)
+            goes_on = self._train_a_stage()
 
         is_unjudged = state.steps and state.steps not in ladder.steps.values()
         if is_unjudged and (state.progress >= 1 or not ladder.best):
             self._judge()
         self._save()
 
-    def _train_a_stage(self, callbacks: list[BaseCallback]) -> bool:
+    def _train_a_stage(self) -> bool:
         """Return False if it was stopped."""
-        state = self.state
+        state, output = self.state, self._output
         if state.is_imitating and state.due_schedule >= 1:
             state.end_imitation()
         if state.due_stage != state.stage:
             state.enter_stage()
             self._set_up(self._weights())
-        if self._output:
-            self._output.logs.changes()
-            self._output.display.changes()
-        if state.is_imitating:
-            return self._train(self._parts["imitation"])
-        with self._with_callbacks(callbacks):
-            return self._train(self._learner)
+        if output:
+            output.logs.changes()
+            output.display.changes()
+        learner = self._parts["imitation"] if state.is_imitating else self._learner
+        write = output.logs.write if output else None
+        audience = Audience(self._callbacks, state.steps, self._win_rates, write)
+        with self._builder.watched(learner, audience):
+            return self._train(learner)
 
     def _train(self, learner: Learner) -> bool:
         """Until the budget, the stage or the imitation ends. Return False if it was stopped."""
-        state = self.state
-        saved_at, updates = state.seconds, 0
-        while state.progress < 1 and state.due_schedule < 1 and state.due_stage == state.stage:
-            if not replicas.all_agree(not self.stop_requested):
-                return False
-            before, self._games.seconds = state.progress, 0.0
-            collected = integer("what the learner's collect() returns", learner.collect(), 0, 10**9)
-            decisions = replicas.gather(collected)
-            if not all(decisions):
-                return False
-            figures = learner.update(state.advance_schedule())
-
-            state.steps += sum(decisions)
-            state.env_seconds += self._games.seconds
+        state, games = self.state, self._games
+        saved_at, games.seconds = state.seconds, 0.0
+        made = updates(learner, state.advance_schedule, lambda: not self.stop_requested)
+        for count, (decisions, figures) in enumerate(made, start=1):
+            before = state.progress
+            state.steps += decisions
+            state.env_seconds, games.seconds = state.env_seconds + games.seconds, 0.0
             if self._average:
-                self._average.add(sum(decisions), state.steps)
+                self._average.add(decisions, state.steps)
             self._tick()
-            updates += 1
             if self._output:
                 self._output.logs.update(figures)
                 self._output.display.update()
 
-            if state.is_snapshot_due(before):
+            if is_due := state.is_snapshot_due(before):
                 self._judge()
+            if is_due or state.seconds - saved_at > CHECKPOINT_SECONDS:
                 self._save()
                 saved_at = state.seconds
-                if state.is_exploiter_due:
-                    self._exploit()
-            elif state.seconds - saved_at > CHECKPOINT_SECONDS:
-                self._save()
-                saved_at = state.seconds
-            if updates % _POOL_UPDATES == 0:
+            if is_due and state.is_exploiter_due:
+                self._exploit()
+            if count % _POOL_UPDATES == 0:
                 self._seat_a_member()
-        return True
+            if state.progress >= 1 or state.due_schedule >= 1 or state.due_stage != state.stage:
+                return True
+        return False
 
     def _tick(self) -> None:
         """Charge the time since the last call to the budget."""
@@ -162,38 +161,35 @@ class Trainer:
         self.state.seconds += replicas.from_leader(now - self._clock)
         self._clock = now
 
-    def _with_callbacks(self, callbacks: list[BaseCallback]) -> AbstractContextManager[None]:
-        """An SB3 algorithm must be told of the run, for its callbacks to read."""
-        ppo = self._learner
-        if not isinstance(ppo, SelfPlayPPO):
-            return nullcontext()
-        ppo.num_timesteps, ppo.win_rates = self.state.steps, self._win_rates
-        ppo.set_logger(Logger(None, [self._output.logs] if self._output else []))
-        return ppo.training(callbacks, self.config.steps)
-
-    def _export(self) -> bytes:
-        return replicas.from_leader(self._output.exporter.export() if self._output else b"")
+    def _export(self, network: nn.Module) -> bytes:
+        return replicas.from_leader(self._output.exporter.export(network) if self._output else b"")
 
     def _snapshot(self) -> bytes:
         with self._average.applied() if self._average else nullcontext():
-            return self._export()
+            return self._export(self._network)
 
     def _seat_a_member(self) -> None:
-        if POOL not in self.config.opponents | self.config.partners:
-            return
         ladder, games = self.state.ladder, self._games
+        if self._pool not in games.shares | games.partner_shares:  # a callback may seat others
+            return
         if ladder.pool:
-            chances = chances_to_meet(ladder, self.config.league.matchmaking)
+            chances = chances_to_meet(ladder, self.state.config.league.matchmaking)
             model = list(ladder.pool.values())[self._generator.choice(len(chances), p=chances)]
         else:
             model = self._snapshot()
-        if self.league.pool in games.shares | games.partner_shares:  # a callback may seat others
-            games.replace_opponent(self.league.pool, Neural(model, POOL, temperature=1.0))
+        games.replace_opponent(self._pool, self._pool.playing_as(model))
+
+    @contextmanager
+    def _admission(self) -> Iterator[Admission]:
+        state, began = self.state, time.perf_counter()
+        yield Admission(state.ladder, state.config.judging, state.steps, state.seconds)
+        state.note_judging(replicas.from_leader(time.perf_counter() - began))
 
     def _judge(self) -> None:
-        state, baselines = self.state, self.league.baselines(self.config)
-        admission = Admission(state.ladder, self.config, state.steps, state.seconds)
-        admission.of_snapshot(self._snapshot(), baselines, is_last=state.progress >= 1)
+        state = self.state
+        baselines = self._roster.baselines(state.config.evaluation.baselines)
+        with self._admission() as admission:
+            admission.of_snapshot(self._snapshot(), baselines, is_last=state.progress >= 1)
         self._win_rates.update(state.ladder.latest("win_rate"))
         if self._output:
             self._output.logs.snapshot()
@@ -207,19 +203,17 @@ class Trainer:
             self._tick()
             if self._output:
                 self._output.display.update(is_exploiting=True)
-            return state.progress < 1 and replicas.all_agree(not self.stop_requested)
+            return state.progress < 1 and not self.stop_requested
 
-        target = Neural(ladder.pool[ladder.best], ladder.best)
-        seed = block_seed(block_seed(self.config.seed, state.steps), _EXPLOITER_STREAM)
-        with on_loan(self._network):
-            own_seed = block_seed(seed, replicas.rank())
-            if not train_exploiter(self._network, target, self.config, own_seed, goes_on):
-                return
-            model = self._export()
-        Admission(ladder, self.config, state.steps, state.seconds).of_exploiter(model)
-        if self._output:
-            self._output.logs.exploiter()
-            self._output.display.exploiter()
+        target, budget = Neural(ladder.pool[ladder.best]), state.config.league.exploiter_steps
+        seed = block_seed(block_seed(state.config.seed, state.steps), _EXPLOITER_STREAM)
+        seed = block_seed(seed, replicas.rank())
+        if network := train_exploiter(self._builder, self._network, target, budget, seed, goes_on):
+            with self._admission() as admission:
+                admission.of_exploiter(self._export(network))
+            if self._output:
+                self._output.logs.exploiter()
+                self._output.display.exploiter()
 
     def _weights(self) -> dict[str, Any]:
         replicas.follow_leader(*self._parts.values())

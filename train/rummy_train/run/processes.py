@@ -4,8 +4,9 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -15,13 +16,13 @@ from loky import cpu_count
 from rummy_agents.sandbox import supervised
 from rummy_env import InputError
 from rummy_env.inputs import choice, integer
-from rummy_train.config import TrainConfig
+from rummy_train.config.train_config import Machine
 from rummy_train.run.memory import free_memory
 
 MAX_PROCESSES = 256
 _MOST_BY_DEFAULT = 16
 _BYTES_EACH = 1 << 30
-_FOLLOW = "from rummy_train.run.launch import follow_locally; follow_locally({meeting!a})"
+_FOLLOW = "from rummy_train.run.launch import follow_locally; follow_locally({meeting!a}, {pipes})"
 _LOOPBACK = {"linux": "lo", "darwin": "lo0"}
 
 
@@ -34,7 +35,7 @@ def is_follower() -> bool:
     return launched_by_torchrun() and os.environ["RANK"] != "0"
 
 
-def count_processes(wanted: Any, config: TrainConfig) -> int:
+def count_processes(wanted: Any, machine: Machine) -> int:
     """How many train on this machine.
 
     `auto` keeps to one where the config asks for a run that repeats, or for its own threads.
@@ -44,19 +45,19 @@ def count_processes(wanted: Any, config: TrainConfig) -> int:
     if not isinstance(wanted, str):
         return integer("processes", wanted, 1, MAX_PROCESSES)
     choice("processes", wanted, ("auto",))
-    if config.steps or config.threads:
+    if machine.repeats or machine.threads:
         return 1
     import torch
 
-    if config.device in ("auto", "cuda") and torch.cuda.is_available():
+    if machine.device in ("auto", "cuda") and torch.cuda.is_available():
         return max(torch.cuda.device_count(), 1)
-    if config.device not in ("auto", "cpu"):
+    if machine.device not in ("auto", "cpu"):
         return 1
     return max(min(cpu_count(), free_memory() // _BYTES_EACH, _MOST_BY_DEFAULT), 1)
 
 
 @contextmanager
-def process_group(meeting: str | None = None) -> Iterator[None]:
+def process_group(meeting: str | None = None, pipes: Sequence[Connection] = ()) -> Iterator[None]:
     """Join the others: at a file, or else as torchrun's environment says."""
     import torch
     import torch.distributed as dist
@@ -65,7 +66,7 @@ def process_group(meeting: str | None = None) -> Iterator[None]:
     # the group's threads could then abort Python as it exits.
     import torch.distributed.nn
 
-    from rummy_train.learn.replicas import exchanging
+    from rummy_train.learn import replicas
 
     if dist.is_initialized():  # by the user's own script
         yield
@@ -73,14 +74,16 @@ def process_group(meeting: str | None = None) -> Iterator[None]:
     has_gpus = torch.cuda.is_available() and dist.is_nccl_available()
     backend = "cpu:gloo,cuda:nccl" if has_gpus else "gloo"
     rank, count = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
-    with exchanging():
+    with replicas.exchanging():
         # Not a file:// address, in which torch would misread a space or an accent.
         store = dist.FileStore(meeting, count) if meeting else None  # type: ignore[attr-defined]
         dist.init_process_group(backend, store=store, rank=rank, world_size=count)
     del store  # so that it closes its file with the group
+    replicas.pipes[:] = pipes
     try:
         yield
     finally:
+        replicas.pipes.clear()
         dist.destroy_process_group()
 
 
@@ -95,15 +98,19 @@ def followers(count: int) -> Iterator[Callable[[], None]]:
             yield lambda: None
             return
         meeting = str(Path(stack.enter_context(tempfile.TemporaryDirectory()), "meeting"))
-        children = [
-            stack.enter_context(_follower(rank, count, meeting)) for rank in range(1, count)
-        ]
+        children, pipes = [], list[Connection]()
+        for rank in range(1, count):
+            ours, theirs = Pipe()
+            with theirs:  # or the pipe would stay open when the follower ends
+                given = [] if sys.platform == "win32" else [theirs.fileno()]
+                children.append(stack.enter_context(_follower(rank, count, meeting, given)))
+            pipes += [stack.enter_context(ours)] * len(given)
 
         def meet() -> None:
             if not all(child.stdout.readline() for child in children):
                 raise InputError("another process of this run ended while it was starting")
             stack.enter_context(mock.patch.dict(os.environ, _environment(0, count)))
-            stack.enter_context(process_group(meeting))
+            stack.enter_context(process_group(meeting, pipes))
 
         yield meet
 
@@ -114,8 +121,9 @@ def _environment(rank: int, count: int) -> dict[str, str]:
     return {name: str(value) for name, value in place.items()} | loopback
 
 
-def _follower(rank: int, count: int, meeting: str) -> AbstractContextManager[Any]:
+def _follower(rank: int, count: int, meeting: str, pipes: list[int]) -> AbstractContextManager[Any]:
     # Not a multiprocessing.Process, which would run the caller's script again.
-    command = [sys.executable, "-P", "-c", _FOLLOW.format(meeting=meeting)]
+    command = [sys.executable, "-P", "-c", _FOLLOW.format(meeting=meeting, pipes=pipes)]
     environment = os.environ | _environment(rank, count) | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    return supervised(command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
+    return supervised(command, env=environment, pass_fds=pipes, **streams)

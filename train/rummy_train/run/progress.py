@@ -6,10 +6,6 @@ from pathlib import Path
 from rummy_env.inputs import write_atomically
 
 PROGRESS = "progress.csv"
-PPO_COLUMNS = (
-    *("policy_gradient_loss", "value_loss", "entropy_loss", "approx_kl", "clip_fraction"),
-    *("explained_variance", "learning_rate"),
-)
 
 
 class ProgressFile:

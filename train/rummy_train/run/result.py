@@ -1,10 +1,9 @@
 """How a run ended."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from rummy_agents.arena import AgentScore, Pace, block_seed, describe_endings
 from rummy_agents.networks import Neural
@@ -12,6 +11,7 @@ from rummy_agents.tables import Printable, Table
 from rummy_env.formats.runs import BEST_AGENT
 from rummy_train.failures import resume_command
 from rummy_train.league.judging import judge
+from rummy_train.league.roster import Roster
 from rummy_train.run.state import RunState
 
 _FINAL_STREAM = -1000  # neither training nor choosing the best agent uses these deals
@@ -79,7 +79,7 @@ class RunResult(Printable):
         return baseline, *self.scores[baseline].cells(), *(pace.cells() if pace else ("", ""))
 
 
-def measure(state: RunState, baselines: Mapping[str, Any], folder: Path) -> RunResult:
+def measure(state: RunState, roster: Roster, folder: Path) -> RunResult:
     """If the run is over, play its best snapshot on fresh deals: each baseline, and itself."""
     rules, best = state.config.rules, state.ladder.best
     matches = state.config.evaluation.final_matches
@@ -93,6 +93,7 @@ def measure(state: RunState, baselines: Mapping[str, Any], folder: Path) -> RunR
             stacklevel=4,
         )
     agent, seed = Neural(state.ladder.pool[best]), block_seed(state.config.seed, _FINAL_STREAM)
+    baselines = roster.baselines(state.config.evaluation.baselines)
     against = {name: judge(agent, one, rules, seed, matches) for name, one in baselines.items()}
     own = judge(agent, agent, rules, seed, min(matches, _SELF_PLAY_MATCHES))
     return RunResult(

@@ -9,14 +9,15 @@ from typing import Any
 from rummy_env import InputError
 from rummy_env.errors import printable
 from rummy_env.inputs import PathLike
-from rummy_train.config import MPS_FALLBACK, NetworkSettings, TrainConfig
-from rummy_train.league.league import League
-from rummy_train.overrides import with_overrides
+from rummy_train.config import NetworkSettings, TrainConfig
+from rummy_train.config.overrides import with_overrides
+from rummy_train.config.stages import BUDGET, MACHINE, differences, has_begun, may_change
+from rummy_train.config.train_config import MPS_FALLBACK
+from rummy_train.league.roster import Roster
 from rummy_train.run.folder import RunFolder
 from rummy_train.run.processes import count_processes, followers, is_follower
 from rummy_train.run.result import RunResult
-from rummy_train.run.start import shaped_like, starting_network
-from rummy_train.stages import BUDGET, MACHINE, differences, has_begun, may_change
+from rummy_train.starting import shaped_like, starting_network
 
 
 def train(
@@ -73,17 +74,17 @@ def train(
     start = None if folder and folder.has_checkpoint() else starting_network(config)
     if start and not folder and config.network == NetworkSettings() and "network" not in changes:
         config = shaped_like(start, config)
-    league = League(config)
+    roster = Roster(config)
     _warn_of_unreached_stages(config)
     if config.device.startswith("mps"):
         os.environ.setdefault(MPS_FALLBACK, "1")  # torch reads it as it is imported
 
-    count = count_processes(processes, config)
+    count = count_processes(processes, config.machine)
     with followers(count) as meet_followers:
         # Torch takes seconds to import, so all that can be checked without it has been.
         from rummy_train.run.launch import lead
 
-        return lead(config, folder or out, league, start, callback, count, meet_followers, quiet)
+        return lead(config, folder or out, roster, start, callback, count, meet_followers, quiet)
 
 
 def _warn_of_unreached_stages(config: TrainConfig) -> None:

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rummy_train.config import TrainConfig
+from rummy_train.config.per_device import for_device
+from rummy_train.config.stages import differences, has_begun
 from rummy_train.league.ladder import Ladder, Row
-from rummy_train.stages import differences, has_begun
 
 EASING = 0.05  # the most by which what is left of the schedules may grow in one update
 _LEAST_LEFT = 0.02
 _FIRST_SNAPSHOT = 1 / 16  # of the usual gap, which then doubles until it is reached
+_MOST_JUDGING = 0.08  # of a league's time, so that it stays under a tenth as the population grows
 
 
 @dataclass
@@ -24,6 +26,9 @@ class RunState:
     steps: int = 0
     seconds: float = 0.0
     env_seconds: float = 0.0
+    judging_seconds: float = 0.0
+    last_judging: float = 0.0  # the seconds that it took
+    is_on_gpu: bool = False
     schedule: float = 0.0  # the progress that the learner was last told
     ladder: Ladder = field(default_factory=Ladder)
     settings: dict[str, Any] = field(default_factory=dict)  # as they were last in force
@@ -43,10 +48,10 @@ class RunState:
     def enter_stage(self) -> None:
         """Put the settings that are due in force, and note those that have changed."""
         self.stage = self.due_stage
-        self.config = self.recipe.by_stage[self.stage]
+        self.config = for_device(self.recipe.by_stage[self.stage], self.is_on_gpu)
         before, self.settings = self.settings, self.config.dotted()
         for key in differences(before, self.settings):
-            if key in before:
+            if key in before and self.steps:
                 old, new = (_as_text(settings.get(key)) for settings in (before, self.settings))
                 moment = {"steps": self.steps, "seconds": self.seconds}
                 self.changes.append(moment | {"setting": key, "old": old, "new": new})
@@ -89,13 +94,18 @@ class RunState:
         self.schedule = max(self.due_schedule, 1 - most_left)
         return self.schedule
 
+    def note_judging(self, seconds: float) -> None:
+        self.judging_seconds, self.last_judging = self.judging_seconds + seconds, seconds
+
     def is_snapshot_due(self, progress_before: float) -> bool:
         """After an update that began at that progress. The last snapshot is not counted here."""
         if self.progress >= 1:
             return False
         if gap := self.config.league.snapshot_every:
             last = self.ladder.steps.get(self.ladder.newest, 0)
-            return self.steps - last >= min(max(last, gap * _FIRST_SNAPSHOT), gap)
+            is_time = self.steps - last >= min(max(last, gap * _FIRST_SNAPSHOT), gap)
+            is_affordable = self.judging_seconds + self.last_judging <= _MOST_JUDGING * self.seconds
+            return is_time and (is_affordable or self.config.steps > 0)  # which must repeat exactly
         snapshots = self.config.evaluation.snapshots
         return int(progress_before * snapshots) < int(self.progress * snapshots)
 

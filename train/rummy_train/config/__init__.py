@@ -1,0 +1,19 @@
+"""A training run's settings. configs/train/default.toml shows every one at its default."""
+
+from rummy_train.config.sections import (
+    EnvSettings,
+    EvaluationSettings,
+    LeagueSettings,
+    NetworkSettings,
+    PpoSettings,
+)
+from rummy_train.config.train_config import TrainConfig
+
+__all__ = [
+    "EnvSettings",
+    "EvaluationSettings",
+    "LeagueSettings",
+    "NetworkSettings",
+    "PpoSettings",
+    "TrainConfig",
+]

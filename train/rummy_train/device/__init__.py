@@ -1,0 +1,1 @@
+"""All that differs in torch between a CPU and a GPU."""

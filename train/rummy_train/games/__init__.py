@@ -1,0 +1,1 @@
+"""The games that a learner trains in, and whom it meets there."""
