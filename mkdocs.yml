@@ -24,6 +24,7 @@ nav:
       - Make an agent file: agent-files.md
       - Train an agent: training.md
       - Run a league: league.md
+      - On a GPU: gpu.md
       - Customise training: custom-training.md
       - Measure against the truth: ground-truth.md
       - Compare agents: arena.md
