@@ -40,8 +40,9 @@ test-ray: .venv-ray/.installed  ## Ray and the other trainers, cut off from the 
 		tests/env/envs/test_aec.py tests/env/envs/test_gymnasium.py \
 		'tests/project/test_reference.py::test_every_name_is_explained[rummy_train.interop.rllib]'
 
-test-lowest: .venv-lowest/.installed  ## The core and a moment's training, at the lowest versions allowed
-	OMP_NUM_THREADS=1 .venv-lowest/bin/pytest -n 2 $(ARGS) $(CORE_TESTS) tests/train/test_first_run.py
+test-lowest: .venv-lowest/.installed  ## The core and a taste of each extra, at the lowest versions allowed
+	OMP_NUM_THREADS=1 .venv-lowest/bin/pytest -n 2 $(ARGS) $(CORE_TESTS) tests/open_spiel \
+		tests/app/test_server.py tests/app/test_matches.py tests/train/test_first_run.py
 
 test-newest: .venv-newest/.installed  ## The core on the newest Python that the pins allow
 	.venv-newest/bin/pytest -n 2 $(ARGS) $(CORE_TESTS)
@@ -87,7 +88,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	sed -nE '/"torch>=/d; s/^ +"([a-z0-9_-]+)>=([0-9.]+)(,<[0-9.]+)?",.*/\1==\2/p' pyproject.toml \
 		> .venv-lowest/lowest.txt
 	grep '^torch==' constraints.txt >> .venv-lowest/lowest.txt
-	.venv-lowest/bin/pip install --quiet -c .venv-lowest/lowest.txt -e ".[train]" pytest pytest-xdist hypothesis
+	.venv-lowest/bin/pip install --quiet -c .venv-lowest/lowest.txt -e ".[train,web,open-spiel]" httpx pytest pytest-xdist hypothesis
 	touch $@
 
 .venv-newest/.installed: pyproject.toml constraints.txt

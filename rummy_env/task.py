@@ -14,7 +14,7 @@ from rummy_env.game.game import Game
 from rummy_env.game.observations import Encoding, box_of
 from rummy_env.game.rules import Rules, RulesLike
 from rummy_env.game.true_state import state_fields
-from rummy_env.inputs.validate import choice
+from rummy_env.inputs.validate import choice, known_keys
 
 
 class TaskSettings(TypedDict, total=False):
@@ -72,6 +72,7 @@ class Task:
             task: A `Task`, or anything that stands for rules.
             **settings: Settings to use in place of the task's own, or of the defaults.
         """
+        known_keys("setting", settings, TaskSettings.__annotations__)
         return task.changed(**settings) if isinstance(task, Task) else cls(task, **settings)
 
     def changed(self, **changes: Any) -> "Task":
@@ -83,7 +84,7 @@ class Task:
         names = ("rules", *TaskSettings.__annotations__)
         own = {name: getattr(self, name) for name in names}
         own["extended"] = self._extended
-        return Task(**own | changes)
+        return Task(**own | known_keys("setting", changes, names))
 
     def observation_space(self) -> spaces.Box:
         """The space of one seat's observation."""

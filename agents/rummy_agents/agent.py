@@ -82,3 +82,8 @@ class CompiledBot(SeededAgent):
         actions, weights = np.empty(len(views), np.int64), self.weights_for(views.rules)
         chooser(self.move)(views.records, keys, weights, actions)
         return actions
+
+
+def runs_own_code(bot: object) -> bool:
+    """Whether anybody's code but ours chooses its moves, and so could remember a deal."""
+    return not isinstance(bot, SeededAgent) or bot.runs_own_code

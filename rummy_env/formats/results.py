@@ -224,6 +224,8 @@ class ResultsFile:
         if plan := self.note("field"):
             for entry in plan["entries"]:
                 entry["agent"] = entry["agent"] and _without_redeals(entry["agent"])
+                entry.setdefault("contest", _contest_of(entry))
+                entry.pop("is_loose", None)
             plan["settings"]["rules"] = stored_rules(plan["settings"]["rules"])
             return {"began_with_code": False} | plan
         if published := published_tournament(folder):  # before version 3, only this said who played
@@ -254,6 +256,13 @@ def _plan_of(names: list[str], settings: dict[str, Any]) -> dict[str, Any]:
     here = str(Path.cwd())
     entries = [{"name": name, "agent": _without_redeals(name), "folder": here} for name in names]
     return {"entries": entries, "settings": settings, "rated": [], "began_with_code": False}
+
+
+def _contest_of(entry: dict[str, Any]) -> str:
+    """For an entry that does not say. The only folder of a contest was where its names began."""
+    if entry.get("own_folder"):
+        return str(Path(entry["own_folder"]).parent.resolve())
+    return str(Path(entry["folder"]).resolve()) if entry.get("is_loose") else ""
 
 
 def _without_redeals(agent: str) -> str:

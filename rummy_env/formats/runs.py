@@ -71,6 +71,18 @@ def stored_settings(table: dict[str, Any]) -> dict[str, Any]:
     return settings
 
 
+def always_written(keys: list[str], marker: dict[str, Any]) -> list[str]:
+    """Those of some settings that a run's `config.toml` must have.
+
+    Args:
+        keys: Settings, such as `ppo.entropy`.
+        marker: The contents of the run's `run.json`.
+    """
+    return (
+        keys if marker["version"] >= 4 else [key for key in keys if key == "evaluation.baselines"]
+    )
+
+
 def stored_checkpoint(state: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
     """A checkpoint of any version, as this one would have written it.
 
@@ -78,11 +90,12 @@ def stored_checkpoint(state: dict[str, Any], settings: dict[str, Any]) -> dict[s
         state: The contents of the run's `state.pt`.
         settings: The run's settings when it was written, under keys such as `ppo.entropy`.
     """
-    state = {"env_seconds": 0.0, "imitates": False, "unwritten_progress": []} | state
+    state = {"env_seconds": 0.0, "imitates": False, "unwritten_progress": [], **state}
     if "optimizer" in state:  # up to version 4, which had the same settings on any device
         state["learner"] = state.pop("optimizer")
         state |= {"judging_seconds": 0.0, "last_judging": 0.0, "is_on_gpu": False}
     if "schedule" in state:
+        state["settings"].pop("env.patience", None)
         return state
     _rename_retrained(state["ladder"])
     # The schedules and the end of imitation followed from the share of the budget that was spent.

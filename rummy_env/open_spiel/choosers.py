@@ -68,7 +68,8 @@ def _ask(bot: Any, state: RummyState, random: Random) -> int:
     for action in state.history():
         bot.inform_action(earlier, earlier.current_player(), action)
         earlier.apply_action(action)
-    return bot.step(state)
+    # The binding of MCTSBot's own `step` crashes on a game that is written in Python.
+    return pyspiel.Bot.step(bot, state) if isinstance(bot, pyspiel.MCTSBot) else bot.step(state)
 
 
 class _CopiedBot:

@@ -76,6 +76,8 @@ class RummyGame(pyspiel.Game):  # type: ignore[misc]
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Any:
         """An observer of the public cards and one player's own, with or without perfect recall.
 
+        For any other kind it is None, as OpenSpiel expects.
+
         Args:
             iig_obs_type: A `pyspiel.IIGObservationType`. By default there is no perfect recall.
             params: Must be empty.
@@ -86,10 +88,7 @@ class RummyGame(pyspiel.Game):  # type: ignore[misc]
             raise InputError("the observers of rummy500 take no parameters")
         kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
         if not kind.public_info or kind.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER:
-            raise InputError(
-                "an observer of rummy500 sees what one player sees: ask for public_info=True and "
-                "private_info=SINGLE_PLAYER"
-            )
+            return None
         return RecallObserver(self.rules) if kind.perfect_recall else ViewObserver(self.rules)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -252,8 +252,8 @@ def test_the_javascript_example_plays_as_the_python_one():
     [
         ("I could draw, but I will take 2.", "take 2"),
         ("Move: take 2, since a draw is weak", "take 2"),
-        ("**Final answer:** `discard 10♥`\nI pass on the meld.", "discard TH"),
-        ("take 1\nI would rather not draw.", "take 1"),
+        ("**Final answer:** `discard 10♥`\nGood luck!", "discard TH"),
+        ("take 1\nThat beats the stock.", "take 1"),
         ("Let me meld the 7c, 7d and 7s!", "meld 7C 7D 7S"),
         ("I discard my Queen of Spades, to discard as little as I can", "discard QS"),
         ('{"move": "lay off JK = 8H high"}', "layoff JK=8H high"),
@@ -266,7 +266,7 @@ def test_a_move_is_found_in_a_chatty_answer(answer, move):
 
 
 def test_a_text_agent_retries_with_the_engine_s_reason_and_counts():
-    prompts, answers = [], iter(["Hmm.", "Move: take 3", "take 2", None, "pass", "pass"])
+    prompts, answers = [], iter(["Hmm.", "Move: take 3", "take 2", "", "pass", "pass"])
     agent = TextAgent(lambda prompt: prompts.append(prompt) or next(answers), legal_moves=False)
     assert agent.choose(VIEW) == Move("take 2") and agent.illegal_rate == 2 / 3
     assert "Your hand: 7C 7D 2H" in prompts[0] and "KS 7H 3D" in prompts[0]

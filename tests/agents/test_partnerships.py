@@ -74,8 +74,13 @@ def test_cross_play_shows_a_convention_that_strangers_lack():
         {"a": clubbable("a"), "b": clubbable("b")}, "greedy", matches=40, rules=rules
     )
     (alone_a, mixed), (mirrored, alone_b) = ([one.win_rate for one in row] for row in result.matrix)
-    assert mixed == mirrored and result.gap == pytest.approx((alone_a + alone_b) / 2 - mixed)
+    assert mixed == mirrored and result.gap == pytest.approx(min(alone_a, alone_b) - mixed)
     assert 0 < result.gap_ci[0] < result.gap < result.gap_ci[1]
+
+
+def test_unequal_strength_is_no_gap():
+    result = cross_play(["expert", "random"], matches=60, rules="classic:partners=true,target=200")
+    assert result.matrix[0][0].win_rate > 0.3 and result.gap_ci[0] <= result.gap == 0
 
 
 def test_the_cross_play_command(rummy, refused):

@@ -97,3 +97,13 @@ def test_saved_matches_are_listed_and_only_finished_ones_replayed(table):
 
 def test_a_match_against_an_absent_agent_says_how_to_go_on(table):
     assert "run rummy play runs/mine" in table.open(LAST_CARD, opponent="runs/mine")["error"]
+
+
+def test_a_second_server_on_one_folder_loses_no_move(start_table):
+    first, second = start_table(), start_table()
+    first.open({"hands": ["2C 9D KS", 5], "pile": "4H"})
+    second.state = second.get(f"matches/{first.name}")
+    first.send(move="draw")
+    first.send(move="discard KS")
+    refusal = second.send(move="take 1")
+    assert second.status == 409 and refusal["state"]["turn"] == len(first.saved_game.moves) == 2

@@ -1,20 +1,16 @@
 """Simulated duplicate blocks with a known truth. Run this file for the figures in the docs."""
 
+import itertools
+
 import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
 from rummy_agents.arena.ladder import LADDER, climb
 from rummy_agents.arena.scheduling.pairing import next_round
+from rummy_agents.arena.statistics.bradley_terry import ELO, chances, fit
 from rummy_agents.arena.statistics.intervals import win_rate_interval
-from rummy_agents.arena.statistics.ratings import (
-    ELO,
-    Meeting,
-    add_wins,
-    approximate_ratings,
-    fit,
-    intervals_of,
-    rate,
-)
+from rummy_agents.arena.statistics.meta_game import equilibrium, solve_tournament
+from rummy_agents.arena.statistics.ratings import Meeting, add_wins, rate_tournament
 from rummy_agents.arena.statistics.sequential import decide
 
 
@@ -31,17 +27,39 @@ def win_rate_coverage(rate, count, trials, cards=0.7):
     return np.mean([low <= rate <= high for low, high in intervals])
 
 
-def rating_coverage(count, trials, resamples):
-    rng, truth, covered = np.random.default_rng(0), np.array([0, 60, 250, -150]), []
+def round_robin(rng, truth, matches, cards):
+    return [
+        Meeting((a, b), blocks(rng, expit((truth[a] - truth[b]) / ELO), matches // 2, cards))
+        for a, b in itertools.combinations(range(len(truth)), 2)
+    ]
+
+
+def tournament_errors(truth, matches, trials, cards=0.7, anchor=0):
+    """The share of each kind of interval that misses, and of tournaments with a wrong best."""
+    rng, errors = np.random.default_rng(0), []
+    truth = np.array(truth, float) - (np.mean(truth) if anchor is None else truth[anchor])
+    shares, rated = chances(truth / ELO), np.arange(len(truth)) != anchor
+    weights = equilibrium(shares)
+    is_best = np.sum(truth[:, None] <= truth, axis=1) == 1  # among equals, nobody is
+
+    def missed(intervals, values):
+        return (values < intervals[:, 0] - 1e-6) | (values > intervals[:, 1] + 1e-6)
+
     for _ in range(trials):
-        meetings = [
-            Meeting((a, b), blocks(rng, expit((truth[a] - truth[b]) / ELO), count))
-            for a in range(4)
-            for b in range(a)
-        ]
-        low, high = rate(meetings, 4, anchor=0, resamples=resamples)[1].T
-        covered += list((low <= truth) & (truth <= high))[1:]
-    return np.mean(covered)
+        meetings = round_robin(rng, truth, matches, cards)
+        elo, intervals, chance = rate_tournament(meetings, len(truth), anchor, on_a_budget=False)
+        nash = solve_tournament(meetings, elo, on_a_budget=False)
+        errors.append(
+            [
+                missed(intervals, truth)[rated].mean(),
+                missed(nash.weight_intervals, weights).mean(),
+                missed(nash.score_intervals, shares @ weights).mean(),
+                np.any((chance >= 0.95) & ~is_best),
+            ]
+        )
+    return dict(
+        zip(("rating", "nash", "against_nash", "best"), np.mean(errors, axis=0), strict=True)
+    )
 
 
 def rungs_against(rng, truth):
@@ -66,8 +84,8 @@ def field_on_a_budget(rng, truth, budget):
             add_wins(wins, (a, b), meetings[-1].wins.sum(axis=0))
         spent += len(tables) * count
     assert wins.sum() <= budget
-    ratings, draws = approximate_ratings(meetings, len(truth), None)
-    return ratings, intervals_of(ratings, draws).T
+    ratings, intervals, _ = rate_tournament(meetings, len(truth), None, on_a_budget=True)
+    return ratings, intervals.T
 
 
 def round_robin_ratings(rng, truth, matches):
@@ -107,7 +125,13 @@ if __name__ == "__main__":
         for size in (10, 50, 500):
             covered = win_rate_coverage(true_rate, size, 4000)
             print(f"win rate {true_rate}, {size} blocks: {covered:.1%} covered")
-    print(f"ratings, 100 blocks: {rating_coverage(100, 200, 400):.1%} covered")
+    for matches, agents, step in itertools.product((2, 4, 10, 20, 200), (2, 3, 8), (0, 30, 200)):
+        for luck, zero in ((0.7, 0), (0, None)):  # shared deals, and secret ones without greedy
+            wrong = tournament_errors(step * np.arange(agents), matches, 1000, luck, zero)
+            shown = ", ".join(f"{kind} {share:.1%}" for kind, share in wrong.items())
+            print(
+                f"{matches} matches, {agents} agents {step} Elo apart, luck {luck}: {shown} wrong"
+            )
     for true_rating in (-1100, 170, 700, 1300):
         for budget in (20, 260, 1300):
             covered, width = ladder_coverage(true_rating, budget, 1000)

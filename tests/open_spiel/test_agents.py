@@ -7,6 +7,7 @@ import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python.algorithms import ismcts, mcts
+from open_spiel.python.algorithms.exploitability import nash_conv
 from open_spiel.python.bots import uniform_random
 from open_spiel.python.policy import UniformRandomPolicy
 
@@ -173,3 +174,19 @@ def test_what_cannot_be_a_policy_is_refused():
         as_policy(Remembers(), game)
     with pytest.raises(InputError, match="rummy500"):
         as_policy(rummy_agents.load("random"), "mini")
+
+
+def test_a_mixture_is_a_policy_of_all_its_members():
+    rules = "mini:suits=2"
+    game, mixture = load_game(rules), rummy_agents.Mixture({"greedy": 0.6, "random": 0.4})
+    ours = exact.exploitability(mixture, rules).exploitability
+    assert nash_conv(game, as_policy(mixture, game)) == pytest.approx(2 * ours)
+
+
+def test_the_tree_search_in_cpp_plays():
+    def searching(game, player, seed):
+        rollouts = pyspiel.RandomRolloutEvaluator(1, seed)
+        return pyspiel.MCTSBot(game, rollouts, 2.0, 4, 100, False, seed, False)
+
+    result = arena.match(as_agent(searching), "random", rules=SHORT_MATCHES, matches=4, seed=0)
+    assert "forfeit" not in str(result)

@@ -11,6 +11,7 @@ from collections import Counter
 import numpy as np
 import pyspiel
 import pytest
+from open_spiel.python.algorithms import generate_playthrough
 from open_spiel.python.observation import make_observation
 
 from rummy_env import Game, IllegalMove, InputError, Move, Rules, parse_cards
@@ -199,3 +200,7 @@ def test_a_missing_pyspiel_names_the_extra(monkeypatch):
     monkeypatch.delitem(sys.modules, "rummy_env.open_spiel")
     with pytest.raises(ImportError, match=r"pip install .*\[open-spiel\]"):
         importlib.import_module("rummy_env.open_spiel")
+
+
+def test_open_spiel_can_write_a_playthrough():
+    assert "Returns() = " in generate_playthrough.playthrough("rummy500(rules=mini)", None, seed=0)

@@ -78,3 +78,14 @@ def test_the_critic_learns_what_only_the_hidden_cards_tell(fact):
         optimizer.step()
     unseen = critic(observations[640:], hidden[640:], own[640:])
     assert nn.functional.mse_loss(unseen, truth[640:]) < truth.var() / 2
+
+
+@pytest.mark.parametrize("rules", ["classic:partners=true", "classic:partners=true,players=6"])
+def test_the_critic_tells_a_partner_s_hand_from_a_rival_s(rules):
+    games = SelfPlayGames(rules, 8)
+    observations = torch.as_tensor(games.ask(8).observations)
+    hidden, partner = torch.as_tensor(games.hidden_cards()), games.players // 2
+    swapped = hidden.clone()
+    swapped[:, [partner, partner + 1]] = hidden[:, [partner + 1, partner]]
+    critic, own = TrueStateCritic(games.encoding), torch.zeros(8, 1)
+    assert (critic(observations, hidden, own) != critic(observations, swapped, own)).all()

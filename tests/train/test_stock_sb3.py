@@ -81,3 +81,12 @@ def test_the_stock_script_s_model_converts_to_an_agent(rummy, monkeypatch, capsy
     assert np.array_equal(agent.act(views), expected)
     with pytest.raises(InputError, match="made for 2 players"):
         match([agent, "random", "random"])
+
+
+def test_the_vector_environment_renders_and_names_a_wrong_keyword():
+    games = RummyVecEnv(size=2, seed=0, render_mode="rgb_array")
+    games.reset()
+    assert games.render().shape[2] == 3 and len(games.get_images()) == 2
+    for wrong in ({"render_mode": "film"}, {"rewards": "win"}):
+        with pytest.raises(InputError, match=next(iter(wrong))):
+            RummyVecEnv(size=2, **wrong)

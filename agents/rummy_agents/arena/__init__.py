@@ -12,7 +12,7 @@ from rummy_agents.arena.play.recording import TRANSCRIPTS_FILE
 from rummy_agents.arena.play.store import count_stored_matches, stored_outcomes, stored_records
 from rummy_agents.arena.reports.stored import StoredReport, stored_reports
 from rummy_agents.arena.statistics.meta_game import equilibrium
-from rummy_agents.arena.statistics.ratings import Meeting, rate
+from rummy_agents.arena.statistics.ratings import Meeting, describe_rating, rate
 from rummy_agents.arena.statistics.results import MatchResult, Result, Standing, TournamentResult
 from rummy_agents.arena.statistics.scores import AgentScore, Pace, Scores, describe_endings
 from rummy_agents.arena.suite import Scorecard, benchmark
@@ -47,6 +47,7 @@ __all__ = [
     "count_stored_matches",
     "cross_play",
     "describe_endings",
+    "describe_rating",
     "equilibrium",
     "extend_tournament",
     "head_to_head",

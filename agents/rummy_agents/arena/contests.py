@@ -43,7 +43,8 @@ def run_tournament(
             shipped config, a run's folder, whose kept snapshots play under the run's rules, or the
             folder of an earlier tournament, which is then resumed.
         out: The tournament's folder. The default is `tournaments/latest`; for a contest,
-            `tournaments/` and the name of its folder; and for a run, `tournament` within it.
+            `tournaments/` and the name of its folder, with its parent's if another contest has that
+            name; and for a run, `tournament` within it.
         add: Latecomers, which join the field that is stored in the folder.
         drop: The names of entries to take out of the field.
         **settings: Any other argument of `tournament`. It overrides a config's, unless it is None.
@@ -63,11 +64,11 @@ def run_tournament(
     entries = field.entries_from(sources)
     latecomers = field.entries_from(add, are_latecomers=True)
     contest = next((Path(one).expanduser() for one in sources if _is_contest(one)), None)
-    folder = Path(out or FOLDERS / (contest.resolve().name if contest else "latest"))
+    folder = Path(out or (_folder_for(contest) if contest else FOLDERS / "latest"))
     if contest:
         plan = plan_in(folder)
         settings = _contest_defaults(settings, plan) | settings
-        if plan:
+        if plan and not plan.is_another_contest(entries):
             entries = _rescanned(plan, entries)
             if not settings.get("replace"):
                 entries = field.with_latecomers(entries, _outsiders(plan, entries, contest))
@@ -105,6 +106,16 @@ def _is_contest(source: str) -> bool:
     return field.is_folder_of_entries(source) and not field.is_checkpoints(source)
 
 
+def _folder_for(contest: Path) -> Path:
+    """Named after the contest's folder, and after its parents too if another contest has that."""
+    _, *parts = contest.resolve().parts
+    for first in reversed(range(len(parts))):
+        folder = FOLDERS / "-".join(parts[first:])
+        if not (plan := plan_in(folder)) or str(contest.resolve()) in plan.contests:
+            return folder
+    raise InputError(f"{printable(contest)}: name a folder for its results with --out")
+
+
 def _contest_defaults(settings: dict[str, Any], plan: Plan | None) -> dict[str, Any]:
     clock = CONTEST_MOVES * settings.get("seconds_per_move", SECONDS_PER_MOVE)
     defaults = {"matches": CONTEST_MATCHES, "seconds_per_match": clock}
@@ -113,10 +124,9 @@ def _contest_defaults(settings: dict[str, Any], plan: Plan | None) -> dict[str, 
 
 
 def _rescanned(plan: Plan, entries: Sequence[field.Entry]) -> list[field.Entry]:
-    """A contest's folder as it is now. Entries that play, or were dropped, stay as they were."""
-    staying = (one for one in plan.entries if one.problem in ("", field.DROPPED))
-    kept = {(one.name, one.source): one for one in staying}
-    return [one if one.problem else kept.get((one.name, one.source), one) for one in entries]
+    """A contest's folder as it is now, in which the entries that were dropped stay so."""
+    dropped = {one.source for one in plan.entries if one.problem == field.DROPPED}
+    return field.with_dropped(entries, [one.name for one in entries if one.source in dropped])
 
 
 def _outsiders(plan: Plan, entries: Sequence[field.Entry], contest: Path) -> list[field.Entry]:

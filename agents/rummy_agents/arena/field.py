@@ -1,10 +1,11 @@
 """Who is entered in a tournament: from names, objects and folders to the entrants that load."""
 
+import contextlib
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from rummy_agents.arena.revisions import Revisions
 from rummy_agents.bots import BUILT_IN
 from rummy_agents.loading.entry_files import files_of
 from rummy_agents.loading.equilibria import names_an_equilibrium
-from rummy_agents.loading.folders import is_run, items_in
+from rummy_agents.loading.folders import bot_in, is_run, items_in, why_left_out
 from rummy_agents.loading.names import as_path
 from rummy_agents.loading.programs import names_a_command
 from rummy_agents.sandbox.limits import Limits
@@ -32,11 +33,17 @@ class Entry:
     agent: Any  # a name or an object; None for an object that an earlier call was given
     folder: str  # at which the paths in its name begin
     own_folder: str = ""  # the folder that it was handed in as
-    is_loose: bool = False  # it was handed in as a file in a contest's folder
+    contest: str = ""  # the folder of which it is an item, unless it came late
     problem: str = ""  # why this item of a contest's folder is no entry
     may_fail: bool = False  # if it does not load, the others play without it
 
-    @property
+    def bot(self) -> Any:
+        """A folder is looked into afresh, since its owner may have renamed a file."""
+        if self.own_folder and Path(self.folder, self.agent) == Path(self.own_folder):
+            return f"{self.agent}/{bot_in(Path(self.own_folder))}"
+        return self.agent
+
+    @cached_property
     def source(self) -> str:
         """The same for two names of one agent."""
         if not isinstance(self.agent, str):
@@ -45,11 +52,14 @@ class Entry:
             return self.agent.lower()
         if names_a_command(self.agent):
             return f"{self.agent} in {self.folder}"
-        return os.path.normpath(Path(self.folder, as_path(self.agent)))
+        bot = self.agent
+        with contextlib.suppress(InputError):
+            bot = self.bot()
+        return os.path.normpath(Path(self.folder, as_path(bot)))
 
     def to_dict(self) -> dict[str, Any]:
         agent = self.agent if isinstance(self.agent, str) else None
-        kept = ("name", "folder", "own_folder", "is_loose", "problem")
+        kept = ("name", "folder", "own_folder", "contest", "problem")
         return {"agent": agent} | {name: getattr(self, name) for name in kept}
 
     def belongs_to(self, item: str) -> bool:
@@ -83,34 +93,32 @@ def entries_from(agents: Agents, are_latecomers: bool = False) -> list[Entry]:
             entries.append(Entry(name or Adapter(agent).name, agent, here))
         elif not name and agent in folders:
             is_alone = len(folders) == 1 and not are_latecomers
-            entries += _entries_in(as_path(agent), is_alone)
+            entries += _entries_in(as_path(agent), is_alone, are_latecomers)
         else:
             text = agent.strip() if isinstance(agent, str) else _as_name(os.fsdecode(agent))
             entries.append(Entry(name or text, text, here))
     return entries
 
 
-def _entries_in(folder: Path, is_alone: bool) -> Iterator[Entry]:
+def _entries_in(folder: Path, is_alone: bool, are_latecomers: bool) -> Iterator[Entry]:
     if is_checkpoints(folder):  # part of a run, so no code in it is ever run
         if not (files := sorted(map(str, folder.glob("*.onnx")))):
             raise InputError(f"{printable(folder)}: there are no checkpoints in it yet")
         yield from (Entry(file, file, str(Path.cwd())) for file in files)
         return
-    items = items_in(folder)
-    if not any(item.bots for item in items):
-        reasons = "".join(f"; {printable(one.name)}: {one.problem}" for one in items[:3])
+    problems = {item.name: why_left_out(item) for item in items_in(folder)}
+    if all(problems.values()):
+        reasons = "".join(f"; {printable(name)}: {why}" for name, why in [*problems.items()][:3])
         raise InputError(
             f"{printable(folder)}: this folder has no best.onnx, and no bots: .py, .js, .onnx or "
             f".exec files{reasons}"
         )
     start = str(folder.absolute() if is_alone else Path.cwd())
-    for item in items:
-        path = folder.absolute() / item.name
+    contest = "" if are_latecomers else str(folder.resolve())
+    for item, problem in problems.items():
+        name, path = _as_name(item) if is_alone else str(folder / item), folder.absolute() / item
         own_folder = str(path) if path.is_dir() else ""
-        is_loose = is_alone and not own_folder
-        for bot in item.bots or [item.name]:
-            name = _as_name(bot) if is_alone else str(folder / bot)
-            yield Entry(name, name, start, own_folder, is_loose, item.problem, may_fail=True)
+        yield Entry(name, name, start, own_folder, contest, problem, may_fail=True)
 
 
 def _as_name(path: str) -> str:
@@ -167,7 +175,7 @@ def admit(
         try:
             found[entry.name] = entrant = _entrant_of(entry)
             if entrant.recipe and entrant.has_own_process:
-                list_files = partial(files_of, entrant.recipe, entry.own_folder, entry.is_loose)
+                list_files = partial(files_of, entrant.recipe, entry.own_folder)
                 revisions.look_at(entry.name, list_files)
         except InputError as error:
             failures[entry.name] = str(error)
@@ -196,4 +204,4 @@ def _entrant_of(entry: Entry) -> Entrant:
         raise InputError(entry.problem)
     if entry.agent is None:
         raise InputError("it was given as an object: give it again, from Python")
-    return Entrant.of(entry.agent, entry.name, entry.folder)
+    return Entrant.of(entry.bot(), entry.name, entry.folder)

@@ -30,6 +30,8 @@ PlayRung = Callable[[str, range], Array]  # a rung and some blocks, to the agent
 def benchmark_rating(wins: Mapping[str, Array]) -> tuple[float, Interval]:
     """An agent's rating on the benchmark's scale, and its 95% interval.
 
+    If it won or lost every match, one end is infinite, and only the other end tells anything.
+
     Args:
         wins: For some of `BENCHMARK_RATINGS`, the agent's wins in each block of two matches, as
             `Scores.wins[:, 0]` has them. Each rival must be met on other deals.

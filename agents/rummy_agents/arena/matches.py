@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext
 from typing import Any
 
+from rummy_agents.agent import runs_own_code
 from rummy_agents.arena.play.blocks import Played, play_blocks, stop_at_an_outage
 from rummy_agents.arena.play.entrants import Entrant, named_agents
 from rummy_agents.arena.play.forfeits import summaries, warn_of
@@ -84,7 +85,7 @@ def match(
         entrant.check(rules, limits)
     recorder = None if record is None else Recorder(record, names, rules)
 
-    table = Job(lineup, rules, seed, range(blocks), limits)
+    table = Job.table(lineup, rules, seed, range(blocks), limits)
     scores, verdict = Scores(players, blocks, sides=rules.sides), None
     bar = nullcontext(progress) if callable(progress) else progress_bar(blocks * players, progress)
     with bar as advance, runner.kept_open(), closing(runner(table.split())) as results:
@@ -132,11 +133,12 @@ def head_to_head(
     """
     first, other = Adapter.of(load(agent)), Adapter.of(load(rival))
     players = [LocalPlayer(first), *(LocalPlayer(other) for _ in range(1, rules.sides))]
+    has_code = runs_own_code(first.bot) or runs_own_code(other.bot)
     blocks = range(math.ceil(matches / rules.sides))
     scores = Scores(rules.sides, len(blocks))
     blocks = blocks[part] if part else blocks
     for start in range(0, len(blocks), _BLOCKS_AT_ONCE):
-        played = play_blocks(players, rules, seed, blocks[start : start + _BLOCKS_AT_ONCE])
+        played = play_blocks(players, rules, seed, blocks[start:][:_BLOCKS_AT_ONCE], has_code)
         stop_at_an_outage(played)
         scores.add(played)
     return scores

@@ -38,7 +38,8 @@ class CrossPlayResult(Printable):
         matches: How many matches each pair played.
         matrix: For each two agents, their score as partners. An agent partners itself on the
             diagonal.
-        gap: The mean win rate of an agent with itself, less that of two different agents.
+        gap: By how much two different agents win less together than the weaker of them wins with
+            itself, or more than the stronger does, which is negative. It is a mean over pairs.
         gap_ci: The 95% interval of that gap.
     """
 
@@ -68,8 +69,8 @@ class CrossPlayResult(Printable):
         yield Table(("with partner", *numbers), rows)
         low, high = (100 * end for end in self.gap_ci)
         yield (
-            f"The gap between playing with oneself and with a stranger is {100 * self.gap:+.1f} "
-            f"percentage points (95% interval {low:+.1f} to {high:+.1f})."
+            f"Beyond what their strengths explain, playing with a stranger costs "
+            f"{100 * self.gap:+.1f} percentage points (95% interval {low:+.1f} to {high:+.1f})."
         )
 
 
@@ -144,16 +145,19 @@ def _as_pair(
 
 
 def _gap(matrix: list[list[AgentScore]]) -> tuple[float, Interval]:
-    """Each agent counts equally on both sides of the difference, so its own strength cancels."""
-    alike = [row[place] for place, row in enumerate(matrix)]
-    mixed = [score for place, row in enumerate(matrix) for score in row[:place]]
-    (own, own_error), (strange, strange_error) = _mean(alike), _mean(mixed)
-    gap, error = own - strange, math.hypot(own_error, strange_error)
-    return gap, (gap - error, gap + error)
+    """Unequal strength can put a pair anywhere between its members' own rates. That is no gap."""
+    gaps = []
+    for one, other in itertools.combinations(range(len(matrix)), 2):
+        own = (_difference(matrix[agent][agent], matrix[one][other]) for agent in (one, other))
+        gaps.append(np.median([*own, (0, 0, 0)], axis=0))
+    gap, low, high = np.mean(gaps, axis=0).tolist()
+    return gap, (low, high)
 
 
-def _mean(scores: Sequence[AgentScore]) -> tuple[float, float]:
-    """With half the width of its interval. No two pairs share deals, so errors add as squares."""
-    halves = [np.ptp(score.win_rate_ci) / 2 for score in scores]
-    mean = float(np.mean([score.win_rate for score in scores]))
-    return mean, math.hypot(*halves) / len(scores)
+def _difference(one: AgentScore, other: AgentScore) -> tuple[float, float, float]:
+    """Of their win rates, and the ends of its interval by Newcombe's method."""
+    (low, high), (other_low, other_high) = one.win_rate_ci, other.win_rate_ci
+    below = math.hypot(one.win_rate - low, other_high - other.win_rate)
+    above = math.hypot(high - one.win_rate, other.win_rate - other_low)
+    difference = one.win_rate - other.win_rate
+    return difference, difference - below, difference + above

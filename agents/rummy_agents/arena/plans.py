@@ -49,6 +49,14 @@ class Plan:
             return self.settings.seed
         return SECRET if self.began_with_code else 0
 
+    @property
+    def contests(self) -> set[str]:
+        return {entry.contest for entry in self.entries if entry.contest}
+
+    def is_another_contest(self, entries: Sequence[Entry]) -> bool:
+        theirs = {entry.contest for entry in entries if entry.contest}
+        return bool(theirs and self.contests and not theirs & self.contests)
+
     def save(self, store: Store, rated: list[str]) -> None:
         """Within `store.locked()`."""
         entries = [entry.to_dict() for entry in self.entries]

@@ -2,25 +2,28 @@
 
 import json
 import warnings
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from rummy_agents.arena.field import DROPPED
 from rummy_agents.arena.plans import Plan, stored_plan
+from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.jobs import Job
 from rummy_agents.arena.play.store import Store
 from rummy_agents.arena.reports.page import html_report
 from rummy_agents.arena.reports.stored import note_report
 from rummy_agents.arena.statistics.results import TournamentResult
 from rummy_agents.arena.statistics.scores import Style
+from rummy_agents.loading.equilibria import KEPT_MEMBERS
 from rummy_agents.tables import Table
 from rummy_env.errors import printable, shell_word
 from rummy_env.formats import standings
 from rummy_env.inputs import error_context, write_atomically
 
 UNPUBLISHED = "unpublished"
+_MEMBERS = "equilibrium"
 _COLUMNS = (
     *("agent", "rating", "low", "high", "matches", "win_rate", "forfeits"),
     *(one.name for one in fields(Style)),
@@ -33,7 +36,7 @@ class Publisher:
     folder: Path
     store: Store
     plan: Plan
-    playing: Collection[str]  # the entries that have loaded
+    playing: Mapping[str, Entrant]  # the entries that have loaded
     replaces: bool
     _warned_of: set[str] = field(default_factory=set)
 
@@ -53,10 +56,32 @@ class Publisher:
             place = self.folder / UNPUBLISHED if objection else self.folder
             if not objection:
                 self.plan.save(self.store, rated=[agent.name for agent in result.agents])
+                self._keep_equilibrium(result.nash or {})
             _write_reports(place, result, self.folder)
             note_report(self.store, place.relative_to(self.folder), tables)
         self._warn(objection)  # if another tournament has been published meanwhile
         return place / "report.html"
+
+    def _keep_equilibrium(self, weights: Mapping[str, float]) -> None:
+        """Copy its networks, so that `nash:FOLDER` plays the very agents that were rated."""
+        folder, copies, names = self.folder / _MEMBERS, dict[Path, bytes](), dict[str, str]()
+        for name, weight in weights.items():
+            entrant = self.playing[name]
+            if weight and (recipe := entrant.recipe) and recipe.kind == "onnx":
+                file = f"{entrant.fingerprint}.onnx"
+                options = ",".join(f"{key}={value}" for key, value in recipe.parameters.items())
+                names[name] = f"{_MEMBERS}/{file}:{options}".rstrip(":")
+                copies[folder / file] = recipe.content
+        with error_context(folder):
+            for path, content in copies.items():
+                folder.mkdir(exist_ok=True)
+                write_atomically(path, content)
+            earlier = self.store.note(KEPT_MEMBERS) or {}
+            for path in {self.folder / name.partition(":")[0] for name in earlier.values()} - {
+                *copies
+            }:
+                path.unlink(missing_ok=True)
+        self.store.set_note(KEPT_MEMBERS, names)
 
     def _warn(self, objection: str) -> None:
         if objection and objection not in self._warned_of:
@@ -75,6 +100,8 @@ class Publisher:
             return f"has other rules (leave --rules out to go on under {old.settings.rules})"
         if self.plan.settings.seed not in (None, old.seed):
             return "has another seed"
+        if old.is_another_contest(self.plan.entries):
+            return "is a contest of another folder"
         sources = {entry.source for entry in self.plan.entries if entry.name in self.playing}
         dropped = (entry.name for entry in self.plan.entries if entry.problem == DROPPED)
         lost = set(old.rated) - {*self.playing, *dropped}

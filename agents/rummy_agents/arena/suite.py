@@ -16,7 +16,8 @@ from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.forfeits import summaries, warn_of
 from rummy_agents.arena.play.jobs import Job
 from rummy_agents.arena.play.workers import LocalRunner
-from rummy_agents.arena.statistics.intervals import Interval
+from rummy_agents.arena.statistics.intervals import Interval, as_json
+from rummy_agents.arena.statistics.ratings import describe_rating
 from rummy_agents.arena.statistics.scores import AgentScore, Scores, Style
 from rummy_agents.arena.tally import Tally
 from rummy_agents.networks import UnfamiliarRulesWarning
@@ -30,7 +31,7 @@ from rummy_env.errors import printable
 from rummy_env.inputs import boolean, integer
 
 # Nothing below may change, nor the ladder, the rules or how the rivals play, without a new version.
-VERSION = 6
+VERSION = 7
 SEED = 5_000_000_003
 RULES = Rules()
 TABLE_RIVAL = "level3"
@@ -42,8 +43,8 @@ EXACT_RULES = "mini"
 BUDGET, QUICK_BUDGET = 1600, 320
 _BUDGET_PER_TABLE_MATCH = 16
 
-_MOST_MS_PER_MOVE = 1  # an exact answer may ask the agent 650,000 times
-_SECONDS_FOR_EXACT = 900
+# An exact answer may ask the agent 650,000 times. A limit far beyond that only ends a hang.
+_SECONDS_FOR_EXACT, _MOVES_FOR_EXACT = 900, 10_000_000
 _LINES = (*LADDER, *OTHER_TABLES)
 
 
@@ -56,7 +57,7 @@ class Scorecard(Printable):
         suite_version: Scorecards can be compared only if this is the same.
         against: The agent's score against each rival that it met.
         rating: Its rating in Elo above `greedy`, from its matches on the ladder.
-        rating_ci: The 95% interval of that rating.
+        rating_ci: The 95% interval of that rating. An end is infinite if it won or lost all.
         quick: Whether it was the quick form.
         matches: How many matches it played against each rival.
         not_played: The other tables and `mini`, if they were left out, each with the reason.
@@ -75,7 +76,7 @@ class Scorecard(Printable):
 
     def to_dict(self) -> dict[str, Any]:
         """What `rummy benchmark --json` prints."""
-        return dataclasses.asdict(self)
+        return dataclasses.asdict(self) | {"rating_ci": as_json(self.rating_ci)}
 
     def _parts(self) -> Iterator[str | Table]:
         total = sum(self.matches.values())
@@ -92,8 +93,9 @@ class Scorecard(Printable):
         if self.exploitability is not None:
             points = f"{self.exploitability:.2f} points a deal"
             yield f"Exploitability under {EXACT_RULES}, a far smaller game: {points}"
-        low, high = self.rating_ci
-        yield f"Rating: {self.rating:+,.0f} Elo (95% interval {low:+,.0f} to {high:+,.0f})"
+        yield "Rating: {} Elo (95% interval: {})".format(
+            *describe_rating(self.rating, self.rating_ci)
+        )
 
 
 def benchmark(
@@ -104,6 +106,7 @@ def benchmark(
     progress: bool = False,
     quick: bool = False,
     budget: int | None = None,
+    exact: bool = True,
 ) -> Scorecard:
     """Rate an agent on a ladder of fixed rivals, and score it under some other rules.
 
@@ -115,6 +118,7 @@ def benchmark(
         quick: Play a fifth of the matches, which is a budget of 320.
         budget: The most matches to play in all. The default is 1,600. With fewer than 320, all are
             played on the ladder.
+        exact: Measure its exploitability under `mini`, which may ask it for 650,000 moves.
 
     >>> low, high = benchmark("greedy", budget=20).rating_ci
     >>> low < 0 < high
@@ -130,6 +134,8 @@ def benchmark(
         not_played = dict.fromkeys([*OTHER_TABLES, EXACT_RULES], reason)
     else:
         not_played = _refused_tables(entrant, limits)
+    if not boolean("exact", exact):
+        not_played[EXACT_RULES] = "it was not asked for"
 
     with progress_bar(budget, progress) as advance, runner.kept_open():
         tables = _Tables(entrant, limits, runner, advance)
@@ -207,7 +213,7 @@ class _Tables:
         rules = OTHER_TABLES.get(line, RULES)
         rivals = [Entrant.of(line if line in LADDER else TABLE_RIVAL)] * (rules.sides - 1)
         seed = SEED + _LINES.index(line)
-        table = Job((self.entrant, *rivals), rules, seed, range(0), self.limits)
+        table = Job.table((self.entrant, *rivals), rules, seed, range(0), self.limits)
         return Tally(table, Scores(rules.sides, 0), self.advance)
 
     def ms_per_move(self) -> float:
@@ -217,11 +223,9 @@ class _Tables:
 
 def _exact_exploitability(entrant: Entrant, limits: Limits, ms_per_move: float) -> float:
     """Raises an InputError with the reason, if the agent does not allow it."""
-    if ms_per_move > _MOST_MS_PER_MOVE:
-        raise InputError(f"it takes over {_MOST_MS_PER_MOVE} ms a move")
     measure = functools.partial(_exploitability_of, rules=EXACT_RULES)
     with closing(entrant.player(0, 0, limits)) as player:
-        return player.apply(measure, _SECONDS_FOR_EXACT)
+        return player.apply(measure, _SECONDS_FOR_EXACT + _MOVES_FOR_EXACT * ms_per_move / 1000)
 
 
 def _exploitability_of(agent: Agent, rules: str) -> float:

@@ -105,7 +105,8 @@ def tournament(
     with open_store(folder) as store:
         entrants = revisions.stamped(entrants, store)
         if folder:
-            publisher = Publisher(folder, store, plan, {one.name for one in entrants}, replace)
+            by_name = {entrant.name: entrant for entrant in entrants}
+            publisher = Publisher(folder, store, plan, by_name, replace)
             publisher.announce()
 
         def after_job(job: Job, played: list[Played]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rummy_agents.agent import SeededAgent
+from rummy_agents.agent import SeededAgent, runs_own_code
 from rummy_env import Rules, Views
 from rummy_env.agent import Adapter
 from rummy_env.compiled import Array
@@ -27,9 +27,7 @@ class MixedAgent(SeededAgent):
 
     @property
     def runs_own_code(self) -> bool:
-        bots = (member.bot for member in self.members)
-        is_ours = all(isinstance(bot, SeededAgent) and not bot.runs_own_code for bot in bots)
-        return super().runs_own_code or not is_ours
+        return super().runs_own_code or any(runs_own_code(one.bot) for one in self.members)
 
     def check_rules(self, rules: Rules) -> None:
         for member in self.members:

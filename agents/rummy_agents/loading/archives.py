@@ -1,8 +1,10 @@
 """Bots that are handed in as zip files."""
 
+import contextlib
 import functools
+import os
+import stat
 import zipfile
-import zlib
 from pathlib import Path, PureWindowsPath
 
 from rummy_agents.loading.bot_files import scratch_folder
@@ -11,6 +13,7 @@ from rummy_env.errors import printable, quoted
 
 MAX_UNPACKED_BYTES = 256 << 20
 MAX_MEMBERS = 10_000
+_NAMED_IN_UTF8 = 1 << 11
 
 
 def archive_of(path: Path) -> Path | None:
@@ -33,15 +36,33 @@ def _unpacked(archive: Path, *version: int) -> Path:
     try:
         with zipfile.ZipFile(archive) as zipped:
             _check_members(zipped.infolist())
-            folder = scratch_folder()
-            for member in zipped.infolist():
-                member.filename = member.filename.replace("\\", "/")  # as some Windows tools write
-                Path(zipped.extract(member, folder)).chmod(0o700)  # it may be a program
-            return folder
-    # RuntimeError is for a password, or a compression that Python lacks.
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+            return _extract(zipped, scratch_folder().resolve())
+    except InputError:
+        raise
+    except Exception as error:  # each kind of compression has errors of its own
         reason = printable(error)[:100]
         raise InputError(f"this zip file cannot be unpacked ({reason}): zip it again") from None
+
+
+def _extract(zipped: zipfile.ZipFile, folder: Path) -> Path:
+    links = []
+    for member in zipped.infolist():
+        if not member.flag_bits & _NAMED_IN_UTF8:  # macOS writes UTF-8 without saying so
+            with contextlib.suppress(UnicodeError):
+                member.filename = member.filename.encode("cp437").decode()
+        member.filename = member.filename.replace("\\", "/")  # as some Windows tools write
+        path = Path(zipped.extract(member, folder))
+        path.chmod(0o700)  # it may be a program
+        if stat.S_ISLNK(member.external_attr >> 16):
+            links.append((path, os.fsdecode(path.read_bytes())))
+    for link, target in links:  # last, so that nothing is written through one
+        link.unlink()
+        link.symlink_to(target)
+    for link, _ in links:
+        if not link.resolve().is_relative_to(folder):
+            name = quoted(link.relative_to(folder).as_posix())
+            raise InputError(f"this zip file has a link that leads outside it, {name}: remove it")
+    return folder
 
 
 def _check_members(members: list[zipfile.ZipInfo]) -> None:

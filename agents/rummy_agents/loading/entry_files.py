@@ -14,42 +14,39 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rummy_agents.loading.archives import archive_of
-from rummy_agents.loading.bot_files import MAX_SOURCE_BYTES
+from rummy_agents.loading.bot_files import MAX_SOURCE_BYTES, imported_neighbours
+from rummy_agents.loading.folders import candidates_in
 from rummy_agents.loading.names import Recipe
-from rummy_agents.loading.programs import COMMAND_FILE, paths_in
+from rummy_agents.loading.programs import paths_in
 from rummy_env import InputError
 from rummy_env.errors import printable
+from rummy_env.inputs import read_bytes
 
 MAX_FILES = 20_000  # in one folder
 MAX_SENT_BYTES = 256 << 20
 _MARKS_OF_OTHER_USES = ("pyvenv.cfg", "results.sqlite")
 _MOST_READ = 64 << 20  # a larger file is known by its size and its time
-_SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".sh", ".rb"}
-_HANDED_IN = {*_SCRIPTS, COMMAND_FILE, ".onnx", ".exe", ".ipynb", ".zip", ".gz", ".tgz", ".7z"}
+_LOCAL_NAME = re.compile(rb"""\./([^\s"'`/]+)""")  # as in `require("./helper")`
 
 
-def files_of(recipe: Recipe, own_folder: str = "", is_loose: bool = False) -> set[Path]:
-    """All of its folder and of what its command names, less other entries that it never mentions.
+def files_of(recipe: Recipe, own_folder: str = "") -> set[Path]:
+    """All of what its command names, and of the `own_folder` that it was handed in as.
 
-    `own_folder` is the folder that it was handed in as, which holds nobody else's files. One that
-    `is_loose` in a contest's folder has only the files there that it mentions.
+    Without one it is a loose file, which has all that lies beside it and is no other entry.
     """
     if recipe.in_archive and (archive := archive_of(Path(recipe.in_archive))):
         return {archive}
     home = recipe.folder
     in_command = paths_in(recipe.command, home)
     named = [*in_command, *map(Path, recipe.named_files.values())]
-    files = {path for path in named if path.is_file()}
-    whole = {path.resolve() for path in named if path.is_dir()} - {home.resolve()}
-    shared = {path.parent for path in in_command if path.is_file()}
+    whole = [path for path in named if path.resolve() != home.resolve()]
+    scripts = [path for path in in_command if path.is_file()]
     if own_folder:
-        whole.add(Path(own_folder))
-    else:
-        shared.add(home)
-    for folder in whole:
-        files.update(_files_under(folder))
-    for folder in shared:
-        files |= _own_part_of(folder, recipe, files, is_loose and folder == home)
+        whole.append(Path(own_folder))
+    for folder in {script.parent for script in scripts} | (set() if own_folder else {home}):
+        beside = filter(_is_relevant, _listing(folder))
+        whole += [item for item in beside if not any(candidates_in(item))]
+    files = {file for path in whole for file in _files_under(path)} | _imported_by(scripts)
     return {Path(os.path.normpath(path)) for path in files if path.suffix.lower() != ".log"}
 
 
@@ -68,42 +65,23 @@ def with_its_files(recipe: Recipe) -> Recipe:
     return dataclasses.replace(recipe, neighbours=data | recipe.neighbours)
 
 
-def _own_part_of(folder: Path, recipe: Recipe, known: set[Path], is_contest: bool) -> set[Path]:
-    """Other entries in the folder are left out, or each new one would make all play again."""
-    data, others = set[Path](), list[Path]()
-    for item in filter(_is_relevant, _listing(folder)):
-        if is_contest or any(file.suffix.lower() in _HANDED_IN for file in _files_under(item)):
-            others.append(item)
-        else:
-            data.update(_files_under(item))
-    text = b" ".join([recipe.content, *recipe.neighbours.values(), *map(_script_text, known)])
-    while mentioned := [item for item in others if _is_mentioned(item, text, recipe)]:
-        for item in mentioned:
-            others.remove(item)
-            files = list(_files_under(item))
-            data.update(files)
-            text += b" ".join(map(_script_text, files))
-    return data
-
-
-def _is_mentioned(item: Path, text: bytes, recipe: Recipe) -> bool:
-    if item.name == "node_modules":
-        return recipe.kind == "program"
-    names = [item.name]
-    if item.suffix.lower() not in _HANDED_IN:  # the name of data may be put together in code
-        if item.suffix and os.fsencode(item.suffix) in text:
-            return True
-        names.append(item.stem)
-    elif recipe.kind == "program":  # as in `require("./helper")`; a bot's imports are known already
-        names.append(item.stem)
-    return any(re.search(rb"(?<!\w)%s(?!\w)" % re.escape(os.fsencode(one)), text) for one in names)
-
-
-def _script_text(file: Path) -> bytes:
-    with contextlib.suppress(OSError):
-        if file.suffix.lower() in _SCRIPTS and file.stat().st_size <= MAX_SOURCE_BYTES:
-            return file.read_bytes()
-    return b""
+def _imported_by(scripts: list[Path]) -> set[Path]:
+    """A program's helpers, which look like entries. A Python bot's are in its recipe already."""
+    found, unread = set(scripts), list(scripts)
+    while unread:
+        script = unread.pop()
+        with contextlib.suppress(InputError, OSError):  # too large to be a script
+            text, folder = read_bytes(script, MAX_SOURCE_BYTES), script.parent
+            names = {*map(os.fsdecode, _LOCAL_NAME.findall(text))}
+            if script.suffix.lower() == ".py":
+                found.update(folder / name for name in imported_neighbours(folder, text))
+            if script.suffix.lower() in (".js", ".mjs", ".cjs"):
+                found.update(_files_under(folder / "node_modules"))
+            for item in _listing(folder) if names else ():
+                if names & {item.name, item.stem}:
+                    unread += set(_files_under(item)) - found
+                    found.update(unread)
+    return found
 
 
 def _files_under(top: Path) -> Iterator[Path]:

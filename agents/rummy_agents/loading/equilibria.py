@@ -1,6 +1,7 @@
 """`nash:FOLDER`: the equilibrium of a tournament, as an agent's name."""
 
 import sqlite3
+import warnings
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from rummy_env.formats import results
 from rummy_env.formats.standings import published_equilibrium
 
 NASH = "nash:"
+KEPT_MEMBERS = "equilibrium"  # the store's note of the copies of its networks
 
 
 class Member(NamedTuple):
@@ -34,7 +36,8 @@ def members_of(tournament: Path) -> list[Member]:
         )
     try:
         with closing(sqlite3.connect(store)) as connection:
-            plan = results.ResultsFile(connection).plan(tournament, lambda _: True)
+            stored = results.ResultsFile(connection)
+            plan, kept = stored.plan(tournament, lambda _: True), stored.note(KEPT_MEMBERS)
     except sqlite3.DatabaseError as error:
         raise InputError(f"{results.FILE} cannot be read: {error}") from None
     entries = {one["name"]: one for one in plan["entries"] if one["agent"]} if plan else {}
@@ -42,6 +45,14 @@ def members_of(tournament: Path) -> list[Member]:
         raise InputError(
             f"{printable(min(missing))} cannot be loaded by name: build a Mixture in Python"
         )
+    if kept is None:
+        warnings.warn(
+            f"{printable(tournament)} has no copies of its agents, which may have changed since "
+            f"they were rated. To make sure, run: rummy tournament {printable(tournament)}",
+            stacklevel=2,
+        )
+    for name, copy in (kept or {}).items():
+        entries[name] = {"agent": copy, "folder": str(tournament)}
     return [
         Member(entries[name]["agent"], entries[name]["folder"], weight)
         for name, weight in weights.items()

@@ -6,12 +6,9 @@ import types
 from collections.abc import Iterator
 from typing import Any
 
-from rummy_agents.loading.bot_files import nodes_of
 from rummy_env import InputError
 from rummy_env.agent import has_a_method
 from rummy_env.errors import printable
-
-_METHODS = ("choose", "act")
 
 
 def only_bot(module: types.ModuleType, source: bytes, file: str) -> Any:
@@ -57,17 +54,3 @@ def _used_by(names: list[str], source: bytes) -> Iterator[str]:
             defined = {word.id for word in words if isinstance(word.ctx, ast.Store)}
         if defined & set(names):
             yield from {word.id for word in words} - defined
-
-
-def plain_bots(source: bytes) -> list[str]:
-    """The bots that can be seen without running the file: its classes, or else `choose`."""
-    top = next((node.body for node in nodes_of(source) if isinstance(node, ast.Module)), [])
-    classes: dict[str, set[str]] = {}
-    for node in top:
-        if isinstance(node, ast.ClassDef):
-            bases = set(map(ast.unparse, node.bases))
-            if bases & set(classes) or any(getattr(n, "name", "") in _METHODS for n in node.body):
-                classes[node.name] = bases
-    bases = set().union(*classes.values())
-    found = [name for name in classes if name not in bases and not name.startswith("_")]
-    return found or [n.name for n in top if isinstance(n, ast.FunctionDef) and n.name == "choose"]

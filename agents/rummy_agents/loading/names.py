@@ -23,7 +23,7 @@ from rummy_agents.loading.bot_files import (
 from rummy_agents.loading.equilibria import NASH, members_of, names_an_equilibrium
 from rummy_agents.loading.file_bot import FileBot
 from rummy_agents.loading.finding import only_bot
-from rummy_agents.loading.folders import bots_within
+from rummy_agents.loading.folders import bot_in, candidates_in
 from rummy_agents.loading.home import Home
 from rummy_agents.loading.programs import (
     COMMAND_FILE,
@@ -212,14 +212,9 @@ def _from_file_name(
 
 
 def _only_bot_in(archive: Path) -> str:
-    if not (bots := bots_within(on_disk(archive))):
+    if not any(candidates_in(on_disk(archive))):
         raise InputError(f"there is no bot in it. {_CONVERT}")
-    if len(bots) > 1:
-        raise InputError(
-            f"it may hold several bots ({printable(', '.join(bots[:5]))}): name one, as in "
-            f"{printable(archive.name)}/{printable(bots[0])}"
-        )
-    return bots[0]
+    return bot_in(on_disk(archive))
 
 
 def _named_files(parameters: dict[str, Any], folder: Path) -> dict[str, str]:

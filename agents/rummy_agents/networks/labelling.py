@@ -18,6 +18,7 @@ def write_agent_file(
     rules: RulesLike = "classic",
     observation: str = "standard",
     payoff: Payoff | None = None,
+    temperature: float = 0.0,
 ) -> None:
     """Label any ONNX model as an agent, after checking that it can play. This needs `onnx`.
 
@@ -32,12 +33,14 @@ def write_agent_file(
         observation: The kind of observation that it reads.
         payoff: What its value estimates, which a search needs to know. The default is that of
             `rummy train`.
+        temperature: At 0 the agent plays its highest score. At 1 it samples from their softmax, as
+            a mixed policy must.
     """
     import onnx
     from google.protobuf.message import DecodeError
 
     observation = choice("observation", observation, OBSERVATIONS)
-    card = ModelCard((Rules.load(rules),), observation, payoff=payoff)
+    card = ModelCard((Rules.load(rules),), observation, payoff=payoff, temperature=temperature)
     with error_context(model):
         try:
             parsed = onnx.load_from_string(read_bytes(model, MAX_MODEL_BYTES))

@@ -67,6 +67,9 @@ class ModelCard:
     payoff: Payoff | None = None
     temperature: float = 0.0
 
+    def __post_init__(self) -> None:
+        real("temperature", self.temperature, 0, agent_files.MAX_TEMPERATURE)
+
     @property
     def encoding(self) -> Encoding:
         """The inputs that the model reads and the actions that it scores, for all of its rules."""

@@ -1,18 +1,14 @@
 """The best moves in one position."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from rummy_agents.review.adviser import Adviser
-from rummy_agents.review.costs import price
-from rummy_agents.review.positions import Position, view_of
-from rummy_agents.review.results import CLEAR_GAIN
+from rummy_agents.review.positions import Position, check_melded, view_of
 from rummy_agents.search.evaluator import MAX_SAMPLES, mean_and_error
-from rummy_agents.search.points import chances_after, may_end_the_match
 from rummy_agents.tables import Printable, Table
 from rummy_env import Move, View, Views
 from rummy_env.agent import check_to_move
@@ -20,7 +16,7 @@ from rummy_env.compiled import Array
 from rummy_env.inputs import integer
 
 MAX_MOVES = 100
-_MOVES, _ROUNDS = 5, 2
+_MOVES = 5
 _RULED_OUT = 0.01  # by a network that gives a move less chance
 
 
@@ -33,12 +29,12 @@ class Option:
         value: The lead to expect in this deal: the side's score less the others' mean.
         error: The standard error of the value.
         cost: How far the value is behind that of the first move. It is negative for a move that
-            scores more but wins less often.
+            scores more, but wins less often or leads only by luck.
         cost_error: The standard error of the cost. It is usually smaller than `error`, since all
             moves meet the same re-deals.
         then: The rest of the turn. It is empty after a draw, since the card is not known.
-        win_chance: The chance of winning the match, by which moves are ranked. It is counted if
-            this deal may end the match, and is otherwise estimated from the totals.
+        win_chance: The chance of winning the match, by which moves are ranked. It is counted where
+            this deal ends the match, and is otherwise estimated from the totals.
         win_chance_error: The standard error of that chance.
     """
 
@@ -94,6 +90,8 @@ class Advice(Printable):
             f"Points are the lead to expect in this deal, by {self.adviser} in {self.samples:,} "
             "re-deals; ± is a standard error."
         )
+        if any(option.win_chance > self.moves[0].win_chance for option in self.moves):
+            yield "A move that wins more than the first does so by no more than luck can explain."
 
 
 def advise(
@@ -122,25 +120,21 @@ def advise(
     most = integer("moves", moves, 1, MAX_MOVES)
     samples = integer("samples", samples, 2, MAX_SAMPLES)
     check_to_move(views := Views.of([view]))
+    check_melded(view)
     judge = Adviser(adviser, seed, view.rules)
     (look,) = judge.first_look(views, _RULED_OUT)
     # Even the one best move needs others to be compared with.
     tried = look.ranked[: max(most, _MOVES)] if look.is_network else look.ranked
-    is_decisive = may_end_the_match(view)
-    outcomes = judge.try_moves(views, [tried], samples, None if is_decisive else _ROUNDS, [()])
+    # To the deal's end, since a value estimate in its place has an error that no sampling shows.
+    outcomes = judge.try_moves(views, [tried], samples, None, [()])
     points = outcomes.points
     values, errors = mean_and_error(points)
-    if is_decisive:
-        win_chances, chance_errors = mean_and_error(outcomes.win_chances)
-        is_doubtful = _are_doubtful(outcomes.win_chances, len(look.likely), _is_significant)
-    else:  # the lead is all that this deal changes
-        win_chances = chances_after(values, views.totals, views.seat, view.rules)
-        upper_chances = chances_after(values + errors, views.totals, views.seat, view.rules)
-        chance_errors = upper_chances - win_chances
-        is_doubtful = _are_doubtful(points, len(look.likely), partial(_is_clear_gain, judge))
-    order = np.lexsort((-values, -win_chances))
+    win_chances, chance_errors = mean_and_error(outcomes.win_chances)
+    order = np.lexsort((-values, -win_chances)).tolist()
     if look.is_network:
-        order = order[~is_doubtful[order]]
+        is_doubtful = _are_doubtful(outcomes.win_chances, len(look.likely))
+        first = next(at for at in order if not is_doubtful[at])
+        order.sort(key=lambda at: at != first)
     costs, cost_errors = mean_and_error(points[order[0]] - points)
     options = (
         Option(
@@ -158,24 +152,10 @@ def advise(
     return Advice(view, tuple(options), judge.agent.name, samples)
 
 
-def _is_significant(gain: float, error: float) -> bool:
-    return gain - 2 * error >= 0
+def _are_doubtful(results: Array, likely: int) -> Array:
+    """The moves that the network rules out, and that do not clearly beat the first `likely` ones.
 
-
-def _is_clear_gain(adviser: Adviser, gain: float, error: float) -> bool:
-    """By the price that a review would give it."""
-    cost, error = price(adviser, gain, error)
-    return cost - 2 * error >= CLEAR_GAIN
-
-
-def _are_doubtful(results: Array, likely: int, is_clear: Callable[[float, float], bool]) -> Array:
-    """The moves that only just beat the first `likely` ones, although the network rules them out.
-
-    Such a lead is more often luck or a flaw in its values than a find, and must not head the list.
+    Of several such moves one often leads by luck, so none of them may head the list.
     """
-    best_likely = results[:likely].mean(axis=1).argmax()
-    gains, errors = mean_and_error(results - results[best_likely])
-    is_doubtful = np.zeros(len(results), bool)
-    for at in range(likely, len(results)):
-        is_doubtful[at] = gains[at] > 0 and not is_clear(gains[at], errors[at])
-    return is_doubtful
+    gains, errors = mean_and_error(results - results[results[:likely].mean(axis=1).argmax()])
+    return (np.arange(len(results)) >= likely) & (gains < 2 * errors)

@@ -11,7 +11,7 @@ import numpy as np
 
 from rummy_env import POSITION_KEYS, Game, InputError, Rules, RulesLike, View, Views
 from rummy_env.agent import check_to_move
-from rummy_env.compiled import NOBODY, match_winner
+from rummy_env.compiled import NOBODY, ON_LOW, ON_SET, match_winner, move_points
 from rummy_env.inputs import PathLike, error_context, known_keys, parse_json, read_text, read_toml
 
 Position = Mapping[str, Any] | PathLike
@@ -62,6 +62,27 @@ def view_of(position: Position, rules: RulesLike | None = None) -> View:
             "or raise the target in the rules"
         )
     return view
+
+
+def check_melded(view: View) -> None:
+    """Each seat's points must be those of some of the tabled cards, and together those of all."""
+    rules, worths = Views.of([view]).records.view(np.recarray)[0].rules, []
+    for first, *others in view.melds:
+        is_low = first.rank != others[0].rank and not first.is_joker  # as an ace counts less
+        worths.append(move_points(ON_LOW if is_low else ON_SET, int(first.as_held), rules))
+        worths += [move_points(ON_SET, int(card.as_held), rules) for card in others]
+    sums = {0}
+    for worth in worths:
+        sums |= {total + worth for total in sums}
+    if sum(view.melded) != sum(worths) or not sums.issuperset(view.melded):
+        fault = (
+            f"the melds are worth {sum(worths)} points, so the players cannot have tabled "
+            f"{' and '.join(map(str, view.melded))}"
+        )
+        raise InputError(
+            f"{fault}: give every meld, and correct melded",
+            for_players=f"{fault}: enter every meld, and correct what is tabled under Points",
+        )
 
 
 def read_position(position: Position) -> dict[str, Any]:

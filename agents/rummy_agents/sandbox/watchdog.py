@@ -97,7 +97,7 @@ def offspring(pid: int) -> list[Any]:
         found += psutil.Process(pid).children(recursive=True)
     if sys.platform != "win32":
         leaders = {pid, *(one.pid for one in found)}
-        for other in psutil.pids():
+        for other in filter(None, psutil.pids()):  # macOS lists 0, which means us to `getpgid`
             with contextlib.suppress(psutil.NoSuchProcess, OSError):
                 if other not in leaders and os.getpgid(other) in leaders:
                     found.append(psutil.Process(other))

@@ -1,5 +1,6 @@
 """An agent from any function of text, such as a language model."""
 
+import inspect
 import itertools
 import threading
 import time
@@ -68,6 +69,11 @@ class TextAgent(Agent):
     ) -> None:
         if not callable(reply):
             raise InputError(f"give a function from a prompt to an answer, not {quoted(reply)}")
+        if inspect.iscoroutinefunction(reply):
+            raise InputError(
+                "give a plain function, not an async one: wrap it as lambda prompt: "
+                "asyncio.run(model(prompt)), and set concurrency for calls that overlap"
+            )
         self._reply = reply
         self._lists_moves = boolean("legal_moves", legal_moves)
         self._retries = integer("retries", retries, 0, 100)
@@ -129,7 +135,14 @@ class TextAgent(Agent):
                     ) from error
             with clock.stopped(refund=time.perf_counter() - began):
                 time.sleep(min(_FIRST_WAIT * _WAIT_GROWTH**failures, _LONGEST_WAIT))
-        return str(answer)
+        if not isinstance(answer, str):
+            if inspect.iscoroutine(answer):
+                answer.close()
+            raise ServiceFailure(
+                f"its function returned {type(answer).__name__}, not the answer's text as a str. "
+                "That is no forfeit: mend it, and run the same command again"
+            )
+        return answer
 
     def _note(
         self, view: View, prompt: str, answer: str, move: str | None, refusal: str | None

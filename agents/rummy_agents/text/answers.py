@@ -1,5 +1,7 @@
 """Finding the move in a language model's answer."""
 
+import contextlib
+import json
 import re
 
 from rummy_env import IllegalMove, Move, View, legal_move
@@ -18,12 +20,19 @@ _MOVE = re.compile(
     rf"|lay[ -]?off {_CARD}(?: (?:set|high|low)\b)?)",
     re.IGNORECASE,
 )
-_FILLER = re.compile(r"[*`\"\[\]]|\b(?:the|my|top|and)\b", re.IGNORECASE)
+_FILLER = re.compile(r"[*`\"\[\]]|\\text\w*|\b(?:the|my|top|and)\b", re.IGNORECASE)
 _FLAGS = re.IGNORECASE | re.MULTILINE
+_NAMES = r"(?:(?:final|best|chosen)[ _]?)?(?:move|answer|action)"
 # At the start of a line or a sentence, so not in "the reason for this move:".
-_LABEL = re.compile(
-    r"(?:^|[.!?,{] )[^\w\n]*(?:(?:final|best|chosen) )?(?:move|answer|action)(?: is)? ?:", _FLAGS
+_LABEL = re.compile(rf"(?:^|[.!?,{{])[^\w\n]*{_NAMES}(?: is)? ?:", _FLAGS)
+_OPENING_LABEL = re.compile(rf"[<\[]{_NAMES}[>\]]|\\boxed\{{", _FLAGS)
+_CLOSING_LABEL = re.compile(rf"[<\[]/{_NAMES}[>\]]", _FLAGS)
+_OPENING_TAG = re.compile(r"[<\[](?!draw|pass|joker)[a-z_]{4,}[>\]]", _FLAGS)  # not a card or move
+_CLOSING_TAG = re.compile(r"[<\[]/\w+[>\]]")
+_SECOND_THOUGHTS = re.compile(
+    r"(?:^|[.!?,] )(?:no[,.!]|(?:but|wait|actually|however|on second thoughts?)\b)", _FLAGS
 )
+_REASON = re.compile(r"\b(?:because|since|rather than|instead of|reason[\w ]{,20}:)[^.\n]*", _FLAGS)
 _DECLARATION = re.compile(
     r"\bI(?:['\u2019]ll| will| shall| choose| play| am going to)\b|\blet me\b|\bso:"
     r"|\bI(?= (?:draw|take|meld|lay|discard|pass)\b)",
@@ -32,51 +41,54 @@ _DECLARATION = re.compile(
 _LEAD_IN = re.compile(
     r"\W*(?:I(?:['\u2019]ll| will| shall)? )?(?:(?:choose|play) )?(?:to )?", re.IGNORECASE
 )
-_END_OF_SENTENCE = re.compile(r"[.!?\n]")
 _OF_THE_PILE = re.compile(r"[\w ]*\b(?:pile|discards?)\b", re.IGNORECASE)
 
 
 def legal_move_in(answer: str, view: View) -> Move:
     if (text := find_move(answer)) is None:
-        raise IllegalMove("it names no move in the notation above")
+        raise IllegalMove("it names no move in the notation above, or does not end with just one")
     return legal_move(view, text)
 
 
 def find_move(answer: str) -> str | None:
-    """The move that an answer states, or None if that cannot be read.
+    """The move that an answer settles on, or None if that cannot be read.
 
     A move that was only mentioned never stands in for it, and what is legal plays no part.
     """
-    _, _, text = answer[-MAX_ANSWER:].rpartition("</think>")
-    text, _, _ = text.partition("<think>")  # thinking that was cut off
     text = _SPELLED.sub(
-        lambda card: _RANKS.get(card[1].lower(), card[1]) + card[2][0].upper(), text
+        lambda card: _RANKS.get(card[1].lower(), card[1]) + card[2][0].upper(),
+        _conclusion(answer[-MAX_ANSWER:]),
     )
     text = re.sub(r"[^\S\n]+", " ", _FILLER.sub("", text))
-    _, *labelled = _LABEL.split(text)
-    found = _opening_move(labelled[-1]) if labelled else _unlabelled_move(text)
-    return found.replace("-", " ") if found else None
-
-
-def _opening_move(text: str) -> str | None:
-    """The move that a text begins with, unless what follows makes it another."""
-    text = _LEAD_IN.sub("", text, count=1)
-    if not (found := _MOVE.match(text)):
+    statement = _last_statement(_SECOND_THOUGHTS.split(text)[-1])
+    if not (found := _MOVE.match(statement)):
         return None
-    rest = text[found.end() :]
-    if rest.lower().startswith(" or ") or (found[0].lower() == "draw" and _OF_THE_PILE.match(rest)):
+    move, rest = found[0], statement[found.end() :]
+    if rest.lower().startswith(" or ") or (move.lower() == "draw" and _OF_THE_PILE.match(rest)):
         return None
-    return found[0]
+    if any(other.lower() != move.lower() for other in _MOVE.findall(_REASON.sub("", rest))):
+        return None
+    return move.replace("-", " ")
 
 
-def _unlabelled_move(text: str) -> str | None:
-    """The only move on a line of its own, or else the one that "I will" or the like introduces."""
-    *earlier, last = _DECLARATION.split(text)
-    lines = (line.strip(" .!'") for line in last.splitlines())
-    alone = {line.upper(): line for line in lines if _MOVE.fullmatch(line)}
-    if alone:
-        return alone.popitem()[1] if len(alone) == 1 else None
-    _, *later_sentences = _END_OF_SENTENCE.split(last)
-    if not earlier or any(map(_MOVE.search, later_sentences)):  # it may have changed its mind
-        return None
-    return _opening_move(last)
+def _conclusion(answer: str) -> str:
+    """Without its thinking. Whatever is in a tag counts as that, unless the tag says `answer`."""
+    with contextlib.suppress(ValueError, RecursionError, AttributeError, StopIteration):
+        fields = json.loads(answer.strip(" \n`").removeprefix("json")).items()
+        answer = next(f"Move: {value}" for key, value in fields if re.fullmatch(_NAMES, key, re.I))
+    answer = _CLOSING_LABEL.sub("\n", _OPENING_LABEL.sub("\nMove: ", answer))
+    parts = [part for part in _CLOSING_TAG.split(answer) if part.strip()]
+    return _OPENING_TAG.split(parts[-1])[0] if parts else ""
+
+
+def _last_statement(text: str) -> str:
+    """The text from the last label on, or from the only move on a line of its own, or from the
+    last "I will" or the like."""
+    *earlier, last = _LABEL.split(text)
+    if not earlier:
+        *earlier, last = _DECLARATION.split(text)
+        lines = [line.strip(" .!'") for line in last.splitlines()]
+        alone = next((at for at, line in enumerate(lines) if _MOVE.fullmatch(line)), None)
+        if alone is not None:
+            return "\n".join(lines[alone:])
+    return _LEAD_IN.sub("", last, count=1) if earlier else ""

@@ -13,6 +13,8 @@ A card is a rank (A 2 3 4 5 6 7 8 9 T J Q K) and a suit (C D H S), such as TH. M
   layoff 7H set    add a card to a set; `layoff 7H high` and `layoff 7H low` add it to a run
   discard 9D       end the turn
   pass             decline, where you may"""
+# It has no example, which small models would copy.
+_REQUEST = 'Choose one move. End your answer with a line that starts with "Move:" and names it.'
 _JOKER_NOTATION = "A joker is JK. Name the card that it stands for, as in `meld 7C 7D JK=7H`."
 
 
@@ -27,7 +29,7 @@ def prompt_for(view: View, legal_moves: bool) -> str:
     parts.append("\n".join(_position(view)))
     if legal_moves:
         parts.append(f"Your legal moves: {', '.join(map(str, view.legal_moves()))}")
-    parts.append("Choose one move. End your answer with a line such as\nMove: discard 9D")
+    parts.append(_REQUEST)
     return "\n\n".join(parts)
 
 

@@ -12,6 +12,7 @@ def benchmark(
     *,
     quick: bool = False,
     budget: Integer | None = None,
+    no_exact: bool = False,
     workers: Workers = "auto",
     seconds_per_move: SecondsPerMove = 10,
     json: Json = False,
@@ -22,6 +23,7 @@ def benchmark(
         agent: The agent to rate.
         quick: Play only a fifth of the matches.
         budget: The most matches to play in all, by default 1,600. A slow agent can be given a few.
+        no_exact: Leave out the exact exploitability, which may ask the agent for 650,000 moves.
     """
     from rummy_agents import arena
 
@@ -30,6 +32,7 @@ def benchmark(
         agent,
         quick=quick,
         budget=budget,
+        exact=not no_exact,
         workers=workers,
         seconds_per_move=seconds_per_move,
         progress=True,

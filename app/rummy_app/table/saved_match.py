@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rummy_app.table.match_folder import MatchFolder
 from rummy_app.table.roster import Roster
-from rummy_env import Game, IllegalMove, InputError, Move, Record, View
+from rummy_env import Game, IllegalMove, InputError, Move, Record, View, read_records
 from rummy_env.errors import printable
 from rummy_env.inputs import write_atomically
 
@@ -19,6 +19,7 @@ class SavedMatch:
         self.notice = ""  # about the last bot's move, if it went wrong
         self._roster = roster
         self.game = record.game()
+        self._stored = b""  # the file, as this last saw it
         if not self.game.over:
             for name in set(record.agents[1:]):
                 roster.check(name, record.rules)
@@ -40,6 +41,19 @@ class SavedMatch:
     @property
     def awaits_bot(self) -> bool:
         return not self.game.over and self.game.to_move != SEAT
+
+    def catch_up(self) -> bool:
+        """Take over any moves that another `rummy play` has saved, and say if there were some."""
+        try:
+            stored = self.path.read_bytes()
+        except OSError:  # saving will write it again, or say why it cannot
+            return False
+        if stored == self._stored:
+            return False
+        record, self._stored = next(read_records(self.path), self.record), stored
+        if has_moved := tuple(record.moves) != tuple(self.game.moves):
+            self.game = record.game()
+        return has_moved
 
     def require_turn(self) -> None:
         if self.game.over:
@@ -71,12 +85,15 @@ class SavedMatch:
         game = self.game.copy()
         for move in moves:
             game.play(move)
+        line = Record.of(game, self.names).to_json().encode() + b"\n"
+        if self.catch_up():
+            raise InputError("the match has moved on in another window, so nothing was played")
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(self.path, Record.of(game, self.names).to_json().encode() + b"\n")
+            write_atomically(self.path, line)
         except OSError as error:
             raise InputError(
                 f"the match cannot be saved in {printable(self.path.parent)} ({error.strerror}), "
                 "so nothing was played: mend that, then try again"
             ) from None
-        self.game = game
+        self.game, self._stored = game, line

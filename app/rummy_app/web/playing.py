@@ -48,7 +48,7 @@ class Lobby:
         self._folder, self._finished = MatchFolder(out), FinishedMatches(out)
         self._rules_menu = RulesMenu(roster, rules)
         self._opponents = list(opponents)
-        self._find = functools.lru_cache(MAX_OPEN)(self._open)
+        self._opened = functools.lru_cache(MAX_OPEN)(self._open)
         self._lock = threading.Lock()
 
     def routes(self) -> APIRouter:
@@ -129,6 +129,11 @@ class Lobby:
             view, turn = match.view, len(match.game.moves)
         advice = self._roster.advice(original_name(agent, self._roster.names), view)
         return describe_advice(advice, view) | {"turn": turn}
+
+    def _find(self, name: str) -> SavedMatch:
+        match = self._opened(name)
+        match.catch_up()
+        return match
 
     def _at_turn(self, name: str, turn: int) -> SavedMatch:
         match = self._find(name)

@@ -13,12 +13,20 @@ import pytest
 
 from entries import FIRST, PROGRAM, SHORT
 from rummy_agents import load
-from rummy_agents.arena import check, extend_tournament, match, tournament
+from rummy_agents.arena import (
+    benchmark,
+    check,
+    extend_tournament,
+    head_to_head,
+    match,
+    run_tournament,
+    tournament,
+)
 from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.loading import archives
 from rummy_agents.loading.entry_files import files_of, with_its_files
 from rummy_agents.loading.names import resolve
-from rummy_env import Game, InputError
+from rummy_env import Game, InputError, Rules
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::rummy_agents.arena.ForfeitWarning"),
@@ -62,7 +70,7 @@ def test_every_item_is_entered_or_listed_everywhere(rummy):
     with Path("out/ratings.csv").open() as file:
         rows = {row["agent"]: row for row in csv.DictReader(file)}
     assert {name: row["status"] for name, row in rows.items()} == {
-        **dict.fromkeys(["ada/project/bot.py", "bea/bot.py", "zoe.zip"], "rated"),
+        **dict.fromkeys(["ada", "bea", "zoe.zip"], "rated"),
         **dict.fromkeys(["cat", "max.tar.gz", "ned.py.txt", "torn.zip"], "left out"),
         "dan.py": "retired",
     }
@@ -70,6 +78,79 @@ def test_every_item_is_entered_or_listed_everywhere(rummy):
     for text in (out, Path("out/report.html").read_text(), Path("out/results.json").read_text()):
         assert all(name in text and row["reason"] in text for name, row in rows.items())
     assert rummy("tournament", "out", "--workers", 1)[1] == out
+
+
+@pytest.mark.filterwarnings("ignore:.*is left out")
+def test_each_item_is_one_entrant_or_is_left_out_with_its_candidates():
+    write({"ada/example.py": FIRST, "ada/solution/bot.py": FIRST, "monday/bob/bot.py": FIRST})
+    write({"cat/player.py": FIRST, "dee/bot.py": FIRST, "dee/train.py": "raise SystemExit"})
+    write_zip("class/monday/ada.zip", {"bot.py": FIRST})
+    write_zip("class/eve.zip", {"eve/bot.py": FIRST, "eve/helper.py": ""})
+    result = tournament(["class"], "out", **QUICK)
+    assert {one.name for one in result.agents} == {"cat", "dee", "eve.zip"}
+    ada, monday = (one.reason for one in result.left_out)
+    assert "example.py, solution/bot.py" in ada and "ada.zip, bob/bot.py" in monday
+
+    Path("class/cat/player.py").rename("class/cat/final.py")
+    for again in (extend_tournament("out"), run_tournament(["class"], "out")):
+        assert {one.name for one in again.agents} == {"cat", "dee", "eve.zip"}
+        assert again.report == Path("out/report.html")
+    assert len(extend_tournament("out", ["class/ada/solution/bot.py"]).agents) == 4
+
+
+def test_folders_of_one_name_are_contests_of_their_own():
+    write({"ada.py": FIRST, "bob.py": FIRST}, "week1/entries")
+    write({"ada.py": FIRST, "bob.py": FIRST, "cat.py": FIRST}, "week2/entries")
+    first, second, again = (run_tournament([f"week{n}/entries"], **QUICK) for n in (1, 2, 1))
+    assert (first.folder.name, second.folder.name) == ("entries", "week2-entries")
+    assert again == first and len(second.agents) == 3
+    with pytest.warns(UserWarning, match="a contest of another folder"):
+        assert len(run_tournament(["week2/entries"], first.folder).agents) == 3
+    assert len(json.loads((first.folder / "results.json").read_text())["agents"]) == 2
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_damaged_zip_is_refused(method):
+    with zipfile.ZipFile("ada.zip", "w", method) as zipped:
+        zipped.writestr("bot.py", FIRST * 50)
+    data = Path("ada.zip").read_bytes()
+    Path("ada.zip").write_bytes(data[:46] + b"\xff" * 20 + data[66:])
+    with pytest.raises(InputError, match="cannot be unpacked"):
+        load("ada.zip")
+
+
+def test_a_zip_from_macos_keeps_its_names_and_its_links():
+    def zipped(path, target):
+        link = zipfile.ZipInfo("w.json")
+        link.external_attr = 0o120777 << 16
+        write_zip(path, {"bot.py": WEIGHTED, "donnXXes.txt": "-1", link: target})
+        Path(path).write_bytes(Path(path).read_bytes().replace(b"nnXX", "nné".encode()))
+        return path
+
+    assert load(zipped("class/ada.zip", "données.txt")).choose(VIEW) == VIEW.legal_moves()[-1]
+    with pytest.raises(InputError, match="a link that leads outside"):
+        load(zipped("class/bob.zip", "../elsewhere"))
+
+
+@pytest.mark.parametrize(
+    "play",
+    [
+        lambda bot: match([bot, "greedy"], matches=6, rules=SHORT),
+        lambda bot: benchmark(bot, budget=6),
+        lambda bot: head_to_head(bot, "greedy", Rules.load(SHORT), 0, 6),
+    ],
+)
+def test_a_user_s_bot_never_meets_a_deal_from_the_other_seat(play):
+    upcards = {}
+
+    def remember(view):
+        if view.history and view.history[0].move.kind == "draw" and view.pile:
+            upcards.setdefault(view.match_id, (view.seat, view.pile[0]))
+        return view.legal_moves()[0]
+
+    play(remember)
+    first, second = ({card for seat, card in upcards.values() if seat == at} for at in (0, 1))
+    assert len(first) == 3 and second and not second <= first
 
 
 @pytest.mark.parametrize("name", ["../escape.py", "/escape.py", "..\\escape.py", "C:\\escape.py"])
@@ -99,13 +180,13 @@ def test_a_change_to_any_of_an_entry_s_files_replays_its_tables_alone(played):
 
     assert replayed() == set() and replayed() is None
     write({"ada/w.json": "-1"})
-    assert replayed() == {"ada/src/bot.py"}
+    assert replayed() == {"ada"}
     write_zip("class/dee.zip", {"bot.py": WEIGHTED, "w.json": "-1"})
     assert replayed() == {"dee.zip"}
-    write({"eve/bot.py": FIRST, "essay.pdf": "which no loose bot mentions"})
-    assert replayed() == {"eve/bot.py"}
+    write({"eve/bot.py": FIRST, "eve/essay.pdf": "", "broken.py": "("})
+    assert replayed() == {"eve"}
     write({"new.txt": "no longer what the bot wrote"})
-    assert replayed() == {"bob.py"}
+    assert replayed() == set() and all(table & {"bob.py", "cat.py"} for table in played)
 
 
 @pytest.mark.parametrize(
@@ -134,7 +215,7 @@ def test_one_student_can_be_replaced(rummy, played):
     names = {one["name"] for one in json.loads(Path("out/results.json").read_text())["agents"]}
     assert names == {"late/ada.zip", "bob.py", "cat.py"} and len(played) == 2
     out = rummy("tournament", "class", "--out", "out", "--workers", 1)[1]
-    assert "late/ada.zip" in out and "ada/bot.py: the organiser" in out and len(played) == 2
+    assert "late/ada.zip" in out and "ada: the organiser" in out and len(played) == 2
     assert (
         len(extend_tournament("out", {"bob.py": "greedy"}, drop=["bob.py"]).agents) == 3
         and len(played) == 4

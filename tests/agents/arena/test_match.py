@@ -111,6 +111,12 @@ def test_a_game_that_a_block_repeats_is_recorded_once(rummy):
     assert len(list(read_records("chance"))) == 6 and "warning" not in error
 
 
+def test_a_match_that_is_recorded_again_adds_only_its_new_games(rummy):
+    rummy("match", "random", "greedy", "--matches", 4, "--record", "r")
+    error = rummy("match", "random", "greedy", "--matches", 6, "--record", "r")[2]
+    assert len(list(read_records("r"))) == 6 and "gets 2 of the 6 matches: it holds" in error
+
+
 @pytest.mark.filterwarnings("ignore::rummy_agents.arena.ForfeitWarning")
 def test_each_agent_s_forfeit_is_recorded_though_the_moves_are_the_same(tmp_path):
     match({"a": Broken(), "b": Broken()}, matches=2, record=tmp_path / "r")

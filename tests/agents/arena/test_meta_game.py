@@ -16,6 +16,7 @@ from paths import DATA
 from rummy_agents import Mixture, exact
 from rummy_agents.arena import Meeting, equilibrium, match, stored_records, tournament
 from rummy_agents.arena.statistics.meta_game import solve_tournament
+from rummy_agents.bots.champion import WEIGHTS
 from rummy_env import InputError
 
 RING = np.array([[0.5, 0.1, 0.9], [0.9, 0.5, 0.1], [0.1, 0.9, 0.5]])
@@ -67,7 +68,7 @@ def test_the_intervals_hold_the_truth_and_narrow_with_more_blocks():
         for pair in ((0, 1), (0, 2), (1, 2)):
             won = generator.binomial(2, RING[pair], blocks)
             meetings.append(Meeting(pair, np.column_stack([won, 2 - won])))
-        low, high = solve_tournament(meetings, np.zeros(3), False, True).weight_intervals.T
+        low, high = solve_tournament(meetings, np.zeros(3), False).weight_intervals.T
         assert (low < 1 / 3).all() and (high > 1 / 3).all()
         widths.append((high - low).mean())
     assert 5 < widths[0] / widths[1] < 20
@@ -161,3 +162,28 @@ def test_a_mixture_is_measured_as_a_whole():
 def test_bad_mixtures_are_refused(members):
     with pytest.raises(InputError):
         Mixture(members)
+
+
+@pytest.mark.parametrize("apart", [1e-12, 1e-9, 1e-8, 1e-7, 1e-6, 1e-5])
+def test_near_copies_are_solved(apart):
+    for seed in range(25):
+        rng = np.random.default_rng(seed)
+        kinds = rng.integers(4, size=7)
+        leads = np.triu(rng.uniform(-0.4, 0.4, (4, 4)), 1)
+        noise = np.triu(rng.uniform(-apart, apart, (7, 7)), 1)
+        table = 0.5 + (leads - leads.T)[np.ix_(kinds, kinds)] + noise - noise.T
+        weights = equilibrium(table)
+        assert weights.min() >= 0 and weights.sum() == pytest.approx(1)
+        assert (table @ weights).max() < 0.5 + 1e-4
+
+
+def test_an_equilibrium_plays_the_files_that_were_rated(rummy):
+    shutil.copy(WEIGHTS / "champion-classic.onnx", "mine.onnx")
+    tournament(
+        ["mine.onnx:temperature=0.0", "random"], "out", matches=20, rules="classic:max_deals=9"
+    )
+    rated = match(["nash:out", "greedy"], matches=2).agents[0].points_per_deal
+    shutil.copy(WEIGHTS / "champion-any.onnx", "mine.onnx")
+    assert match(["nash:out", "greedy"], matches=2).agents[0].points_per_deal == rated
+    Path("mine.onnx").unlink()
+    assert match(["nash:out", "greedy"], matches=2).agents[0].points_per_deal == rated

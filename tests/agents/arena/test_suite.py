@@ -1,6 +1,7 @@
 """The benchmark and its rating."""
 
 import hashlib
+import itertools
 import json
 import os
 from pathlib import Path
@@ -14,6 +15,7 @@ from rummy_agents import exact
 from rummy_agents.arena import BENCHMARK_RATINGS, benchmark, benchmark_rating, suite
 from rummy_agents.arena.ladder import LADDER, climb
 from rummy_agents.bots.champion import WEIGHTS
+from rummy_agents.sandbox.players import Player
 from simulations import ladder_coverage, rungs_against
 
 TINY = "mini:suits=2"
@@ -27,7 +29,6 @@ def short(monkeypatch):
     monkeypatch.setattr(suite, "RULES", suite.RULES.changed(target=40))
     monkeypatch.setattr(suite, "QUICK_BUDGET", 64)
     monkeypatch.setattr(suite, "EXACT_RULES", TINY)
-    monkeypatch.setattr(suite, "_MOST_MS_PER_MOVE", 1000)
 
 
 @pytest.mark.parametrize(("truth", "matches"), [(-1100, 260), (170, 20), (700, 260), (1300, 60)])
@@ -57,16 +58,16 @@ def test_the_matches_go_to_the_rungs_near_the_agent(truth):
 
 
 @pytest.mark.parametrize("wins", [0, 2])
-def test_losing_or_winning_everything_has_a_finite_rating_and_a_wide_open_side(wins):
+def test_losing_or_winning_everything_gives_only_a_bound(wins):
     rating, (low, high) = benchmark_rating({"greedy": np.full(100, wins)})
     assert low < rating < high and (rating > 0) == bool(wins)
-    assert 1000 < (high - rating if wins else rating - low) < 2000
+    assert (high if wins else -low) == np.inf
 
 
 def test_the_ladder_s_networks_are_frozen():
     """New networks need new ratings in LADDER, and a new version of the suite."""
     networks = b"".join(file.read_bytes() for file in sorted(WEIGHTS.glob("*.onnx")))
-    assert (suite.VERSION, hashlib.sha256(networks).hexdigest()[:16]) == (6, "b17e6ff40d2dc2fa")
+    assert (suite.VERSION, hashlib.sha256(networks).hexdigest()[:16]) == (7, "b17e6ff40d2dc2fa")
 
 
 def test_a_rung_is_rated_as_itself():
@@ -76,7 +77,7 @@ def test_a_rung_is_rated_as_itself():
 
 def test_the_scorecard(short, rummy):
     card = json.loads(rummy("benchmark", "greedy", "--quick", "--json", "--workers", 1)[1])
-    assert card["suite_version"] == 6 and sum(card["matches"].values()) == 64
+    assert card["suite_version"] == 7 and sum(card["matches"].values()) == 64
     assert list(card["matches"].items())[-3:] == [(line, 4) for line in suite.OTHER_TABLES]
     assert card["rating_ci"][0] < card["rating"] < card["rating_ci"][1] and not card["not_played"]
     assert card["exploitability"] == exact.exploitability("greedy", TINY).exploitability
@@ -108,10 +109,15 @@ def lost_in_a_short_deck(view):
     return view.legal_moves()[0 // (view.rules.ranks == 13)]
 
 
-def test_an_agent_that_allows_no_exact_answer_is_still_rated(short, monkeypatch):
+def test_an_agent_that_allows_no_exact_answer_is_still_rated(short):
     assert "ZeroDivisionError" in benchmark(lost_in_a_short_deck, quick=True).not_played[TINY]
-    monkeypatch.setattr(suite, "_MOST_MS_PER_MOVE", 0)
-    assert "ms a move" in benchmark(first_move, quick=True).not_played[TINY]
+    assert "not asked for" in benchmark(first_move, quick=True, exact=False).not_played[TINY]
+
+
+def test_a_busy_machine_does_not_cost_a_scorecard_its_exact_figure(short, monkeypatch):
+    seconds = itertools.count()
+    monkeypatch.setattr(Player, "clock", lambda _: next(seconds))
+    assert benchmark(first_move, quick=True).exploitability > 0
 
 
 def test_a_bot_s_file_is_measured_exactly_within_its_sandbox(short, rummy):

@@ -42,6 +42,12 @@ def no_waiting(monkeypatch):
         "Move: draw the top card of the discard pile",
         "Move: draw or take 1",
         "<think>I will draw",
+        "[THINK]\nMove: take 1\nNo, too risky",
+        "Move: draw\nNo, too risky",
+        "<musing>\nMove: draw\nToo slow</musing>",
+        "<|a|>Move: draw\nOn the other hand take 1 gains<|b|>",
+        "Move: draw\nNext turn I will take 1",
+        "Hmm. Move: take 1\nAlternative move: draw",
     ],
 )
 def test_a_stated_move_that_cannot_be_read_is_asked_for_again(answer):
@@ -55,7 +61,8 @@ def test_a_stated_move_that_cannot_be_read_is_asked_for_again(answer):
     [
         "I choose take 1, because it is better than a draw.",
         "Move: take 1\nReason for this move: draw would be a waste",
-        "Hmm. Move: take 1\nAlternative move: draw",
+        '{"move": "take 1", "why": "a draw is weak"}',
+        "<think>Move: draw</think>Move: take 1\nThat keeps my options open.</s>",
         "Opponent's last move: discard 7H. So I will take 1.",
         "Options:\ndraw\npass\nI will take 1.",
         "Let me think.\ntake 1",
@@ -63,6 +70,45 @@ def test_a_stated_move_that_cannot_be_read_is_asked_for_again(answer):
 )
 def test_a_move_that_is_only_mentioned_is_not_played(answer):
     assert TextAgent(lambda prompt: answer, retries=0).choose(Game(seed=0).view(0)).depth == 1
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "[THINK]\nMove: take 1\nNo, too risky[/THINK]Move: draw",
+        "<thinking>\nMove: take 1\nNo, too risky</thinking>\nI will draw.",
+        '{"thought":"x","move":"draw"}',
+        "Move: \\boxed{draw}",
+        "So the answer is $\\boxed{\\text{draw}}$.",
+        "<answer>draw</answer>",
+        "Move: take 1\nNo, too risky.\nI will draw.",
+        "Move: [draw]",
+    ],
+)
+def test_the_end_of_an_answer_settles_it(answer):
+    assert TextAgent(lambda prompt: answer, retries=0).choose(Game(seed=0).view(0)) == Move("draw")
+
+
+def test_a_function_that_gives_no_text_is_not_the_model_s_fault():
+    async def later(prompt):
+        return "Move: draw"
+
+    with pytest.raises(InputError, match="not an async one"):
+        TextAgent(later)
+    for reply in (lambda prompt: {"content": "draw"}, lambda prompt: later(prompt)):
+        with pytest.raises(InputError, match="not the answer's text"):
+            match([agent := TextAgent(reply), "greedy"], **QUICK)
+        assert not agent.illegal_answers
+
+
+def test_the_prompt_offers_no_move_to_copy():
+    def parrot(prompt):
+        return prompt.splitlines()[-1]
+
+    with pytest.raises(InputError, match="names no move"):
+        TextAgent(parrot).choose(
+            Game.from_position({"hands": ["9D 2C", 5], "phase": "play"}).view(0)
+        )
 
 
 def test_an_outage_keeps_the_calls_that_were_made(rummy):

@@ -7,6 +7,7 @@ import pytest
 from playing import VARIED_RULES, walk
 from rummy_agents import load
 from rummy_agents.review import advise, position_of, view_of
+from rummy_agents.review.positions import check_melded
 from rummy_env import Game, InputError
 
 CHAMPION = load("champion")
@@ -76,3 +77,34 @@ def test_advice_can_be_followed(rules):
                 for move in (option.move, *option.then):
                     trial.play(move)
                 assert option.move.kind == "draw" or trial.view(0).phase != "play"
+
+
+KINGS = {
+    **{"hands": ["KC KD 4H 7S 8S 2D", 6], "pile": "2S 9S KH"},
+    **{"melds": ["5C 6C 7C", "JC JD JH"], "melded": [18, 30]},
+}
+
+
+def test_a_point_more_in_the_totals_moves_no_value_beyond_its_error():
+    before, after = (advise(KINGS | {"totals": [own, 269]}, samples=64).moves for own in (281, 282))
+    one, other = (next(o for o in moves if str(o.move) == "take 1") for moves in (before, after))
+    assert abs(one.value - other.value) < 2 * one.error
+
+
+@pytest.mark.parametrize("changes", [{"melded": [180, 30]}, {"melded": [1, 47]}, {"melds": []}])
+def test_points_that_the_melds_contradict_are_refused(changes):
+    with pytest.raises(InputError, match="so the players cannot have tabled"):
+        advise(KINGS | changes)
+
+
+@pytest.mark.parametrize("rules", VARIED_RULES, ids=str)
+def test_the_points_of_real_games_are_never_refused(rules):
+    for game in walk(rules, seed=5, moves=600):
+        check_melded(game.view(0))
+
+
+def test_near_the_target_every_move_that_was_asked_for_is_listed():
+    position = KINGS | {"totals": [470, 440], "phase": "play"}
+    for seed in range(3):
+        moves = advise(position, moves=100, samples=8, seed=seed).moves
+        assert {option.move for option in moves} == set(view_of(position).legal_moves())

@@ -8,11 +8,13 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from rummy_agents.arena import match
+from rummy_agents.sandbox import watchdog
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses signals and a POSIX shell")
 
@@ -215,3 +217,9 @@ def test_a_worker_stuck_in_c_does_not_outlive_a_kill(running):
     command.kill()
     command.wait()
     assert eventually(lambda: not running())
+
+
+def test_process_0_which_macos_lists_is_nobody_s_offspring(monkeypatch):
+    monkeypatch.setattr(psutil, "pids", lambda: [0])
+    monkeypatch.setattr(psutil, "Process", lambda pid: SimpleNamespace(children=lambda **_: []))
+    assert watchdog.offspring(os.getpgid(0)) == []

@@ -67,7 +67,7 @@ class PPO:
 
     def collect(self) -> int:
         """Play one rollout, and return its number of decisions."""
-        self.model.modules.eval()
+        self.model.use_playing_mode()
         self.rollout.forget(torch.as_tensor(self.games.change_table()))
         if self._plays_on_device():
             decisions = self._replayed_rollout(key=self.games.line_up.version)
@@ -121,7 +121,7 @@ class PPO:
 
     def learn(self, rate: float, entropy_weight: float, clip_range: float) -> dict[str, Tensor]:
         """What `update` does on the device."""
-        self.model.modules.train()
+        self.model.use_playing_mode()
         self.model.optimizer.param_groups[0]["lr"] = rate
         self._entropy_weight.fill_(entropy_weight)
         self._clip_range.fill_(clip_range)
@@ -136,6 +136,7 @@ class PPO:
             self.settings.epochs,
             self.max_grad_norm,
         )
+        self.model.refresh_statistics(moves["observations"][-self.settings.minibatch :])
         weights = settled / settled.sum().clamp(min=1)
         unexplained = _variance(moves["advantages"], weights) / _variance(moves["returns"], weights)
         return figures | {"explained_variance": 1 - unexplained}

@@ -1,6 +1,7 @@
 """Settings that change in the course of a run: by its stages, or when it is resumed."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from rummy_env import InputError
@@ -18,6 +19,7 @@ _CHANGEABLE = (
     *("learner", "ppo", "evaluation", "league"),
 )
 _FIXED = ("learner.kind", "ppo.optimizer", "ppo.critic")
+_FILES = ("start_from", "env.shaping", "network.kind", "learner.kind")
 _SECTIONS = ("env", "network", "learner", "ppo", "evaluation", "league")
 
 Stage = dict[str, Any]
@@ -43,6 +45,25 @@ def dotted(settings: Mapping[str, Any]) -> dict[str, Any]:
 def differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
     """The keys whose values differ."""
     return [key for key in {**before, **after} if before.get(key) != after.get(key)]
+
+
+def fixed_differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
+    """The differences that a run which has begun cannot take. A file of its own may have moved."""
+    return [
+        key
+        for key in differences(before, after)
+        if not (may_change(key) or key in (*BUDGET, *MACHINE, "stages"))
+        and not (key in _FILES and Path(before[key]).name == Path(after[key]).name)
+    ]
+
+
+def nested(flat: Mapping[str, Any]) -> dict[str, Any]:
+    """The reverse of `dotted`."""
+    settings: dict[str, Any] = {}
+    for key, value in flat.items():
+        section, dot, name = key.partition(".")
+        settings[section] = settings.get(section, {}) | {name: value} if dot else value
+    return settings
 
 
 def checked_stages(stages: Any) -> tuple[Stage, ...]:

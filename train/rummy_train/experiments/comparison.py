@@ -3,7 +3,7 @@
 import csv
 import dataclasses
 import itertools
-import json
+import math
 import os
 import warnings
 from collections.abc import Iterator, Sequence
@@ -34,6 +34,8 @@ from rummy_train.run.folder import RunFolder
 MAX_RUNS = 200
 _NOT_THE_METHOD = ("seed", "device", "threads")
 _SEED = 1_000_003  # of the deals between groups, which no run has seen
+# Two runs have made a change at the same time if they are within either of these.
+_APART, _SECONDS_APART = 0.02, 2
 Curve = list[tuple[float, float]]  # decisions, and a figure of the snapshot made then
 
 
@@ -136,11 +138,37 @@ class _Run:
     path: Path
     config: TrainConfig
     settings: dict[str, Any]  # by dotted key
+    changes: list[dict[str, str]]  # the rows of changes.csv
     steps: int
     best_steps: int
     rates: dict[str, float]  # of the best agent, against each baseline
     curves: dict[str | None, Curve]  # for each baseline; under None, of the exploitability
     exploitability: float | None
+
+    def is_like(self, other: "_Run") -> bool:
+        """A run that was changed on the way is another method than its last settings."""
+        is_timed = not self.config.steps or any(
+            "after_minutes" in one for one in self.config.stages
+        )
+
+        def are_alike(ours: dict[str, str], theirs: dict[str, str]) -> bool:
+            clock, slack = ("seconds", _SECONDS_APART) if is_timed else ("steps", 0)
+            moments = float(ours[clock]), float(theirs[clock])
+            is_together = ours["steps"] == theirs["steps"] or math.isclose(
+                *moments, rel_tol=_APART, abs_tol=slack
+            )
+            return is_together and all(ours[key] == theirs[key] for key in ("setting", "old"))
+
+        return (
+            self.settings == other.settings
+            and len(self.changes) == len(other.changes)
+            and all(map(are_alike, self.changes, other.changes))
+        )
+
+    @property
+    def description(self) -> dict[str, Any]:
+        changes = ("{setting} from {old} at {steps}".format_map(row) for row in self.changes)
+        return self.settings | {"changed": "; ".join(changes)}
 
 
 def compare(
@@ -158,11 +186,13 @@ def compare(
         raise InputError(f"give a list of 1 to {MAX_RUNS} runs' folders")
     if out is not None and Path(out).suffix.lower() != ".png":
         raise InputError(f"{printable(out)}: the name must end in .png")
-    alike: dict[str, list[_Run]] = {}
+    groups: list[list[_Run]] = []
     for run in map(_read, {Path(run).resolve(): run for run in runs}.values()):
-        alike.setdefault(json.dumps(run.settings, sort_keys=True, default=str), []).append(run)
-    names = _names([group[0].settings for group in alike.values()])
-    groups = list(alike.values())
+        if group := next((group for group in groups if run.is_like(group[0])), None):
+            group.append(run)
+        else:
+            groups.append([run])
+    names = _names([group[0].description for group in groups])
     for name, group in zip(names, groups, strict=True):
         if len({run.config.seed for run in group}) < len(group):
             warnings.warn(
@@ -180,8 +210,9 @@ def compare(
 
 
 def _read(path: PathLike) -> _Run:
+    unfinished = InputError(f"{printable(path)} is not a finished run: resume it, or leave it out")
     if not Path(path, "result.json").is_file():
-        raise InputError(f"{printable(path)} is not a finished run: resume it, or leave it out")
+        raise unfinished
     folder = RunFolder.existing(path)
     config, curves = folder.config(), dict[str | None, Curve]()
     with error_context(folder.path):
@@ -195,6 +226,11 @@ def _read(path: PathLike) -> _Run:
                     point = float(row["steps"]), float(row["win_rate"])
                     curves.setdefault(row["opponent"], []).append(point)
             steps, best_steps = int(result["steps"]), snapshots[result["best"]]
+            # An extension that was interrupted has left the result of the shorter run.
+            is_spent = (
+                steps >= config.steps if config.steps else result["seconds"] >= 60 * config.minutes
+            )
+            changes = _changes_in(folder)
             if (points := result.get("exploitability")) is not None:
                 points, rows = float(points), _rows(folder.path / "exploitability.csv")
                 curves[None] = [(float(row["steps"]), float(row["exploitability"])) for row in rows]
@@ -202,8 +238,10 @@ def _read(path: PathLike) -> _Run:
             raise InputError(
                 "result.json or a table is damaged: rummy train --resume writes them again"
             ) from None
+    if not is_spent or max(snapshots.values()) > steps:
+        raise unfinished
     method = _method(folder, for_device(config, bool(result.get("on_gpu"))))
-    return _Run(folder.path, config, method, steps, best_steps, rates, curves, points)
+    return _Run(folder.path, config, method, changes, steps, best_steps, rates, curves, points)
 
 
 def _rows(path: Path) -> Iterator[dict[str, str]]:
@@ -215,8 +253,6 @@ def _method(folder: RunFolder, config: TrainConfig) -> dict[str, Any]:
     settings = config.dotted() | {"rules": str(config.rules)}
     for key in _NOT_THE_METHOD:
         del settings[key]
-    if changes := _changes_in(folder):
-        settings["changed"] = changes
     fingerprints = folder.fingerprints()
     for key, fingerprint in fingerprints.items():
         settings[key] = f"{settings.get(key, '')}#{fingerprint}"
@@ -231,12 +267,10 @@ def _method(folder: RunFolder, config: TrainConfig) -> dict[str, Any]:
     return settings
 
 
-def _changes_in(folder: RunFolder) -> str:
-    """A run that was changed or extended on the way is another method than its last settings."""
+def _changes_in(folder: RunFolder) -> list[dict[str, str]]:
     path = folder.path / "changes.csv"
     rows = _rows(path) if path.exists() else ()
-    changes = [row for row in rows if row.get("setting") not in _NOT_THE_METHOD]
-    return "; ".join(f"{row.get('setting')} from {row.get('old')}" for row in changes)
+    return [row for row in rows if row["setting"] not in _NOT_THE_METHOD]
 
 
 def _names(settings: list[dict[str, Any]]) -> list[str]:

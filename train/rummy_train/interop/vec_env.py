@@ -9,6 +9,7 @@ from stable_baselines3.common.vec_env import VecEnv
 import rummy_agents
 from rummy_env import InputError
 from rummy_env.compiled import Array
+from rummy_env.inputs import choice
 from rummy_env.sim import Task, TaskLike, TaskSettings, Versus, checked_size
 from rummy_train.games.self_play import training_task
 
@@ -22,11 +23,10 @@ class RummyVecEnv(VecEnv):
         seed: Game `i` starts from `seed + i`.
         seat: The learner's seat or `rotate`, as in the Gymnasium environment.
         extended: As for `Task`.
+        render_mode: `rgb_array` lets `render` and SB3's video recorder show the learner's tables.
         **settings: `episode`, `reward`, `observation` and `dtype`, as for `Task`. With plain rules,
             the defaults are `match`, `dense`, `meld_aware` and `float32`.
     """
-
-    render_mode = None
 
     def __init__(
         self,
@@ -37,6 +37,7 @@ class RummyVecEnv(VecEnv):
         seed: int | None = None,
         seat: int | str = "rotate",
         extended: bool | None = None,
+        render_mode: str | None = None,
         **settings: Unpack[TaskSettings],
     ) -> None:
         if not isinstance(rules, Task):
@@ -45,6 +46,7 @@ class RummyVecEnv(VecEnv):
         if extended is not None:
             task = task.changed(extended=extended)
         self._versus = Versus(task, checked_size("size", size), _agents(opponents), seat)
+        self.render_mode = render_mode and choice("render_mode", render_mode, ["rgb_array"])
         self._next_seed = seed
         self._masks = np.zeros((size, task.rules.num_actions), bool)
         super().__init__(size, task.observation_space(), task.action_space())
@@ -88,6 +90,11 @@ class RummyVecEnv(VecEnv):
         observations, masks = self._versus.observe()
         self._masks = masks.view(bool)
         return observations
+
+    def get_images(self) -> list[Array | None]:
+        """A picture of each game, as the learner sees it."""
+        stepper, seats = self._versus.stepper, self._versus.seats.tolist()
+        return [stepper.game(row).render("rgb_array", seat) for row, seat in enumerate(seats)]
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
         """Call `action_masks` or `set_opponents`, also from outside SB3's wrappers."""

@@ -29,6 +29,17 @@ class Ladder:
     exact: dict[str, Row] = field(default_factory=dict)  # its exact `exploitability`
     strength: dict[str, Row] = field(default_factory=dict)  # its `rating` on the benchmark's scale
     exploiters: dict[str, Row] = field(default_factory=dict)  # its `win_rate` against its `target`
+    fingerprints: dict[str, str] = field(default_factory=dict)  # of each baseline's files
+
+    def recognise(self, fingerprints: dict[str, str]) -> None:
+        """A baseline whose files have changed is another agent, so the earlier one is renamed."""
+        for row in self.results:
+            name = row["opponent"]
+            if (earlier := self.fingerprints.get(name)) and fingerprints.get(
+                name, earlier
+            ) != earlier:
+                row["opponent"] = f"{name}#{earlier}"
+        self.fingerprints |= fingerprints
 
     @property
     def newest(self) -> str:
@@ -70,7 +81,7 @@ class Ladder:
             rivals = [names.index(row["opponent"])] * (wins.shape[1] - 1)
             meetings.append(Meeting([names.index(row["snapshot"]), *rivals], wins))
         anchor = names.index("greedy") if "greedy" in names else len(self.steps)
-        ratings, intervals = rate(meetings, len(names), anchor, resamples=200)
+        ratings, intervals = rate(meetings, len(names), anchor)
         return dict(zip(names, np.column_stack([ratings, intervals]).tolist(), strict=True))
 
     def trim(self, pool_size: int) -> None:

@@ -3,8 +3,6 @@
 Each network at the table costs a forward pass of its own, so seating them all would be far slower.
 """
 
-import copy
-
 import numpy as np
 from torch import nn
 
@@ -15,6 +13,7 @@ from rummy_env.compiled import Array
 from rummy_train.config.train_config import POOL
 from rummy_train.games.opponents import ModuleAgent
 from rummy_train.league.ladder import Ladder
+from rummy_train.networks.copying import copy_of
 from rummy_train.networks.export import load_weights, plays_as
 
 
@@ -22,7 +21,7 @@ class Pool(ModuleAgent):
     """One copy of the network takes each member's weights, so that a CUDA graph stays valid."""
 
     def __init__(self, network: nn.Module, card: ModelCard) -> None:
-        super().__init__(copy.deepcopy(network), card.encoding, temperature=1.0)
+        super().__init__(copy_of(network), card.encoding, temperature=1.0)
         self.name, self._card = POOL, card
 
     def playing_as(self, model: bytes) -> Agent:

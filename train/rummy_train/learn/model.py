@@ -17,6 +17,7 @@ class Model:
     ) -> None:
         self.network, self.critic, self._precision = network, critic, wanted_precision
         self.modules = nn.ModuleList([network, critic] if critic else [network])
+        self._has_statistics = bool(network.state_dict().keys() & dict(network.named_buffers()))
         weights = self.modules.parameters()
         self.optimizer: torch.optim.Optimizer = (
             torch.optim.Adam(weights, eps=1e-5, fused=True)
@@ -31,6 +32,21 @@ class Model:
         self._in_bfloat16 = (
             is_built_in if self._precision == "auto" else self._precision != "float32"
         )
+
+    def use_playing_mode(self) -> None:
+        """PPO compares a move's chances as it plays and as it learns, so both need one mode."""
+        self.modules.eval()
+        for layer in self.modules.modules():
+            if isinstance(layer, nn.RNNBase):  # cuDNN gives their gradients only in training mode
+                layer.train().dropout = 0.0
+
+    @torch.no_grad()
+    def refresh_statistics(self, observations: Tensor) -> None:
+        """Let layers such as batch norm and spectral norm keep up, which takes training mode."""
+        if self._has_statistics:
+            self.network.train()
+            self.outputs(observations)
+            self.use_playing_mode()
 
     def outputs(self, observations: Tensor) -> tuple[Tensor, ...]:
         """The scores, the values, and whatever else the network gives."""

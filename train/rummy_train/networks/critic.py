@@ -45,7 +45,7 @@ class TrueStateCritic(nn.Module):
         fields = {name: observations[:, at] for name, at in self._layout.items()}
         planes = hidden_cards[:, :, :CARDS]
         depths = planes[:, MAX_PLAYERS]
-        hidden = [planes[:, 1] > 0, planes[:, 2:MAX_PLAYERS].amax(1) > 0, depths == 1, depths == 2]
+        hidden = [planes[:, 1] > 0, _further_hands(planes, fields), depths == 1, depths == 2]
         open_ends = fields["set_ends"] | fields["high_ends"] | fields["low_ends"]
         shown = [fields["hand"] > 0, fields["pile_depth"] > 0, open_ends > 0]
         places = torch.stack(hidden + shown, 2).flatten(1).to(torch.int8)
@@ -61,3 +61,12 @@ class TrueStateCritic(nn.Module):
         own_values = own_values.detach()
         situation = fields["phase"], fields["stock_size"] / _USUAL_STOCK, own_values
         return own_values + self.correction(torch.cat([pooled / _USUAL_CARDS, *situation], 1))
+
+
+def _further_hands(planes: Tensor, fields: dict[str, Tensor]) -> Tensor:
+    """For each card, 1 if a rival beyond the next seat holds it, or else -1 if the partner does."""
+    held = planes[:, 2:MAX_PLAYERS] > 0
+    if "partner" not in fields:
+        return held.any(1)
+    is_partner = (torch.arange(2, MAX_PLAYERS, device=held.device) == fields["partner"])[..., None]
+    return torch.where((held & ~is_partner).any(1), 1, -held.any(1).to(torch.int8))

@@ -1,7 +1,6 @@
 """Between torch networks and agent files."""
 
 import contextlib
-import copy
 import importlib
 import importlib.metadata
 import io
@@ -28,6 +27,7 @@ from rummy_train.config.sections import grows_into
 from rummy_train.failures import first_line
 from rummy_train.networks.architectures import build_network
 from rummy_train.networks.cards import CardNetwork
+from rummy_train.networks.copying import copy_of
 
 
 def _examples(card: ModelCard, size: int = 5) -> Array:
@@ -41,7 +41,7 @@ def _examples(card: ModelCard, size: int = 5) -> Array:
 
 
 def _frozen(network: nn.Module) -> nn.Module:
-    return copy.deepcopy(network).cpu().eval()
+    return copy_of(network).cpu().eval()
 
 
 def _operators() -> Any:
@@ -189,6 +189,7 @@ def export_agent(
     rules: RulesLike = "classic",
     observation: str = "meld_aware",
     payoff: Payoff | None = None,
+    temperature: float = 0.0,
 ) -> None:
     """Write an agent file of a network.
 
@@ -198,8 +199,11 @@ def export_agent(
         rules: The rules that it was trained under.
         observation: The kind of observation that it reads.
         payoff: What its value estimates, as for `rummy_agents.write_agent_file`.
+        temperature: At 0 the agent plays its highest score. At 1 it samples from their softmax, as
+            a mixed policy must.
     """
-    export_to(out, network, ModelCard((Rules.load(rules),), observation, payoff=payoff))
+    card = ModelCard((Rules.load(rules),), observation, payoff=payoff, temperature=temperature)
+    export_to(out, network, card)
 
 
 def export_to(out: PathLike, network: nn.Module, card: ModelCard, source: Any = "network") -> None:
@@ -241,6 +245,11 @@ def _copy_weights(network: nn.Module, agent: Neural) -> bool:
     stored = {tensor.name: torch.tensor(numpy_helper.to_array(tensor)) for tensor in tensors}
     own = network.state_dict()
     fitting = {n: stored[n] for n in own if n in stored and stored[n].shape == own[n].shape}
-    if fits := all(name in fitting for name, _ in network.named_parameters()):
+    fits = all(name in fitting for name, _ in network.named_parameters())
+    if not fits and fitting and not agent.card.network:  # a file omits tied and unused weights
+        trial = copy_of(network)
+        trial.load_state_dict(fitting, strict=False)
+        fits = plays_as(trial, agent)
+    if fits:
         network.load_state_dict(fitting, strict=False)
     return fits

@@ -117,12 +117,33 @@ def _learning_curves(wins: Axes, points: Axes, ladder: Ladder, players: int) -> 
         axes.set_xlim(left=0)
 
 
+def _plot_ratings(axes: Axes, moments: Array, rating: Array, low: Array, high: Array) -> Array:
+    """A rating of which only a bound is known is a triangle at that bound. Returns the heights."""
+    has_low, has_high = np.isfinite(low), np.isfinite(high)
+    axes.plot(moments, np.where(has_low & has_high, rating, np.nan), marker="o")
+    axes.fill_between(moments, low, high, has_low & has_high, alpha=0.15, linewidth=0)
+    shown = np.where(has_low == has_high, rating, np.where(has_low, low, high))
+    for is_bound, marker, label in (
+        (has_high > has_low, "v", "at most"),
+        (has_low > has_high, "^", "at least"),
+    ):
+        if is_bound.any():
+            axes.plot(
+                moments[is_bound],
+                shown[is_bound],
+                marker,
+                color="C0",
+                fillstyle="none",
+                label=label,
+            )
+            axes.legend(loc="lower right", frameon=False)
+    return shown
+
+
 def _ratings_over_time(axes: Axes, ladder: Ladder, ratings: Ratings) -> None:
     steps = np.array(list(ladder.steps.values())) / 1e6
-    rating, low, high = np.array([ratings[name] for name in ladder.steps]).T
-    axes.plot(steps, rating, marker="o")
-    axes.fill_between(steps, low, high, alpha=0.15, linewidth=0)
-    best = (ladder.steps[ladder.best] / 1e6, ratings[ladder.best][0])
+    shown = _plot_ratings(axes, steps, *np.array([ratings[name] for name in ladder.steps]).T)
+    best = (ladder.steps[ladder.best] / 1e6, shown[list(ladder.steps).index(ladder.best)])
     axes.plot(*best, marker="*", markersize=14, linestyle="")
     axes.annotate("best", best, (0, -18), textcoords="offset points", ha="center")
     for name, (elo, *_) in ratings.items():
@@ -156,8 +177,8 @@ def _strength(ladder: Ladder, players: int) -> Figure:
 def _benchmark_ratings(axes: Axes, ladder: Ladder) -> None:
     keys = "seconds", "rating", "low", "high"
     seconds, rating, low, high = _columns(ladder.strength.values(), *keys)
-    axes.plot(seconds / 60, rating, marker="o")
-    axes.fill_between(seconds / 60, low, high, alpha=0.15, linewidth=0)
+    shown = _plot_ratings(axes, seconds / 60, rating, low, high)
+    low, high = (np.where(np.isfinite(end), end, shown) for end in (low, high))
     # The first snapshots are far behind, and would squash the part that is of interest.
     champion = BENCHMARK_RATINGS["champion"]
     bottom = min(low[len(low) // 4 :].min(), champion - 200) - 50

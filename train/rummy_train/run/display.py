@@ -5,6 +5,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from rummy_agents.arena import describe_rating
 from rummy_env.errors import printable
 from rummy_train.learn import replicas
 from rummy_train.run.state import EASING, RunState
@@ -54,7 +55,8 @@ class Display:
         rates = (f"{name} {rate:.0%}" for name, rate in ladder.latest("win_rate").items())
         line = f"wins against {', '.join(rates)}"
         if strength := ladder.strength.get(ladder.newest):
-            line += "; rated {rating:+.0f} ({low:+.0f} to {high:+.0f})".format_map(strength)
+            interval = strength["low"], strength["high"]
+            line += "; rated {} ({})".format(*describe_rating(strength["rating"], interval))
         if (points := ladder.exploitability_of(ladder.newest)) is not None:
             line += f"; exploitable by {points:.2f} points a deal"
         if ladder.best == ladder.newest:

@@ -55,6 +55,10 @@ def fingerprints(config: TrainConfig, callbacks: Sequence[Any], is_new: bool) ->
     return found
 
 
+def baseline_fingerprints(config: TrainConfig) -> dict[str, str]:
+    return {name: fingerprint(_contents(name)) for name in named_in(config)["evaluation.baselines"]}
+
+
 def _own_code_in(callbacks: Sequence[Any]) -> Iterator[Any]:
     for callback in callbacks:
         if inspect.isfunction(callback):

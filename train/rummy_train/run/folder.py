@@ -5,8 +5,9 @@ import io
 import itertools
 import json
 import time
+import warnings
 from collections.abc import Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +27,12 @@ from rummy_env.inputs import (
 )
 from rummy_train.config import TrainConfig
 from rummy_train.config.per_device import for_device
+from rummy_train.config.stages import dotted, fixed_differences
 from rummy_train.failures import WriteFailure, is_out_of_memory, writing
 from rummy_train.league.ladder import Ladder
 from rummy_train.run.progress import updates_after
 from rummy_train.run.result import RunResult
-from rummy_train.run.state import RunState
+from rummy_train.run.state import RunState, as_text
 
 RUNS = Path("runs")
 CHECKPOINT_SECONDS = 10
@@ -51,7 +53,9 @@ class RunFolder:
         self._fingerprints = self.path / "fingerprints.json"
 
     @classmethod
-    def create(cls, out: PathLike | None, config: TrainConfig) -> "RunFolder":
+    def create(
+        cls, out: PathLike | None, config: TrainConfig, given: dict[str, Any] | None
+    ) -> "RunFolder":
         """A new run in `out`, which must be new or empty; by default, a dated folder in runs/."""
         _toml_of(config)  # refuses what cannot be stored
         path = cls._dated_folder() if out is None else Path(out)
@@ -63,7 +67,7 @@ class RunFolder:
                 raise InputError("this is not an empty folder: choose another --out")
             folder.checkpoints.mkdir(parents=True)  # fails for the second of two at once
         try:
-            folder.write_config(config)
+            folder.write_config(config, given)
         except WriteFailure as error:
             # Half a run could be neither resumed nor started again.
             folder._config.unlink(missing_ok=True)
@@ -94,8 +98,9 @@ class RunFolder:
             raise InputError(
                 f"{printable(out)}: no run to resume there; drop --resume to start one"
             )
+        marker = folder._read_marker()
         with error_context(folder._marker):
-            runs.check_marker(parse_json(read_text(folder._marker)))
+            runs.check_marker(marker)
         return folder
 
     def locked(self) -> AbstractContextManager[Any]:
@@ -103,17 +108,38 @@ class RunFolder:
 
         path = self.path / ".lock"
         with writing(path), suppress(Timeout):
-            return FileLock(path).acquire(timeout=0)
+            try:
+                return FileLock(path).acquire(timeout=0)
+            except NotImplementedError:
+                message = "this file system has no locks: take care not to train it twice at once"
+                warnings.warn(f"{printable(self.path)}: {message}", stacklevel=2)
+                return nullcontext()
         raise InputError(f"{printable(self.path)}: another process is training it")
 
     def config(self) -> TrainConfig:
         with error_context(self._config):
-            return TrainConfig(**runs.stored_settings(read_toml(self._config)))
+            table = read_toml(self._config)
+            config = TrainConfig(**runs.stored_settings(table))
+            lacking = [key for key in dotted(config.to_dict()) if key not in dotted(table)]
+            if lacking := runs.always_written(lacking, self._read_marker()):
+                raise InputError(
+                    f"it lacks {lacking[0]}, so it may have been cut short: put back a copy of it, "
+                    "or write that setting in"
+                )
+        return config
 
-    def write_config(self, config: TrainConfig) -> None:
+    def _read_marker(self) -> Any:
+        with error_context(self._marker):
+            return parse_json(read_text(self._marker))
+
+    def given(self) -> dict[str, Any] | None:
+        """The config that the run was last given, before any flags. Older runs do not say."""
+        return self._read_marker().get("given")
+
+    def write_config(self, config: TrainConfig, given: dict[str, Any] | None) -> None:
         """This brings a run of an earlier version up to date."""
         _write(self._config, _toml_of(config))
-        _write_json(self._marker, runs.MARKER)
+        _write_json(self._marker, runs.MARKER | {"given": given})
 
     def write_result(self, result: RunResult, is_on_gpu: bool) -> None:
         plain = dataclasses.asdict(result)
@@ -200,6 +226,12 @@ class RunFolder:
             if is_out_of_memory(error):
                 raise
             raise self._unusable(self._state, "is damaged") from None
+        before, now = plain["settings"], for_device(config, plain["is_on_gpu"]).dotted()
+        for key in fixed_differences(before, now):
+            raise InputError(
+                f"{printable(self._config)}: {key} has been changed, and cannot change within a "
+                f"run: set it back to {printable(as_text(before.get(key)))}, or start a new run"
+            )
         ladder.pool = {name: self._snapshot(self._model(name)) for name in ladder.pool}
         return RunState(config, ladder=ladder, weights=stored, **plain)
 
@@ -251,8 +283,12 @@ def _write_json(path: Path, data: Any) -> None:
 
 
 def _toml_of(config: TrainConfig) -> bytes:
+    settings = config.to_dict()
+    settings["league"] = settings.pop(
+        "league"
+    )  # last, so that a file that is cut short lacks a key
     try:
-        text = tomli_w.dumps(config.to_dict())
+        text = tomli_w.dumps(settings)
     except TypeError as error:
         raise InputError(
             f"a config cannot hold this argument ({error}): set it in your class"

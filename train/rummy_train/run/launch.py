@@ -18,7 +18,7 @@ from rummy_env.errors import printable
 from rummy_env.inputs import PathLike, error_context
 from rummy_train.config import TrainConfig
 from rummy_train.config.per_device import for_device
-from rummy_train.config.stages import differences
+from rummy_train.config.stages import BUDGET, MACHINE, differences
 from rummy_train.failures import PeerLost, explained_failures
 from rummy_train.league.roster import Roster
 from rummy_train.learn import replicas
@@ -28,7 +28,7 @@ from rummy_train.networks.export import Exporter, load_weights
 from rummy_train.own_code import load_code
 from rummy_train.run import machine
 from rummy_train.run.display import Display
-from rummy_train.run.fingerprints import fingerprints
+from rummy_train.run.fingerprints import baseline_fingerprints, fingerprints
 from rummy_train.run.folder import RunFolder
 from rummy_train.run.logs import Logs
 from rummy_train.run.loop import Output, Trainer
@@ -40,6 +40,7 @@ from rummy_train.starting import load_teacher
 
 def lead(
     config: TrainConfig,
+    given: dict[str, Any] | None,
     place: RunFolder | PathLike | None,
     roster: Roster,
     start: Neural | None,
@@ -51,6 +52,10 @@ def lead(
     """`place` is a run to resume, or where to put a new one. All is checked before that is made."""
     callbacks = checked_callbacks(callback)
     kind = learner_class(config.learner, bool(callbacks))
+    for number, stage in enumerate(config.by_stage):
+        if stage.learner != config.learner:
+            with error_context(f"stage {number}"):
+                learner_class(stage.learner, bool(callbacks))
     with error_context("env.shaping"):
         load_code(config.env.shaping or None)
     machine.check_a_gpu_each(config.device, machine.pick_device(config.machine), processes)
@@ -64,15 +69,16 @@ def lead(
         load_teacher(config)
     digests = fingerprints(config, callbacks, is_new)
 
-    folder = place if isinstance(place, RunFolder) else RunFolder.create(place, config)
+    folder = place if isinstance(place, RunFolder) else RunFolder.create(place, config, given)
     with explained_failures(folder.path, config.dotted()), folder.locked():
         state = RunState(config, imitates)
         if folder.has_checkpoint():
             state = folder.load(config)
             _check_fit(state, network)
-            _warn_of_overruled(folder.config(), state)
+            _check_changes(folder.config(), state)
+        state.ladder.recognise(baseline_fingerprints(config))
         folder.add_fingerprints(digests)  # nothing is written until the checkpoint has passed
-        folder.write_config(config)
+        folder.write_config(config, given)
         meet_followers()
         replicas.from_leader((state, folder.path))
         with _on_its_device(state, network) as device:
@@ -132,9 +138,14 @@ def _check_fit(state: RunState, network: torch.nn.Module) -> None:
     check_fit(state.weights["learner"], state.config.learner, state.config.ppo)
 
 
-def _warn_of_overruled(stored: TrainConfig, state: RunState) -> None:
+def _check_changes(stored: TrainConfig, state: RunState) -> None:
     before, asked = (for_device(one, state.is_on_gpu).dotted() for one in (stored, state.recipe))
     for key in differences(before, asked):
+        if state.progress >= 1 and key.partition(".")[0] not in (*BUDGET, *MACHINE, "evaluation"):
+            raise InputError(
+                f"the run is finished, so it would never train with the new {key}: raise its "
+                "budget too, as with --minutes"
+            )
         if key != "stages" and asked.get(key) != state.settings.get(key):
             warnings.warn(
                 f"{key} stays as a stage has set it: change it under [[stages]] in config.toml",

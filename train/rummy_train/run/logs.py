@@ -75,7 +75,7 @@ class Logs:
         if (points := ladder.exploitability_of(ladder.newest)) is not None:
             figures["exploitability"] = points
         if ladder.newest in ladder.strength:
-            figures["rating"] = ladder.strength[ladder.newest]["rating"]
+            figures["rating"] = _without_guess(ladder.strength[ladder.newest])["rating"]
         self._write_news(figures)
 
     def exploiter(self) -> None:
@@ -105,14 +105,20 @@ class Logs:
         rows = ([result[column] for column in _RESULTS] for result in ladder.results)
         self._put("evaluations.csv", _csv(_RESULTS, rows))
         self._put_history("exploitability.csv", "snapshot", ladder.exact)
-        self._put_history("strength.csv", "snapshot", ladder.strength)
+        strength = {name: _without_guess(row) for name, row in ladder.strength.items()}
+        self._put_history("strength.csv", "snapshot", strength)
         self._put_history("exploiters.csv", "exploiter", ladder.exploiters)
         if with_charts:
             from rummy_train.run.charts import draw_charts  # slow, and only the leader draws
 
             self._charted_at, ratings = self._state.seconds, ladder.ratings()
-            rows = ([name, ladder.steps.get(name), *rating] for name, rating in ratings.items())
-            self._put("ratings.csv", _csv(("agent", "steps", "rating", "low", "high"), rows))
+            rated = {
+                name: _without_guess(
+                    {"steps": ladder.steps.get(name), "rating": rating, "low": low, "high": high}
+                )
+                for name, (rating, low, high) in ratings.items()
+            }
+            self._put_history("ratings.csv", "agent", rated)
             for name, picture in draw_charts(
                 ladder, ratings, self._state.config.rules.sides
             ).items():
@@ -141,6 +147,11 @@ class Logs:
                         "program that has it open",
                         stacklevel=2,
                     )
+
+
+def _without_guess(row: Row) -> Row:
+    """An agent that has won or lost everything has a bound, and no rating."""
+    return row if math.isfinite(row["high"] - row["low"]) else row | {"rating": None}
 
 
 def _csv(headings: Iterable[str], rows: Iterable[Iterable[Any]]) -> bytes:

@@ -6,17 +6,16 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
-from rummy_env import InputError
-from rummy_env.errors import printable
 from rummy_env.inputs import PathLike
 from rummy_train.config import NetworkSettings, TrainConfig
 from rummy_train.config.overrides import with_overrides
-from rummy_train.config.stages import BUDGET, MACHINE, differences, has_begun, may_change
+from rummy_train.config.stages import has_begun
 from rummy_train.config.train_config import MPS_FALLBACK
 from rummy_train.league.roster import Roster
 from rummy_train.run.folder import RunFolder
 from rummy_train.run.processes import count_processes, followers, is_follower
 from rummy_train.run.result import RunResult
+from rummy_train.run.resuming import as_given, resumed_config
 from rummy_train.starting import shaped_like, starting_network
 
 
@@ -65,10 +64,10 @@ def train(
     folder = RunFolder.existing(out) if resume else None
     if folder:
         folder.refuse_lost_checkpoint()
-        changes = with_overrides(changes, overrides, config or folder.config())
-        config = _resumed_config(folder, config, changes)
+        given = as_given(config) if config else folder.given()
+        config = resumed_config(folder, config, changes, overrides)
     else:
-        config = config or TrainConfig()
+        given = as_given(config := config or TrainConfig())
         changes = with_overrides(changes, overrides, config)
         config = config.changed(**changes)
     start = None if folder and folder.has_checkpoint() else starting_network(config)
@@ -84,7 +83,8 @@ def train(
         # Torch takes seconds to import, so all that can be checked without it has been.
         from rummy_train.run.launch import lead
 
-        return lead(config, folder or out, roster, start, callback, count, meet_followers, quiet)
+        place = folder or out
+        return lead(config, given, place, roster, start, callback, count, meet_followers, quiet)
 
 
 def _warn_of_unreached_stages(config: TrainConfig) -> None:
@@ -94,29 +94,3 @@ def _warn_of_unreached_stages(config: TrainConfig) -> None:
         if not has_begun(stage, *last):
             warnings.warn(f"the budget ends before stage {number} begins", stacklevel=3)
             return
-
-
-def _resumed_config(
-    folder: RunFolder, given: TrainConfig | None, changes: dict[str, Any]
-) -> TrainConfig:
-    own = folder.config()
-    if given:  # what the run was started with is no change
-        given = given.changed(seed=own.seed, start_from=given.start_from or own.start_from)
-        if own.start_from and given.network == NetworkSettings():
-            given = given.changed(network=own.network, env={"observation": own.env.observation})
-    wanted = (given or own).changed(**changes)
-    for key in differences(own.dotted(), wanted.dotted()):
-        if not may_change(key) and key not in (*BUDGET, *MACHINE, "stages"):
-            raise InputError(
-                f"{printable(folder.path)} was started with another {key}, which cannot change: "
-                "resume it with just --resume --out DIR, or start a new run"
-            )
-    resumed = own.changed(**changes)
-    kept = {name: getattr(resumed, name) for name in (*BUDGET, *MACHINE)}
-    if differing := [name for name, value in kept.items() if getattr(wanted, name) != value]:
-        warnings.warn(
-            f"the run keeps its own {' and '.join(differing)}; to change that, edit "
-            f"{printable(folder.path / 'config.toml')}",
-            stacklevel=3,
-        )
-    return wanted.changed(**kept)  # which has any objects that were given again

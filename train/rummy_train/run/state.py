@@ -52,7 +52,7 @@ class RunState:
         before, self.settings = self.settings, self.config.dotted()
         for key in differences(before, self.settings):
             if key in before and self.steps:
-                old, new = (_as_text(settings.get(key)) for settings in (before, self.settings))
+                old, new = (as_text(settings.get(key)) for settings in (before, self.settings))
                 moment = {"steps": self.steps, "seconds": self.seconds}
                 self.changes.append(moment | {"setting": key, "old": old, "new": new})
 
@@ -115,5 +115,5 @@ class RunState:
         return 0 < self.config.league.exploit_every <= self.steps - last
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

@@ -15,7 +15,7 @@ from typing import Any
 
 import cloudpickle
 
-from rummy_agents.agent import SeededAgent
+from rummy_agents.agent import runs_own_code
 from rummy_agents.bots.champion import LEVELS
 from rummy_agents.loading.names import Recipe, resolve
 from rummy_agents.sandbox.limits import Limits
@@ -66,7 +66,7 @@ class Entrant:
         except Exception as error:  # pickling can raise anything
             pickled, why_uncopyable = b"", printable(error) or type(error).__name__
         # Our own agents are copied all the same, so that playing leaves their hash as it was.
-        is_ours = isinstance(agent, SeededAgent) and not agent.runs_own_code and bool(pickled)
+        is_ours = not runs_own_code(agent) and bool(pickled)
         return cls(
             adapter.name,
             digest([pickled or secrets.token_bytes(), _source_of(agent)]),

@@ -26,6 +26,14 @@ class Job:
     limits: Limits
     separate_deals: bool = False
 
+    @classmethod
+    def table(
+        cls, lineup: tuple[Entrant, ...], rules: Rules, seed: int, blocks: range, limits: Limits
+    ) -> "Job":
+        """One whose matches share no cards if any of the line-up could remember them."""
+        has_code = any(entrant.runs_own_code for entrant in lineup)
+        return cls(lineup, rules, seed, blocks, limits, separate_deals=has_code)
+
     @property
     def matches(self) -> int:
         return len(self.blocks) * len(self.lineup)

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 import statistics
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -34,7 +35,10 @@ class Axis(NamedTuple):
                 break
         lows, highs = zip(*(agent.rating_ci for agent in agents), strict=True)
         # One that won or lost everything has an interval without end, which is cut short too.
-        usual = statistics.median_high(high - low for low, high in zip(lows, highs, strict=True))
+        widths = [high - low for low, high in zip(lows, highs, strict=True)]
+        usual = statistics.median_high(
+            [one for one in widths if 0 < one < math.inf] or [_LEAST_GAP]
+        )
         return cls(max(min(lows), agents[-1].rating - usual), min(max(highs), ratings[0] + usual))
 
     def across(self, rating: float) -> str:
@@ -55,6 +59,7 @@ def _template() -> Any:
         keep_trailing_newline=True,
     )
     environment.filters.update(heat=_heat, json=json.dumps, printable=printable, shown=format)
+    environment.tests.update(finite=math.isfinite)
     return environment.get_template("page.html.jinja")
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rummy_agents.arena.statistics.ratings import chances, fit
+from rummy_agents.arena.statistics.bradley_terry import chances, fit
 from rummy_env.compiled import Array
 
 ROUNDS = 24

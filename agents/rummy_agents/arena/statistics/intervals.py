@@ -8,15 +8,17 @@ from rummy_env.compiled import Array
 
 Interval = tuple[float, float]
 PRIOR_BLOCKS = 3
+# Clopper and Pearson's 0 is needlessly wide, and Jeffreys' 0.5 misses rare wins one time in ten.
+_ADDED_WINS = 0.25
 
 
-def _t_quantile(degrees_of_freedom: int) -> float:
+def t_quantile(degrees_of_freedom: int, miss: float = 0.05) -> float:
     from scipy.special import stdtrit
 
-    return float(stdtrit(degrees_of_freedom, 0.975))
+    return float(stdtrit(degrees_of_freedom, 1 - miss / 2))
 
 
-def effective_size(wins: Array, matches: Array | int) -> float:
+def _effective_size(wins: Array, matches: Array | int) -> float:
     """How many independent matches would tell as much as the wins and `matches` in each block.
 
     The matches of a block share their cards, so they vary less, or more, than independent ones.
@@ -33,18 +35,30 @@ def effective_size(wins: Array, matches: Array | int) -> float:
     return total / design_effect
 
 
-def win_rate_interval(wins: Array, matches: Array | int) -> Interval:
-    """Wilson's interval at the effective sample size, from the wins and `matches` in each block."""
+def win_rate_interval(wins: Array, matches: Array | int, miss: float = 0.05) -> Interval:
+    """Quantiles of a beta distribution at the effective size, from each block's wins and `matches`.
+
+    `miss` is the chance that the interval does not hold the truth.
+    """
+    from scipy.special import betaincinv, ndtr
+
     counts = np.broadcast_to(matches, wins.shape)
     blocks = int(np.count_nonzero(counts))
     if not blocks:
         return 0.0, 1.0
-    rate = float(wins.sum()) / float(counts.sum())
-    size, z = effective_size(wins, matches), _t_quantile(blocks + PRIOR_BLOCKS)
-    centre = rate + z * z / (2 * size)
-    half = z * math.sqrt(rate * (1 - rate) / size + z * z / (4 * size * size))
-    low, high = ((centre + side) / (1 + z * z / size) for side in (-half, half))
-    return min(max(low, 0.0), rate), max(min(high, 1.0), rate)
+    rate, size = float(wins.sum()) / float(counts.sum()), _effective_size(wins, matches)
+    tail = ndtr(-t_quantile(blocks + PRIOR_BLOCKS, miss))  # since the size is itself an estimate
+
+    def least(share: float) -> float:
+        won, lost = share * size + _ADDED_WINS, (1 - share) * size + 1 - _ADDED_WINS
+        return min(float(betaincinv(won, lost, tail)), share)
+
+    return least(rate), 1 - least(1 - rate)
+
+
+def as_json(interval: Interval) -> tuple[float | None, ...]:
+    """JSON has no infinity, so an end without a limit is null."""
+    return tuple(end if math.isfinite(end) else None for end in interval)
 
 
 def ratio_interval(sums: Array, counts: Array) -> Interval | None:
@@ -53,5 +67,5 @@ def ratio_interval(sums: Array, counts: Array) -> Interval | None:
         return None
     ratio = float(sums.sum() / counts.sum())
     error = float(np.std(sums - ratio * counts, ddof=1) / counts.mean()) / math.sqrt(len(sums))
-    half = _t_quantile(len(sums) - 1) * error
+    half = t_quantile(len(sums) - 1) * error
     return (ratio - half, ratio + half) if half > 1e-9 else None

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rummy_agents.arena.statistics import ratings
-from rummy_agents.arena.statistics.ratings import Meeting
+from rummy_agents.arena.statistics.bradley_terry import ELO, chances
+from rummy_agents.arena.statistics.intervals import win_rate_interval
+from rummy_agents.arena.statistics.ratings import MOST_PROFILED, Meeting, pair_wins
 from rummy_env import InputError
 from rummy_env.compiled import Array
 
-_RESAMPLES = 200
 _LEVEL = 1e-7  # a lead no larger than this is the solvers' own rounding
 _BUDGET_PRIOR = 20  # matches, as the ratings predict them
 
@@ -79,19 +79,22 @@ def _widest_equilibrium(leads: Array) -> Array:
     Goldman and Tucker showed that there is one. The last variable is the least margin, over all
     agents, of its weight plus the amount by which it is beaten.
     """
-    from scipy.optimize import linprog
-
     size = len(leads)
     none_ahead = np.column_stack([leads, np.zeros(size)])
     played_or_beaten = np.column_stack([leads - np.eye(size), np.ones(size)])
-    found = linprog(
-        c=[0] * size + [-1],
-        A_ub=np.vstack([none_ahead, played_or_beaten]),
-        b_ub=np.zeros(2 * size),
-        A_eq=[[1] * size + [0]],
-        b_eq=[1],
-    )
-    return found.x[:size]
+    limits = np.vstack([none_ahead, played_or_beaten])
+    return _best_mixture(np.append(np.zeros(size), 1), limits, size)[:size]
+
+
+def _best_mixture(gains: Array, limits: Array, size: int) -> Array:
+    """The `x` with most `gains @ x` and no `limits @ x` above 0, whose first `size` sum to 1."""
+    from scipy.optimize import linprog
+
+    is_weight = np.arange(len(gains)) < size
+    found = linprog(-gains, limits, np.zeros(len(limits)), [is_weight], [1])
+    if not found.success:
+        raise InputError(f"the cross-table cannot be solved: round it. {found.message}")
+    return found.x
 
 
 def _of_most_entropy(leads: Array) -> Array:
@@ -118,31 +121,43 @@ class Solution(NamedTuple):
     score_intervals: Array | None = None
 
 
-def solve_tournament(
-    meetings: Sequence[Meeting], elo: Array, on_a_budget: bool, with_intervals: bool
-) -> Solution:
+def solve_tournament(meetings: Sequence[Meeting], elo: Array, on_a_budget: bool) -> Solution:
     """Ratings stand in for pairs that never met, and steady the few matches of a budget's pairs."""
-    entrants, predicted = len(elo), ratings.chances(elo / ratings.ELO)
+    entrants, predicted = len(elo), chances(elo / ELO)
+    wins = pair_wins(meetings, entrants) + (_BUDGET_PRIOR * predicted if on_a_budget else 0)
+    decided = wins + wins.T
+    shares = np.divide(wins, decided, out=predicted, where=decided > 0)
+    weights = equilibrium(shares)
+    if on_a_budget or entrants > MOST_PROFILED:
+        return Solution(weights, shares @ weights)
+    return Solution(weights, shares @ weights, *_intervals(meetings, entrants))
 
-    def solved(wins: Array) -> tuple[Array, Array]:
-        if on_a_budget:
-            wins = wins + _BUDGET_PRIOR * predicted
-        decided = wins + wins.T
-        shares = np.divide(wins, decided, out=predicted.copy(), where=decided > 0)
-        weights = equilibrium(shares)
-        return weights, shares @ weights
 
-    weights, scores = solved(ratings.pair_wins(meetings, entrants))
-    if not with_intervals:
-        return Solution(weights, scores)
-    generator = np.random.default_rng(0)
-    draws = [
-        solved(ratings.resampled_wins(meetings, entrants, generator)) for _ in range(_RESAMPLES)
-    ]
-    weight_draws, score_draws = np.swapaxes(draws, 0, 1)
-    return Solution(
-        weights,
-        scores,
-        ratings.intervals_of(weights, weight_draws),
-        ratings.intervals_of(scores, score_draws),
+def _intervals(meetings: Sequence[Meeting], entrants: int) -> tuple[Array, Array]:
+    """The range of each weight and score, over all mixtures that no entrant is shown to beat."""
+    surely, plausibly = (
+        _least_leads(meetings, entrants, miss) for miss in (0.05 / (entrants - 1), 0.05)
     )
+    playable = np.ones(entrants, bool)
+
+    def most(gains: Array) -> float:
+        gains = gains[playable]
+        return float(gains @ _best_mixture(gains, surely[:, playable], len(gains)))
+
+    for entrant in np.argsort(surely.sum(axis=1)):
+        # An agent with any weight draws with the equilibrium.
+        playable[entrant] = most(-surely[:, entrant]) > -_LEVEL
+    weights = [(-most(-alone), most(alone)) for alone in np.eye(entrants)]
+    leads = [
+        (-most(-own), most(-rivals)) for own, rivals in zip(plausibly, plausibly.T, strict=True)
+    ]
+    return np.clip(weights, 0, 1) + 0.0, np.clip((1 + np.array(leads)) / 2, 0, 0.5)
+
+
+def _least_leads(meetings: Sequence[Meeting], entrants: int, miss: float) -> Array:
+    """`[i, j]`: the lower end of the interval of i's share less j's."""
+    least = np.eye(entrants) - 1
+    for (one, other), wins, _ in meetings:
+        low, high = win_rate_interval(wins[:, 0], wins.sum(axis=1), miss)
+        least[one, other], least[other, one] = 2 * low - 1, 1 - 2 * high
+    return least

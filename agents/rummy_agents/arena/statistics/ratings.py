@@ -1,21 +1,28 @@
-"""Bradley-Terry ratings on the Elo scale, with their intervals. All come from one `fit`."""
+"""Ratings on the Elo scale from the results of tables, and how sure they are."""
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from rummy_agents.arena.statistics.intervals import PRIOR_BLOCKS, Interval, effective_size
+from rummy_agents.arena.statistics.bradley_terry import ELO, chances, fit, profile_limit
+from rummy_agents.arena.statistics.intervals import (
+    PRIOR_BLOCKS,
+    Interval,
+    t_quantile,
+    win_rate_interval,
+)
+from rummy_env import InputError
 from rummy_env.compiled import Array
 
-ELO = 400 / math.log(10)  # rating points for each unit of strength
-DRAWS = 1000
+MOST_PROFILED = 64  # agents in a tournament; the work grows with the fourth power of their number
+_DRAWS = 1000
 _PRIOR_WINS = 0.5  # Jeffreys' prior, shared among an entrant's rivals
-_LEAST_SPREAD = 300 / ELO
-_MOST_STEPS = 1000
-_SETTLED = 1e-4  # Newton's error is about the square of its last step
+# Wins come in whole numbers, so a likelihood that rests on a few of them is trusted less.
+_CONTINUITY = 0.25
+_NORMAL_95 = 1.645  # the standard errors beyond which a normal draw falls once in twenty
 
 
 class Meeting(NamedTuple):
@@ -32,74 +39,23 @@ class Meeting(NamedTuple):
     forfeits: Array | None = None
 
 
-def chances(strengths: Array) -> Array:
-    """`[i, j]`: the chance that i beats j."""
-    weights = np.exp(np.clip(strengths, -300, 300))
-    own, rivals = weights[..., :, None], weights[..., None, :]
-    return own / (own + rivals)
+class Ratings(NamedTuple):
+    """For each entrant."""
+
+    elo: Array
+    intervals: Array  # a row of two ends
+    chances_best: Array
 
 
-def fit(
-    wins: Array, anchors: Mapping[int, float] | None = None, guess: Array | float = 0.0
-) -> tuple[Array, Array]:
-    """The likeliest strengths by Newton's method, and the precision matrix of those that are free.
-
-    `wins[i, j]` is how often i beat j. Several such matrices may be stacked, and are fitted apart.
-
-    `anchors` are strengths that stay fixed, and every entrant must be linked to one by both wins
-    and losses. Without anchors, a normal prior of twice the field's variance holds the scale in
-    place. It keeps the unbeaten finite, and stops the scale from stretching as winners go on to
-    meet winners.
-    """
-    anchors = anchors or {}
-    free = np.setdiff1d(range(wins.shape[-1]), list(anchors))
-    strengths = np.zeros(wins.shape[:-1]) + guess
-    strengths[..., list(anchors)] = list(anchors.values())
-    met = wins + wins.swapaxes(-1, -2)
-    for _ in range(_MOST_STEPS):
-        variance = np.maximum(strengths.var(axis=-1, keepdims=True), _LEAST_SPREAD**2)
-        prior = 0 if anchors else 1 / (2 * variance)
-        expected = chances(strengths)
-        slope = (wins - met * expected).sum(axis=-1) - prior * strengths
-        precision = -met * expected * expected.swapaxes(-1, -2)
-        precision[..., free, free] = (prior - precision.sum(axis=-1))[..., free]
-        if anchors:
-            precision = precision[..., free, :][..., free]
-        step = np.linalg.solve(precision, slope[..., free, None])[..., 0]
-        longest = np.abs(step).max(axis=-1, keepdims=True)
-        strengths[..., free] += step / np.maximum(longest, 1)  # a long step may overshoot
-        if longest.max() < _SETTLED:
-            break
-    return strengths, precision
-
-
-def pair_wins(
-    meetings: Sequence[Meeting], entrants: int, weights: Mapping[int, Array] | None = None
-) -> Array:
-    """`[i, j]`: how often i won with j at the table.
-
-    `weights` says how often each block counts, for each number of blocks that a meeting has.
-    """
+def pair_wins(meetings: Sequence[Meeting], entrants: int) -> Array:
+    """`[i, j]`: how often i won with j at the table."""
     wins = np.zeros((entrants, entrants))
     for lineup, won, forfeited in meetings:
-        weight = np.ones(len(won)) if weights is None else weights[len(won)]
-        add_wins(wins, lineup, weight @ won)
+        add_wins(wins, lineup, won.sum(axis=0))
         if forfeited is not None:
             # Each is one lost match, shared among the rivals, and so sets none above another.
-            add_wins(wins.T, lineup, weight @ forfeited / (len(lineup) - 1))
+            add_wins(wins.T, lineup, forfeited.sum(axis=0) / (len(lineup) - 1))
     return wins
-
-
-def resampled_wins(
-    meetings: Sequence[Meeting], entrants: int, generator: np.random.Generator
-) -> Array:
-    """As `pair_wins`, with the blocks drawn again at random.
-
-    Block k may be the same deals in every meeting, so it is drawn for all of them together.
-    """
-    sizes = sorted({len(meeting.wins) for meeting in meetings})
-    weights = {n: np.bincount(generator.integers(n, size=n), minlength=n) for n in sizes}
-    return pair_wins(meetings, entrants, weights)
 
 
 def add_wins(wins: Array, lineup: Sequence[int], totals: Array) -> None:
@@ -110,81 +66,115 @@ def add_wins(wins: Array, lineup: Sequence[int], totals: Array) -> None:
             wins[lineup[one], lineup[other]] += totals[one]
 
 
-def rate(
-    meetings: Sequence[Meeting], entrants: int, anchor: int | None, resamples: int = DRAWS
-) -> tuple[Array, Array]:
-    """Rate entrants on the Elo scale, with intervals from resampling whole blocks.
+def rate(meetings: Sequence[Meeting], entrants: int, anchor: int | None) -> tuple[Array, Array]:
+    """Rate entrants on the Elo scale, with intervals from the profile likelihood.
 
     Args:
         meetings: The results of each table. They must link every entrant to the others.
         entrants: How many entrants there are. They are numbered from 0.
         anchor: The entrant that is rated 0. With None, the mean rating is 0.
-        resamples: How many times the blocks are drawn again for the intervals.
 
     Returns:
-        The ratings, as `[entrants]`, and their 95% intervals, as `[entrants, 2]`.
+        The ratings, as `[entrants]`, and their 95% intervals, as `[entrants, 2]`. Where the results
+            set no limit, as when an entrant has lost every match, that end is infinite.
     """
-    ratings, draws = resampled_ratings(meetings, entrants, anchor, resamples)
-    return ratings, intervals_of(ratings, draws)
+    from scipy.sparse.csgraph import shortest_path
+
+    wins, prior = pair_wins(meetings, entrants), _prior_wins(meetings, entrants)
+    strengths, _ = fit(wins + prior, anchors={0: 0})
+    elo = _in_elo(strengths, anchor)
+
+    # The prior would draw the limits in, so it stays only where nothing else keeps them finite.
+    has_beaten = np.isfinite(shortest_path(wins > 0))  # directly, or through others
+    wins += np.where(has_beaten & has_beaten.T, 0, prior)
+    likeliest, precision = fit(wins, anchors={0: 0}, guess=strengths)
+    contrasts = _in_elo(np.eye(entrants), anchor).T / ELO
+    errors = np.sqrt((contrasts[:, 1:] * np.linalg.solve(precision, contrasts[:, 1:].T).T).sum(1))
+    drops = np.square(_critical_value(meetings, strengths) + _CONTINUITY * errors) / 2
+
+    # One entrant without a limit would leave the mean without one, so the median stands in for it.
+    middle = np.argsort(elo)[entrants // 2] if anchor is None else anchor
+    is_limited = np.column_stack([has_beaten[:, middle], has_beaten[middle]])
+    if anchor is None:
+        is_limited[middle] = has_beaten[middle].sum() > 1, has_beaten[:, middle].sum() > 1
+    intervals = np.where(is_limited, elo[:, None], [-np.inf, np.inf])
+    for entrant, end in np.argwhere(is_limited).tolist():
+        if entrant != anchor:
+            sign = (-1, 1)[end]
+            limit = ELO * profile_limit(wins, likeliest, sign * contrasts[entrant], drops[entrant])
+            intervals[entrant, end] = sign * max(limit, sign * elo[entrant])
+    return elo, intervals
 
 
-def intervals_of(ratings: Array, draws: Array) -> Array:
-    low, high = np.percentile(draws, [2.5, 97.5], axis=0)
-    return np.column_stack([np.minimum(low, ratings), np.maximum(high, ratings)])
+def _prior_wins(meetings: Sequence[Meeting], entrants: int) -> Array:
+    from scipy.sparse.csgraph import connected_components
 
-
-def resampled_ratings(
-    meetings: Sequence[Meeting], entrants: int, anchor: int | None, resamples: int = DRAWS
-) -> tuple[Array, Array]:
-    """Each entrant's rating, and its rating in each resample: [resamples, entrants]."""
     met = np.zeros((entrants, entrants), bool)
     for meeting in meetings:
         met[np.ix_(meeting.lineup, meeting.lineup)] = True
     np.fill_diagonal(met, False)
-    rivals = met.sum(axis=1)
-    prior = np.where(met, _PRIOR_WINS / np.minimum.outer(rivals, rivals), 0)
-    strengths, _ = fit(pair_wins(meetings, entrants) + prior, anchors={0: 0})
-
-    generator = np.random.default_rng(0)
-    resampled = np.zeros((resamples, entrants, entrants))
-    for wins in resampled:
-        wins += resampled_wins(meetings, entrants, generator)
-        # The prior is drawn too, or an entrant that always wins would get no interval.
-        wins += np.maximum(generator.gamma(prior), prior / 1000)
-    draws, _ = fit(resampled, anchors={0: 0}, guess=strengths)
-    return _in_elo(strengths, anchor), _in_elo(draws, anchor)
+    groups, group_of = connected_components(met)
+    if groups > 1:
+        raise InputError(
+            f"no meetings link entrant 0 to entrant {np.argmax(group_of != group_of[0])}, so they "
+            "have no common scale: add a meeting between their groups, or rate each group apart"
+        )
+    rivals = np.maximum(met.sum(axis=1), 1)
+    return np.where(met, _PRIOR_WINS / np.minimum.outer(rivals, rivals), 0)
 
 
-def approximate_ratings(
-    meetings: Sequence[Meeting], entrants: int, anchor: int | None
-) -> tuple[Array, Array]:
-    """As `resampled_ratings`, for a large field in which few pairs have met.
+def rate_tournament(
+    meetings: Sequence[Meeting], entrants: int, anchor: int | None, on_a_budget: bool
+) -> Ratings:
+    """Each entrant's chance of being the best is its share of some plausible sets of strengths."""
+    wins, generator = pair_wins(meetings, entrants), np.random.default_rng(0)
+    if on_a_budget or entrants > MOST_PROFILED:
+        return _rate_by_curvature(meetings, wins, anchor, generator)
+    elo, intervals = rate(meetings, entrants, anchor)
+    # So spread, a chance of 95% takes as much evidence as a 95% interval that excludes a tie.
+    spread = (_critical_value(meetings, elo / ELO) / _NORMAL_95) ** 2
+    wins += _prior_wins(meetings, entrants)
+    drawn = spread * generator.gamma(wins / spread, size=(_DRAWS, *wins.shape))
+    draws, _ = fit(np.maximum(drawn, wins / 1000), anchors={0: 0}, guess=elo / ELO)
+    return Ratings(elo, intervals, _shares_of_first(draws))
 
-    A thousand refits of a thousand agents would take hours, so the draws come from the curvature
-    at one fit.
-    """
+
+def _rate_by_curvature(
+    meetings: Sequence[Meeting], wins: Array, anchor: int | None, generator: np.random.Generator
+) -> Ratings:
+    """Laplace's approximation, for a field in which few pairs have met."""
     from scipy.linalg import cholesky, solve_triangular
 
-    strengths, precision = fit(pair_wins(meetings, entrants))
-    noise = np.random.default_rng(0).normal(size=(entrants, DRAWS))
-    errors = solve_triangular(cholesky(precision), noise).T
-    draws = strengths + errors * np.sqrt(_design_effect(meetings, strengths))
-    return _in_elo(strengths, anchor), _in_elo(draws, anchor)
+    strengths, precision = fit(wins)
+    noise = generator.normal(size=(len(wins), _DRAWS))
+    errors = _critical_value(meetings, strengths) * solve_triangular(cholesky(precision), noise).T
+    elo, reach = _in_elo(strengths, anchor), _in_elo(errors, anchor).std(axis=0)
+    intervals = np.column_stack([elo - reach, elo + reach])
+    return Ratings(elo, intervals, _shares_of_first(strengths + errors / _NORMAL_95))
 
 
-def _design_effect(meetings: Sequence[Meeting], strengths: Array) -> float:
-    """How much more blocks vary than independent duels would. Shared cards make it less than 1."""
+def _shares_of_first(draws: Array) -> Array:
+    return np.bincount(draws.argmax(axis=1), minlength=draws.shape[1]) / len(draws)
+
+
+def _critical_value(meetings: Sequence[Meeting], strengths: Array) -> float:
+    """How far a 95% interval reaches, in the standard errors that independent duels would have.
+
+    Blocks that share their cards vary less than such duels. A win at a larger table counts as
+    several duels, so those blocks vary more. That design effect is estimated from the blocks.
+    """
     blocks = sum(len(meeting.wins) for meeting in meetings)
-    spare = blocks - len(strengths)  # fitting has used up the rest
-    if spare <= 0:
-        return 1.0
+    spare = max(blocks - len(strengths) + 1, 0)  # fitting has used up the rest
     seen = expected = 0.0
     for lineup, wins, _ in meetings:
-        beats = chances(strengths[list(lineup)])
-        np.fill_diagonal(beats, 0)
-        seen += np.square(wins * beats.sum(axis=0) - wins @ beats.T).sum()
+        beats = np.where(np.not_equal.outer(lineup, lineup), chances(strengths[list(lineup)]), 0)
+        surprises = wins * beats.sum(axis=0) - wins @ beats.T
+        seen += np.square(surprises @ np.equal.outer(lineup, np.unique(lineup))).sum()
         expected += 2 * wins.sum(axis=0) @ (beats * beats.T).sum(axis=1)
-    return (blocks * seen / max(expected, 1e-9) + PRIOR_BLOCKS) / (spare + PRIOR_BLOCKS)
+    if_independent = max(len(meeting.lineup) for meeting in meetings) / 2
+    prior = PRIOR_BLOCKS * if_independent**2  # what is expected of as many blocks between equals
+    design_effect = (seen + prior * if_independent) / (expected * spare / blocks + prior)
+    return t_quantile(spare + PRIOR_BLOCKS) * math.sqrt(design_effect)
 
 
 def _in_elo(strengths: Array, anchor: int | None) -> Array:
@@ -196,22 +186,38 @@ def _in_elo(strengths: Array, anchor: int | None) -> Array:
 def performance_rating(wins: Sequence[Array], rivals: Sequence[float]) -> tuple[float, Interval]:
     """One agent's rating and its 95% interval, from its wins against rivals of fixed ratings.
 
-    `wins` has the agent's wins in each block of two matches, for each rival. The interval is
-    Jeffreys', which unlike Wilson's is finite in Elo, and covers when wins or losses are rare.
+    `wins` has the agent's wins in each block of two matches, for each rival.
     """
-    from scipy.special import betaincinv
-
     matches = np.array([2 * len(blocks) for blocks in wins])
-    blocks, total = np.concatenate(wins).astype(float), matches.sum()
-    share, size = blocks.sum() / total, effective_size(blocks, 2)
-    ends = betaincinv(share * size + _PRIOR_WINS, (1 - share) * size + _PRIOR_WINS, [0.025, 0.975])
-    least = _PRIOR_WINS / total  # to win or lose every match has no finite rating
-    shares = np.array([np.clip(share, least, 1 - least), *ends])
+    blocks, least = np.concatenate(wins).astype(float), _PRIOR_WINS / matches.sum()
 
-    # Only the total bears on the rating, so each rival may as well have lost the same share.
-    tables = np.zeros((len(shares), 1 + len(rivals), 1 + len(rivals)))
-    tables[:, 0, 1:] = np.outer(shares, matches)
-    tables[:, 1:, 0] = np.outer(1 - shares, matches)
-    strengths, _ = fit(tables, anchors=dict(enumerate(np.divide(rivals, ELO), 1)))
-    rating, low, high = (ELO * strengths[:, 0]).tolist()
-    return rating, (low, high)
+    def rating_at(share: float) -> float:
+        """Only the total bears on the rating, so each rival may as well have lost that share."""
+        if share in (0, 1):
+            return math.inf if share else -math.inf
+        table = np.zeros((1 + len(rivals), 1 + len(rivals)))
+        table[0, 1:], table[1:, 0] = share * matches, (1 - share) * matches
+        strengths, _ = fit(table, anchors=dict(enumerate(np.divide(rivals, ELO), 1)))
+        return ELO * float(strengths[0])
+
+    low, high = map(rating_at, win_rate_interval(blocks, 2))
+    return rating_at(np.clip(blocks.mean() / 2, least, 1 - least)), (low, high)
+
+
+def describe_rating(rating: float, interval: Interval) -> tuple[str, str]:
+    """A rating and its interval as text. Where the results set only a bound, it says so.
+
+    >>> describe_rating(112.4, (60.2, 170.0))
+    ('+112', '+60 to +170')
+    >>> describe_rating(-87.5, (-math.inf, 194.0))
+    ('below +194', 'no lower limit')
+    """
+    match [f"{round(end):+}" if math.isfinite(end) else None for end in interval]:
+        case None, None:
+            return "unknown", "no limits"
+        case None, high:
+            return f"below {high}", "no lower limit"
+        case low, None:
+            return f"above {low}", "no upper limit"
+        case ends:
+            return f"{round(rating):+}", "{} to {}".format(*ends)

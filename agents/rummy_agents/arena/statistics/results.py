@@ -8,7 +8,8 @@ from typing import Any
 
 from rummy_agents.arena.play.forfeits import Forfeit, LeftOut, Retirement, summaries
 from rummy_agents.arena.play.jobs import Job
-from rummy_agents.arena.statistics.intervals import Interval
+from rummy_agents.arena.statistics.intervals import Interval, as_json
+from rummy_agents.arena.statistics.ratings import describe_rating
 from rummy_agents.arena.statistics.scores import AgentScore, Pace, Scores, Style, describe_endings
 from rummy_agents.arena.statistics.sequential import ERROR_RATE, MARGIN
 from rummy_agents.tables import Printable, Table
@@ -118,7 +119,8 @@ class Standing:
     Attributes:
         name: The agent's name.
         rating: Its rating on the Elo scale.
-        rating_ci: The 95% interval of that rating.
+        rating_ci: The 95% interval of that rating. Where the results set no limit, that end is
+            infinite, and the rating only serves to order the agents.
         matches: The matches that it played, less those that a third agent forfeited.
         win_rate: The share of those that it won.
         forfeits: The matches that it forfeited.
@@ -138,12 +140,17 @@ class Standing:
     chance_best: float | None = None
 
     @property
+    def rating_text(self) -> str:
+        """The rating as the reports show it, which may be only a bound."""
+        return describe_rating(self.rating, self.rating_ci)[0]
+
+    @property
     def interval_text(self) -> str:
         """The interval as the reports show it."""
         low, high = self.rating_ci
         if not self.matches:
             return "unrated"
-        return f"{round(low):+} to {round(high):+}" if low < high else "anchor"
+        return describe_rating(self.rating, self.rating_ci)[1] if low < high else "anchor"
 
 
 @dataclass(frozen=True)
@@ -168,8 +175,7 @@ class TournamentResult(Result):
         budget: The budget of matches, if the tables were chosen as the results came in.
         nash: Each agent's weight in the [equilibrium][rummy_agents.arena.equilibrium] of the
             cross-table. It is None unless the tables have two sides.
-        nash_ci: The 95% interval of each weight. It is None for a budget, for over 64 agents, and
-            for tables of fewer than five blocks.
+        nash_ci: The 95% interval of each weight. It is None for a budget, and for over 64 agents.
         against_nash: Each agent's share of the wins against that equilibrium. None is above a half.
         against_nash_ci: The 95% interval of each such share, where the weights have one.
         left_out: The `name` of each item that was not entered, and the `reason`.
@@ -220,13 +226,15 @@ class TournamentResult(Result):
         # A large field's cross-table would take seconds to copy cell by cell.
         plain = dataclasses.asdict(dataclasses.replace(self, cross_table=[]))
         del plain["report"], plain["folder"]
+        for agent in plain["agents"]:
+            agent["rating_ci"] = as_json(agent["rating_ci"])
         plain["cross_table"] = list(map(list, self.cross_table))
         return {"format": FORMAT, "version": VERSION, "verdict": self.verdict} | plain
 
     def _findings(self) -> Iterator[str | Table]:
         ratings, shares = [], []
         for place, (one, row) in enumerate(zip(self.agents, self.cross_table, strict=True), 1):
-            figures = f"{round(one.rating):+}", one.interval_text, f"{one.win_rate:.1%}"
+            figures = one.rating_text, one.interval_text, f"{one.win_rate:.1%}"
             ratings.append([f"{place}. {one.name}", *figures])
             if len(row) <= _WIDEST_CROSS_TABLE:
                 shares.append([str(place), *("" if won is None else f"{won:.0%}" for won in row)])

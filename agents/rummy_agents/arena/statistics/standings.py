@@ -9,18 +9,16 @@ import numpy as np
 from rummy_agents.arena.play.blocks import COUNTS
 from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.jobs import Job
-from rummy_agents.arena.statistics import ratings
 from rummy_agents.arena.statistics.intervals import win_rate_interval
 from rummy_agents.arena.statistics.meta_game import Solution, solve_tournament
-from rummy_agents.arena.statistics.ratings import Meeting
+from rummy_agents.arena.statistics.ratings import Meeting, Ratings, pair_wins, rate_tournament
 from rummy_agents.arena.statistics.results import Standing, TableResult, TournamentResult, totals_of
 from rummy_agents.arena.statistics.scores import Scores, Style
 from rummy_env import Rules
 from rummy_env.compiled import Array
 
 ANCHOR = "greedy"
-_MOST_RESAMPLED = 64  # agents
-_FEWEST_BLOCKS = 5  # resampling fewer shows too little of their spread
+_FEWEST_BLOCKS = 5  # at each table, before anybody is called the best
 Tables = Sequence[tuple[Sequence[int], Scores]]
 
 
@@ -37,23 +35,17 @@ def standings(
     tables = [([numbers[name] for name in job.names], scores) for job, scores in results.items()]
     meetings = [Meeting(lineup, scores.wins, scores.unwon_forfeits) for lineup, scores in tables]
     count = len(names)
-    if not tables:
-        elo, draws = np.zeros(count), np.zeros((1, count))
-    elif budget or count > _MOST_RESAMPLED:
-        elo, draws = ratings.approximate_ratings(meetings, count, anchor)
-    else:
-        elo, draws = ratings.resampled_ratings(meetings, count, anchor)
+    ratings = Ratings(np.zeros(count), np.zeros((count, 2)), np.zeros(count))
+    if tables:
+        ratings = rate_tournament(meetings, count, anchor, bool(budget))
     is_telling = bool(tables) and (bool(budget) or len(meetings[0].wins) >= _FEWEST_BLOCKS)
-    agents = _standings(names, tables, elo, draws, is_telling)
-    order = sorted(range(count), key=lambda entrant: -elo[entrant])
+    agents = _standings(names, tables, ratings, is_telling)
+    order = sorted(range(count), key=lambda entrant: -ratings.elo[entrant])
     cycles = [] if budget else find_cycles(meetings, count)
-    wins = ratings.pair_wins(meetings, count)[np.ix_(order, order)]
+    wins = pair_wins(meetings, count)[np.ix_(order, order)]
     nash = {}
     if tables and rules.sides == 2:
-        is_resampled = is_telling and not budget and count <= _MOST_RESAMPLED
-        nash = _nash_fields(
-            solve_tournament(meetings, elo, bool(budget), is_resampled), names, order
-        )
+        nash = _nash_fields(solve_tournament(meetings, ratings.elo, bool(budget)), names, order)
     return TournamentResult(
         rules=rules,
         seed=seed,
@@ -87,7 +79,7 @@ def _shares(wins: list[float], decided: list[float]) -> list[float | None]:
 
 
 def _standings(
-    names: Sequence[str], tables: Tables, elo: Array, draws: Array, is_telling: bool
+    names: Sequence[str], tables: Tables, ratings: Ratings, is_telling: bool
 ) -> list[Standing]:
     counts, sums = np.zeros((len(names), len(COUNTS))), np.zeros((len(names), 4), np.int64)
     for lineup, scores in tables:
@@ -96,14 +88,11 @@ def _standings(
             won = scores.wins[:, place].sum()
             matches = scores.matches_of(place).sum()
             sums[entrant] += matches, won, scores.deals.sum(), scores.forfeits[place]
-    intervals = ratings.intervals_of(elo, draws).tolist()
-    # Agents that play alike can tie exactly, and then share the first place.
-    is_best = draws >= draws.max(axis=1, keepdims=True, initial=-np.inf) - 1e-6
-    chances = (is_best / is_best.sum(axis=1, keepdims=True)).mean(axis=0).tolist()
+    elo, intervals, chances = (figures.tolist() for figures in ratings)
     return [
         Standing(
             names[n],
-            float(elo[n]),
+            elo[n],
             tuple(intervals[n]),
             matches,
             wins / max(matches, 1),
