@@ -81,10 +81,9 @@ class Task:
         Args:
             **changes: Any of the arguments of `Task`, `rules` among them.
         """
-        names = ("rules", *TaskSettings.__annotations__)
-        own = {name: getattr(self, name) for name in names}
+        own = {name: getattr(self, name) for name in ("rules", *TaskSettings.__annotations__)}
         own["extended"] = self._extended
-        return Task(**own | known_keys("setting", changes, names))
+        return Task(**own | known_keys("setting", changes, own))
 
     def observation_space(self) -> spaces.Box:
         """The space of one seat's observation."""

@@ -71,16 +71,15 @@ def stored_settings(table: dict[str, Any]) -> dict[str, Any]:
     return settings
 
 
-def always_written(keys: list[str], marker: dict[str, Any]) -> list[str]:
-    """Those of some settings that a run's `config.toml` must have.
+def lacking_settings(keys: list[str], table: dict[str, Any]) -> list[str]:
+    """Those of today's settings that a run's `config.toml` was written with, and no longer has.
 
     Args:
         keys: Settings, such as `ppo.entropy`.
-        marker: The contents of the run's `run.json`.
+        table: The contents of the file, under such keys.
     """
-    return (
-        keys if marker["version"] >= 4 else [key for key in keys if key == "evaluation.baselines"]
-    )
+    has_had_all = "halfway_steps" in table  # it stands near the top, and came with the newest
+    return [key for key in (keys if has_had_all else ["evaluation.baselines"]) if key not in table]
 
 
 def stored_checkpoint(state: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 from rummy_env.formats.rules import stored_rules
 
 FILE = "results.json"
-FORMAT, VERSION = "rummy500-standings", 1
+FORMAT, VERSION = "rummy500-standings", 2  # since 2, an interval's end may be null
 
 
 def published_tournament(folder: Path) -> tuple[list[str], dict[str, Any]] | None:

@@ -43,7 +43,7 @@ def permute_suits(
         >>> from rummy_env import Batch, Move
         >>> from rummy_env.sim import Task
         >>> step, task = Batch(size=1, seed=0).reset(), Task()
-        >>> moves = np.array([Move.parse("discard 9C")])
+        >>> moves = np.array([Move("discard 9C")])
         >>> print(Move(permute_suits([3, 1, 2, 0], task.encoding, *step[:2], moves)[2][0]))
         discard 9S
     """

@@ -58,6 +58,6 @@ def test_a_review_runs_in_the_background_and_stops_with_the_server(table, monkey
 @pytest.mark.filterwarnings("ignore:champion was trained")
 def test_an_adviser_says_when_the_rules_are_new_to_it(table):
     asked = {"rules": "classic", "players": 2, "agent": "champion"}
-    asked["position"] = LAST_CARD | {"hands": ["2C", 1]}
+    asked["position"] = {"hands": ["2C", 1], "phase": "play"}
     assert table.post("advice", **asked)["caution"] == ""
     assert "not trained" in table.post("advice", **asked, options={"hand_size": 3})["caution"]

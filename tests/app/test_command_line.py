@@ -25,7 +25,7 @@ FLAGS = {
     "match": f"matches rules seed until-decided record seconds-per-match memory {ARENA}",
     "tournament": "add drop out replace matches budget rules players seed against-field ray "
     f"seconds-per-match memory retire-after {ARENA}",
-    "benchmark": f"budget quick {ARENA}",
+    "benchmark": f"budget no-exact quick {ARENA}",
     "check": "rules seconds-per-move json memory",
     "train": f"resume {TRAINING}",
     "compare": "out matches json",

@@ -122,7 +122,7 @@ def verdicts(rate, trials):
 
 if __name__ == "__main__":
     for true_rate in (0.5, 0.75, 0.97):
-        for size in (10, 50, 500):
+        for size in (1, 2, 5, 10, 100):
             covered = win_rate_coverage(true_rate, size, 4000)
             print(f"win rate {true_rate}, {size} blocks: {covered:.1%} covered")
     for matches, agents, step in itertools.product((2, 4, 10, 20, 200), (2, 3, 8), (0, 30, 200)):

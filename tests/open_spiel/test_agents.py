@@ -188,5 +188,5 @@ def test_the_tree_search_in_cpp_plays():
         rollouts = pyspiel.RandomRolloutEvaluator(1, seed)
         return pyspiel.MCTSBot(game, rollouts, 2.0, 4, 100, False, seed, False)
 
-    result = arena.match(as_agent(searching), "random", rules=SHORT_MATCHES, matches=4, seed=0)
+    result = arena.match([as_agent(searching), "random"], rules=SHORT_MATCHES, matches=4, seed=0)
     assert "forfeit" not in str(result)

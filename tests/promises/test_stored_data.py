@@ -26,7 +26,7 @@ from rummy_train import SelfPlayGames, SelfPlayPPO, TrainConfig, train
 
 RUNS = ["run-v1", "run-v2", "run-v3", "release-0.1.0/run"]
 STORES = ["tournament-v1", "tournament-v2", "tournament-v3"]
-PUBLISHED = ["release-0.1.0/round-robin", "release-0.1.0/budget"]
+PUBLISHED = ["release-0.1.0/round-robin", "release-0.1.0/budget", "standings-v2"]
 
 
 @pytest.mark.parametrize("file", ["record-v1.jsonl", "release-0.1.0/records.jsonl"])
@@ -160,7 +160,7 @@ def test_a_zip_that_a_run_of_version_4_saved_predicts_and_learns_on():
     assert model.learn(64, reset_num_timesteps=False).num_timesteps == before + 64
 
 
-@pytest.mark.parametrize("sample", ["run-v4", "run-v5"])
+@pytest.mark.parametrize("sample", ["run-v4", "run-v4-all-settings", "run-v5"])
 def test_a_later_run_resumes(tmp_path, sample, runs_are_quick):
     run = shutil.copytree(DATA / sample, tmp_path / "run")
     assert train(out=run, resume=True, quiet=True, steps=1280).steps == 1280
@@ -170,3 +170,8 @@ def test_a_later_run_resumes(tmp_path, sample, runs_are_quick):
 def test_a_tournament_of_version_4_resumes(tmp_path, played):
     result = extend_tournament(shutil.copytree(DATA / "tournament-v4", tmp_path / "old"))
     assert not played and result.matches == 6 and not result.rules.take_back
+
+
+def test_a_table_with_a_bound_opens():
+    (report,) = stored_reports(DATA / "standings-v2")
+    assert report.result.agents[1].rating_ci[0] == -float("inf")

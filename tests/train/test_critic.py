@@ -80,7 +80,9 @@ def test_the_critic_learns_what_only_the_hidden_cards_tell(fact):
     assert nn.functional.mse_loss(unseen, truth[640:]) < truth.var() / 2
 
 
-@pytest.mark.parametrize("rules", ["classic:partners=true", "classic:partners=true,players=6"])
+@pytest.mark.parametrize(
+    "rules", ["classic:partners=true,players=4", "classic:partners=true,players=6"]
+)
 def test_the_critic_tells_a_partner_s_hand_from_a_rival_s(rules):
     games = SelfPlayGames(rules, 8)
     observations = torch.as_tensor(games.ask(8).observations)

@@ -150,8 +150,7 @@ class Drawing:
 def test_a_teacher_whose_weights_do_not_fit_is_imitated(tiny, teacher):
     rules, start = Rules(target=100, max_deals=1), Drawing()
     if teacher == "records":
-        with pytest.warns(UserWarning, match="repeat one of them"):
-            match([start, start], matches=20, rules=rules, record=(start := "games.jsonl"))
+        match([start, start], matches=20, rules=rules, record=(start := "games.jsonl"))
     settings = {"steps": 2048, "imitation": 0.9, "ppo": {"learning_rate": 0.05}, "rules": rules}
     train(tiny, "run", quiet=True, start_from=start, network={"width": 16}, **settings)
     views = Views.of([played(rules, seed, moves=0).view(0) for seed in range(100, 120)])

@@ -61,7 +61,7 @@ def test_the_advice_goes_on_from_an_agent_that_is_whole(rummy, refused, run):
 
 def begun(tiny, seconds):
     """A run with no checkpoint, whose updates ended after these times."""
-    folder = RunFolder.create("run", TrainConfig.load(tiny, steps=128)).path
+    folder = RunFolder.create("run", TrainConfig.load(tiny, steps=128), None).path
     progress = ProgressFile(folder, PPO.logged, 0, [])
     for update, elapsed in enumerate(seconds, start=1):
         progress.add(128 * update, [elapsed] * 9)

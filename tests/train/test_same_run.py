@@ -47,11 +47,16 @@ def test_an_old_run_cannot_tell_edits_from_flags_and_says_so(tiny):
     before = settings_of("old")["ppo"]
     with pytest.warns(UserWarning, match="keeps its own ppo.gae_lambda"):
         train("mine.toml", "old", resume=True, quiet=True)
-    assert settings_of("old")["ppo"] == before
+    assert settings_of("old")["ppo"].items() >= before.items()
 
 
-@pytest.mark.parametrize("version", [3, 4, 5])
-@pytest.mark.parametrize(("old", "new"), [("target = 100", "target = 90"), ("seed = ", "seed = 7")])
+@pytest.mark.parametrize(
+    ("version", "old", "new"),
+    [
+        *((version, "target = 100", "target = 90") for version in (3, "4-all-settings", 5)),
+        *((version, "seed = ", "seed = 7") for version in ("4-all-settings", 5)),
+    ],
+)
 def test_an_edit_cannot_change_what_a_flag_cannot(tiny, version, old, new):
     shutil.copytree(DATA / f"run-v{version}", "run")
     edit("run/config.toml", old, new)

@@ -111,7 +111,8 @@ def _folder_for(contest: Path) -> Path:
     _, *parts = contest.resolve().parts
     for first in reversed(range(len(parts))):
         folder = FOLDERS / "-".join(parts[first:])
-        if not (plan := plan_in(folder)) or str(contest.resolve()) in plan.contests:
+        plan = plan_in(folder)
+        if not (plan and plan.contests) or str(contest.resolve()) in plan.contests:
             return folder
     raise InputError(f"{printable(contest)}: name a folder for its results with --out")
 

@@ -18,6 +18,7 @@ from rummy_env.inputs import integer
 MAX_MOVES = 100
 _MOVES = 5
 _RULED_OUT = 0.01  # by a network that gives a move less chance
+_CLEAR_GAIN = 0.02  # in the chance of winning the match
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Option:
         value: The lead to expect in this deal: the side's score less the others' mean.
         error: The standard error of the value.
         cost: How far the value is behind that of the first move. It is negative for a move that
-            scores more, but wins less often or leads only by luck.
+            scores more, but wins less often or is not clearly better.
         cost_error: The standard error of the cost. It is usually smaller than `error`, since all
             moves meet the same re-deals.
         then: The rest of the turn. It is empty after a draw, since the card is not known.
@@ -91,7 +92,7 @@ class Advice(Printable):
             "re-deals; ± is a standard error."
         )
         if any(option.win_chance > self.moves[0].win_chance for option in self.moves):
-            yield "A move that wins more than the first does so by no more than luck can explain."
+            yield "A move that seems to win more than the first is unusual, and not clearly better."
 
 
 def advise(
@@ -155,7 +156,8 @@ def advise(
 def _are_doubtful(results: Array, likely: int) -> Array:
     """The moves that the network rules out, and that do not clearly beat the first `likely` ones.
 
-    Of several such moves one often leads by luck, so none of them may head the list.
+    Of several such moves one often leads by luck, or because the network, as the rival, answers an
+    unfamiliar position badly. So none of them may head the list.
     """
     gains, errors = mean_and_error(results - results[results[:likely].mean(axis=1).argmax()])
-    return (np.arange(len(results)) >= likely) & (gains < 2 * errors)
+    return (np.arange(len(results)) >= likely) & (gains - 2 * errors < _CLEAR_GAIN)

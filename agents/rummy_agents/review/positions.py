@@ -69,8 +69,8 @@ def check_melded(view: View) -> None:
     rules, worths = Views.of([view]).records.view(np.recarray)[0].rules, []
     for first, *others in view.melds:
         is_low = first.rank != others[0].rank and not first.is_joker  # as an ace counts less
-        worths.append(move_points(ON_LOW if is_low else ON_SET, int(first.as_held), rules))
-        worths += [move_points(ON_SET, int(card.as_held), rules) for card in others]
+        worths.append(int(move_points(ON_LOW if is_low else ON_SET, int(first.as_held), rules)))
+        worths += [int(move_points(ON_SET, int(card.as_held), rules)) for card in others]
     sums = {0}
     for worth in worths:
         sums |= {total + worth for total in sums}

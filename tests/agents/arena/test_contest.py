@@ -79,11 +79,11 @@ def test_what_counts_as_an_entry(tmp_path):
         (tmp_path / name).write_text(text)
     entries = entries_from(tmp_path)
     assert [entry.name for entry in entries if entry.problem] == [
-        *(".hidden.py", "README.md", "_draft.py", "dee.rb", "eve.ipynb", "parts", "tools.py")
+        *(".hidden.py", "README.md", "_draft.py", "eve.ipynb")
     ]
     assert [entry.name for entry in entries if not entry.problem] == [
-        *("ada.py", "bob.py", "cat/main.py", "dee.exec", "./expert"),
-        *("pair.py:A", "pair.py:B", "run"),
+        *("ada.py", "bob.py", "cat", "dee.exec", "dee.rb", "./expert"),
+        *("pair.py", "parts", "run", "tools.py"),
     ]
 
 

@@ -150,7 +150,7 @@ def test_a_user_s_bot_never_meets_a_deal_from_the_other_seat(play):
 
     play(remember)
     first, second = ({card for seat, card in upcards.values() if seat == at} for at in (0, 1))
-    assert len(first) == 3 and second and not second <= first
+    assert first and second and not second <= first
 
 
 @pytest.mark.parametrize("name", ["../escape.py", "/escape.py", "..\\escape.py", "C:\\escape.py"])

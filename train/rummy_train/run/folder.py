@@ -120,8 +120,7 @@ class RunFolder:
         with error_context(self._config):
             table = read_toml(self._config)
             config = TrainConfig(**runs.stored_settings(table))
-            lacking = [key for key in dotted(config.to_dict()) if key not in dotted(table)]
-            if lacking := runs.always_written(lacking, self._read_marker()):
+            if lacking := runs.lacking_settings(list(dotted(config.to_dict())), dotted(table)):
                 raise InputError(
                     f"it lacks {lacking[0]}, so it may have been cut short: put back a copy of it, "
                     "or write that setting in"
@@ -226,13 +225,15 @@ class RunFolder:
             if is_out_of_memory(error):
                 raise
             raise self._unusable(self._state, "is damaged") from None
+        ladder.pool = {name: self._snapshot(self._model(name)) for name in ladder.pool}
         before, now = plain["settings"], for_device(config, plain["is_on_gpu"]).dotted()
+        if ladder.best:  # an old checkpoint holds no settings, but its agents know their rules
+            before = before | {"rules": Neural(ladder.pool[ladder.best]).card.rules[0].to_dict()}
         for key in fixed_differences(before, now):
             raise InputError(
                 f"{printable(self._config)}: {key} has been changed, and cannot change within a "
                 f"run: set it back to {printable(as_text(before.get(key)))}, or start a new run"
             )
-        ladder.pool = {name: self._snapshot(self._model(name)) for name in ladder.pool}
         return RunState(config, ladder=ladder, weights=stored, **plain)
 
     def _snapshot(self, file: Path) -> bytes:
@@ -284,9 +285,7 @@ def _write_json(path: Path, data: Any) -> None:
 
 def _toml_of(config: TrainConfig) -> bytes:
     settings = config.to_dict()
-    settings["league"] = settings.pop(
-        "league"
-    )  # last, so that a file that is cut short lacks a key
+    settings["league"] = settings.pop("league")  # last, so that any cut loses a setting
     try:
         text = tomli_w.dumps(settings)
     except TypeError as error:

@@ -7,6 +7,7 @@ from pathlib import Path
 from rummy_agents.arena.play.jobs import Job
 from rummy_agents.arena.play.store import Store, has_store, open_store
 from rummy_agents.arena.reports.page import Link, html_report
+from rummy_agents.arena.statistics.intervals import from_json
 from rummy_agents.arena.statistics.results import TournamentResult
 from rummy_env import InputError
 from rummy_env.formats import standings, stored_rules
@@ -59,13 +60,15 @@ def stored_reports(folder: PathLike) -> list[StoredReport]:
 
 
 def _read(place: Path) -> TournamentResult:
-    from pydantic import TypeAdapter, ValidationError
+    from pydantic import TypeAdapter
 
     with error_context(place / standings.FILE):
         table = parse_json((place / standings.FILE).read_text("utf-8"))
         check_format(table, standings.FORMAT, standings.VERSION)
         try:
             rules = stored_rules(table["rules"])
-            return TypeAdapter(TournamentResult).validate_python(table | {"rules": rules})
-        except (KeyError, ValidationError):
+            agents = [one | {"rating_ci": from_json(one["rating_ci"])} for one in table["agents"]]
+            table |= {"rules": rules, "agents": agents}
+            return TypeAdapter(TournamentResult).validate_python(table)
+        except (KeyError, TypeError, ValueError):
             raise InputError("it is damaged: run rummy tournament on its folder") from None

@@ -1,6 +1,7 @@
 """95% intervals in which the block, not the match, is the unit of evidence."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -59,6 +60,11 @@ def win_rate_interval(wins: Array, matches: Array | int, miss: float = 0.05) -> 
 def as_json(interval: Interval) -> tuple[float | None, ...]:
     """JSON has no infinity, so an end without a limit is null."""
     return tuple(end if math.isfinite(end) else None for end in interval)
+
+
+def from_json(ends: Sequence[float | None]) -> Interval:
+    low, high = ends
+    return -math.inf if low is None else low, math.inf if high is None else high
 
 
 def ratio_interval(sums: Array, counts: Array) -> Interval | None:
