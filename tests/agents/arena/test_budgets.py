@@ -1,11 +1,13 @@
 """A budget of matches, in place of a round robin."""
 
+import numpy as np
 import pytest
 
 from entries import SHORT, bot
 from rummy_agents.arena import extend_tournament, stored_records, tournament
 from rummy_agents.arena.play.jobs import Job
 from rummy_agents.arena.scheduling import schedule
+from simulations import field_on_a_budget
 from standings import without_times
 
 pytestmark = pytest.mark.filterwarnings("ignore::rummy_agents.arena.ForfeitWarning")
@@ -44,3 +46,9 @@ def test_a_field_beyond_a_round_robin_gets_a_budget(monkeypatch):
     monkeypatch.setattr(schedule, "MAX_LINEUPS", 14)
     result = tournament(FIELD, matches=2, rules=SHORT)
     assert result.matches == result.budget == 28
+
+
+def test_a_budget_does_not_talk_a_level_field_into_differences():
+    rng = np.random.default_rng(0)
+    low, high = np.hstack([field_on_a_budget(rng, np.zeros(8), 140)[1] for _ in range(40)])
+    assert np.mean((low <= 0) & (high >= 0)) >= 0.93

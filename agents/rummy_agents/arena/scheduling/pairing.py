@@ -9,6 +9,7 @@ from rummy_env.compiled import Array
 
 ROUNDS = 24
 _SHARPNESS = 6  # how strongly the most telling rival is preferred; some variety links the field
+_LUCK_ALLOWED = 6  # times the usual variance of a rating
 
 
 def next_round(wins: Array, sides: int, spent: int, budget: int) -> tuple[list[list[int]], int]:
@@ -21,7 +22,8 @@ def next_round(wins: Array, sides: int, spent: int, budget: int) -> tuple[list[l
     size = min(math.ceil(budget / ROUNDS), max(left // 4, 4), left)
     blocks = math.ceil(size / len(wins))
     strengths, curvature = fit(wins)
-    precision, odds = curvature.diagonal().copy(), chances(strengths)
+    precision = curvature.diagonal().copy()
+    odds = chances(_surely_real(strengths, 1 / precision))
     doubt = _doubt(strengths, 1 / precision)
     taught = blocks * sides * odds * odds.T  # the precision that a meeting adds to both
     generator, tables = np.random.default_rng(spent), []
@@ -36,6 +38,12 @@ def next_round(wins: Array, sides: int, spent: int, budget: int) -> tuple[list[l
         precision[table] += taught[np.ix_(table, table)].mean(axis=1)
         tables.append(table.tolist())
     return tables, blocks
+
+
+def _surely_real(strengths: Array, variances: Array) -> Array:
+    """Agents that luck has set apart must meet again, or the gap between them confirms itself."""
+    luck = _LUCK_ALLOWED * variances.mean()
+    return strengths * (1 - luck / max(strengths.var(), luck))
 
 
 def _doubt(strengths: Array, variances: Array) -> Array:

@@ -22,6 +22,7 @@ _DRAWS = 1000
 _PRIOR_WINS = 0.5  # Jeffreys' prior, shared among an entrant's rivals
 # Wins come in whole numbers, so a likelihood that rests on a few of them is trusted less.
 _CONTINUITY = 0.25
+_FOR_CHOSEN_TABLES = 1.1  # ratings stray further where the results decide who meets
 _NORMAL_95 = 1.645  # the standard errors beyond which a normal draw falls once in twenty
 
 
@@ -147,7 +148,8 @@ def _rate_by_curvature(
 
     strengths, precision = fit(wins)
     noise = generator.normal(size=(len(wins), _DRAWS))
-    errors = _critical_value(meetings, strengths) * solve_triangular(cholesky(precision), noise).T
+    critical_value = _FOR_CHOSEN_TABLES * _critical_value(meetings, strengths)
+    errors = critical_value * solve_triangular(cholesky(precision), noise).T
     elo, reach = _in_elo(strengths, anchor), _in_elo(errors, anchor).std(axis=0)
     intervals = np.column_stack([elo - reach, elo + reach])
     return Ratings(elo, intervals, _shares_of_first(strengths + errors / _NORMAL_95))
