@@ -58,6 +58,7 @@ bench: $(INSTALLED)  ## Speed beside the peers; needs an idle machine
 	$(BIN)/python benchmarks/speed.py $(ARGS)
 	$(BIN)/python benchmarks/training_speed.py
 	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/dataset.py
 	$(BIN)/python benchmarks/round_trip.py
 	$(BIN)/python benchmarks/review.py time
 	$(BIN)/python benchmarks/exact.py

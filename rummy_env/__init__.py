@@ -3,6 +3,7 @@
 import gymnasium
 import pettingzoo
 
+from rummy_env.datasets.dataset import Dataset
 from rummy_env.engine.actions import NUM_ACTIONS
 from rummy_env.engine.layout import ENCODING_VERSION, OBSERVATIONS
 from rummy_env.engine.rewards import EPISODES, REWARDS
@@ -48,6 +49,7 @@ __all__ = [
     "REWARDS",
     "Batch",
     "Card",
+    "Dataset",
     "Deal",
     "Event",
     "Game",

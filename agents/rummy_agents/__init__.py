@@ -1,6 +1,8 @@
 """Agents for Rummy 500. `rummy_agents.arena` plays them against each other."""
 
 from rummy_agents.agent import CompiledBot
+from rummy_agents.info import AgentInfo, agent_info
+from rummy_agents.loading.hashes import agent_hash
 from rummy_agents.loading.mixture import Mixture
 from rummy_agents.loading.names import agent_contents, kind_of, load, load_code
 from rummy_agents.move_ranking import MoveValue, move_values
@@ -11,6 +13,7 @@ from rummy_env.agent import Agent, Assessment
 
 __all__ = [
     "Agent",
+    "AgentInfo",
     "Assessment",
     "Belief",
     "CompiledBot",
@@ -20,6 +23,8 @@ __all__ = [
     "Payoff",
     "TextAgent",
     "agent_contents",
+    "agent_hash",
+    "agent_info",
     "kind_of",
     "load",
     "load_code",

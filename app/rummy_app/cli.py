@@ -17,6 +17,7 @@ from rummy_app.commands.compare import compare
 from rummy_app.commands.convert import convert
 from rummy_app.commands.cross_play import cross_play
 from rummy_app.commands.exploit import exploit
+from rummy_app.commands.info import info
 from rummy_app.commands.match import match
 from rummy_app.commands.play import play
 from rummy_app.commands.replay import replay
@@ -27,7 +28,7 @@ from rummy_app.commands.train import train
 
 _COMMANDS: dict[str, list[Any]] = {
     "Play and study": [play, replay, advise, review],
-    "Measure agents": [match, tournament, cross_play, benchmark, check],
+    "Measure agents": [match, tournament, cross_play, benchmark, check, info],
     "Train agents": [train, compare, exploit, convert],
 }
 _NAMING_AGENTS = """\

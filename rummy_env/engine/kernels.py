@@ -19,7 +19,7 @@ from rummy_env.engine.history import (
     write_tokens,
 )
 from rummy_env.engine.jit import in_any_order, inline, kernel
-from rummy_env.engine.legal import is_legal
+from rummy_env.engine.legal import count_legal, is_legal
 from rummy_env.engine.melds import survey_ends
 from rummy_env.engine.observe import write_extension, write_mask, write_standard
 from rummy_env.engine.prefetch import prefetch
@@ -219,6 +219,12 @@ def observe_hidden(games: Array, rows: Array, seat: int, planes: Array) -> None:
         _check_rows(games, rows[place : place + 1])
         game = games[rows[place]]
         write_hidden(game, game.seen.to_move if seat == TO_MOVE else seat, planes[place])
+
+
+@kernel
+def count_choices(views: Array, counts: Array) -> None:
+    for row in range(len(counts)):
+        counts[row] = count_legal(views[row])
 
 
 @kernel

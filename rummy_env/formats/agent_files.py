@@ -8,7 +8,7 @@ from rummy_env.errors import InputError, quoted
 from rummy_env.formats.rules import stored_options, stored_rules
 from rummy_env.inputs import boolean, check_format, choice, known_keys, parse_json, real
 
-FORMAT, VERSION = "rummy500-agent", 2
+FORMAT, VERSION = "rummy500-agent", 3
 METADATA_KEY = "rummy500"
 MAX_TEMPERATURE = 100
 # What a value is taken to estimate, where the card does not say.
@@ -41,6 +41,8 @@ def read_card(text: str) -> dict[str, Any]:
     rules, payoff = stored.get("rules"), stored.get("payoff")
     if not (isinstance(rules, list) and rules and all(isinstance(one, dict) for one in rules)):
         raise InputError(f"its rules must be a list of objects, not {quoted(rules)}")
+    if not isinstance(stored.get("training"), dict | None):
+        raise InputError(f"its training must be an object, not {quoted(stored['training'])}")
     if payoff:
         payoff = UNSTATED_PAYOFF | known_keys("setting", payoff, UNSTATED_PAYOFF)
     return {
@@ -51,4 +53,5 @@ def read_card(text: str) -> dict[str, Any]:
         "payoff": payoff,
         # Version 1 has none, and played its favourite move.
         "temperature": real("temperature", stored.get("temperature", 0), 0, MAX_TEMPERATURE),
+        "training": stored.get("training"),  # since version 3
     }

@@ -89,7 +89,8 @@ def stored_checkpoint(state: dict[str, Any], settings: dict[str, Any]) -> dict[s
         state: The contents of the run's `state.pt`.
         settings: The run's settings when it was written, under keys such as `ppo.entropy`.
     """
-    state = {"env_seconds": 0.0, "imitates": False, "unwritten_progress": [], **state}
+    unnamed = {"env_seconds": 0.0, "imitates": False, "unwritten_progress": [], "started_from": ""}
+    state = {**unnamed, **state}
     if "optimizer" in state:  # up to version 4, which had the same settings on any device
         state["learner"] = state.pop("optimizer")
         state |= {"judging_seconds": 0.0, "last_judging": 0.0, "is_on_gpu": False}

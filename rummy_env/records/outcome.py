@@ -3,13 +3,14 @@
 import functools
 import json
 from dataclasses import dataclass
+from typing import Any
 
 from rummy_env.errors import InputError, quoted
 from rummy_env.formats.rules import stored_rules
 from rummy_env.game.positions import MAX_TOTAL
 from rummy_env.game.rules import Rules
 from rummy_env.inputs.validate import integer
-from rummy_env.records.record import Record, stored_keys
+from rummy_env.records.record import Record
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,10 +27,9 @@ class Outcome:
     """The agent that forfeited it, which only a tournament's store knows."""
 
 
-def outcome_in(line: str) -> Outcome:
-    """What a record's line claims. Its moves are checked only when it is read as a record."""
-    stored = stored_keys(line)
-    rules, totals = _rules(json.dumps(stored["rules"])), stored["totals"]
+def outcome_of(stored: dict[str, Any]) -> Outcome:
+    """What a record's keys claim. Its moves are checked only when it is read as a record."""
+    rules, totals = rules_of(stored), stored["totals"]
     agents = Record.of_moves(rules, 0, (), agents=stored.get("agents")).agents
     if not isinstance(totals, list) or len(totals) != rules.players:
         raise InputError(f"totals must be a list of {rules.players} numbers: {quoted(totals)}")
@@ -38,6 +38,10 @@ def outcome_in(line: str) -> Outcome:
         return Outcome(agents, totals, ())
     winner = integer("winner", stored["winner"], 0, rules.players - 1)
     return Outcome(agents, totals, rules.seats_of(rules.side_of(winner)))
+
+
+def rules_of(stored: dict[str, Any]) -> Rules:
+    return _rules(json.dumps(stored["rules"]))
 
 
 @functools.lru_cache(maxsize=64)

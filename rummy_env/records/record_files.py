@@ -12,8 +12,8 @@ from typing import BinaryIO
 
 from rummy_env.errors import InputError, printable
 from rummy_env.inputs.files import PathLike, error_context
-from rummy_env.records.outcome import Outcome, outcome_in
-from rummy_env.records.record import FORMAT, Record
+from rummy_env.records.outcome import Outcome, outcome_of
+from rummy_env.records.record import FORMAT, Record, stored_keys
 
 MAX_LINE = 64 << 20
 _LINE_START = f'{{"format": "{FORMAT}"'.encode()
@@ -39,7 +39,7 @@ def count_records(path: PathLike) -> int:
         path: The file.
     """
     with error_context(path), warnings.catch_warnings(action="ignore"):  # reading them will warn
-        return sum(1 for _ in _whole_lines(path))
+        return sum(1 for _ in whole_lines(path))
 
 
 def pick_records(path: PathLike, places: Container[int]) -> Iterator[tuple[int, Record]]:
@@ -50,7 +50,7 @@ def pick_records(path: PathLike, places: Container[int]) -> Iterator[tuple[int, 
         places: The places of the games, counting from 0.
     """
     with error_context(path):
-        for place, (number, line) in enumerate(_whole_lines(path)):
+        for place, (number, line) in enumerate(whole_lines(path)):
             if place in places:
                 with error_context(f"line {number}"):
                     record = Record.from_json(line)
@@ -64,13 +64,13 @@ def read_outcomes(path: PathLike) -> Iterator[Outcome]:
         path: The file.
     """
     with error_context(path):
-        for number, line in _whole_lines(path):
+        for number, line in whole_lines(path):
             with error_context(f"line {number}"):
-                outcome = outcome_in(line)
+                outcome = outcome_of(stored_keys(line))
             yield outcome
 
 
-def _whole_lines(path: PathLike) -> Iterator[tuple[int, str]]:
+def whole_lines(path: PathLike) -> Iterator[tuple[int, str]]:
     raw = Path(path).open("rb")  # noqa: SIM115 - opened once, since it may be a pipe
     with io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), "surrogateescape") as file:
         try:

@@ -22,13 +22,14 @@ FLAGS = {
     "advise": "rules moves samples adviser seed json hand others pile meld known thrown melded "
     "totals phase owed barred discarder",
     "review": "seat game games worst workers adviser seed json",
-    "match": f"matches rules seed until-decided record seconds-per-match memory {ARENA}",
+    "match": f"matches rules seed until-decided decide-by record seconds-per-match memory {ARENA}",
     "tournament": "add drop out replace matches budget rules players seed against-field ray "
     f"seconds-per-match memory retire-after {ARENA}",
-    "benchmark": f"budget no-exact quick {ARENA}",
+    "benchmark": f"budget no-exact quick verify {ARENA}",
     "check": "rules seconds-per-move json memory",
     "train": f"resume {TRAINING}",
-    "compare": "out matches json",
+    "compare": "out axis matches json",
+    "info": "json",
     "exploit": f"rules approximate json search-matches {TRAINING}",
     "convert": "out rules vec-normalize allow-pickle",
 }

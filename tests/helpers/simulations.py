@@ -11,7 +11,10 @@ from rummy_agents.arena.statistics.bradley_terry import ELO, chances, fit
 from rummy_agents.arena.statistics.intervals import win_rate_interval
 from rummy_agents.arena.statistics.meta_game import equilibrium, solve_tournament
 from rummy_agents.arena.statistics.ratings import Meeting, add_wins, rate_tournament
+from rummy_agents.arena.statistics.scores import AgentScore
 from rummy_agents.arena.statistics.sequential import decide
+from rummy_agents.arena.suite import OTHER_TABLES, Scorecard
+from rummy_agents.arena.verifying import on_fresh_deals, replayed
 
 
 def blocks(rng, rate, count, cards=0.7):
@@ -72,6 +75,35 @@ def ladder_coverage(truth, matches, trials):
     play = rungs_against(np.random.default_rng(0), truth)
     low, high = np.transpose([climb(play, matches // 2)[1] for _ in range(trials)])
     return np.mean((low <= truth) & (truth <= high)), np.median(high - low)
+
+
+def simulated_card(rng, truth, matches):
+    """With `matches` on the ladder, and a thirteenth as many at each other table."""
+    play, wins = rungs_against(rng, truth), {}
+
+    def noted(rung, some):
+        wins[rung] = np.concatenate([wins.get(rung, []), new := play(rung, some)])
+        return new
+
+    rating, interval = climb(noted, matches // 2)
+    for line in OTHER_TABLES:
+        wins[line] = rungs_against(rng, truth)("level3", range(max(matches // 26, 1)))
+    against = {
+        line: AgentScore("", won.sum(), won.mean() / 2, win_rate_interval(won, 2), 0, None, 0)
+        for line, won in wins.items()
+    }
+    played = {line: 2 * len(won) for line, won in wins.items()}
+    return Scorecard("", 0, against, rating, interval, False, played, {}, None, "", 0, matches, {})
+
+
+def honest_checks(truth, matches, trials):
+    """The share of verifications that an agent passes, if it has dice of its own."""
+    rng, passed = np.random.default_rng(0), 0
+    for _ in range(trials):
+        card, again, fresh = (simulated_card(rng, truth, matches) for _ in range(3))
+        checks = *replayed(card, again, repeats=False), *on_fresh_deals(card, fresh)
+        passed += all(check.agrees for check in checks)
+    return passed / trials
 
 
 def field_on_a_budget(rng, truth, budget):
@@ -136,5 +168,6 @@ if __name__ == "__main__":
         for budget in (20, 260, 1300):
             covered, width = ladder_coverage(true_rating, budget, 1000)
             print(f"ladder at {true_rating}, {budget} matches: {covered:.1%} in {width:.0f} Elo")
+            print(f"    and {honest_checks(true_rating, budget, 1000):.1%} of honest cards verify")
     for true_rate in (0.5, 0.52, 0.55, 0.7):
         print(f"sequential test at {true_rate}:", *verdicts(true_rate, 1000))

@@ -1,15 +1,20 @@
 """Runs are grouped by all but their seed, and the intervals are across seeds."""
 
+import csv
 import json
+import runpy
 import shutil
 from pathlib import Path
+from statistics import mean
 
 import pytest
 from PIL import Image
 from scipy import stats
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tensorboard.plugins.hparams.metadata import parse_session_start_info_plugin_data
 from torch import nn
 
-from paths import DATA
+from paths import DATA, ROOT
 from rummy_train import compare, train
 
 
@@ -47,13 +52,64 @@ def test_groups_intervals_and_the_plot(rummy, runs):
     assert "60.0% (35.2% to 84.8%)" in rummy("compare", *runs, "--matches", 2)[1]
 
 
-def test_what_is_no_finished_run_is_refused(refused, runs):
+def test_what_is_no_run_is_refused(refused, runs):
     Path(runs[0], "result.json").write_text("[]")
-    Path(runs[1], "result.json").unlink()
     assert "damaged" in refused("compare", runs[0])
-    assert "not a finished run" in refused("compare", runs[1])
-    assert "not a finished run" in refused("compare", "nowhere")
+    assert "not a run that has made an agent" in refused("compare", "nowhere")
+    assert "not a run that has made an agent" in refused("compare", "mine=nowhere*")
     assert "must end in .png" in refused("compare", runs[2], "--out", "plot.txt")
+
+
+@pytest.mark.filterwarnings("ignore:.* was trained under other rules")
+@pytest.mark.parametrize(("file", "start"), [("f.pdf", b"%PDF"), ("f.SVG", b"<?xml")])
+def test_named_groups_make_a_figure_and_a_table_of_all_that_it_shows(rummy, runs, file, start):
+    Path(runs[1], "result.json").unlink()
+    groups = f"usual $x$={runs[0]},{runs[1]}", "calm=run-0.01-*"
+    status, out, _ = rummy("compare", *groups, "--out", file, "--axis", "time", "--matches", 2)
+    assert status == 0 and "1. usual $x$ *" in out and f"as far as it got: {runs[1]}" in out
+    assert Path(file).read_bytes().startswith(start)
+    rows = list(csv.DictReader(Path("f.csv").read_text().splitlines()))
+    wins = [row for row in rows if (row["group"], row["measure"]) == ("calm", "win_rate")]
+    *_, last = (row for row in wins if row["series"] == "mean")
+    ends = [row["value"] for row in wins if row["run"] and row["seconds"] == last["seconds"]]
+    assert len(ends) == 3 and float(last["value"]) == pytest.approx(mean(map(float, ends)))
+    (best,) = (row for row in wins if row["series"] == "best")
+    assert float(best["value"]) == pytest.approx(1.25 / 3, abs=1e-6) and best["low"]
+    assert {row["run"] for row in rows if row["stopped_early"] == "1"} == {runs[1], ""}
+
+
+def test_a_named_group_of_unlike_runs_is_told_so(runs):
+    with pytest.warns(UserWarning, match=r"all: its runs differ in ppo\.entropy"):
+        assert len(compare({"all": runs}).groups[0].runs) == 6
+
+
+def test_a_label_has_only_what_tells_its_group_apart(tiny):
+    Path("mine.py").write_text("from rummy_train import PPO\nclass Mine(PPO): pass")
+    trained(tiny, "a", 0, ppo={"entropy": 0.2, "kl": 0.1, "gamma": 0.9})
+    trained(tiny, "b", 0, learner="mine.py:Mine")
+    names = [group.name for group in compare(["a", "b"], matches=2).groups]
+    assert names == ["learner=ppo", "learner=Mine"]
+
+
+def test_points_lead_where_most_matches_have_no_winner(tiny):
+    trained(tiny, "a", 0, rules="classic:max_deals=1")
+    assert str(compare(["a"])).startswith("Most matches had no winner, so these are points")
+
+
+def test_tensorboard_gets_the_settings(tiny):
+    events = EventAccumulator(str(trained(tiny, "a", 7) / "tensorboard")).Reload()
+    (content,) = events.PluginTagToContent("hparams").values()
+    settings = parse_session_start_info_plugin_data(content).hparams
+    assert settings["seed"].number_value == 7 and settings["network.kind"].string_value == "mlp"
+
+
+def test_the_sweep_prunes_trials_that_fall_behind(tiny, monkeypatch, capsys):
+    monkeypatch.setattr("optuna.Trial.should_prune", lambda trial: trial.number == 1)
+    monkeypatch.setattr("sys.argv", ["", "--config", str(tiny), "--trials", "2", "--steps", "512"])
+    runpy.run_path(str(ROOT / "train/scripts/optuna_sweep.py"), run_name="__main__")
+    assert "Best: {'learning_rate'" in capsys.readouterr().out
+    whole, pruned = compare(["runs/sweep/0", "runs/sweep/1"], matches=2).groups
+    assert pruned.stopped_early and pruned.run_decisions < whole.run_decisions == 512
 
 
 def test_seeds_that_agree_leave_the_luck_of_the_cards(runs):
@@ -132,8 +188,10 @@ def test_an_edited_file_or_a_resume_with_other_code_makes_another_group(tiny):
 @pytest.mark.filterwarnings("ignore:.* was trained under other rules")
 def test_older_runs_with_objects_resume_and_are_never_pooled(runs):
     for run in runs[:2]:
-        config = Path(run, "config.toml")
-        config.write_text(config.read_text().replace('shaping = ""', 'shaping = "<<lambda>>"'))
+        config = (DATA / "run-v3/config.toml").read_text()
+        Path(run, "config.toml").write_text(
+            config.replace('shaping = ""', 'shaping = "<<lambda>>"')
+        )
         assert train(out=run, resume=True, quiet=True, steps=1152, shaping=bonus(1)).finished
     with pytest.warns(UserWarning, match="does not record which objects"):
         assert grouped(*runs[:2]) == [runs[:1], runs[1:2]]

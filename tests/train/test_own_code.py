@@ -1,5 +1,6 @@
 """A user's network, rewards, callbacks, opponents and teachers go into a run like our own."""
 
+import csv
 import os
 import runpy
 import sys
@@ -156,6 +157,9 @@ def test_a_teacher_whose_weights_do_not_fit_is_imitated(tiny, teacher):
     views = Views.of([played(rules, seed, moves=0).view(0) for seed in range(100, 120)])
     agent = rummy_agents.load("run/checkpoints/step-0000002048.onnx")
     assert agent.assess(views).probabilities[:, 0].mean() > 0.8  # by chance, a half
+    first, *_, last, _ = csv.DictReader(Path("run/progress.csv").read_text().splitlines())
+    assert float(last["imitation_loss"]) < float(first["imitation_loss"])
+    assert float(first["held_out_accuracy"]) < float(last["held_out_accuracy"]) <= 1
 
 
 def test_records_that_the_network_cannot_play_are_refused(refused, tiny):

@@ -101,8 +101,7 @@ def test_snapshots_that_lost_every_match_have_a_bound_and_no_rating(tiny, capsys
 def test_an_extension_that_was_interrupted_is_no_finished_run(tiny):
     train(tiny, "run", quiet=True)
     train(out="run", resume=True, quiet=True, steps=4096, callback=lambda *_: False)
-    with pytest.raises(InputError, match="not a finished run"):
-        compare(["run"])
+    assert compare(["run"]).groups[0].stopped_early == ["run"]
 
 
 def test_one_change_at_different_times_makes_different_groups(tiny):

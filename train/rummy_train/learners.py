@@ -13,10 +13,10 @@ from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 from stable_baselines3.common.utils import set_random_seed
 from torch import nn
 
-from rummy_env import InputError
+from rummy_env import Dataset, InputError
 from rummy_env.errors import quoted
 from rummy_env.inputs import error_context
-from rummy_train.algorithms.imitation import Imitation
+from rummy_train.algorithms.imitation import Imitation, ImitationOfRecords
 from rummy_train.algorithms.ppo import PPO
 from rummy_train.config import PpoSettings, TrainConfig
 from rummy_train.config.train_config import BUILT_IN_LEARNER, SELF
@@ -73,9 +73,10 @@ def checked_callbacks(given: Any) -> list[BaseCallback]:
     return [one if isinstance(one, BaseCallback) else ConvertCallback(one) for one in callbacks]
 
 
-def logged_by(kind: type[Any]) -> Sequence[str]:
+def logged_by(kind: type[Any], imitates: bool) -> Sequence[str]:
     """The learner's figures that progress.csv has."""
-    return PPO.logged if issubclass(kind, PPO | SelfPlayPPO) else ("loss",)
+    own = PPO.logged if issubclass(kind, PPO | SelfPlayPPO) else ("loss",)
+    return own + Imitation.logged if imitates else own
 
 
 class Builder:
@@ -146,7 +147,8 @@ class Builder:
         model = getattr(owner, "model", None)
         if not isinstance(model, Model):
             model = Model(network, None, config.ppo.optimizer, config.precision)
-        return Imitation(model, games, teacher, config.ppo)
+        kind = ImitationOfRecords if isinstance(teacher, Dataset) else Imitation
+        return kind(model, games, teacher, config.ppo)
 
     def watched(self, learner: Learner, audience: Audience) -> AbstractContextManager[None]:
         """Around its training: an SB3 algorithm must be told of the run."""

@@ -1,22 +1,18 @@
 """`start_from`: an agent whose weights a run takes, or else a teacher that it imitates."""
 
 import contextlib
-import itertools
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import rummy_agents
 from rummy_agents.networks import Neural, network_of
-from rummy_env import InputError, Record, read_records
+from rummy_env import Dataset, InputError
 from rummy_env.errors import printable
 from rummy_env.inputs import error_context
 from rummy_train.config import NetworkSettings, TrainConfig
 from rummy_train.config.sections import grows_into
 from rummy_train.league.roster import load_agents
 from rummy_train.own_code import is_torch_module, refuse_stand_in
-
-MAX_KEPT_MOVES = 20_000_000  # a longer file is read again each time round
 
 
 def names_records(start: Any) -> bool:
@@ -45,34 +41,24 @@ def shaped_like(start: Neural, config: TrainConfig) -> TrainConfig:
     return config
 
 
-def load_teacher(config: TrainConfig, part: slice = slice(None)) -> Any:
-    """An agent, or a `part` of a file's games, over and over."""
-    if not names_records(config.start_from):
-        return load_agents("start_from", [config.start_from], config)[config.start_from]
-    with error_context("start_from"):
-        records = _endless_records(config)
-        first = next(records)
-    return itertools.islice(itertools.chain([first], records), part.start, None, part.step)
-
-
-def _endless_records(config: TrainConfig) -> Iterator[Record]:
+def load_teacher(config: TrainConfig) -> Any:
+    """An agent, or a `Dataset`."""
     path, card = config.start_from, config.model_card
-    while True:
-        kept, moves = [], 0
-        for record in read_records(path):
-            rules = record.rules
+    if not names_records(path):
+        return load_agents("start_from", [path], config)[path]
+    assert card.payoff
+    returns: Any = {"episode": card.payoff.episode, "reward": card.payoff.reward}
+    with error_context("start_from"):
+        dataset = Dataset(
+            path, observation=card.encoding, gamma=config.ppo.gamma, skip_forced=True, **returns
+        )
+        for rules in dataset.rules:
             is_readable = card.any_players or rules.players == card.encoding.players
             if not is_readable or rules.num_actions > card.encoding.actions:
                 raise InputError(
                     f"{printable(path)} has a game of {rules}, which this network cannot play: "
                     "train under those rules"
                 )
-            if len(record.moves) > 1:
-                moves += len(record.moves)
-                if moves <= MAX_KEPT_MOVES:
-                    kept.append(record)
-                yield record
-        if not moves:
+        if len(dataset) < 2:
             raise InputError(f"{printable(path)} holds no game to imitate")
-        if moves <= MAX_KEPT_MOVES:
-            yield from itertools.cycle(kept)
+    return dataset

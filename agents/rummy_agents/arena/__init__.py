@@ -16,6 +16,7 @@ from rummy_agents.arena.statistics.ratings import Meeting, describe_rating, rate
 from rummy_agents.arena.statistics.results import MatchResult, Result, Standing, TournamentResult
 from rummy_agents.arena.statistics.scores import AgentScore, Pace, Scores, describe_endings
 from rummy_agents.arena.suite import Scorecard, benchmark
+from rummy_agents.arena.verifying import Verification, verify
 from rummy_agents.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ __all__ = [
     "Standing",
     "StoredReport",
     "TournamentResult",
+    "Verification",
     "benchmark",
     "benchmark_rating",
     "block_seed",
@@ -59,6 +61,7 @@ __all__ = [
     "stored_records",
     "stored_reports",
     "tournament",
+    "verify",
 ]
 
 

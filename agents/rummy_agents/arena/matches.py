@@ -1,5 +1,6 @@
 """One line-up, played for a number of matches or until the question is settled."""
 
+import copy
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext
@@ -14,7 +15,7 @@ from rummy_agents.arena.play.recording import Recorder
 from rummy_agents.arena.play.workers import LocalRunner
 from rummy_agents.arena.statistics.results import MatchResult, totals_of
 from rummy_agents.arena.statistics.scores import Scores
-from rummy_agents.arena.statistics.sequential import decide
+from rummy_agents.arena.statistics.sequential import MEASURES, Verdict, decide_on
 from rummy_agents.arena.tally import Tally
 from rummy_agents.loading.names import load
 from rummy_agents.progress import progress_bar
@@ -22,8 +23,7 @@ from rummy_agents.sandbox.limits import MEMORY, SECONDS_PER_MOVE, Limits
 from rummy_agents.sandbox.players import LocalPlayer
 from rummy_env import MAX_PLAYERS, InputError, Rules, RulesLike
 from rummy_env.agent import Adapter
-from rummy_env.compiled import NOBODY
-from rummy_env.inputs import MAX_SEED, PathLike, integer
+from rummy_env.inputs import MAX_SEED, PathLike, choice, integer
 
 MAX_MATCHES = 10_000_000
 """The most matches that one call may play."""
@@ -39,6 +39,7 @@ def match(
     seed: int = 0,
     workers: int | str = 1,
     until_decided: bool = False,
+    decide_by: str = "auto",
     record: PathLike | None = None,
     seconds_per_move: float = SECONDS_PER_MOVE,
     seconds_per_match: float | None = None,
@@ -57,6 +58,8 @@ def match(
         seed: The seed of the deals.
         workers: How many processes play, or `"auto"` for one on each core. It changes no result.
         until_decided: Stop once one of two agents is shown to be stronger, or both to be level.
+        decide_by: `wins` or `points`. With `auto` it is wins, unless most of the first matches
+            have no winner.
         record: A record file to which the games are added.
         seconds_per_move: The time that a Python file or a program has for a move.
         seconds_per_match: Its time for a whole match. None or 0 is no limit.
@@ -73,6 +76,7 @@ def match(
         raise InputError(f"a match needs 2 to {MAX_PLAYERS} agents, not {players}")
     if until_decided and players != 2:
         raise InputError(f"playing until decided compares two agents, not {players}")
+    decide_by = choice("decide_by", decide_by, MEASURES)
     if matches is None:
         matches = 100_000 if until_decided else 1000
     blocks = math.ceil(integer("matches", matches, 1, MAX_MATCHES) / players)
@@ -92,11 +96,11 @@ def match(
         tally = Tally(table, scores, advance)
         for played in _in_order(results):
             if until_decided and not any(one.outage for one in played):
-                played, verdict = _up_to_verdict(scores, played)
+                played, verdict = _up_to_verdict(scores, played, decide_by)
             if recorder:
                 recorder.add(played)
             tally.add(played)
-            if verdict not in (None, "undecided"):
+            if verdict and verdict.outcome != "undecided":
                 break
     by_agent = [scores.of_agent(place, name) for place, name in enumerate(names)]
     warn_of(summaries(by_agent, tally.forfeits))
@@ -104,7 +108,13 @@ def match(
         recorder.warn_of_repeats()
     totals = totals_of({table: scores})
     return MatchResult(
-        rules=rules, seed=seed, agents=by_agent, verdict=verdict, forfeits=tally.forfeits, **totals
+        rules=rules,
+        seed=seed,
+        agents=by_agent,
+        verdict=verdict and verdict.outcome,
+        points_margin=verdict and verdict.points_margin,
+        forfeits=tally.forfeits,
+        **totals,
     )
 
 
@@ -155,10 +165,7 @@ def _in_order(results: Iterable[tuple[Job, list[Played]]]) -> Iterator[list[Play
             yield played
 
 
-def _up_to_verdict(scores: Scores, played: list[Played]) -> tuple[list[Played], str]:
-    wins = scores.wins[: played[-1].block + 1].copy()
-    for one in played:
-        if one.winner != NOBODY:
-            wins[one.block, one.winner] += 1
-    verdict = decide(wins)
-    return [one for one in played if one.block < verdict.blocks], verdict.outcome
+def _up_to_verdict(scores: Scores, played: list[Played], by: str) -> tuple[list[Played], Verdict]:
+    (ahead := copy.deepcopy(scores)).add(played)
+    verdict = decide_on(ahead, played[-1].block + 1, by)
+    return [one for one in played if one.block < verdict.blocks], verdict

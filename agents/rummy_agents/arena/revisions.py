@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from rummy_agents.arena.play.entrants import Entrant, digest
+from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.store import Store
 from rummy_agents.loading.entry_files import Content, content_of, was_appended_to
+from rummy_agents.loading.hashes import digest
 
 _PLAY_FOR_EACH_LOOK = 10  # at least, in the time that looking at an entry's files takes
 

@@ -2,11 +2,13 @@
 
 import dataclasses
 import functools
+import importlib.metadata
+import platform
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +22,7 @@ from rummy_agents.arena.statistics.intervals import Interval, as_json
 from rummy_agents.arena.statistics.ratings import describe_rating
 from rummy_agents.arena.statistics.scores import AgentScore, Scores, Style
 from rummy_agents.arena.tally import Tally
+from rummy_agents.loading.hashes import agent_hash
 from rummy_agents.networks import UnfamiliarRulesWarning
 from rummy_agents.progress import progress_bar
 from rummy_agents.sandbox.limits import SECONDS_PER_MOVE, Limits
@@ -28,6 +31,7 @@ from rummy_env import InputError, Rules
 from rummy_env.agent import Agent, Fault
 from rummy_env.compiled import Array
 from rummy_env.errors import printable
+from rummy_env.formats.scorecards import MARKER
 from rummy_env.inputs import boolean, integer
 
 # Nothing below may change, nor the ladder, the rules or how the rivals play, without a new version.
@@ -45,6 +49,7 @@ _BUDGET_PER_TABLE_MATCH = 16
 
 # An exact answer may ask the agent 650,000 times. A limit far beyond that only ends a hang.
 _SECONDS_FOR_EXACT, _MOVES_FOR_EXACT = 900, 10_000_000
+_LIBRARIES = ("rummy500", "numpy", "numba", "onnxruntime")
 _LINES = (*LADDER, *OTHER_TABLES)
 
 
@@ -62,6 +67,10 @@ class Scorecard(Printable):
         matches: How many matches it played against each rival.
         not_played: The other tables and `mini`, if they were left out, each with the reason.
         exploitability: The points a deal that a best response wins from it under `mini`, or None.
+        sha256: The agent's hash, as `rummy_agents.agent_hash` gives it.
+        seed: The seed of the deals.
+        budget: The most matches that were to be played.
+        versions: Those of Python, of this library and of the libraries that it plays with.
     """
 
     agent: str
@@ -73,14 +82,19 @@ class Scorecard(Printable):
     matches: dict[str, int]
     not_played: dict[str, str]
     exploitability: float | None
+    sha256: str
+    seed: int
+    budget: int
+    versions: dict[str, str]
 
     def to_dict(self) -> dict[str, Any]:
         """What `rummy benchmark --json` prints."""
-        return dataclasses.asdict(self) | {"rating_ci": as_json(self.rating_ci)}
+        return MARKER | dataclasses.asdict(self) | {"rating_ci": as_json(self.rating_ci)}
 
     def _parts(self) -> Iterator[str | Table]:
         total = sum(self.matches.values())
         yield f"{self.agent} in {total:,} matches of the benchmark, version {self.suite_version}"
+        yield f"sha256: {self.sha256}"
         rows = (
             (name, f"{self.matches[name]:,}", *score.cells(), f"{score.forfeits:,}")
             for name, score in self.against.items()
@@ -125,7 +139,28 @@ def benchmark(
     True
     """
     budget = _checked_budget(budget, boolean("quick", quick))
-    entrant, limits, runner = Entrant.of(agent), Limits(seconds_per_move), LocalRunner(workers)
+    candidate = Candidate.of(agent, workers, seconds_per_move, progress)
+    return dataclasses.replace(play_suite(candidate, budget, boolean("exact", exact)), quick=quick)
+
+
+class Candidate(NamedTuple):
+    """An agent, and how it is to be played."""
+
+    entrant: Entrant
+    sha256: str
+    limits: Limits
+    runner: LocalRunner
+    shows_progress: bool
+
+    @classmethod
+    def of(cls, agent: Any, workers: int | str, seconds: float, progress: bool) -> "Candidate":
+        return cls(
+            Entrant.of(agent), agent_hash(agent), Limits(seconds), LocalRunner(workers), progress
+        )
+
+
+def play_suite(candidate: Candidate, budget: int, exact: bool, seed: int = SEED) -> Scorecard:
+    entrant, sha256, limits, runner, progress = candidate
     if runner.workers > 1:
         entrant.check_copyable()
     entrant.check(RULES, limits)
@@ -134,11 +169,11 @@ def benchmark(
         not_played = dict.fromkeys([*OTHER_TABLES, EXACT_RULES], reason)
     else:
         not_played = _refused_tables(entrant, limits)
-    if not boolean("exact", exact):
+    if not exact:
         not_played[EXACT_RULES] = "it was not asked for"
 
     with progress_bar(budget, progress) as advance, runner.kept_open():
-        tables = _Tables(entrant, limits, runner, advance)
+        tables = _Tables(entrant, limits, runner, advance, seed)
         for line, rules in OTHER_TABLES.items():
             if line not in not_played:
                 tables.play(line, range(budget // _BUDGET_PER_TABLE_MATCH // rules.sides))
@@ -157,10 +192,22 @@ def benchmark(
     forfeits = sum(score.forfeits for score in against.values())
     in_all = dataclasses.replace(next(iter(against.values())), forfeits=forfeits)
     listed = [forfeit for tally in tables.tallies.values() for forfeit in tally.forfeits]
-    warn_of(summaries([in_all], listed))
-    matches = {line: one.matches for line, one in scores.items()}
+    warn_of(summaries([in_all], listed), stacklevel=4)
+    versions = {name: importlib.metadata.version(name) for name in _LIBRARIES}
     return Scorecard(
-        entrant.name, VERSION, against, rating, interval, quick, matches, not_played, exploitability
+        agent=entrant.name,
+        suite_version=VERSION,
+        against=against,
+        rating=rating,
+        rating_ci=interval,
+        quick=False,
+        matches={line: one.matches for line, one in scores.items()},
+        not_played=not_played,
+        exploitability=exploitability,
+        sha256=sha256,
+        seed=seed,
+        budget=budget,
+        versions=versions | {"python": platform.python_version()},
     )
 
 
@@ -190,6 +237,7 @@ class _Tables:
     limits: Limits
     runner: LocalRunner
     advance: Callable[[int], None]
+    seed: int
     tallies: dict[str, Tally] = field(default_factory=dict)
 
     @property
@@ -212,7 +260,7 @@ class _Tables:
     def _new_tally(self, line: str) -> Tally:
         rules = OTHER_TABLES.get(line, RULES)
         rivals = [Entrant.of(line if line in LADDER else TABLE_RIVAL)] * (rules.sides - 1)
-        seed = SEED + _LINES.index(line)
+        seed = self.seed + _LINES.index(line)
         table = Job.table((self.entrant, *rivals), rules, seed, range(0), self.limits)
         return Tally(table, Scores(rules.sides, 0), self.advance)
 

@@ -58,6 +58,7 @@ class ModelCard:
         network: Its settings, from which `rummy train` can build it again, if it came from there.
         payoff: What its value estimates, if the file says.
         temperature: The temperature that it plays at, unless it is given another.
+        training: How `rummy train` made it, if it came from there.
     """
 
     rules: tuple[Rules, ...]
@@ -66,6 +67,7 @@ class ModelCard:
     network: dict[str, Any] | None = None
     payoff: Payoff | None = None
     temperature: float = 0.0
+    training: dict[str, Any] | None = None
 
     def __post_init__(self) -> None:
         real("temperature", self.temperature, 0, agent_files.MAX_TEMPERATURE)

@@ -1,9 +1,18 @@
 """`rummy benchmark`."""
 
 import warnings
+from typing import Any
 
-from rummy_app.commands.flags import Integer, Json, Name, SecondsPerMove, Workers
-from rummy_app.commands.results import print_result
+from rummy_app.commands.flags import (
+    File,
+    Integer,
+    Json,
+    Name,
+    SecondsPerMove,
+    Workers,
+    warn_if_given,
+)
+from rummy_app.commands.results import CHECK_FAILED, print_result
 
 
 def benchmark(
@@ -13,10 +22,11 @@ def benchmark(
     quick: bool = False,
     budget: Integer | None = None,
     no_exact: bool = False,
+    verify: File | None = None,
     workers: Workers = "auto",
     seconds_per_move: SecondsPerMove = 10,
     json: Json = False,
-) -> None:
+) -> int:
     """Rate an agent on a ladder of fixed rivals, on fixed deals.
 
     Args:
@@ -24,17 +34,20 @@ def benchmark(
         quick: Play only a fifth of the matches.
         budget: The most matches to play in all, by default 1,600. A slow agent can be given a few.
         no_exact: Leave out the exact exploitability, which may ask the agent for 650,000 moves.
+        verify: A scorecard that `--json` printed. Play it again, and then on fresh secret deals.
+            The exit status is 1 unless it is this agent's, and holds.
     """
     from rummy_agents import arena
 
     warnings.simplefilter("ignore", arena.ForfeitWarning)  # the result shows them
-    scorecard = arena.benchmark(
-        agent,
-        quick=quick,
-        budget=budget,
-        exact=not no_exact,
-        workers=workers,
-        seconds_per_move=seconds_per_move,
-        progress=True,
-    )
+    playing: Any = {"workers": workers, "seconds_per_move": seconds_per_move, "progress": True}
+    if verify is not None:
+        warn_if_given(
+            "a new scorecard, without --verify", quick=quick, budget=budget, no_exact=no_exact
+        )
+        verification = arena.verify(agent, verify, **playing)
+        print_result(verification, json)
+        return 0 if verification.ok else CHECK_FAILED
+    scorecard = arena.benchmark(agent, quick=quick, budget=budget, exact=not no_exact, **playing)
     print_result(scorecard, json)
+    return 0

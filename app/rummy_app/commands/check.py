@@ -1,7 +1,7 @@
 """`rummy check`."""
 
 from rummy_app.commands.flags import Json, Memory, Name, RulesName, SecondsPerMove
-from rummy_app.commands.results import FAULTY_BOT, print_result
+from rummy_app.commands.results import CHECK_FAILED, print_result
 
 
 def check(
@@ -24,4 +24,4 @@ def check(
 
     result = arena.check(agent, rules=rules, seconds_per_move=seconds_per_move, memory=memory)
     print_result(result, json)
-    return 0 if result.ok else FAULTY_BOT
+    return 0 if result.ok else CHECK_FAILED

@@ -5,7 +5,7 @@ import os
 import tempfile
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from rummy_app.commands import flags
 from rummy_app.commands.results import print_result
@@ -19,6 +19,7 @@ def match(
     rules: flags.RulesName = "classic",
     seed: flags.Integer = 0,
     until_decided: bool = False,
+    decide_by: Literal["auto", "wins", "points"] = "auto",
     record: flags.File | None = None,
     workers: flags.Workers = "auto",
     seconds_per_move: flags.SecondsPerMove = 10,
@@ -38,6 +39,8 @@ def match(
         seed: Decides the deals. The same seed gives the same result.
         until_decided: Stop once one of two agents is shown to be stronger, or both to be level.
             `--matches` is then the most that are played.
+        decide_by: What `--until-decided` goes by. With `auto` it is wins, unless most of the first
+            matches have no winner.
         record: Add every match to this file of records.
         seconds_per_match: A bot that thinks for longer over a whole match forfeits it. By default
             there is no such limit.
@@ -51,6 +54,7 @@ def match(
         rules=rules,
         seed=seed,
         until_decided=until_decided,
+        decide_by=decide_by,
         record=record,
         workers=workers,
         seconds_per_move=seconds_per_move,

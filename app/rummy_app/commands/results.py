@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-FAULTY_BOT, BAD_INPUT, INTERRUPTED = 1, 2, 130
+CHECK_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 def print_result(result: Any, as_json: bool) -> None:

@@ -274,3 +274,13 @@ def test_auto_is_a_worker_for_each_core(monkeypatch):
 def test_rules_for_another_number_of_players_are_refused():
     with pytest.raises(InputError, match="players to 3, but 2 are to play"):
         match(["greedy", "random"], rules=Rules(players=3))
+
+
+def test_points_lead_and_decide_where_most_matches_have_no_winner():
+    result = match(["greedy", "expert"], rules="classic:max_deals=1", until_decided=True)
+    lines = str(result).splitlines()
+    assert result.verdict == "second" and "Decided by points: expert is stronger" in str(result)
+    assert "no winner, so go by the points" in lines[1] and lines[3].split()[1] == "points"
+    by_wins = match(["greedy", "expert"], until_decided=True)
+    by_points = match(["greedy", "expert"], until_decided=True, decide_by="points")
+    assert by_wins.points_margin is None and by_points.points_margin > 0

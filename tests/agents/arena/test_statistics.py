@@ -8,6 +8,7 @@ import pytest
 
 from rummy_agents.arena import Meeting, rate, tournament
 from rummy_agents.arena.statistics.bradley_terry import chances, fit
+from rummy_agents.arena.statistics.sequential import decide_by_points
 from rummy_agents.arena.statistics.standings import find_cycles
 from rummy_env import InputError
 from simulations import (
@@ -118,3 +119,10 @@ def test_a_budget_ranks_a_wide_field_better_than_a_round_robin_of_its_size_and_c
         errors += [misordered(one, truth) for one in (ratings, round_robin_ratings(rng, truth, 10))]
         covered += list((low <= truth) & (truth <= high))
     assert errors[0] < 0.8 * errors[1] and 0.88 <= np.mean(covered) <= 0.995
+
+
+def test_points_seldom_part_equals():
+    rng = np.random.default_rng(0)
+    outcomes = [decide_by_points(20 * rng.standard_t(3, 2000)).outcome for _ in range(200)]
+    assert outcomes.count("first") + outcomes.count("second") <= 10
+    assert decide_by_points(rng.normal(-5, 20, 2000)).outcome == "second"

@@ -1,6 +1,5 @@
 """Learning to play as a teacher does, and what the teacher's positions are worth."""
 
-import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,19 +7,22 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rummy_env import Record
+from rummy_env import Dataset
 from rummy_env.compiled import Array
-from rummy_env.sim import GameArray, Stepper
 from rummy_train.algorithms.ppo import PPO
 from rummy_train.config import PpoSettings
 from rummy_train.games.self_play import SelfPlayGames
 from rummy_train.learn.choices import LegalChoices
 from rummy_train.learn.model import Model
-from rummy_train.learn.rollout import Moves, seat_advantages
+from rummy_train.learn.rollout import Moves
+
+_HELD_OUT, _HELD_OUT_MOVES = 0.05, 2048
 
 
 class Imitation(PPO):
-    """A `Learner` that clones a teacher: an agent, or an endless series of recorded games."""
+    """A `Learner` that clones an agent, which plays new games for it."""
+
+    logged = ("imitation_loss", "held_out_accuracy")
 
     def __init__(
         self, model: Model, games: SelfPlayGames, teacher: Any, settings: PpoSettings
@@ -39,60 +41,69 @@ class Imitation(PPO):
 
     def losses(self, batch: Moves, outputs: tuple[Tensor, ...]) -> dict[str, Tensor]:
         choices = LegalChoices(outputs[0], batch["masks"])
-        policy_loss, entropy_loss = -choices.log_probability(batch["actions"]), -choices.entropy()
+        imitation_loss = -choices.log_probability(batch["actions"])
+        entropy_loss = -choices.entropy()
         value_loss = (outputs[1][:, 0] - batch["returns"]).square()
-        loss = policy_loss + self.value_weight * value_loss + self._entropy_weight * entropy_loss
+        loss = imitation_loss + self.value_weight * value_loss + self._entropy_weight * entropy_loss
         return {
             "loss": loss,
-            "policy_gradient_loss": policy_loss,
+            "imitation_loss": imitation_loss,
             "value_loss": value_loss,
             "entropy_loss": entropy_loss,
         }
 
-    def collect(self) -> int:
-        """From records, it takes a random choice of the moves in the next few."""
-        if not isinstance(self._teacher, Iterator):
-            return super().collect()
-        size, parts = self.settings.rollout_steps * self.games.size, list[dict[str, Array]]()
-        while sum(len(part["actions"]) for part in parts) < size:
-            for _, records in itertools.groupby(self._next_records(size), lambda one: one.rules):
-                parts.append(self._replay(list(records)))
-        moves = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        rows = torch.randperm(len(moves["actions"]))[:size].numpy()
-        self.rollout.moves = {
-            n: torch.tensor(one[rows], device=self.device) for n, one in moves.items()
+    def update(self, progress: float) -> dict[str, float]:
+        held_out = self._held_out()
+        accuracy = {"held_out_accuracy": self._accuracy(held_out)} if held_out else {}
+        return super().update(progress) | accuracy
+
+    def _held_out(self) -> Moves:
+        """Moves that it has not learnt from."""
+        moves = self.rollout.moves
+        newest = self.rollout.settled.nonzero()[-_HELD_OUT_MOVES:, 0]
+        return {name: moves[name][newest] for name in moves} if len(newest) else {}
+
+    @torch.no_grad()
+    def _accuracy(self, moves: Moves) -> float:
+        self.model.use_playing_mode()
+        scores = self.model.outputs(moves["observations"])[0]
+        favourites = scores.masked_fill(moves["masks"] == 0, -torch.inf).argmax(dim=1)
+        return (favourites == moves["actions"]).float().mean().item()
+
+
+class ImitationOfRecords(Imitation):
+    """Its teacher is a `Dataset`."""
+
+    def __init__(
+        self, model: Model, games: SelfPlayGames, teacher: Dataset, settings: PpoSettings
+    ) -> None:
+        super().__init__(model, games, teacher, settings)
+        self._size = settings.rollout_steps * games.size
+        taught, held_out = teacher.split(_HELD_OUT)
+        self._batches, sample = self._endless(taught), next(held_out.batches(_HELD_OUT_MOVES), None)
+        self._held_out_moves = self._as_moves([sample]) if sample else {}
+
+    def _endless(self, dataset: Dataset) -> Iterator[dict[str, Array]]:
+        while True:  # torch's seed differs between processes, and on resuming
+            yield from dataset.batches(self._size, seed=int(torch.randint(1 << 62, ())))
+
+    def _as_moves(self, batches: list[dict[str, Array]]) -> Moves:
+        columns = {"observations": "observation", "masks": "action_mask", "actions": "action"}
+        columns |= dict.fromkeys(("advantages", "returns"), "return")
+        joined = {
+            name: np.concatenate([one[key] for one in batches]) for name, key in columns.items()
         }
-        self.rollout.settled = torch.ones(size, dtype=torch.bool, device=self.device)
-        return size
+        return {name: torch.as_tensor(one, device=self.device) for name, one in joined.items()}
 
-    def _next_records(self, size: int) -> Iterator[Record]:
-        wanted = size * 3 // 2  # some of their moves are forced
-        while wanted > 0:
-            record = next(self._teacher)
-            wanted -= len(record.moves)
-            yield record
+    def collect(self) -> int:
+        batches = [next(self._batches)]
+        while sum(len(batch["action"]) for batch in batches) < self._size:
+            batches.append(next(self._batches))
+        self.rollout.moves = {
+            name: one[: self._size] for name, one in self._as_moves(batches).items()
+        }
+        self.rollout.settled = torch.ones(self._size, dtype=torch.bool, device=self.device)
+        return self._size
 
-    def _replay(self, records: list[Record]) -> dict[str, Array]:
-        """The decisions in games under the same rules, and what each deal then paid the mover."""
-        task = self.games.task.changed(rules=records[0].rules, episode="match")
-        stepper = Stepper(task, len(records))
-        stepper.start_as(stepper.rows, GameArray.of([record.start() for record in records]))
-        actions = np.concatenate([record.moves for record in records]).astype(np.int64)
-        lengths = np.array([len(record.moves) for record in records])
-        starts, seats = lengths.cumsum() - lengths, np.full((lengths.max(), len(records)), -1)
-        decisions, outcomes = [], []
-        for step in range(lengths.max()):
-            rows = stepper.rows[lengths > step]
-            views, played = stepper.games.views(rows)[0], actions[starts[rows] + step]
-            observations, masks = self.games.encode(views)
-            has_choice = masks.sum(axis=1) > 1
-            seats[step, rows[has_choice]] = views.seat[has_choice]
-            decisions.append((observations[has_choice], masks[has_choice], played[has_choice]))
-            stepper.play(rows, played)
-            dones = stepper.games.records["deal_ended"] | (lengths == step + 1)
-            outcomes.append((stepper.take_rewards(), dones))
-        rewards, dones = map(np.stack, zip(*outcomes, strict=True))
-        returns, _ = seat_advantages(seats, 0 * seats, rewards, dones, self.settings.gamma, 1)
-        columns = map(np.concatenate, zip(*decisions, strict=True))
-        moves = dict(zip(("observations", "masks", "actions"), columns, strict=True))
-        return moves | dict.fromkeys(("advantages", "returns"), returns[seats >= 0])
+    def _held_out(self) -> Moves:
+        return self._held_out_moves

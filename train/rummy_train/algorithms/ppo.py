@@ -32,7 +32,7 @@ class PPO:
         precision: `auto`, `float32` or `bfloat16`, as in `TrainConfig`.
     """
 
-    logged = (
+    logged: tuple[str, ...] = (
         *("policy_gradient_loss", "value_loss", "entropy_loss", "approx_kl", "clip_fraction"),
         *("explained_variance", "learning_rate"),
     )

@@ -35,9 +35,8 @@ class Ladder:
         """A baseline whose files have changed is another agent, so the earlier one is renamed."""
         for row in self.results:
             name = row["opponent"]
-            if (earlier := self.fingerprints.get(name)) and fingerprints.get(
-                name, earlier
-            ) != earlier:
+            earlier = self.fingerprints.get(name)
+            if earlier and fingerprints.get(name, earlier) != earlier:
                 row["opponent"] = f"{name}#{earlier}"
         self.fingerprints |= fingerprints
 

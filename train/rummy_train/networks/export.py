@@ -1,6 +1,7 @@
 """Between torch networks and agent files."""
 
 import contextlib
+import dataclasses
 import importlib
 import importlib.metadata
 import io
@@ -139,17 +140,18 @@ class Exporter:
             raise InputError("its ONNX model gives other scores: is it random even in eval mode?")
         return model
 
-    def export(self, network: nn.Module) -> bytes:
+    def export(self, network: nn.Module, training: dict[str, Any] | None = None) -> bytes:
         """The agent file of the network as it is now, or of a copy of it."""
         weights = network.state_dict()
         for tensor in self._traced.graph.initializer:
             if tensor.name in weights:
                 values = weights[tensor.name].cpu().numpy()
                 tensor.CopyFrom(numpy_helper.from_array(values, tensor.name))
-        model = self._card.embed_in(self._traced)
+        card = dataclasses.replace(self._card, training=training)
+        model = card.embed_in(self._traced)
         if not plays_as(network, Neural(model)):
             self._traced = self._trace(network)
-            return self._card.embed_in(self._traced)
+            return card.embed_in(self._traced)
         return model
 
 

@@ -22,19 +22,18 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "axes.titlelocation": "left",
     "lines.markersize": 4,
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
 }
-_STEPS = "learner decisions (millions)"
-_UNITS = [[1e-6], [100]]  # millions of decisions, and percent
-_EXACT_UNITS = [[1e-6], [1]]
+STEPS_LABEL = "learner decisions (millions)"
 
 
 @contextmanager
-def _styled() -> Iterator[None]:
+def styled() -> Iterator[None]:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):  # missing glyphs
         yield
 
 
-@_styled()
+@styled()
 def draw_charts(ladder: Ladder, ratings: Ratings, players: int) -> dict[str, bytes]:
     """Each picture, by the name of its file."""
     panels = 3 if ladder.exact else 2
@@ -42,9 +41,10 @@ def draw_charts(ladder: Ladder, ratings: Ratings, players: int) -> dict[str, byt
     wins, points, *third = curves.subplots(1, panels)
     _learning_curves(wins, points, ladder, players)
     if ladder.exact:
-        curve = [(one["steps"], one["exploitability"]) for one in ladder.exact.values()]
-        _plot_seeds(third[0], [np.array(curve).T * _EXACT_UNITS], "C3")
-        _label_exploitability(third[0])
+        steps, exact = _columns(ladder.exact.values(), "steps", "exploitability")
+        third[0].plot(steps / 1e6, exact, "o-", color="C3")
+        title = "Exact exploitability (points a deal)"
+        third[0].set(title=title, xlabel=STEPS_LABEL, xlim=(0, None), ylim=(0, None))
     league = Figure(figsize=(11, 4.6), layout="constrained")
     over_time, table = league.subplots(1, 2)
     _ratings_over_time(over_time, ladder, ratings)
@@ -53,43 +53,6 @@ def draw_charts(ladder: Ladder, ratings: Ratings, players: int) -> dict[str, byt
     if ladder.strength or ladder.exploiters:
         charts["strength.png"] = _png(_strength(ladder, players))
     return charts
-
-
-@_styled()
-def draw_comparison(names: list[str], groups: list[list[dict[str | None, Any]]]) -> bytes:
-    """For each group, each run's curve against each baseline. None stands for a best response."""
-    panels = list(dict.fromkeys(name for runs in groups for name in runs[0]))[-4:]
-    size = max(4.2 * len(panels), 7), 4.2 + 0.25 * len(groups)
-    figure, lines = Figure(figsize=size, layout="constrained"), {}
-    for place, baseline in enumerate(panels, start=1):
-        axes = figure.add_subplot(1, len(panels), place)
-        units = _EXACT_UNITS if baseline is None else _UNITS
-        for number, runs in enumerate(groups):
-            curves = [np.array(run[baseline]).T * units for run in runs if baseline in run]
-            if curves:
-                label = f"{number + 1}. {printable(names[number])[:100]}"
-                lines[label] = _plot_seeds(axes, curves, f"C{number}")
-        if baseline is None:
-            _label_exploitability(axes)
-        else:
-            title = f"Matches won against {_label(baseline)} (%)"
-            axes.set(title=title, xlabel=_STEPS, xlim=(0, None), ylim=(0, 102))
-    figure.legend(lines.values(), lines, loc="outside lower left", frameon=False)
-    return _png(figure)
-
-
-def _plot_seeds(axes: Axes, curves: list[Any], colour: str) -> Any:
-    """Each curve thin, under their thick mean, whose line is returned."""
-    for steps, figures in curves:
-        axes.plot(steps, figures, color=colour, alpha=0.3, linewidth=1)
-    shared = min(curves, key=lambda curve: curve[0, -1])[0]
-    mean = np.mean([np.interp(shared, *curve) for curve in curves], axis=0)
-    return axes.plot(shared, mean, "o-", color=colour)[0]
-
-
-def _label_exploitability(axes: Axes) -> None:
-    title = "Exact exploitability (points a deal)"
-    axes.set(title=title, xlabel=_STEPS, xlim=(0, None), ylim=(0, None))
 
 
 def _png(figure: Figure) -> bytes:
@@ -109,8 +72,8 @@ def _learning_curves(wins: Axes, points: Axes, ladder: Ladder, players: int) -> 
         wins.plot(steps / 1e6, 100 * rate, marker="o", label=_label(name))
         wins.fill_between(steps / 1e6, 100 * low, 100 * high, alpha=0.15, linewidth=0)
         points.plot(steps / 1e6, lead, marker="o")
-    wins.set(title="Matches won (%), with 95% intervals", xlabel=_STEPS, ylim=(0, 102))
-    points.set(title="Lead in points a deal", xlabel=_STEPS)
+    wins.set(title="Matches won (%), with 95% intervals", xlabel=STEPS_LABEL, ylim=(0, 102))
+    points.set(title="Lead in points a deal", xlabel=STEPS_LABEL)
     wins.legend(title="against", loc="lower right", frameon=False)
     for axes, par in ((wins, 100 / players), (points, 0)):
         axes.axhline(par, color="grey", linestyle=":", linewidth=1)
@@ -150,7 +113,7 @@ def _ratings_over_time(axes: Axes, ladder: Ladder, ratings: Ratings) -> None:
         if name not in ladder.steps:
             axes.axhline(elo, color="grey", linestyle=":", linewidth=1)
             axes.annotate(_label(name), (0, elo), (4, 3), textcoords="offset points", color="grey")
-    axes.set(title="Rating (Elo), with 95% intervals", xlabel=_STEPS)
+    axes.set(title="Rating (Elo), with 95% intervals", xlabel=STEPS_LABEL)
     axes.set_xlim(left=0)
 
 

@@ -15,7 +15,8 @@ import numpy as np
 import torch
 from stable_baselines3.common.callbacks import CallbackList, ConvertCallback, EventCallback
 
-from rummy_agents import agent_contents
+from rummy_agents import agent_hash, kind_of
+from rummy_agents.bots import BUILT_IN
 from rummy_train.config import TrainConfig
 from rummy_train.league.roster import named_in
 from rummy_train.own_code import is_code, is_installed, load_code
@@ -46,17 +47,16 @@ def fingerprints(config: TrainConfig, callbacks: Sequence[Any], is_new: bool) ->
         "start_from": [config.start_from] if is_new and config.start_from else [],
     }
     for setting, given in agents.items():
-        contents = [one for one in map(_contents, given) if one is not None]
-        if contents:
-            found[setting] = fingerprint(contents)
+        if own := [hash_of(agent)[:_DIGITS] for agent in given if not is_built_in(agent)]:
+            found[setting] = ",".join(own)
     # Only their code, since a callback's attributes often name the folder of its own run.
-    if own := list(_own_code_in(callbacks)):
-        found["callback"] = fingerprint(own)
+    if of_callbacks := list(_own_code_in(callbacks)):
+        found["callback"] = fingerprint(of_callbacks)
     return found
 
 
 def baseline_fingerprints(config: TrainConfig) -> dict[str, str]:
-    return {name: fingerprint(_contents(name)) for name in named_in(config)["evaluation.baselines"]}
+    return {name: hash_of(name)[:_DIGITS] for name in named_in(config)["evaluation.baselines"]}
 
 
 def _own_code_in(callbacks: Sequence[Any]) -> Iterator[Any]:
@@ -71,14 +71,18 @@ def _own_code_in(callbacks: Sequence[Any]) -> Iterator[Any]:
             yield from _own_code_in([callback.callback])
 
 
-def _contents(agent: Any) -> Any:
-    """What an agent's name does not say. For a built-in agent, that is None."""
+def hash_of(agent: Any) -> str:
+    """Of an agent or a file of records. An object's pickle would differ between processes."""
     if not isinstance(agent, str):
-        return agent
+        return fingerprint(agent)
     if names_records(agent):
         with Path(agent).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").digest()
-    return agent_contents(agent)
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    return agent_hash(agent)
+
+
+def is_built_in(agent: Any) -> bool:
+    return isinstance(agent, str) and not names_records(agent) and kind_of(agent) in BUILT_IN
 
 
 def fingerprint(value: Any, with_weights: bool = True) -> str:

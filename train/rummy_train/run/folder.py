@@ -1,12 +1,13 @@
 """The files of a run. At every instant they hold a complete checkpoint to resume from."""
 
 import dataclasses
+import hashlib
 import io
 import itertools
 import json
 import time
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
@@ -37,7 +38,7 @@ from rummy_train.run.state import RunState, as_text
 RUNS = Path("runs")
 CHECKPOINT_SECONDS = 10
 _PLAIN_STATE = (
-    *("steps", "seconds", "env_seconds", "imitates", "imitated", "schedule"),
+    *("steps", "seconds", "env_seconds", "imitates", "imitated", "schedule", "started_from"),
     *("settings", "changes", "unwritten_progress", "judging_seconds", "last_judging", "is_on_gpu"),
 )
 
@@ -151,6 +152,7 @@ class RunFolder:
             "against": {name: scores[name] | {"pace": paces[name]} for name in scores},
             "self_play": plain["self_play"],
             "exploitability": result.exploitability,
+            "no_winner": result.no_winner,
         }
         _write_json(self.path / "result.json", summary)
 
@@ -176,6 +178,16 @@ class RunFolder:
                 known[setting] += f"+{fingerprint}"
         if known:
             _write_json(self._fingerprints, known)
+
+    def keep_sources(self, files: Iterable[tuple[str, bytes]]) -> None:
+        """Another file of the same name, such as an edit before resuming, is kept beside it."""
+        for name, contents in files:
+            path = self.path / "source" / name
+            if path.exists() and path.read_bytes() != contents:
+                path = path.with_stem(f"{path.stem}.{hashlib.sha256(contents).hexdigest()[:8]}")
+            with writing(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+            _write(path, contents)
 
     def save(self, state: RunState) -> None:
         """Write a checkpoint. The state goes after the files it names and before any is deleted."""

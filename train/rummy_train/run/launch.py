@@ -28,12 +28,14 @@ from rummy_train.networks.export import Exporter, load_weights
 from rummy_train.own_code import load_code
 from rummy_train.run import machine
 from rummy_train.run.display import Display
-from rummy_train.run.fingerprints import baseline_fingerprints, fingerprints
+from rummy_train.run.fingerprints import baseline_fingerprints, fingerprints, hash_of
 from rummy_train.run.folder import RunFolder
 from rummy_train.run.logs import Logs
 from rummy_train.run.loop import Output, Trainer
 from rummy_train.run.processes import process_group
+from rummy_train.run.provenance import Provenance
 from rummy_train.run.result import RunResult, measure
+from rummy_train.run.sources import own_sources
 from rummy_train.run.state import RunState
 from rummy_train.starting import load_teacher
 
@@ -68,10 +70,11 @@ def lead(
     if imitates := bool(is_new and config.start_from and not fits):
         load_teacher(config)
     digests = fingerprints(config, callbacks, is_new)
+    started_from = hash_of(config.start_from) if is_new and config.start_from else ""
 
     folder = place if isinstance(place, RunFolder) else RunFolder.create(place, config, given)
     with explained_failures(folder.path, config.dotted()), folder.locked():
-        state = RunState(config, imitates)
+        state = RunState(config, imitates, started_from)
         if folder.has_checkpoint():
             state = folder.load(config)
             _check_fit(state, network)
@@ -79,11 +82,13 @@ def lead(
         state.ladder.recognise(baseline_fingerprints(config))
         folder.add_fingerprints(digests)  # nothing is written until the checkpoint has passed
         folder.write_config(config, given)
+        folder.keep_sources(own_sources(config, callbacks))
         meet_followers()
         replicas.from_leader((state, folder.path))
         with _on_its_device(state, network) as device:
             display = Display(state, folder.path, device.type, quiet)
-            output = Output(folder, exporter, Logs(folder.path, state, logged_by(kind)), display)
+            logs = Logs(folder.path, state, logged_by(kind, state.imitates))
+            output = Output(folder, exporter, Provenance(config, digests), logs, display)
             with display.bar:
                 _run(Trainer(state, network, roster, output, callbacks))
                 output.logs.finish()

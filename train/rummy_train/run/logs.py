@@ -30,6 +30,7 @@ class Logs:
         """`columns` are those of the learner's figures that progress.csv has."""
         self._folder, self._state, self._columns = folder, state, columns
         self._events = EventFile(folder / "tensorboard", state.steps)
+        self._events.add_settings(state.steps, state.settings | {"rules": state.config.rules})
         self._progress = ProgressFile(folder, columns, state.steps, state.unwritten_progress)
         self._charted_at = state.seconds
         self._due: dict[str, Callable[[], None]] = {PROGRESS: self._progress.write}

@@ -23,6 +23,7 @@ from rummy_train.networks.export import Exporter
 from rummy_train.run.display import Display
 from rummy_train.run.folder import CHECKPOINT_SECONDS, RunFolder
 from rummy_train.run.logs import Logs
+from rummy_train.run.provenance import Provenance
 from rummy_train.run.state import RunState
 from rummy_train.starting import load_teacher
 
@@ -35,6 +36,7 @@ class Output(NamedTuple):
 
     folder: RunFolder
     exporter: Exporter
+    provenance: Provenance
     logs: Logs
     display: Display
 
@@ -76,7 +78,7 @@ class Trainer:
         # What a checkpoint keeps, under its name there.
         self._parts: dict[str, Any] = {"network": network, "learner": self._learner}
         if state.is_imitating:
-            teacher = load_teacher(config, slice(replicas.rank(), None, replicas.count()))
+            teacher = load_teacher(config)
             self._parts["imitation"] = builder.imitation(network, games, teacher, self._learner)
         if config.weight_averaging:
             self._average = self._parts["average"] = WeightAverage(network, config.weight_averaging)
@@ -162,7 +164,12 @@ class Trainer:
         self._clock = now
 
     def _export(self, network: nn.Module) -> bytes:
-        return replicas.from_leader(self._output.exporter.export(network) if self._output else b"")
+        model = b""
+        if output := self._output:
+            is_learner = network is self._network  # and no exploiter
+            training = output.provenance.at(self.state) if is_learner else None
+            model = output.exporter.export(network, training)
+        return replicas.from_leader(model)
 
     def _snapshot(self) -> bytes:
         with self._average.applied() if self._average else nullcontext():

@@ -36,8 +36,9 @@ class ProgressFile:
 
     def _sound_rows(self) -> list[list[str]]:
         header, *rows = _whole_rows(self._path) or [self._header]
-        if header != self._header:
+        if header != self._header[: max(len(header), 4)]:
             raise OSError("another program rewrote it; move it away")
+        rows = [row + ["nan"] * (len(self._header) - len(row)) for row in rows]  # newer columns
         last = self._steps
         if self._unwritten:
             last = min(last, int(self._unwritten[0][0]) - 1)

@@ -4,11 +4,13 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from rummy_agents.arena import AgentScore, Pace, block_seed, describe_endings
+from rummy_agents.arena import AgentScore, Pace, Scores, block_seed, describe_endings
 from rummy_agents.networks import Neural
 from rummy_agents.tables import Printable, Table
 from rummy_env.formats.runs import BEST_AGENT
+from rummy_train.config import TrainConfig
 from rummy_train.failures import resume_command
 from rummy_train.league.judging import judge
 from rummy_train.league.roster import Roster
@@ -42,6 +44,7 @@ class RunResult(Printable):
         best_steps: The decisions behind the best agent, which need not be the last snapshot.
         exploitability: The best agent's exact exploitability in points a deal, if the game is
             small enough for that.
+        no_winner: The share of its matches against the baselines that nobody won.
     """
 
     folder: Path
@@ -54,6 +57,7 @@ class RunResult(Printable):
     self_play: SelfPlay | None = None
     best_steps: int = 0
     exploitability: float | None = None
+    no_winner: float = 0.0
 
     def _parts(self) -> Iterator[str | Table]:
         if not self.finished:
@@ -94,7 +98,7 @@ def measure(state: RunState, roster: Roster, folder: Path) -> RunResult:
         )
     agent, seed = Neural(state.ladder.pool[best]), block_seed(state.config.seed, _FINAL_STREAM)
     baselines = roster.baselines(state.config.evaluation.baselines)
-    against = {name: judge(agent, one, rules, seed, matches) for name, one in baselines.items()}
+    against, no_winner = final_scores(agent, baselines, state.config)
     own = judge(agent, agent, rules, seed, min(matches, _SELF_PLAY_MATCHES))
     return RunResult(
         folder,
@@ -107,4 +111,16 @@ def measure(state: RunState, roster: Roster, folder: Path) -> RunResult:
         self_play=SelfPlay(own.pace, own.endings_by_name()),
         best_steps=state.ladder.steps[best],
         exploitability=state.ladder.exploitability_of(best),
+        no_winner=no_winner,
     )
+
+
+def final_scores(
+    agent: Neural, baselines: dict[str, Any], config: TrainConfig
+) -> tuple[dict[str, Scores], float]:
+    """Against each baseline, and the share of all those matches that nobody won."""
+    seed, matches = block_seed(config.seed, _FINAL_STREAM), config.evaluation.final_matches
+    against = {
+        name: judge(agent, one, config.rules, seed, matches) for name, one in baselines.items()
+    }
+    return against, sum(one.truncated / one.matches / len(against) for one in against.values())

@@ -22,6 +22,7 @@ class RunState:
 
     recipe: TrainConfig  # with its stages; `config` has the settings that are in force
     imitates: bool = False  # whether the run begins by imitating `start_from`
+    started_from: str = ""  # the hash of `start_from`, as it was when the run began
     imitated: tuple[int, float] | None = None  # the steps and the seconds at which that ended
     steps: int = 0
     seconds: float = 0.0

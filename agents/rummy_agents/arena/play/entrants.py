@@ -1,35 +1,24 @@
 """Who plays in the arena: an agent by name or as an object, in a form that can go to any worker."""
 
-import hashlib
-import inspect
 import os
 import pickle
-import secrets
-import sys
-import tokenize
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-import cloudpickle
-
 from rummy_agents.agent import runs_own_code
-from rummy_agents.bots.champion import LEVELS
+from rummy_agents.loading.hashes import digest, parts_of_object, placed_hash, try_to_pickle
 from rummy_agents.loading.names import Recipe, resolve
 from rummy_agents.sandbox.limits import Limits
 from rummy_agents.sandbox.output import bytes_shown
 from rummy_agents.sandbox.players import LocalPlayer, Player
 from rummy_agents.sandbox.sandboxed import Sandboxed
-from rummy_agents.search import network_search
 from rummy_env import Game, InputError, Rules, Views
 from rummy_env.agent import Adapter
 from rummy_env.errors import printable, quoted
 from rummy_env.inputs import PathLike
 
-# Rises whenever a built-in agent or the engine plays differently, to keep old results apart.
-PLAY_VERSION = 1
 MAX_ENTRANTS = 1000
 _MAX_RESTING = 16
 # Matches that are played side by side: more is quicker, fewer shares out slow agents better.
@@ -40,7 +29,7 @@ _USUAL_JOB_MATCHES = 256
 @dataclass(frozen=True)
 class Entrant:
     name: str
-    fingerprint: str  # changes whenever its play might
+    fingerprint: str  # what its results are stored under
     recipe: Recipe | None = field(default=None, compare=False)
     # An object from the caller: a copy for other processes, and for this one the object itself.
     pickled: bytes = field(default=b"", compare=False, repr=False)
@@ -55,21 +44,19 @@ class Entrant:
         if not isinstance(agent, str | os.PathLike):
             return cls._of_object(agent, name or "")
         recipe = resolve(agent, folder)
-        fingerprint = digest(_parts_of(recipe))
-        return cls(name or recipe.name, fingerprint, recipe, runs_own_code=recipe.has_own_process)
+        return cls(
+            name or recipe.name, placed_hash(recipe), recipe, runs_own_code=recipe.has_own_process
+        )
 
     @classmethod
     def _of_object(cls, agent: Any, name: str) -> "Entrant":
         adapter = Adapter(agent, name)
-        try:
-            pickled, why_uncopyable = cloudpickle.dumps(agent), ""
-        except Exception as error:  # pickling can raise anything
-            pickled, why_uncopyable = b"", printable(error) or type(error).__name__
+        pickled, why_uncopyable = try_to_pickle(agent)
         # Our own agents are copied all the same, so that playing leaves their hash as it was.
         is_ours = not runs_own_code(agent) and bool(pickled)
         return cls(
             adapter.name,
-            digest([pickled or secrets.token_bytes(), _source_of(agent)]),
+            digest(parts_of_object(agent, pickled)),
             pickled=pickled,
             original=None if is_ours else agent,
             runs_own_code=not is_ours,
@@ -149,39 +136,6 @@ def end_resting_bots(keep: int = 0) -> None:
     for key in newest_first[keep:]:
         if bot := _resting.pop(key, None):  # another thread may have been quicker
             bot.close()
-
-
-def _parts_of(recipe: Recipe) -> list[bytes]:
-    settings = repr((recipe.kind, recipe.class_name, sorted(recipe.parameters.items())))
-    parts = [settings.encode(), recipe.content, *recipe.neighbours.values()]
-    if recipe.path:  # the same code in another folder may read other data
-        parts.append(repr(recipe.in_archive or recipe.path).encode())
-    for word in recipe.command:
-        parts.append(repr(word).encode())
-        if word != sys.executable and os.path.isfile(path := Path(recipe.path, word)):  # noqa: PTH113
-            with suppress(OSError), path.open("rb") as file:
-                parts.append(hashlib.file_digest(file, "sha256").digest())
-    for member, weight in recipe.members:
-        parts += [*_parts_of(member), repr(weight).encode()]
-    if recipe.kind in ("champion", *LEVELS):  # a release may bring other weights
-        agent: Any = recipe.build()
-        parts += [file.read_bytes() for file in agent.files]
-    if recipe.parameters.get("search") and not recipe.has_own_process:
-        parts.append(b"search %d" % network_search.VERSION)
-    return parts
-
-
-def digest(parts: Sequence[bytes]) -> str:
-    hashes = b"".join(hashlib.sha256(part).digest() for part in (b"%d" % PLAY_VERSION, *parts))
-    return hashlib.sha256(hashes).hexdigest()[:20]
-
-
-def _source_of(agent: Any) -> bytes:
-    try:
-        is_code = inspect.isroutine(agent) or inspect.isclass(agent)
-        return inspect.getsource(agent if is_code else type(agent)).encode()
-    except (OSError, TypeError, SyntaxError, tokenize.TokenError):
-        return b""  # then cloudpickle has pickled the class's code itself
 
 
 def named_agents(agents: Sequence[Any] | Mapping[str, Any]) -> list[tuple[Any, str | None]]:

@@ -64,7 +64,7 @@ class ForfeitWarning(UserWarning):
 def warn_of(failures: Iterable[object]) -> None:
     """Warn the caller of the public function that calls this, who may never print the result."""
     for failure in failures:
-        warnings.warn(printable(failure), ForfeitWarning, stacklevel=3)
+        warnings.warn(printable(failure), ForfeitWarning, stacklevel=stacklevel)
 
 
 def summaries(agents: Iterable[Any], listed: list[Forfeit]) -> Iterator[str]:

@@ -4,11 +4,12 @@ import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rummy_agents.arena.play.entrants import Entrant, digest
+from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.jobs import Job
 from rummy_agents.arena.play.store import Store
 from rummy_agents.arena.settings import TournamentSettings
 from rummy_agents.arena.statistics.results import SECRET
+from rummy_agents.loading.hashes import digest
 from rummy_env.formats.results import deals_key
 from rummy_env.inputs import checked_seed
 

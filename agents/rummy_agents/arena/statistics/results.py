@@ -94,21 +94,30 @@ class MatchResult(Result):
     Attributes:
         agents: Each agent's score, in the order in which they were given.
         verdict: With `until_decided`, it is `first`, `second`, `level` or `undecided`.
+        points_margin: If that went by points, the lead a deal within which agents count as level.
     """
 
     agents: list[AgentScore]
     verdict: str | None
+    points_margin: float | None = None
 
     def _findings(self) -> Iterator[str | Table]:
-        yield Table(("agent", *AgentScore.HEADINGS), ((a.name, *a.cells()) for a in self.agents))
+        rows = [["agent", *AgentScore.HEADINGS], *([a.name, *a.cells()] for a in self.agents)]
+        if 2 * self.truncated > self.matches:
+            yield "Most matches had no winner, so go by the points."
+            rows = [[name, points, *wins] for name, *wins, points in rows]
+        yield Table(rows[0], rows[1:])
         if self.verdict == "undecided":
             yield "Undecided: raise --matches to go on."
         elif self.verdict:
             stronger = self.agents[1 if self.verdict == "second" else 0]
             finding = f"{stronger.name} is stronger"
+            margin, by = f"{MARGIN:.0%} of an even split", ""
+            if self.points_margin:
+                margin, by = f"{self.points_margin:.2g} points a deal", " by points"
             if self.verdict == "level":
-                finding = f"they are level, to within {MARGIN:.0%} of an even split"
-            yield f"Decided: {finding} (error rate {ERROR_RATE:.0%})."
+                finding = f"they are level, to within {margin}"
+            yield f"Decided{by}: {finding} (error rate {ERROR_RATE:.0%})."
             yield "Stopping early favours the winner's figures; to quote them, play a fixed number."
 
 

@@ -1,0 +1,1 @@
+"""Files of records as rows to learn from."""
