@@ -23,6 +23,7 @@ nav:
       - Play with a language model: language-models.md
       - Make an agent file: agent-files.md
       - Train an agent: training.md
+      - From runs to a paper: papers.md
       - Run a league: league.md
       - On a GPU: gpu.md
       - Customise training: custom-training.md

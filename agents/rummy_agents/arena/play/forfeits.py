@@ -61,7 +61,7 @@ class ForfeitWarning(UserWarning):
     """An agent has failed or is left out, so the results do not show how well it plays."""
 
 
-def warn_of(failures: Iterable[object]) -> None:
+def warn_of(failures: Iterable[object], stacklevel: int = 3) -> None:
     """Warn the caller of the public function that calls this, who may never print the result."""
     for failure in failures:
         warnings.warn(printable(failure), ForfeitWarning, stacklevel=stacklevel)
