@@ -9,7 +9,7 @@ WINDOWS_TESTS := tests/on_windows tests/agents/test_portability.py tests/promise
 # The tests start many interpreters, and each would compile the source anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: train test lint docs test-cuda test-gpu test-release test-ray test-lowest test-newest test-windows soak bench bench-gpu
+.PHONY: train test lint docs test-cuda test-gpu test-release test-ray test-language-models test-lowest test-newest test-windows soak bench bench-gpu
 
 train: $(INSTALLED)  ## Train an agent for three minutes; ARGS="--minutes 10" passes flags on
 	$(BIN)/rummy train $(ARGS)
@@ -40,6 +40,9 @@ test-ray: .venv-ray/.installed  ## Ray and the other trainers, cut off from the 
 		tests/env/envs/test_aec.py tests/env/envs/test_gymnasium.py \
 		'tests/project/test_reference.py::test_every_name_is_explained[rummy_train.interop.rllib]'
 
+test-language-models: .venv-language/.installed  ## Inspect, and TRL on a small model, which it downloads
+	.venv-language/bin/pytest $(ARGS) tests/language_models/test_*.py
+
 test-lowest: .venv-lowest/.installed  ## The core and a taste of each extra, at the lowest versions allowed
 	OMP_NUM_THREADS=1 .venv-lowest/bin/pytest -n 2 $(ARGS) $(CORE_TESTS) tests/open_spiel \
 		tests/app/test_server.py tests/app/test_matches.py tests/train/test_first_run.py
@@ -50,8 +53,9 @@ test-newest: .venv-newest/.installed  ## The core on the newest Python that the 
 test-windows: .venv-windows/.installed  ## The main paths on Windows Python; needs wine and micromamba
 	tests/on_windows/wine.sh .venv-windows/venv/Scripts/python.exe -m pytest $(ARGS) $(WINDOWS_TESTS)
 
-soak: $(INSTALLED)  ## A long lockstep with the referee, and 100 million checked moves
+soak: $(INSTALLED)  ## A long lockstep with the referee, 100 million checked moves, and 1,000 puzzles
 	PYTHONPATH=tests/helpers $(BIN)/python tests/scripts/soak.py
+	$(BIN)/python tests/helpers/brute_force.py
 
 bench: $(INSTALLED)  ## Speed beside the peers; needs an idle machine
 	$(BIN)/pip install --quiet -c constraints.txt -r benchmarks/requirements.txt
@@ -81,6 +85,11 @@ $(INSTALLED): pyproject.toml constraints.txt
 	test -x .venv-ray/bin/pip || $(PYTHON) -m venv .venv-ray
 	.venv-ray/bin/pip install --quiet -c constraints-ray.txt -e ".[rllib]" \
 		pytest pytest-xdist hypothesis tianshou torchrl
+	touch $@
+
+.venv-language/.installed: pyproject.toml constraints.txt
+	test -x .venv-language/bin/pip || $(PYTHON) -m venv .venv-language
+	.venv-language/bin/pip install --quiet -c constraints.txt -e ".[inspect]" torch trl pytest pytest-xdist hypothesis
 	touch $@
 
 # Torch stays at its pin, since PyPI's other builds bring gigabytes of CUDA.

@@ -41,7 +41,7 @@ from rummy_env.engine.dealing import give, pop_pile, show_to_mover, start_match
 from rummy_env.engine.jit import helper, inline, kernel
 from rummy_env.engine.legal import count_legal, deepest_take, is_legal, no_take, nth_legal
 from rummy_env.engine.melds import beyond_high, beyond_low, makers_each_way, meld_makers, set_makers
-from rummy_env.engine.moves import play
+from rummy_env.engine.moves import play, play_within_deal
 from rummy_env.engine.scoring import hand_points, match_winner, move_points, points
 from rummy_env.engine.seats import is_rival, left_of, partner_of, side_melded, side_of
 from rummy_env.engine.state import (
@@ -149,6 +149,7 @@ __all__ = [
     "pick",
     "pile_cards",
     "play",
+    "play_within_deal",
     "points",
     "pop_pile",
     "redeal",

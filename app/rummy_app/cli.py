@@ -20,6 +20,7 @@ from rummy_app.commands.exploit import exploit
 from rummy_app.commands.info import info
 from rummy_app.commands.match import match
 from rummy_app.commands.play import play
+from rummy_app.commands.puzzles import puzzles
 from rummy_app.commands.replay import replay
 from rummy_app.commands.results import BAD_INPUT, INTERRUPTED
 from rummy_app.commands.review import review
@@ -28,7 +29,7 @@ from rummy_app.commands.train import train
 
 _COMMANDS: dict[str, list[Any]] = {
     "Play and study": [play, replay, advise, review],
-    "Measure agents": [match, tournament, cross_play, benchmark, check, info],
+    "Measure agents": [match, tournament, cross_play, benchmark, puzzles, check, info],
     "Train agents": [train, compare, exploit, convert],
 }
 _NAMING_AGENTS = """\

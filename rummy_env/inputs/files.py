@@ -77,14 +77,15 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
     return data
 
 
-def read_text(path: PathLike) -> str:
-    """A file of up to 1 MB in UTF-8, or in UTF-16 with its byte-order mark.
+def read_text(path: PathLike, limit: int = MAX_SETTINGS_BYTES) -> str:
+    """A file in UTF-8, or in UTF-16 with its byte-order mark.
 
     Args:
         path: The file.
+        limit: The most bytes that it may have; by default, 1 MB.
     """
     try:
-        text, _ = webencodings.decode(read_bytes(path, MAX_SETTINGS_BYTES), "utf-8", "strict")
+        text, _ = webencodings.decode(read_bytes(path, limit), "utf-8", "strict")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"line {line} is not UTF-8 text: save it as UTF-8") from None

@@ -30,6 +30,7 @@ FLAGS = {
     "train": f"resume {TRAINING}",
     "compare": "out axis matches json",
     "info": "json",
+    "puzzles": "count seed kind out agent seconds-per-move json",
     "exploit": f"rules approximate json search-matches {TRAINING}",
     "convert": "out rules vec-normalize allow-pickle",
 }

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from rummy_agents.arena.checking import CheckResult, check
 from rummy_agents.arena.ladder import BENCHMARK_RATINGS, benchmark_rating
+from rummy_agents.arena.marking import Marks, PuzzleResult, mark_puzzles
 from rummy_agents.arena.matches import MAX_MATCHES, head_to_head, match
 from rummy_agents.arena.partners import CrossPlayResult, cross_play
 from rummy_agents.arena.play.blocks import block_seed
@@ -32,9 +33,11 @@ __all__ = [
     "CrossPlayResult",
     "Forfeit",
     "ForfeitWarning",
+    "Marks",
     "MatchResult",
     "Meeting",
     "Pace",
+    "PuzzleResult",
     "Result",
     "Scorecard",
     "Scores",
@@ -53,6 +56,7 @@ __all__ = [
     "equilibrium",
     "extend_tournament",
     "head_to_head",
+    "mark_puzzles",
     "match",
     "progress_bar",
     "rate",

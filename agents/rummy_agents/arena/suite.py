@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rummy_agents.arena.ladder import LADDER, climb
+from rummy_agents.arena.marking import Marks, losses_of
 from rummy_agents.arena.matches import MAX_MATCHES
 from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.forfeits import summaries, warn_of
@@ -22,11 +23,13 @@ from rummy_agents.arena.statistics.intervals import Interval, as_json
 from rummy_agents.arena.statistics.ratings import describe_rating
 from rummy_agents.arena.statistics.scores import AgentScore, Scores, Style
 from rummy_agents.arena.tally import Tally
+from rummy_agents.endings.finding import LAST_TURN
 from rummy_agents.loading.hashes import agent_hash
 from rummy_agents.networks import UnfamiliarRulesWarning
 from rummy_agents.progress import progress_bar
 from rummy_agents.sandbox.limits import SECONDS_PER_MOVE, Limits
 from rummy_agents.tables import Printable, Table
+from rummy_agents.text.puzzles import Puzzle, make_puzzles
 from rummy_env import InputError, Rules
 from rummy_env.agent import Agent, Fault
 from rummy_env.compiled import Array
@@ -46,6 +49,7 @@ OTHER_TABLES = {
 EXACT_RULES = "mini"
 BUDGET, QUICK_BUDGET = 1600, 320
 _BUDGET_PER_TABLE_MATCH = 16
+_PUZZLES = 200
 
 # An exact answer may ask the agent 650,000 times. A limit far beyond that only ends a hang.
 _SECONDS_FOR_EXACT, _MOVES_FOR_EXACT = 900, 10_000_000
@@ -71,6 +75,7 @@ class Scorecard(Printable):
         seed: The seed of the deals.
         budget: The most matches that were to be played.
         versions: Those of Python, of this library and of the libraries that it plays with.
+        last_turn: Its marks on 200 `last-turn` puzzles, or None under a small budget.
     """
 
     agent: str
@@ -86,6 +91,7 @@ class Scorecard(Printable):
     seed: int
     budget: int
     versions: dict[str, str]
+    last_turn: Marks | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """What `rummy benchmark --json` prints."""
@@ -107,6 +113,9 @@ class Scorecard(Printable):
         if self.exploitability is not None:
             points = f"{self.exploitability:.2f} points a deal"
             yield f"Exploitability under {EXACT_RULES}, a far smaller game: {points}"
+        if self.last_turn:
+            count, solved, *_ = self.last_turn.cells()
+            yield f"Last turns played best, of {count} puzzles: {solved}"
         yield "Rating: {} Elo (95% interval: {})".format(
             *describe_rating(self.rating, self.rating_ci)
         )
@@ -187,6 +196,11 @@ def play_suite(candidate: Candidate, budget: int, exact: bool, seed: int = SEED)
         except InputError as error:
             not_played[EXACT_RULES] = str(error)
 
+    last_turn = None
+    if budget >= QUICK_BUDGET:
+        with closing(entrant.player(0, 0, limits)) as player:
+            last_turn = Marks.of(losses_of(player, _last_turns(seed), limits.seconds_per_move))
+
     scores = tables.scores
     against = {line: one.of_agent(0, entrant.name) for line, one in scores.items()}
     forfeits = sum(score.forfeits for score in against.values())
@@ -208,7 +222,13 @@ def play_suite(candidate: Candidate, budget: int, exact: bool, seed: int = SEED)
         seed=seed,
         budget=budget,
         versions=versions | {"python": platform.python_version()},
+        last_turn=last_turn,
     )
+
+
+@functools.lru_cache(maxsize=1)
+def _last_turns(seed: int) -> list[Puzzle]:
+    return list(make_puzzles(_PUZZLES, seed, LAST_TURN))
 
 
 def _checked_budget(budget: Any, is_quick: bool) -> int:

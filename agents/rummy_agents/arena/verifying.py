@@ -29,6 +29,7 @@ from rummy_env.inputs import PathLike, error_context, integer, parse_json, read_
 _IF_IT_REPEATS, _IF_IT_VARIES = 0.25, 3.0
 # On fresh deals, in halves of the difference's interval: 1 honest agent in 300 fails either.
 _RATING_DROP, _TABLE_DROP = 1.45, 1.75
+_LAST_TURNS = "last turns solved"
 _TRIAL_BUDGET = 40  # matches that are played twice, to see whether an agent repeats its moves
 
 
@@ -184,6 +185,8 @@ def _figures(card: Scorecard) -> dict[str, _Figure]:
         figures[f"points against {line}"] = _Figure(points, spread, "+.1f", matches)
     if (exact := card.exploitability) is not None:
         figures["exploitability"] = _Figure(exact, (0.95 * exact, 1.05 * exact + 1e-6), ".2f")
+    if marks := card.last_turn:
+        figures[_LAST_TURNS] = _Figure(marks.solved, marks.solved_ci, ".1%")
     return figures
 
 
@@ -209,7 +212,7 @@ def on_fresh_deals(card: Scorecard, fresh: Scorecard) -> Iterator[Check]:
     """Only doing worse counts against it."""
     claimed, found = _figures(card), _figures(fresh)
     drops = {f"wins against {line}": _TABLE_DROP for line in suite.OTHER_TABLES}
-    for what, allowed in ({"the rating": _RATING_DROP} | drops).items():
+    for what, allowed in ({"the rating": _RATING_DROP, _LAST_TURNS: _TABLE_DROP} | drops).items():
         if (before := claimed.get(what)) and (now := found.get(what)):
             up = now.interval[1] - now.value
             down = min(before.value - before.interval[0], 2 * now.reach)  # it could claim any

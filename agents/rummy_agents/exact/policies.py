@@ -7,7 +7,7 @@ import numpy as np
 from rummy_agents.bots.mixed import MixedAgent
 from rummy_agents.exact.passes import reach_of
 from rummy_agents.exact.tree import Tree
-from rummy_agents.text import TextAgent
+from rummy_agents.transcripts import Speaker
 from rummy_env import InputError, Views, refusal
 from rummy_env.agent import Adapter, PerGame
 from rummy_env.compiled import Array
@@ -29,7 +29,7 @@ def policy_of(agent: Any, tree: Tree) -> Array:
         return _policy_of_mixture(agent.bot, tree)
     if isinstance(agent.bot, PerGame):
         raise _unknown(agent, "it keeps state from one move to the next")
-    if isinstance(agent.bot, TextAgent):
+    if isinstance(agent.bot, Speaker):
         raise _unknown(agent, "a language model's answers vary")
     policy = np.ones(len(tree.actions))
     keys = np.random.default_rng(0)

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from rummy_agents.text.agent import Exchange, transcribed
+from rummy_agents.transcripts import Exchange, transcribed
 from rummy_env import IllegalMove, Move, Rules, View, Views, legal_move
 from rummy_env.agent import Adapter, Agent, Fault
 from rummy_env.compiled import Array

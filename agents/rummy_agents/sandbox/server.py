@@ -22,7 +22,7 @@ from rummy_agents.networks import UnfamiliarRulesWarning
 from rummy_agents.sandbox.limits import limit_own_memory
 from rummy_agents.sandbox.players import LocalPlayer
 from rummy_agents.sandbox.watchdog import kill_with_offspring
-from rummy_agents.text.agent import Exchange, TextAgent
+from rummy_agents.transcripts import Exchange, Speaker
 from rummy_env import Game, InputError, Rules, Views
 from rummy_env.errors import describe_failure, printable
 from rummy_env.sim import MatchId
@@ -98,7 +98,7 @@ class Server:
         agent = build(seed)
         self._player = LocalPlayer(agent)
         os.chdir(agent.home.folder)  # also for its threads, and for what it does at exit
-        return agent.acts_on_batches, agent.concurrency, isinstance(agent.bot, TextAgent)
+        return agent.acts_on_batches, agent.concurrency, isinstance(agent.bot, Speaker)
 
     def check_rules(self, rules: Rules) -> list[tuple[str, type[Warning]]]:
         """Returns the bot's warnings. Its own classes of error and warning cannot be sent."""

@@ -1,10 +1,9 @@
-"""Finding the move in a language model's answer."""
+"""Finding the moves in a language model's answer."""
 
 import contextlib
+import itertools
 import json
 import re
-
-from rummy_env import IllegalMove, Move, View, legal_move
 
 MAX_ANSWER = 20_000  # characters, counted from the end
 _PIPS = ("two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -22,7 +21,7 @@ _MOVE = re.compile(
 )
 _FILLER = re.compile(r"[*`\"\[\]]|\\text\w*|\b(?:the|my|top|and)\b", re.IGNORECASE)
 _FLAGS = re.IGNORECASE | re.MULTILINE
-_NAMES = r"(?:(?:final|best|chosen)[ _]?)?(?:move|answer|action)"
+_NAMES = r"(?:(?:final|best|chosen)[ _]?)?(?:moves?|answer|actions?)"
 # At the start of a line or a sentence, so not in "the reason for this move:".
 _LABEL = re.compile(rf"(?:^|[.!?,{{])[^\w\n]*{_NAMES}(?: is)? ?:", _FLAGS)
 _OPENING_LABEL = re.compile(rf"[<\[]{_NAMES}[>\]]|\\boxed\{{", _FLAGS)
@@ -42,33 +41,52 @@ _LEAD_IN = re.compile(
     r"\W*(?:I(?:['\u2019]ll| will| shall)? )?(?:(?:choose|play) )?(?:to )?", re.IGNORECASE
 )
 _OF_THE_PILE = re.compile(r"[\w ]*\b(?:pile|discards?)\b", re.IGNORECASE)
+_NEXT_MOVE = re.compile(r"(?:[\s,;>→-]|\bthen\b|\b\d{1,2}[.)])*", re.IGNORECASE)
 
 
-def legal_move_in(answer: str, view: View) -> Move:
-    if (text := find_move(answer)) is None:
-        raise IllegalMove("it names no move in the notation above, or does not end with just one")
-    return legal_move(view, text)
+def read_moves(answer: str) -> list[str]:
+    """The moves that an answer settles on, in order, or none if that cannot be read.
 
+    A move that was only mentioned never stands in for them, and what is legal plays no part.
 
-def find_move(answer: str) -> str | None:
-    """The move that an answer settles on, or None if that cannot be read.
-
-    A move that was only mentioned never stands in for it, and what is legal plays no part.
+    >>> read_moves("Not a draw.\\nMove: take 1, meld KC KD KH, then discard the four of hearts")
+    ['take 1', 'meld KC KD KH', 'discard 4H']
     """
+    return _moves_at(_last_statement(_final_thoughts(answer)))
+
+
+def offers_several(answer: str) -> bool:
+    """Whether it labels different moves as its answer, without taking any back."""
+    _, *labelled = _LABEL.split(_final_thoughts(answer))
+    offers = (_leading_moves(_LEAD_IN.sub("", text, count=1))[0] for text in labelled)
+    return len({" ".join(moves).lower() for moves in offers if moves}) > 1
+
+
+def _final_thoughts(answer: str) -> str:
     text = _SPELLED.sub(
         lambda card: _RANKS.get(card[1].lower(), card[1]) + card[2][0].upper(),
         _conclusion(answer[-MAX_ANSWER:]),
     )
-    text = re.sub(r"[^\S\n]+", " ", _FILLER.sub("", text))
-    statement = _last_statement(_SECOND_THOUGHTS.split(text)[-1])
-    if not (found := _MOVE.match(statement)):
-        return None
-    move, rest = found[0], statement[found.end() :]
-    if rest.lower().startswith(" or ") or (move.lower() == "draw" and _OF_THE_PILE.match(rest)):
-        return None
-    if any(other.lower() != move.lower() for other in _MOVE.findall(_REASON.sub("", rest))):
-        return None
-    return move.replace("-", " ")
+    return _SECOND_THOUGHTS.split(re.sub(r"[^\S\n]+", " ", _FILLER.sub("", text)))[-1]
+
+
+def _leading_moves(statement: str) -> tuple[list[str], str]:
+    """And the text after them."""
+    moves, end = list[str](), 0
+    while found := _MOVE.match(statement, _NEXT_MOVE.match(statement, end).end()):  # type: ignore[union-attr]
+        moves.append(found[0])
+        end = found.end()
+    return moves, statement[end:]
+
+
+def _moves_at(statement: str) -> list[str]:
+    moves, rest = _leading_moves(statement)
+    named = [move.lower() for move in moves]
+    if rest.lower().startswith(" or ") or (named[-1:] == ["draw"] and _OF_THE_PILE.match(rest)):
+        return []
+    if any(other.lower() not in named for other in _MOVE.findall(_REASON.sub("", rest))):
+        return []
+    return [move.replace("-", " ") for move, _ in itertools.groupby(moves)]
 
 
 def _conclusion(answer: str) -> str:
@@ -76,6 +94,7 @@ def _conclusion(answer: str) -> str:
     with contextlib.suppress(ValueError, RecursionError, AttributeError, StopIteration):
         fields = json.loads(answer.strip(" \n`").removeprefix("json")).items()
         answer = next(f"Move: {value}" for key, value in fields if re.fullmatch(_NAMES, key, re.I))
+        answer = answer.replace("'", "")  # of a list
     answer = _CLOSING_LABEL.sub("\n", _OPENING_LABEL.sub("\nMove: ", answer))
     parts = [part for part in _CLOSING_TAG.split(answer) if part.strip()]
     return _OPENING_TAG.split(parts[-1])[0] if parts else ""

@@ -24,6 +24,7 @@ from rummy_train.run.progress import PROGRESS
 from rummy_train.run.result import final_scores
 
 WINS, POINTS, EXPLOITABILITY = "win_rate", "points_per_deal", "exploitability"
+_MAX_TABLE_BYTES = 256 << 20
 _NOT_THE_METHOD = ("seed", "device", "threads")
 
 
@@ -116,7 +117,7 @@ def _read(folder: RunFolder, config: TrainConfig) -> StoredRun:
 
 
 def _rows(path: Path) -> list[dict[str, str]]:
-    rows = csv.DictReader(read_text(path).splitlines()) if path.exists() else ()
+    rows = csv.DictReader(read_text(path, _MAX_TABLE_BYTES).splitlines()) if path.exists() else ()
     return [row for row in rows if None not in row.values()]  # a kill may have torn the last
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from rummy_agents.sandbox.players import Player, fault_of
 from rummy_agents.sandbox.sandboxed import Abandoned
-from rummy_agents.text.agent import Exchange
+from rummy_agents.transcripts import Exchange
 from rummy_env import Record, Rules
 from rummy_env.agent import ServiceFailure
 from rummy_env.compiled import NOBODY, Array
