@@ -23,7 +23,7 @@ _PRIOR_WINS = 0.5  # Jeffreys' prior, shared among an entrant's rivals
 # Wins come in whole numbers, so a likelihood that rests on a few of them is trusted less.
 _CONTINUITY = 0.25
 _FOR_CHOSEN_TABLES = 1.1  # ratings stray further where the results decide who meets
-_NORMAL_95 = 1.645  # the standard errors beyond which a normal draw falls once in twenty
+_NORMAL_95 = 1.58  # a little short of where a normal draw falls once in twenty, to err on doubt
 
 
 class Meeting(NamedTuple):
@@ -133,8 +133,9 @@ def rate_tournament(
         return _rate_by_curvature(meetings, wins, anchor, generator)
     elo, intervals = rate(meetings, entrants, anchor)
     # So spread, a chance of 95% takes as much evidence as a 95% interval that excludes a tie.
-    spread = (_critical_value(meetings, elo / ELO) / _NORMAL_95) ** 2
     wins += _prior_wins(meetings, entrants)
+    error = math.sqrt(2 * entrants / wins.sum())  # of a strength, in a level field
+    spread = ((_critical_value(meetings, elo / ELO) + 2 * _CONTINUITY * error) / _NORMAL_95) ** 2
     drawn = spread * generator.gamma(wins / spread, size=(_DRAWS, *wins.shape))
     draws, _ = fit(np.maximum(drawn, wins / 1000), anchors={0: 0}, guess=elo / ELO)
     return Ratings(elo, intervals, _shares_of_first(draws))
