@@ -21,6 +21,7 @@ nav:
       - Compile a bot: compiled.md
       - Search: search.md
       - Play with a language model: language-models.md
+      - Train a language model: puzzles.md
       - Make an agent file: agent-files.md
       - Train an agent: training.md
       - From runs to a paper: papers.md
