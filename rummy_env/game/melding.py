@@ -165,20 +165,24 @@ def _lay_meld(game: Game, cards: list[Card]) -> tuple[Meld, list[Move]]:
     threes = [meld[start : start + 3] for start in range(len(meld) - 2)]
     if kind == SET:
         threes += itertools.combinations(meld, 3)
+
     # What is owed must be among the first three cards, and only one joker may be.
-    first = min(
-        threes,
-        key=lambda three: (
-            sum(card.is_joker for card in three) > 1,
-            owed not in (None, *(card.as_held for card in three)),
-        ),
-    )
-    move = Move(f"meld {' '.join(first)}")
-    game.play(move)
-    rest = list(meld)
-    for card in first:
-        rest.remove(card)
-    return meld, [move, *_lay_off(game, rest, move.cards)[1]]
+    def is_refused(three: Meld) -> tuple[bool, bool]:
+        held = [card.as_held for card in three]
+        return held.count(JOKER) > 1, owed not in (None, *held)
+
+    fewest_faults = min(map(is_refused, threes))
+    ways = []
+    for first in (three for three in threes if is_refused(three) == fewest_faults):
+        trial, rest = game.copy(), list(meld)
+        trial.play(move := Move(f"meld {' '.join(first)}"))
+        for card in first:
+            rest.remove(card)
+        ways.append([move, *_lay_off(trial, rest, move.cards)[1]])
+        # An older meld gets any card that it takes alike, so another three may have to begin.
+        if len({event.meld for event in trial.played_deals[-1].history[-len(ways[-1]) :]}) == 1:
+            return meld, ways[-1]
+    return meld, ways[0]
 
 
 def _lay_off(

@@ -96,7 +96,10 @@ def _cards(name: str, text: Any) -> list[Card]:
     with error_context(name):
         cards = parse_cards(text)
         if named := [card for card in cards if card != card.as_held]:
-            raise InputError(f"write {named[0]} as JK: only a joker in a meld names a card")
+            raise InputError(
+                f"write {named[0]} as JK: only a joker in a meld names a card",
+                for_players="only a joker in a meld stands for a card: take the other one away",
+            )
         return cards
 
 
@@ -226,7 +229,10 @@ def _place_history(view: Any, given: dict[str, Any], hands: list[list[Card]], ru
     ):
         view[key][: rules.players] = values = _per_seat(given, key, rules, default, read)
         if key != "melded" and values != [values[rules.side_of(s)] for s in range(rules.players)]:
-            raise InputError(f"{key} must be the same for partners, not {quoted(values)}")
+            raise InputError(
+                f"{key} must be the same for partners, not {quoted(values)}",
+                for_players="partners share one total: give both the same points from before",
+            )
     for key in ("thrown", "passed"):
         for seat, cards in enumerate(_per_seat(given, key, rules, "", _cards)):
             _check_in_deck(cards, rules)
@@ -270,7 +276,10 @@ def _check_playable(view: Any, hands: list[list[Card]]) -> None:
     if phase == "over":
         return
     if not all(hands):
-        raise InputError(f"hands[{hands.index([])}] is empty, which only a finished match allows")
+        raise InputError(
+            f"hands[{hands.index([])}] is empty, which only a finished match allows",
+            for_players="every player must still hold a card",
+        )
     if phase == "draw" and not view.stock_size and not view.rules.play_past_stock:
         raise InputError(
             "the stock is empty, so no turn can begin: put a card in it",

@@ -37,7 +37,7 @@ def error_context(place: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{printable(place)}: {error}") from None
+        raise InputError(f"{printable(place)}: {error}", for_players=error.for_players) from None
     except OSError as error:
         raise InputError(f"{printable(place)}: {error.strerror or error}") from None
 

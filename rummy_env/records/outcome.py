@@ -7,7 +7,7 @@ from typing import Any
 
 from rummy_env.errors import InputError, quoted
 from rummy_env.formats.rules import stored_rules
-from rummy_env.game.positions import MAX_TOTAL
+from rummy_env.game.positions import MAX_COUNT, MAX_TOTAL
 from rummy_env.game.rules import Rules
 from rummy_env.inputs.validate import integer
 from rummy_env.records.record import Record
@@ -25,6 +25,12 @@ class Outcome:
     """The seats that won. There are none if the game was cut off or left unfinished."""
     forfeiter: str | None = None
     """The agent that forfeited it, which only a tournament's store knows."""
+    fault: str = ""
+    """What that agent did."""
+    rules: Rules | None = None
+    """The rules of the game."""
+    is_over: bool = True
+    """False if it was left unfinished."""
 
 
 def outcome_of(stored: dict[str, Any]) -> Outcome:
@@ -35,9 +41,12 @@ def outcome_of(stored: dict[str, Any]) -> Outcome:
         raise InputError(f"totals must be a list of {rules.players} numbers: {quoted(totals)}")
     totals = tuple(integer("totals", total, -2 * MAX_TOTAL, 2 * MAX_TOTAL) for total in totals)
     if stored["winner"] is None:
-        return Outcome(agents, totals, ())
+        deals = stored["deals"] if isinstance(stored["deals"], list) else []
+        scored = sum(isinstance(deal, dict) and "scores" in deal for deal in deals)
+        earlier = integer("deals", (stored.get("position") or {}).get("deals") or 0, 0, MAX_COUNT)
+        return Outcome(agents, totals, (), rules=rules, is_over=earlier + scored >= rules.max_deals)
     winner = integer("winner", stored["winner"], 0, rules.players - 1)
-    return Outcome(agents, totals, rules.seats_of(rules.side_of(winner)))
+    return Outcome(agents, totals, rules.seats_of(rules.side_of(winner)), rules=rules)
 
 
 def rules_of(stored: dict[str, Any]) -> Rules:

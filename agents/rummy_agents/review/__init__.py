@@ -4,7 +4,7 @@ from rummy_agents.review.advice import Advice, Option, advise
 from rummy_agents.review.positions import position_of, read_position, view_of
 from rummy_agents.review.results import Decision, Loss, Review, Reviews
 from rummy_agents.review.reviewing import review, review_each, review_games
-from rummy_agents.review.sources import list_games, read_games
+from rummy_agents.review.sources import files_of_games, list_games, read_games
 
 __all__ = [
     "Advice",
@@ -14,6 +14,7 @@ __all__ = [
     "Review",
     "Reviews",
     "advise",
+    "files_of_games",
     "list_games",
     "position_of",
     "read_games",

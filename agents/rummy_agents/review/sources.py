@@ -71,6 +71,11 @@ def list_games(path: PathLike) -> dict[int, Outcome]:
     return dict(enumerate(outcomes, start=1))
 
 
+def files_of_games(path: Path) -> list[Path]:
+    """Where `read_games` looks, in order: at the path itself, or at each file of records in it."""
+    return [path] if count_stored_matches(path) is not None else _files_at(path)
+
+
 def _files_at(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]

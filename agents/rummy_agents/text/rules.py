@@ -37,9 +37,14 @@ def _aim(rules: Rules) -> Iterator[str]:
 
 
 def _melds(rules: Rules) -> Iterator[str]:
-    yield "A set is three or four cards of one rank, in different suits."
+    if rules.suits >= 3:
+        size = "three or four" if rules.suits > 3 else "three"
+        yield f"A set is {size} cards of one rank, in different suits."
     aces = "A-2-3 and Q-K-A are runs" if rules.ace_high else "A-2-3 is a run; Q-K-A is not"
-    yield f"A run is three or more cards in sequence in one suit. {aces}. K-A-2 never is."
+    aces = f"{aces}. K-A-2 never is" if rules.ranks == 13 else "An ace is low"
+    if rules.ranks >= 3:
+        size = "three or more" if rules.ranks > 3 else "three"
+        yield f"A run is {size} cards in sequence in one suit. {aces}."
     yield "Anyone may lay a card off on any meld, and scores that card."
     if rules.jokers:
         yield "A joker stands for one card that you name. A new meld of three has one at most."
@@ -86,7 +91,14 @@ def _points(rules: Rules) -> Iterator[str]:
     if rules.low_ace_points != rules.ace_points:
         ace += f", but {rules.low_ace_points} below a 2"
     joker = " A joker counts 15." if rules.jokers else ""
-    yield f"2 to 9 count {pips}, 10 to K count 10, and an ace {ace}.{joker}"
+    ranks = [card.rank.replace("T", "10") for card in rules.pack[: rules.ranks]]
+    low, high = (
+        " to ".join(dict.fromkeys(some[:1] + some[-1:])) for some in (ranks[1:9], ranks[9:])
+    )
+    others = "".join(
+        f"{cards} count {worth}, " for cards, worth in ((low, pips), (high, 10)) if cards
+    )
+    yield f"{others}{'and an' if others else 'An'} ace {ace}.{joker}"
     hands = "" if rules.stock_out_penalty else " If nobody is out, hands do not count."
     yield f"A deal scores the points that you tabled, less those left in your hand.{hands}"
     if rules.going_out_bonus:

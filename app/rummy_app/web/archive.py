@@ -13,8 +13,9 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel
 
 from rummy_agents.arena import stored_reports
-from rummy_agents.review import list_games, read_games
+from rummy_agents.review import files_of_games, list_games, read_games
 from rummy_app.table.roster import DEFAULT_AGENT, Roster
+from rummy_app.web.option_names import rules_in_words
 from rummy_app.web.replaying import replay_routes
 from rummy_app.web.responses import NO_SUCH_PAGE, Refusal, original_name, page, shown_name
 from rummy_env import InputError, Record
@@ -41,10 +42,14 @@ class Archive:
     def __init__(self, path: Path, number: int | None = None, only_forfeits: bool = False) -> None:
         if path.exists() and not (path.is_file() or path.is_dir()):
             raise InputError(f"{printable(path)} can be read only once: copy it with --save first")
-        self._path = path
         self._first, _ = next(read_games(path, number, only_forfeits=only_forfeits))
         self._is_chosen, self._only_forfeits = number is not None, only_forfeits
-        self._outcomes, self._reports = list_games(path), stored_reports(path)
+        self._reports, self._outcomes = stored_reports(path), dict[int, Outcome]()
+        self._places: dict[int, tuple[Path, int]] = {}  # since a file may be removed meanwhile
+        for source in files_of_games(path):
+            earlier = len(self._outcomes)
+            for own, outcome in list_games(source).items():
+                self._outcomes[earlier + own], self._places[earlier + own] = outcome, (source, own)
         self._read = functools.lru_cache(_KEPT_RECORDS)(self._read_afresh)
 
     def routes(self, agents: Sequence[str], seat: int | None, deal: int | None) -> APIRouter:
@@ -54,7 +59,7 @@ class Archive:
         next(transcript(first, seat, deal, colour=False))  # refuses a seat or deal that it lacks
         start = self._start(opens_a_game=self._is_chosen or deal is not None)
 
-        router = replay_routes(self._find, roster, seat, deal)
+        router = replay_routes(self._find, roster, seat, deal, self._forfeit_in)
         router.get("/")(lambda: RedirectResponse(start))
         router.get("/reports/{number}")(self.report)
         router.get("/games")(page("games.html"))
@@ -69,12 +74,16 @@ class Archive:
         return "/reports/1" if self._reports else "/games"
 
     def _read_afresh(self, number: int) -> Record:
-        _, record = next(read_games(self._path, number))
+        _, record = next(read_games(*self._places[number]))
         return record
 
     def _find(self, number: str) -> Record | None:
         is_listed = number.isdecimal() and len(number) < 20 and int(number) in self._outcomes
         return self._read(int(number)) if is_listed else None
+
+    def _forfeit_in(self, number: str) -> str:
+        outcome = self._outcomes[int(number)]
+        return f"{outcome.forfeiter} forfeits: {outcome.fault}" if outcome.forfeiter else ""
 
     def report(self, number: int) -> HTMLResponse:
         def link(*names: str) -> str:
@@ -101,7 +110,7 @@ class Archive:
         shown = min(max(wanted.page, 1), pages)
         numbers = found[(shown - 1) * PAGE_SIZE : shown * PAGE_SIZE]
         return {
-            "games": [_describe(number, games[number]) for number in numbers],
+            "games": [_describe(one, games[one], self._places[one][0]) for one in numbers],
             "found": len(found),
             "page": shown,
             "pages": pages,
@@ -128,9 +137,16 @@ def _results(outcome: Outcome, agent: str) -> list[str]:
     return results
 
 
-def _describe(number: int, outcome: Outcome) -> dict[str, Any]:
+def _describe(number: int, outcome: Outcome, source: Path) -> dict[str, Any]:
     seats = [
         {"name": name, "total": total, "has_won": seat in outcome.winners}
         for seat, (name, total) in enumerate(zip(outcome.agents, outcome.totals, strict=True))
     ]
-    return {"number": number, "seats": seats, "forfeiter": outcome.forfeiter}
+    return {
+        "number": number,
+        "seats": seats,
+        "forfeiter": outcome.forfeiter,
+        "is_over": outcome.is_over,
+        "rules": outcome.rules and rules_in_words(outcome.rules),
+        "file": source.stem,
+    }

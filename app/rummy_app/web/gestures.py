@@ -43,8 +43,13 @@ def moves_of(gesture: Gesture, game: Game) -> Sequence[Move | str]:
         raise Refusal(question, ways=list(ways))
     way = integer("way", gesture.way or 0, 0, len(ways) - 1)
     moves = list(ways.values())[way]
-    if gesture.onto is not None:
-        _check_landing(game.copy(), moves, gesture.onto)
+    trial = game.copy()
+    if gesture.onto is None:
+        newest = len(game.view(game.to_move).melds)
+        trial.play(moves[0])
+        _check_landing(trial, moves[1:], newest)
+    else:
+        _check_landing(trial, moves, gesture.onto)
     return moves
 
 

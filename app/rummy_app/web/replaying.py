@@ -25,6 +25,7 @@ def replay_routes(
     roster: Roster,
     first_seat: int | None = None,
     first_deal: int | None = None,
+    forfeit_in: Callable[[str], str] = lambda number: "",
 ) -> APIRouter:
     """`find` takes a game's number in a file, or its name as a saved match."""
     router, reviewer = APIRouter(), Reviewer(roster)
@@ -41,7 +42,7 @@ def replay_routes(
     @router.get("/api/games/{number}")
     def course(number: str) -> Any:
         opening = {"advisers": roster.offer(), "seat": first_seat, "deal": first_deal}
-        return _course(record_of(number)) | opening
+        return _course(record_of(number)) | opening | {"forfeit": forfeit_in(number)}
 
     @router.post("/api/games/{number}/review")
     def review(number: str, judge: Judge, request: Request) -> Any:

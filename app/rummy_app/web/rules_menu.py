@@ -14,7 +14,7 @@ from rummy_env import Rules
 from rummy_env.errors import unknown
 from rummy_env.inputs import integer, known_keys
 
-_OFFERED = ("classic", "family", "pagat", "house", "mini")
+_OFFERED = ("classic", "family", "pagat", "house")  # matches of `mini` seldom end
 
 
 class ChosenRules(BaseModel):
@@ -31,7 +31,10 @@ class RulesMenu:
     def __init__(self, roster: Roster, first_rules: str) -> None:
         self._roster = roster
         self._sources = list(dict.fromkeys([first_rules, *_OFFERED]))
-        self._tables = [list(map(self._table, possible_tables(one))) for one in self._sources]
+        self._tables = [
+            [self._table(rules) | {"usual": rules.to_dict()} for rules in possible_tables(source)]
+            for source in self._sources
+        ]
 
     def offer(self) -> dict[str, Any]:
         """`tables` has a list for each of the `rules`; `fields` describes a form of options."""

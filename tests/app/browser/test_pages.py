@@ -330,7 +330,12 @@ def test_advice_minds_a_top_card_that_you_discarded(visitor):
 
 
 def test_advice_offers_only_the_cards_of_a_short_deck(visitor):
-    address = json.dumps({"rules": "mini", "position": {"hands": ["AC 2C", 2], "pile": "3C"}})
+    address = json.dumps(
+        {
+            "options": {"ranks": 3, "suits": 3, "hand_size": 2},
+            "position": {"hands": ["AC 2C", 2], "pile": "3C"},
+        }
+    )
     page = visitor.open(f"#{quote(address)}", path="/advice")
     expect(page.locator("#deck [data-card]")).to_have_count(9)
     page.select_option("#adviser", "greedy")

@@ -100,7 +100,9 @@ class Store(ResultsFile):
             number: (json.loads(names), stored_rules(json.loads(rules)))
             for number, names, rules in self._db.execute("SELECT id, names, rules FROM lineups")
         }
-        query = "SELECT id, lineup, seating, counts, winner, forfeiter FROM matches ORDER BY id"
+        query = (
+            "SELECT id, lineup, seating, counts, winner, forfeiter, reason FROM matches ORDER BY id"
+        )
         for row in self._db.execute(query).fetchall():
             if row["lineup"] in lineups:  # unless a running tournament has only just added it
                 yield row["id"], _outcome(row, *lineups[row["lineup"]])
@@ -174,6 +176,8 @@ def _outcome(row: sqlite3.Row, names: Sequence[str], rules: Rules) -> Outcome:
         totals=tuple(int(totals[agent]) for agent in seating),
         winners=() if winner == NOBODY else rules.seats_of(rules.side_of(seating.index(winner))),
         forfeiter=None if forfeiter == NOBODY else names[forfeiter],
+        fault=row["reason"],
+        rules=rules,
     )
 
 

@@ -1,6 +1,7 @@
 // The list of stored games. Its address holds the filter and the page.
 
 import { ask, byId, element, fillOptions, make, showError } from "./dom.js";
+import { begunAt } from "./home.js";
 
 const FILTERS = ["report", "agent", "rival", "result"];
 const RESULTS = { won: "won", lost: "lost", undecided: "no winner", forfeited: "forfeited" };
@@ -8,7 +9,8 @@ const RESULTS = { won: "won", lost: "lost", undecided: "no winner", forfeited: "
 const wanted = () => new URLSearchParams(location.search);
 const figure = (number) => number.toLocaleString("en-GB").replace("-", "−");
 
-function resultOf({ seats, forfeiter }) {
+function resultOf({ seats, forfeiter, is_over }) {
+  if (!is_over) return "unfinished";
   const winners = new Set(seats.filter((seat) => seat.has_won).map((seat) => seat.name));
   const result = winners.size ? `${[...winners].join(" and ")} won` : "nobody won";
   return forfeiter === null ? result : `${result}, as ${forfeiter} forfeited`;
@@ -18,12 +20,13 @@ function row(game) {
   const seats = game.seats.map(({ name, total, has_won }) =>
     make(has_won ? "span.winner" : "span", `${name} `, make("b", figure(total))),
   );
+  const facts = [`Game ${game.number}: ${resultOf(game)}`, begunAt(game.file), game.rules];
   const replay = `/review#${game.number}`;
   const about = element(
     "a",
     { href: replay, className: "about" },
     make("span.seats", ...seats),
-    make("small", `Game ${game.number}: ${resultOf(game)}`),
+    make("small", facts.filter(Boolean).join(" · ")),
   );
   const review = element("a", { href: `${replay}?review`, className: "button" }, "Review");
   return make("li", about, review);

@@ -64,6 +64,10 @@ function previewTake(depth) {
 function offerTake(card, depth) {
   let isTouched = false;
   const hover = (shown) => () => card.isConnected && !tappedDepth && previewTake(shown);
+  if (depth === 1 && state.calls[0]?.move.startsWith("layoff")) {
+    card.classList.add("legal");
+    return (card.onclick = call);
+  }
   card.classList.toggle("legal", isLegal(`take ${depth}`));
   card.onpointerdown = ({ pointerType }) => (isTouched = pointerType === "touch");
   card.onmouseenter = card.onfocus = hover(depth);

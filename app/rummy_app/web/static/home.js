@@ -4,9 +4,11 @@ import { byId, element, make } from "./dom.js";
 
 export const reviewOf = (name) => `/review#${name}/0?seat=0&review`;
 
-/** A match's name starts with the time at which it began. */
+/** A saved match's name starts with the time at which it began. Any other name gives nothing. */
 export function begunAt(name) {
-  const [, year, month, day, hour, minute] = name.match(/^(....)(..)(..)-(..)(..)/).map(Number);
+  const digits = name.match(/^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)/);
+  if (!digits) return "";
+  const [, year, month, day, hour, minute] = digits.map(Number);
   const time = new Date(year, month - 1, day, hour, minute);
   return time.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 }

@@ -34,7 +34,11 @@ function scoreSheet(state, onDeal) {
   const sums = firstSeats.map((seat) => state.seats[seat].total);
   const totals = tableRow("td", make("span.noun", "Total"), sums);
   totals.className = "totals";
-  return headedTable(names, [...deals, totals]);
+  const before = firstSeats.map((seat, side) =>
+    state.sheet.reduce((left, { scores }) => left - scores[seat], sums[side]),
+  );
+  const earlier = before.some(Boolean) ? [tableRow("td", make("span.noun", "Earlier"), before)] : [];
+  return headedTable(names, [...earlier, ...deals, totals]);
 }
 
 export function drawPanels(state, onDeal) {

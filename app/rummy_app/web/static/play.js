@@ -19,6 +19,8 @@ const HOW = [
   "Select cards of your hand; then press Meld or Discard, or click a meld to lay them off.",
   "Gold marks what can be taken or tabled, and blue the move of a hint.",
   "An opponent's cards lie face up if everyone saw them taken.",
+  "Keys: D draws, M melds, X discards, R calls, P passes, S sorts, H hints, and N deals again.",
+  "The arrows move among the cards, and Space selects one.",
 ];
 
 let state, parts, advice, botTimer;
@@ -110,7 +112,9 @@ async function showEnding(deal, meldPlaces = []) {
   byId("continue").textContent = end.turn === state.turn ? "Next deal" : "Back to the match";
   byId("review").hidden = byId("again").hidden = !end.over;
   byId("review").href = reviewOf(name);
-  byId(end.over ? "review" : "continue").focus();
+  // A bot can end the deal at any moment, when a key may be on its way to a card.
+  const isSudden = end.turn === state.turn && end.log.at(-1).seat !== state.seat;
+  byId(isSudden ? "summary" : end.over ? "review" : "continue").focus({ preventScroll: isSudden });
 }
 
 /** Returns the server's refusal, if there was one. */
@@ -193,6 +197,7 @@ document.addEventListener(
 );
 listenToKeys({
   ...arrowsAmongCards,
+  n: press("continue"),
   ...Object.fromEntries(Object.entries(KEYS).map(([key, id]) => [key, press(id)])),
 });
 

@@ -30,9 +30,11 @@ let layout, agents, open, parts;
 let isNamingJoker = false;
 let version = 0; // of the layout, to tell whether an answer is still about it
 let stored = null; // what the address holds
+let typedIn = null; // the field of the last change, all of whose digits are undone at once
 const earlier = []; // what it held before each change
 
 function followRules({ offer, name, options: rules }) {
+  isNamingJoker = false;
   layout.seat(rules);
   offerAgents(byId("adviser"), offer, agents.adviser, "judges");
   offerOpponents(byId("opponent"), offer, agents.opponent ?? options.opponents[0]);
@@ -80,14 +82,15 @@ function redraw() {
 }
 
 /** Withdraw any advice, and keep the table in the address. The cards are not drawn anew. */
-function noteChange() {
+function noteChange(field = null) {
   version += 1;
   say(prompt());
   markMove(parts, 0, null, "better");
   byId("advice").replaceChildren(make("p.help", HELP));
   const before = stored;
   stored = JSON.stringify({ ...form.chosen, ...agents, position: layout });
-  if (before && before !== stored) earlier.push(before);
+  if (before && before !== stored && !(field && field === typedIn)) earlier.push(before);
+  typedIn = field;
   byId("undo").disabled = !earlier.length;
   history.replaceState(null, "", `#${encodeURIComponent(stored)}`);
 }
@@ -136,9 +139,10 @@ function drawScores() {
     made.oninput = () => {
       const points = Math.min(Math.max(Math.trunc(made.value), low), high);
       for (const one of sharing) layout.seats[one][key] = points;
-      noteChange();
+      noteChange(made);
     };
     made.onchange = () => {
+      typedIn = null;
       for (const one of sharing) byId(`${key}-${one}`).value = layout.seats[one][key];
     };
     return made;
@@ -234,6 +238,7 @@ byId("undo").onclick = async () => {
   const place = layout.places.indexOf(open);
   await restore(JSON.parse(earlier.pop()));
   openPlace(layout.places[place]);
+  byId(earlier.length ? "undo" : "advise").focus(); // it was disabled meanwhile
 };
 
 function storedInAddress() {

@@ -80,7 +80,7 @@ async function judge(parts, path) {
   const decision = mayJudge && review?.decisions?.find((one) => one.step === state.turn);
   const cost = decision ? [make("span.cost", costOf(decision))] : [];
   byId("played").replaceChildren(
-    coming ? `${nameOf(state, mover)}: ${lineOf(coming)} ` : "The record ends",
+    coming ? `${nameOf(state, mover)}: ${lineOf(coming)} ` : course.forfeit || "The record ends",
     ...cost,
   );
   byId("verdict").classList.toggle("mistake", Boolean(decision?.is_mistake));

@@ -28,11 +28,12 @@ export class RulesForm {
   constructor(offer, onChange) {
     Object.assign(this, { offer, onChange });
     this.inputs = offer.fields.map(inputFor);
-    const read = element("button", { type: "button", className: "link" }, "Read these rules");
+    const link = { type: "button", className: "link" };
+    const read = element("button", { ...link, id: "read" }, "Read these rules");
     const rows = offer.fields.map(({ label }, place) =>
       make("label", make("span", label), this.inputs[place]),
     );
-    const reset = element("button", { type: "button", className: "link", id: "reset" });
+    const reset = element("button", { ...link, id: "reset" });
     byId("table-choice").append(
       make("label", "Rules", fillOptions(element("select", { id: "rules" }), offer.rules)),
       make("label", "Players", element("select", { id: "players" })),
@@ -50,6 +51,7 @@ export class RulesForm {
     for (const input of this.inputs) {
       input.onchange = () => {
         this.#options[input.name] = valueOf(input);
+        if (valueOf(input) === this.#size.usual[input.name]) delete this.#options[input.name];
         this.#check();
       };
     }
@@ -96,13 +98,18 @@ export class RulesForm {
     const table = await asked;
     if (asked !== this.#asked) return;
     showError("setup-error", table.error);
+    byId("read").disabled = Boolean(table.error);
+    this.#show(table.options ?? { ...this.#size.usual, ...wanted.options });
     if (table.error) return;
     Object.assign(this, { chosen: wanted, table });
+    this.onChange(table);
+  }
+
+  #show(options) {
     for (const input of this.inputs) {
       const isBeingTyped = input.type === "number" && input === document.activeElement;
-      if (input.type === "checkbox") input.checked = table.options[input.name];
-      else if (!isBeingTyped) input.value = table.options[input.name];
+      if (input.type === "checkbox") input.checked = options[input.name];
+      else if (!isBeingTyped) input.value = options[input.name];
     }
-    this.onChange(table);
   }
 }
