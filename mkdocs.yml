@@ -80,7 +80,8 @@ markdown_extensions:
       toc_depth: 3
 
 plugins:
-  - search
+  - search:
+      separator: '[\s\-.]+'  # so that `Game.from_position` and `--until-decided` are found by their words
   - cyclopts  # before mkdocstrings, which would claim its ::: blocks
   - mkdocstrings:
       handlers:

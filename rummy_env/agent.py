@@ -124,19 +124,11 @@ class Agent:
         return None
 
     def check_rules(self, rules: Rules) -> None:
-        """Raise InputError if the agent cannot play under these rules.
-
-        Args:
-            rules: The rules of the game.
-        """
+        """Raise InputError if the agent cannot play under these rules."""
 
 
 def check_to_move(views: Views) -> None:
-    """Refuse views in which there is nothing to choose.
-
-    Args:
-        views: The views to check.
-    """
+    """Refuse views in which there is nothing to choose."""
     has_move = views.records["legal"].any(axis=1)
     if not has_move.all():
         view = views[int(has_move.argmin())]
@@ -168,7 +160,6 @@ class Fault(str):
         """The fault of a bot that raised an exception.
 
         Args:
-            error: The exception.
             source: The bot's file, if it was loaded from one. Tracebacks begin there.
         """
         fault = cls(f"raised {describe_failure(error, source)}")
@@ -203,11 +194,7 @@ class Adapter(Agent):
 
     @classmethod
     def of(cls, agent: Any) -> "Adapter":
-        """An agent as an `Adapter`. One that is already adapted is returned as it is.
-
-        Args:
-            agent: An agent, a bot or a function.
-        """
+        """An agent as an `Adapter`. One that is already adapted is returned as it is."""
         return agent if isinstance(agent, cls) else cls(agent)
 
     def choose(self, view: View) -> Move:
@@ -328,11 +315,7 @@ class PerGame:
         return bot.choose(view) if hasattr(bot, "choose") else bot.act(Views.of([view]))[0]
 
     def check_rules(self, rules: Rules) -> None:
-        """Raise InputError if the bot cannot play under these rules.
-
-        Args:
-            rules: The rules of the game.
-        """
+        """Raise InputError if the bot cannot play under these rules."""
         if hasattr(self._sample, "check_rules"):
             self._sample.check_rules(rules)
 
@@ -345,11 +328,7 @@ class _Function(NamedTuple):
 
 
 def has_a_method(bot: Any) -> bool:
-    """Whether an object or a class has one of the two methods that make an agent.
-
-    Args:
-        bot: The object or class.
-    """
+    """Whether an object or a class has one of the two methods that make an agent."""
     return hasattr(bot, "choose") or hasattr(bot, "act")
 
 

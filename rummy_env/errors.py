@@ -15,7 +15,6 @@ class InputError(ValueError):
     """Something given to the library cannot be used. The message names the cause and the fix.
 
     Args:
-        *message: As for any exception.
         for_players: The same for someone at a table, where the message names options or notation.
     """
 
@@ -33,11 +32,7 @@ _SHORT.maxstring = _SHORT.maxother = 60
 
 
 def quoted(value: object) -> str:
-    """A user's value for a message: short, on one line, and without control characters.
-
-    Args:
-        value: Any value.
-    """
+    """A user's value for a message: short, on one line, and without control characters."""
     if isinstance(value, int) and value.bit_length() > 256:
         return "a huge number"
     return _SHORT.repr(value)
@@ -53,11 +48,7 @@ def printable(text: object) -> str:
 
 
 def shell_word(path: object) -> str:
-    """A path as it must be typed in this system's shell.
-
-    Args:
-        path: The path, or its text.
-    """
+    """A path as it must be typed in this system's shell."""
     text = str(path)
     if sys.platform != "win32":
         return printable(shlex.quote(text))
@@ -82,12 +73,7 @@ def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
 
 
 def describe_failure(error: BaseException, path: str = "") -> str:
-    """An exception in one line, with the last line of the user's file that it passed through.
-
-    Args:
-        error: The exception.
-        path: The user's file.
-    """
+    """An exception in one line, with the last line of the user's file that it passed through."""
     frames = traceback.walk_tb(error.__traceback__)
     lines = [f" (line {line})" for frame, line in frames if frame.f_code.co_filename == path]
     return printable(f"{type(error).__name__}: {error}")[:300] + "".join(lines[-1:])

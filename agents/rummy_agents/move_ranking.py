@@ -48,7 +48,6 @@ def move_values(
     """The legal moves, best first, when one agent plays every seat for the rest of the deal.
 
     Args:
-        view: The view of the seat to move.
         agent: An agent, or its name.
         samples: The number of re-deals from the `Belief`, from 2 to 10,000. Every move is tried in
             the same ones.

@@ -10,7 +10,6 @@ def progress_bar(total: int, shown: bool, unit: str = "matches") -> Iterator[Cal
     """Show a bar on standard error, if that is a terminal, for as long as the block lasts.
 
     Args:
-        total: How much there is to do.
         shown: With False, nothing is shown.
         unit: What is being counted.
 

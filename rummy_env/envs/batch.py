@@ -208,7 +208,6 @@ class Batch:
         at its next deal.
 
         Args:
-            agent: An agent, a bot or a function.
             first: A move of yours for each game, to be played first.
         """
         agent = Adapter.of(agent)
@@ -270,11 +269,7 @@ class Batch:
         return dict(zip(rows.tolist(), observations, strict=True))
 
     def game(self, index: int) -> Game:
-        """A copy of one game as it stands, hidden cards and all.
-
-        Args:
-            index: The game's row.
-        """
+        """A copy of one game as it stands, hidden cards and all."""
         with self._stepper.on_host() as stepper:
             return stepper.game(integer("index", index, 0, self.size - 1))
 

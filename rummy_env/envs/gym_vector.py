@@ -170,11 +170,7 @@ class GymVectorEnv(AgainstOpponents, VectorEnv):
         return self._versus.stepper.states(from_mover)
 
     def game(self, index: int) -> Game:
-        """A copy of one game as it stands, hidden cards and all.
-
-        Args:
-            index: The game's row.
-        """
+        """A copy of one game as it stands, hidden cards and all."""
         return self._versus.stepper.game(integer("index", index, 0, self.num_envs - 1))
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
@@ -182,8 +178,6 @@ class GymVectorEnv(AgainstOpponents, VectorEnv):
 
         Args:
             name: The method or attribute.
-            *args: The method's arguments.
-            **kwargs: The method's keywords.
         """
         rows = range(self.num_envs)
         if name == "set_opponents":

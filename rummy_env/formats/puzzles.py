@@ -18,11 +18,7 @@ _TYPES = {
 
 
 def stored_puzzle(stored: Any) -> dict[str, Any]:
-    """A line's puzzle, if it has all that marking needs.
-
-    Args:
-        stored: The contents of the line.
-    """
+    """A line's puzzle, if it has all that marking needs."""
     check_format(stored, FORMAT, VERSION)
     for key, kind in _TYPES.items():
         if not isinstance(stored.get(key), kind):

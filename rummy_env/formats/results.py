@@ -66,11 +66,7 @@ _REDEALS = re.compile(r"(?<=[:,])\s*redeals\s*=\s*(\d+)\s*", re.IGNORECASE)
 
 
 def is_breakdown(reason: str) -> bool:
-    """Whether a stored forfeit cost the bot its process. A store keeps only the words.
-
-    Args:
-        reason: The match's `reason`.
-    """
+    """Whether a stored forfeit cost the bot its process. A store keeps only the words."""
     return reason.startswith(_BREAKDOWNS)
 
 
@@ -78,8 +74,6 @@ def stored_winner(winner: int, forfeiter: int, sides: int) -> int:
     """The winner of a stored match. Early versions gave a forfeit among three to the leader.
 
     Args:
-        winner: The match's `winner`.
-        forfeiter: Its `forfeiter`.
         sides: How many agents played it.
     """
     return NOBODY if forfeiter != NOBODY and sides > 2 else winner
@@ -89,7 +83,6 @@ def deals_key(rules: Rules, seed: int) -> list[str]:
     """The `rules` and the `seed` of a line-up, as they are stored and hashed.
 
     Args:
-        rules: The rules of its matches.
         seed: The seed of its blocks.
     """
     return [json.dumps(stored_options(rules)), str(seed)]
@@ -142,11 +135,7 @@ class ResultsFile:
             yield
 
     def note(self, name: str) -> Any:
-        """The plain data that is kept under a name, or None.
-
-        Args:
-            name: The note's name.
-        """
+        """The plain data that is kept under a name, or None."""
         if self._version < 3:
             return None
         return json.loads(self._value("SELECT json FROM notes WHERE name = ?", name) or "null")
@@ -155,17 +144,12 @@ class ResultsFile:
         """Keep plain data under a name. Call it within `locked`.
 
         Args:
-            name: The note's name.
             value: Anything that JSON can hold.
         """
         self._db.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
 
     def upgrade(self, path: Path) -> None:
-        """Bring it to today's version, before anything is played in it.
-
-        Args:
-            path: Its file.
-        """
+        """Bring it to today's version, before anything is played in it."""
         if self._version == VERSION:
             return
         last_written = path.stat().st_mtime
@@ -198,7 +182,6 @@ class ResultsFile:
         Args:
             fingerprint: The hash of its code alone, which those versions went by.
             revision: The hash of all its files.
-            files: Those files.
         """
         note = f"first revision of {fingerprint}"
         if (upgraded := self.note("last written by version 3")) and self.note(note) is None:
@@ -218,7 +201,6 @@ class ResultsFile:
         """The tournament's `entries`, `settings`, `rated` names and `began_with_code`, if known.
 
         Args:
-            folder: The folder that the store is in.
             can_be_found: Whether an agent's name leads to an agent from the working folder.
         """
         if plan := self.note("field"):

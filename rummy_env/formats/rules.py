@@ -27,9 +27,6 @@ def stored_options(rules: Rules) -> dict[str, Any]:
 
     Rules that an earlier release could play keep the text that it gave them, and so their key in
     a tournament's store.
-
-    Args:
-        rules: The rules of the game.
     """
     options = rules.to_dict().items()
     return {name: value for name, value in options if (name, value) not in _WHEN_UNNAMED.items()}

@@ -10,11 +10,7 @@ MARKER = {"format": FORMAT, "version": VERSION}
 
 
 def stored_scorecard(stored: Any) -> dict[str, Any]:
-    """The fields of a scorecard, if this release can verify it.
-
-    Args:
-        stored: The contents of its file.
-    """
+    """The fields of a scorecard, if this release can verify it."""
     if isinstance(stored, dict) and "suite_version" in stored and "format" not in stored:
         raise InputError("it is too old to name its agent by hash: run the benchmark again")
     check_format(stored, FORMAT, VERSION)

@@ -12,11 +12,7 @@ FORMAT, VERSION = "rummy500-standings", 2  # since 2, an interval's end may be n
 
 
 def published_tournament(folder: Path) -> tuple[list[str], dict[str, Any]] | None:
-    """The agents' names and the settings that a folder's table shows, if it can be read.
-
-    Args:
-        folder: A tournament's folder.
-    """
+    """The agents' names and the settings that a folder's table shows, if it can be read."""
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
         table = json.loads((folder / FILE).read_bytes())
         rules, matches = stored_rules(table["rules"]), table["tables"][0]["matches"]
@@ -26,11 +22,7 @@ def published_tournament(folder: Path) -> tuple[list[str], dict[str, Any]] | Non
 
 
 def published_equilibrium(folder: Path) -> dict[str, float] | None:
-    """Each weight above 0 in the equilibrium that a folder's table shows, if it has one.
-
-    Args:
-        folder: A tournament's folder.
-    """
+    """Each weight above 0 in the equilibrium that a folder's table shows, if it has one."""
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         weights = json.loads((folder / FILE).read_bytes())["nash"]
         return {name: float(weight) for name, weight in weights.items() if weight > 0}

@@ -87,7 +87,6 @@ class Game:
         """A game in which the seat has this very view, with the unseen cards dealt afresh.
 
         Args:
-            view: What one seat knows.
             seed: Decides where the unseen cards go.
         """
         seeds = np.array([[checked_seed(seed)]], np.uint64)
@@ -179,11 +178,7 @@ class Game:
         return status, to_move, scored
 
     def view(self, seat: int) -> View:
-        """What a seat knows now.
-
-        Args:
-            seat: The seat, counting from 0.
-        """
+        """What a seat knows now."""
         seat = integer("seat", seat, 0, self._rules.players - 1)
         return self._array.views(ONLY_ROW, seat)[0][0]
 

@@ -27,9 +27,7 @@ class GameArray:
     """Many true games, hidden cards and all: what a `Stepper` plays.
 
     Args:
-        rules: The rules of the game.
         records: The engine's game records, which `rummy_env.compiled` describes.
-        log: The games' log.
     """
 
     def __init__(self, rules: Rules, records: Array, log: Array = NO_LOG) -> None:
@@ -128,20 +126,12 @@ class GameArray:
         self.log = log
 
     def entries(self, row: int) -> Array:
-        """The log of a game since it began, if it keeps its match.
-
-        Args:
-            row: Which game.
-        """
+        """The log of a game since it began, if it keeps its match."""
         start, _, end, _ = self.records["marks"][row].tolist()
         return self.log[start:end]
 
     def actions(self, row: int) -> Array:
-        """The actions of a game since it began, if it keeps its match.
-
-        Args:
-            row: Which game.
-        """
+        """The actions of a game since it began, if it keeps its match."""
         return values_of(self.entries(row), history.MOVE, history.CALL)
 
     def tally(self) -> dict[str, Array]:

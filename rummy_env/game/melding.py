@@ -36,12 +36,7 @@ def _lay_offs(meld: Meld, card: Card, rules: Rules) -> Iterator[Move]:
 
 
 def meld_reached(view: View, lay_off: Move) -> int:
-    """The place in `view.melds` of the meld that a legal lay-off adds to.
-
-    Args:
-        view: What one seat knows.
-        lay_off: The move.
-    """
+    """The place in `view.melds` of the meld that a legal lay-off adds to."""
     trial = _trial(view)
     trial.play(lay_off)
     place = trial.played_deals[-1].history[-1].meld

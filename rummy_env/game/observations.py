@@ -41,7 +41,6 @@ class Encoding:
         """The encoding of a game's observations.
 
         Args:
-            rules: The rules of the game.
             observation: `standard`, `meld_aware` or `history`.
             extended: Whether to begin with the extension. By default the rules decide.
         """
@@ -80,20 +79,11 @@ class Encoding:
         return self.layout["hand"].start
 
     def empty(self, rows: int) -> tuple[Array, Array]:
-        """Arrays for observations and masks, with nothing in them yet.
-
-        Args:
-            rows: How many of each.
-        """
+        """Arrays for observations and masks, with nothing in them yet."""
         return np.empty((rows, self.size), np.int8), np.empty((rows, self.actions), np.int8)
 
     def fit(self, observations: Array, masks: Array) -> tuple[Array, Array]:
-        """Cut or pad arrays to this shape, if they are for more players or fewer actions.
-
-        Args:
-            observations: Observations, a row for each game.
-            masks: Masks, a row for each game.
-        """
+        """Cut or pad arrays to this shape, if they are for more players or fewer actions."""
         if lacking := self.actions - masks.shape[1]:
             masks = np.pad(masks, ((0, 0), (0, lacking)))
         return observations[:, : self.size], masks
@@ -110,9 +100,7 @@ class Encoding:
 
         Args:
             views: View records.
-            observations: Observations, a row for each game.
             spans: The start and end of each view's history in `log`.
-            log: The games' log.
             launch: What calls a kernel, if the arrays are a GPU's.
         """
         if self.extended:
@@ -128,7 +116,6 @@ class Encoding:
         Args:
             views: View records.
             spans: The start and end of each view's history in `log`.
-            log: The games' log.
         """
         observations, masks = self.empty(len(views))
         kernels.observe(views, observations, masks, self.standard_at)

@@ -16,7 +16,6 @@ def legal_move(view: View, move: Any) -> Move:
     """Check a move without playing it.
 
     Args:
-        view: The view of the seat to move.
         move: A `Move`, its text or its action.
 
     Raises:
@@ -32,7 +31,6 @@ def refusal(view: View, action: int, where: str = "") -> IllegalMove:
     """The error that says why a move is illegal.
 
     Args:
-        view: The view of the seat to move.
         action: An action that is not among its legal moves.
         where: Text to put in front of the reason.
     """

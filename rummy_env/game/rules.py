@@ -126,7 +126,6 @@ class Rules:
 
         Args:
             name: `classic`, `family`, `pagat` or `mini`.
-            **options: Options to change.
         """
         if not isinstance(name, str) or name.strip().lower() not in PRESETS:
             raise unknown("preset", name, PRESETS)
@@ -217,19 +216,11 @@ class Rules:
         return self.players // 2 if self.partners else self.players
 
     def side_of(self, seat: int) -> int:
-        """The side that a seat is on. A side has the number of its lower seat.
-
-        Args:
-            seat: The seat, counting from 0.
-        """
+        """The side that a seat is on. A side has the number of its lower seat."""
         return side_of(seat, self)  # type: ignore[arg-type]
 
     def seats_of(self, side: int) -> tuple[int, ...]:
-        """The seats that are on a side.
-
-        Args:
-            side: The side, counting from 0.
-        """
+        """The seats that are on a side."""
         return tuple(seat for seat in range(self.players) if self.side_of(seat) == side)
 
     def to_dict(self) -> dict[str, Any]:
@@ -238,9 +229,6 @@ class Rules:
 
     def changed(self, **options: Any) -> "Rules":
         """A copy with other options. Decks, jokers and hands of the usual size follow `players`.
-
-        Args:
-            **options: Options to change.
 
         Examples:
             >>> Rules.preset("pagat").changed(players=6).jokers
@@ -251,11 +239,7 @@ class Rules:
         return self.preset(name, **own | known_keys("option", options, OPTIONS))
 
     def has_same_deals(self, other: "Rules") -> bool:
-        """Whether the two differ at most in `target` and `max_deals`, which no deal depends on.
-
-        Args:
-            other: The rules to compare with.
-        """
+        """Whether the two differ at most in `target` and `max_deals`, which no deal depends on."""
         return dataclasses.replace(other, target=self.target, max_deals=self.max_deals) == self
 
     def _nearest_preset(self) -> tuple[str, dict[str, Any]]:

@@ -25,9 +25,6 @@ def _cards_and_copies(rules: Rules) -> tuple[int, int]:
 def state_layout(rules: RulesLike = "classic") -> dict[str, slice]:
     """The slice of each field in a true state: the standard observation's, `hands` and `stock`.
 
-    Args:
-        rules: The rules of the game.
-
     Examples:
         >>> hands = state_layout()["hands"]
         >>> hands.stop - hands.start

@@ -40,7 +40,6 @@ class View:
 
     Args:
         data: The bytes of the engine's view record.
-        rules: The rules of the game.
         entries: The bytes of the deal's log.
         match_id: Which match the view is of.
     """

@@ -25,7 +25,6 @@ class Views(Sequence[View]):
 
     Args:
         records: The engine's view records.
-        rules: The rules of the game.
         history: The start and end of each view's history in a log, and that log.
         match_ids: Which match each view is of.
     """

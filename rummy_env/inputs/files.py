@@ -67,7 +67,6 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
     """A file's bytes. One that is too large raises InputError.
 
     Args:
-        path: The file.
         limit: The most bytes that it may have.
     """
     with Path(path).open("rb") as file:
@@ -81,7 +80,6 @@ def read_text(path: PathLike, limit: int = MAX_SETTINGS_BYTES) -> str:
     """A file in UTF-8, or in UTF-16 with its byte-order mark.
 
     Args:
-        path: The file.
         limit: The most bytes that it may have; by default, 1 MB.
     """
     try:
@@ -96,11 +94,7 @@ def read_text(path: PathLike, limit: int = MAX_SETTINGS_BYTES) -> str:
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
-    """A TOML file of up to 1 MB, as a dict.
-
-    Args:
-        path: The file.
-    """
+    """A TOML file of up to 1 MB, as a dict."""
     text = read_text(path)
     try:
         return tomllib.loads(text)
@@ -110,11 +104,7 @@ def read_toml(path: PathLike) -> dict[str, Any]:
 
 
 def parse_json(text: str) -> Any:
-    """JSON as Python values. Invalid text or a repeated key raises InputError.
-
-    Args:
-        text: The JSON.
-    """
+    """JSON as Python values. Invalid text or a repeated key raises InputError."""
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except InputError:
@@ -133,12 +123,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Write a file so that it is either the old one or the whole new one, even after a kill.
-
-    Args:
-        path: The file.
-        data: Its new contents.
-    """
+    """Write a file so that it is either the old one or the whole new one, even after a kill."""
     partial = path.with_name(f".{path.name}.partial")
     try:
         with partial.open("wb") as file:
@@ -180,8 +165,6 @@ def check_format(found: Any, name: str, newest: int) -> None:
 
     Args:
         found: The data's header, with the keys `format` and `version`.
-        name: The format's name.
-        newest: Its newest version.
     """
     if not isinstance(found, dict) or found.get("format") != name:
         raise InputError(f"not a {name.replace('-', ' ')}: its format must be '{name}'")

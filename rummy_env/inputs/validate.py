@@ -21,9 +21,6 @@ def integer(name: str, value: Any, low: int, high: int) -> int:
 
     Args:
         name: What the user calls the value, for the error.
-        value: The value to check.
-        low: The smallest that is allowed.
-        high: The largest that is allowed.
     """
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
         number = int(value)
@@ -37,9 +34,6 @@ def real(name: str, value: Any, low: float, high: float) -> float:
 
     Args:
         name: What the user calls the value, for the error.
-        value: The value to check.
-        low: The smallest that is allowed.
-        high: The largest that is allowed.
     """
     is_number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
     if is_number and low <= value <= high:  # false for NaN
@@ -59,7 +53,6 @@ def boolean(name: str, value: Any) -> bool:
 
     Args:
         name: What the user calls the value, for the error.
-        value: The value to check.
     """
     if isinstance(value, bool | np.bool_):
         return bool(value)
@@ -71,8 +64,6 @@ def choice(name: str, value: Any, choices: Sequence[str]) -> str:
 
     Args:
         name: What the user calls the value, for the error.
-        value: The value to check.
-        choices: The words that are allowed.
     """
     if isinstance(value, str) and value.strip().lower() in choices:
         return value.strip().lower()
@@ -93,7 +84,6 @@ def setting(default: T, check: Callable[..., Any], **limits: Any) -> T:
     """A dataclass field for `check_settings`, in types that must be quick to import and build.
 
     Args:
-        default: The field's default.
         check: Such as `integer`. It is called as `check(name, value, **limits)`.
         **limits: Its further arguments.
     """
@@ -120,8 +110,6 @@ def known_keys(what: str, table: Any, keys: Iterable[str]) -> dict[str, Any]:
 
     Args:
         what: What a key is called in errors, such as `option`.
-        table: The table to check.
-        keys: The keys that are allowed.
     """
     if not isinstance(table, Mapping):
         raise InputError(f"expected a table of {what}s, not {quoted(table)}")
@@ -140,7 +128,6 @@ def settings_from(kind: type[T], table: Any) -> T:
     """A dataclass of settings from a table in a config file.
 
     Args:
-        kind: The dataclass.
         table: Its values, by name.
     """
     names = [field.name for field in dataclasses.fields(kind)]  # type: ignore[arg-type]

@@ -97,11 +97,7 @@ class RummyGame(pyspiel.Game):  # type: ignore[misc]
 
 
 class RummyState(pyspiel.State):  # type: ignore[misc]
-    """A deal so far. A move is its action number, and a chance outcome is a card's number.
-
-    Args:
-        game: The game that it belongs to.
-    """
+    """A deal so far. A move is its action number, and a chance outcome is a card's number."""
 
     def __init__(self, game: RummyGame) -> None:
         super().__init__(game)
@@ -126,11 +122,7 @@ class RummyState(pyspiel.State):  # type: ignore[misc]
         return self.node.chance_outcomes() if self.node.is_chance else []
 
     def view(self, player: int) -> View:
-        """What a player knows, in the form that our agents take.
-
-        Args:
-            player: The player, counting from 0.
-        """
+        """What a player knows, in the form that our agents take."""
         if self.node.game is None:
             raise InputError("there is no view until all the hands are dealt")
         return self.node.game.view(player)
@@ -141,7 +133,6 @@ class RummyState(pyspiel.State):  # type: ignore[misc]
         """A random state in which a player has the same information, with a full history.
 
         Args:
-            player_id: The player, counting from 0.
             probability_sampler: Gives a random number from 0 to 1, as
                 `pyspiel.UniformProbabilitySampler` does. That number decides the result.
         """

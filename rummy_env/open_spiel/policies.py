@@ -22,7 +22,6 @@ def as_policy(agent: Any, game: RummyGame) -> Policy:
 
     Args:
         agent: An agent, a bot or a function. It is given the view of the player to move.
-        game: The game that it is to play.
     """
     if isinstance(agent, str | os.PathLike):
         raise InputError(f"give an agent, not its name: rummy_agents.load({quoted(str(agent))})")

@@ -37,7 +37,6 @@ def sample_history(
         view: What the seat sees, with the moves of the deal.
         upcard: The card that started the pile, if the seat remembers it.
         own_cards: The cards that it was dealt and then drew, as far as it remembers them.
-        random: The source of chance.
     """
     upcards = possible_upcards(view) if upcard is None else [upcard]
     readings = [Clues(view, card) for card in upcards]

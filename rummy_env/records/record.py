@@ -43,7 +43,6 @@ class Record:
         """The record of a game as it stands.
 
         Args:
-            game: The game.
             agents: The name of the player in each seat.
         """
         return cls.of_moves(game.rules, game.seed, game.moves, game.start_position(), agents)
@@ -60,8 +59,6 @@ class Record:
         """A record from its parts. The moves are not checked until it is replayed.
 
         Args:
-            rules: The rules of the game.
-            seed: The game's seed.
             moves: Each a `Move`, its text or its action.
             position: Where the game began, unless it began with the first deal.
             agents: The name of the player in each seat.

@@ -26,18 +26,13 @@ def read_records(path: PathLike, skip: int = 0) -> Iterator[Record]:
     InputError names the first faulty line. A line that was cut off gives a warning instead.
 
     Args:
-        path: The file.
         skip: How many games to pass over unread.
     """
     return (record for _, record in pick_records(path, range(skip, sys.maxsize)))
 
 
 def count_records(path: PathLike) -> int:
-    """How many games a file holds. None is replayed.
-
-    Args:
-        path: The file.
-    """
+    """How many games a file holds. None is replayed."""
     with error_context(path), warnings.catch_warnings(action="ignore"):  # reading them will warn
         return sum(1 for _ in whole_lines(path))
 
@@ -46,7 +41,6 @@ def pick_records(path: PathLike, places: Container[int]) -> Iterator[tuple[int, 
     """Read only some games of a file, each with its place. The others are not replayed.
 
     Args:
-        path: The file.
         places: The places of the games, counting from 0.
     """
     with error_context(path):
@@ -58,11 +52,7 @@ def pick_records(path: PathLike, places: Container[int]) -> Iterator[tuple[int, 
 
 
 def read_outcomes(path: PathLike) -> Iterator[Outcome]:
-    """The outcome of each game of a file. None is replayed, so this is quick.
-
-    Args:
-        path: The file.
-    """
+    """The outcome of each game of a file. None is replayed, so this is quick."""
     with error_context(path):
         for number, line in whole_lines(path):
             with error_context(f"line {number}"):
@@ -117,11 +107,7 @@ class RecordWriter:
                 raise InputError("this file holds something other than records: record to another")
 
     def write(self, record: Record) -> None:
-        """Add the whole game, or raise InputError and leave the file as it was.
-
-        Args:
-            record: A record of a game.
-        """
+        """Add the whole game, or raise InputError and leave the file as it was."""
         line = record.to_json().encode() + b"\n"
         with error_context(self._path), self._path.open("a+b", buffering=0) as file:
             data, written = _ending_for_last_line(file) + line, 0
@@ -148,12 +134,7 @@ def _ending_for_last_line(file: BinaryIO) -> bytes:
 
 
 def write_records(path: PathLike, records: Iterable[Record]) -> None:
-    """Add records to the end of a file, making it if need be.
-
-    Args:
-        path: The file.
-        records: The games to add.
-    """
+    """Add records to the end of a file, making it if need be."""
     writer = RecordWriter(path)
     for record in records:
         writer.write(record)

@@ -37,7 +37,6 @@ def moments(record: Record, seat: int | None, deal: int | None = None) -> Iterat
     """A record move by move: each scene, with the move that was played in it.
 
     Args:
-        record: A record of a game.
         seat: The seat whose cards are shown, or None to show every hand.
         deal: The one deal to show, counting from 1, or None for all.
     """
@@ -76,7 +75,6 @@ def transcript(record: Record, seat: int | None, deal: int | None, colour: bool)
     """A record as lines of text: for each deal, the table, each turn and the scores.
 
     Args:
-        record: A record of a game.
         seat: The seat whose cards are shown, or None to show every hand.
         deal: The one deal to show, counting from 1, or None for all.
         colour: Whether to use suit symbols and a terminal's colours.
@@ -125,8 +123,6 @@ def write_gif(record: Record, path: PathLike, seat: int | None, deal: int | None
     """Write a record as an animation with a frame for each move, and return how many.
 
     Args:
-        record: A record of a game.
-        path: The file.
         seat: The seat whose cards are shown, or None to show every hand.
         deal: The one deal to show, counting from 1, or None for all.
     """

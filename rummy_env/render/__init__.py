@@ -16,7 +16,6 @@ def render(scene: Scene, mode: str) -> Any:
     """Draw a scene as text, an array of pixels or the bytes of a PNG file.
 
     Args:
-        scene: What to show.
         mode: `text`, coloured `ansi`, `rgb_array` or `png`.
     """
     mode = choice("mode", mode, ("text", "ansi", "rgb_array", "png"))

@@ -20,20 +20,12 @@ class Scene:
     caption: str = ""
 
     def name(self, seat: int) -> str:
-        """A player's name, shortened to 20 characters.
-
-        Args:
-            seat: The player's seat.
-        """
+        """A player's name, shortened to 20 characters."""
         name = printable(self.names[seat]) if self.names else f"player_{seat}"
         return name if len(name) <= 20 else "..." + name[-17:]
 
     def hand(self, seat: int) -> list[str | None]:
-        """The cards of a seat, with None for each that is face down.
-
-        Args:
-            seat: Whose cards.
-        """
+        """The cards of a seat, with None for each that is face down."""
         view = self.view
         if self.hands is not None:
             return list(self.hands[seat])
@@ -48,11 +40,7 @@ class Scene:
         return f"Deal {deal}, playing to {view.rules.target}"
 
     def label(self, seat: int) -> str:
-        """A seat's name, and under `partners` a letter for its side.
-
-        Args:
-            seat: The player's seat.
-        """
+        """A seat's name, and under `partners` a letter for its side."""
         rules = self.view.rules
         if rules.partners:
             return f"{'ABCD'[rules.side_of(seat)]}: {self.name(seat)}"

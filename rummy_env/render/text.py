@@ -15,7 +15,6 @@ def draw_text(scene: Scene, colour: bool) -> str:
     """Draw a scene as lines of text, at most 80 columns wide.
 
     Args:
-        scene: What to show.
         colour: Whether to use suit symbols and a terminal's colours.
     """
 

@@ -152,3 +152,8 @@ def test_the_shell_completes_commands_flags_and_files(rummy, monkeypatch, tmp_pa
     assert completed("rummy tour") == "tournament"
     assert completed("rummy match --until") == "--until-decided"
     assert completed("rummy match greedy my_") == "my_bot.py"
+
+
+def test_set_takes_several_settings():
+    _, bound, _ = app.parse_args(["train", "--set", "seed=1", "steps=2", "--set", "threads=1"])
+    assert "('seed=1', 'steps=2', 'threads=1')" in repr(bound)

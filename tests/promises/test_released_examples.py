@@ -1,4 +1,4 @@
-"""The examples in the docs of 0.1.0 still work, after the changelog's steps."""
+"""The examples in the docs of 0.2.0 still work, after the changelog's steps."""
 
 import re
 import shlex
@@ -8,10 +8,10 @@ import pytest
 from paths import DATA
 from rummy_app.cli import app
 
-PAGES = sorted((DATA / "release-0.1.0/examples").glob("*.txt"))
+PAGES = sorted((DATA / "examples-0.2.0").glob("*.txt"))
 PROGRAMS = [page for page in PAGES if "```python" in page.read_text("utf-8")]
 COMMANDS = [
-    command.replace("$seed", "1").replace(" --suite 2", "")
+    command.replace("$seed", "1")
     for page in PAGES
     for command in re.findall(r"^ *rummy (.*?) *(?:#.*)?$", page.read_text("utf-8"), re.M)
 ]

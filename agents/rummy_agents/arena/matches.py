@@ -136,7 +136,6 @@ def head_to_head(
     Args:
         agent: The agent in place 0, in any form that `rummy_agents.load` takes.
         rival: The agent in every other place.
-        rules: The rules.
         seed: The seed of the deals.
         matches: How many to play, rounded up to whole blocks.
         part: Play only this slice of the blocks. `Scores.merge` puts the parts together.

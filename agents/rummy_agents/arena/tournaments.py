@@ -143,7 +143,6 @@ def extend_tournament(out: PathLike, agents: Agents = (), **changes: Any) -> Tou
     Its field is loaded again by name, so an agent that was an object must be given again.
 
     Args:
-        out: The tournament's folder.
         agents: Latecomers, in any form that `tournament` takes.
         **changes: Any other argument of `tournament`. The stored settings stand unless they are
             given here. To replace an entry, name it in `drop`.

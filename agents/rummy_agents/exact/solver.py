@@ -70,7 +70,6 @@ class Solution(SeededAgent):
     """The agent that `solve` returns. It plays every deal of a match as if it were the first.
 
     Args:
-        tree: The game's tree.
         weights: For each move of the tree, how often to play it beside the others of its decision.
         seed: Decides the agent's moves, where it mixes several.
 
@@ -102,11 +101,7 @@ class Solution(SeededAgent):
         self._policy = sparse.csr_array((policy[moves], (owners, tree.actions[moves])), shape)
 
     def check_rules(self, rules: Rules) -> None:
-        """Raise InputError unless a deal under these rules is the one that was solved.
-
-        Args:
-            rules: The rules of the game to be played.
-        """
+        """Raise InputError unless a deal under these rules is the one that was solved."""
         if rules != self.rules and not rules.has_same_deals(self.rules):
             raise InputError(f"this is the solution of another game ({self.rules}): solve {rules}")
 
@@ -128,11 +123,7 @@ class Solution(SeededAgent):
         return probabilities
 
     def assess(self, views: Views) -> Assessment:
-        """The equilibrium's probabilities, which is what imitation learns. It has no values.
-
-        Args:
-            views: Views of seats that are to move.
-        """
+        """The equilibrium's probabilities, which is what imitation learns. It has no values."""
         return Assessment(self.action_probabilities(views).astype(np.float32), None)
 
     def _act(self, views: Views, keys: Array) -> Array:

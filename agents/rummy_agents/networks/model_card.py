@@ -36,7 +36,6 @@ class Payoff:
 
         Args:
             episode: The run's episode. With a `win_weight`, each deal is an episode all the same.
-            reward: The run's reward.
             win_weight: The run's weight for winning the match.
         """
         return cls("deal" if win_weight else episode, reward, win_weight)

@@ -39,11 +39,7 @@ class NetworkAgent(SeededAgent):
     has_value = True
 
     def network_for(self, rules: Rules) -> "Neural":
-        """The network that it plays with.
-
-        Args:
-            rules: The rules of the game.
-        """
+        """The network that it plays with."""
         raise NotImplementedError
 
     def sole_network_for(self, rules: Rules) -> "Neural | None":
@@ -80,7 +76,6 @@ class Neural(NetworkAgent):
     """The agent of an agent file. It plays by its model's scores for the legal actions.
 
     Args:
-        model: The bytes of the file.
         name: What to call the agent in results and messages.
         seed: Decides its moves when it samples.
         temperature: At 0 it plays the action with the highest score. Above 0, it samples from the
@@ -189,11 +184,7 @@ class Neural(NetworkAgent):
         return scores, masks, values
 
     def assess(self, views: Views) -> Assessment:
-        """The probability of each action, and the value estimates if the model makes them.
-
-        Args:
-            views: Views of seats that are to move.
-        """
+        """The probability of each action, and the value estimates if the model makes them."""
         check_to_move(views := Views.of(views))
         if not len(views):
             return Assessment(views.action_masks().astype(np.float32), np.zeros(0, np.float32))
@@ -202,11 +193,7 @@ class Neural(NetworkAgent):
         return Assessment(_softmax(scores, masks, 1.0), values)
 
     def action_probabilities(self, views: Views) -> Array:
-        """The chance of each action at the agent's `temperature`, which `assess` ignores.
-
-        Args:
-            views: Views of seats that are to move.
-        """
+        """The chance of each action at the agent's `temperature`, which `assess` ignores."""
         self.check_rules(views.rules)
         scores, masks, _ = self._evaluate(views)
         return _softmax(scores, masks, self.temperature)

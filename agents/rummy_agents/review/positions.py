@@ -102,11 +102,7 @@ def read_position(position: Position) -> dict[str, Any]:
 
 
 def position_of(view: View) -> dict[str, Any]:
-    """All that a seat knows apart from the history, as plain JSON that `advise` takes.
-
-    Args:
-        view: The seat's view.
-    """
+    """All that a seat knows apart from the history, as plain JSON that `advise` takes."""
     position = Game.from_view(view, seed=0).position()
     del position["stock"]
     hands: list[int | str] = [*view.hand_sizes]

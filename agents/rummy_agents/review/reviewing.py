@@ -32,7 +32,6 @@ def review(
     """Find what each decision of a match cost, using only what the mover could know.
 
     Args:
-        record: The match.
         adviser: The agent that judges the moves, or its name.
         seat: The one seat to review. The default is all of them.
         seed: Decides the re-deals.

@@ -36,7 +36,6 @@ def supervised(command: list[str], **options: Any) -> Iterator[Any]:
     Whatever it starts ends with it, and Ctrl-C does not reach it.
 
     Args:
-        command: The program and its arguments.
         **options: Other arguments of `subprocess.Popen`.
 
     Yields:

@@ -58,7 +58,6 @@ class Belief:
         """The network's inputs, from the table and from a hand, each as `[views, 53, features]`.
 
         Args:
-            views: The positions.
             seats: For each view, the seat whose hand is to be guessed.
             shown: Counts of that seat's hidden cards that have been named, as `[views, cards]`.
         """
@@ -71,7 +70,6 @@ class Belief:
         """Likely hidden cards, as the counts `[rows, players, cards]` of `Batch.from_views`.
 
         Args:
-            views: The positions.
             samples: The number of rows for each view.
             seed: One seed, or a list with a seed for each view.
         """
@@ -114,7 +112,6 @@ class Belief:
         """For each view, the log of the chance of naming these hidden cards, in a random order.
 
         Args:
-            views: The positions.
             hidden: Counts of the hidden cards, as `[views, players, cards]`.
             seed: Decides the order.
         """

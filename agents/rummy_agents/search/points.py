@@ -24,7 +24,6 @@ def match_values(views: Array, rules: Rules) -> Array:
 
     Args:
         views: View records, such as `views.records` or `stepper.games.seen`.
-        rules: The rules of those games.
     """
     winners, sides = views["winner"][:, None], side_of_each_seat(rules)
     chances = _chances(views["totals"], rules)[:, sides]

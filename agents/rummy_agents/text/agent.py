@@ -87,19 +87,11 @@ class TextAgent(Speaker):
         return self.illegal_answers / max(self.answers, 1)
 
     def prompt(self, view: View) -> str:
-        """The first question about a view, unless it plays by `chat`. Override it to word your own.
-
-        Args:
-            view: The view of the seat to move.
-        """
+        """The first question about a view, except under `chat`. Override it to word your own."""
         return prompt_for(view, self._lists_moves)
 
     def choose(self, view: View) -> Move:
-        """The legal move that the function names.
-
-        Args:
-            view: The view of the seat to move.
-        """
+        """The legal move that the function names."""
         check_to_move(Views.of([view]))
         if len(legal := view.legal_moves()) == 1:
             return legal[0]

@@ -25,7 +25,9 @@ class RunFlags:
     start_from: AgentName | None = None
     """Begin with this agent's weights if they fit, and else imitate it. A `.jsonl` file of games
     is imitated too."""
-    overrides: Annotated[tuple[str, ...], Parameter(name="--set", metavar="KEY=VALUE")] = ()
+    overrides: Annotated[
+        tuple[str, ...], Parameter(name="--set", metavar="KEY=VALUE", consume_multiple=1)
+    ] = ()
     """Change any setting of the config, as in `ppo.entropy=0.01`. It may be repeated."""
     processes: Annotated[int | str, number_or("auto")] = "auto"
     """How many processes train. `auto` is one for each core, or for each GPU."""

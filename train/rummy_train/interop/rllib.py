@@ -86,7 +86,6 @@ def export_module(module: MaskedCardModule, out: PathLike, rules: RulesLike = "c
     """Write the module as an agent file.
 
     Args:
-        module: The trained module.
         out: The `.onnx` file to write.
         rules: The rules that it was trained under.
     """

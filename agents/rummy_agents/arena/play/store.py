@@ -225,7 +225,6 @@ def stored_records(
     """Read the matches of a tournament, each as its number and its record.
 
     Args:
-        folder: The tournament's folder.
         number: Give only the match of this number. Matches are numbered from 1.
         only_forfeits: Give only forfeited matches. Their records end just before the fault.
     """
@@ -237,21 +236,13 @@ def stored_records(
 
 
 def stored_outcomes(folder: PathLike) -> Iterator[tuple[int, Outcome]]:
-    """Read how each match of a tournament ended, with its number. None is replayed.
-
-    Args:
-        folder: The tournament's folder.
-    """
+    """Read how each match of a tournament ended, with its number. None is replayed."""
     with open_store(Path(folder), to_play=False) as store:
         yield from store.outcomes()
 
 
 def count_stored_matches(folder: PathLike) -> int | None:
-    """How many matches a tournament has stored, or None if this is not a tournament's folder.
-
-    Args:
-        folder: Any path.
-    """
+    """How many matches a tournament has stored, or None if this is not a tournament's folder."""
     if not has_store(folder):
         return None
     with open_store(Path(folder), to_play=False) as store:

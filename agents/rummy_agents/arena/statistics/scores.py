@@ -166,11 +166,7 @@ class Scores:
                 self.truncated += 1
 
     def grow_to(self, blocks: int) -> None:
-        """Make room for more blocks.
-
-        Args:
-            blocks: How many there is to be room for, in all.
-        """
+        """Make room for more blocks."""
         for name in ("wins", "totals", "deals", "played", "forfeited"):
             by_block = getattr(self, name)
             more = np.zeros((blocks - len(by_block), *by_block.shape[1:]), by_block.dtype)
@@ -230,7 +226,6 @@ class Scores:
 
         Args:
             agent: Its place in the line-up.
-            name: The name to give it.
         """
         wins, matches = self.wins[self.played, agent].astype(float), self.matches_of(agent)
         totals, deals = self.totals[self.played].astype(float), self.deals[self.played]
