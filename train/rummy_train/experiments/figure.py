@@ -46,6 +46,8 @@ def draw(rows: Sequence[Row], shown: str, axis: str, kind: str) -> bytes:
     for axes, measure in zip(
         figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
     ):
+        if measure.name == shown and measure != panels[0]:
+            axes.sharey(figure.axes[0])
         for group, style in styles.items():
             own = [r for r in rows if (r.group, r.measure, r.opponent) == (group, *measure)]
             _draw_group(axes, own, axis, 100 if measure.name == WINS else 1, style)
@@ -80,5 +82,5 @@ def _label(axes: Axes, measure: Measure, axis: str) -> None:
     )
     moments = "minutes of training" if axis == "time" else STEPS_LABEL
     axes.set(title=title, xlabel=moments, ylabel=_LABELS[measure.name], xlim=(0, None))
-    if measure.name != POINTS:
-        axes.set_ylim(0, 102 if measure.name == WINS else None)
+    if measure.name == EXPLOITABILITY:
+        axes.set_ylim(bottom=0)
