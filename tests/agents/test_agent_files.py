@@ -73,7 +73,7 @@ def test_a_model_of_the_wrong_shape_is_refused(tmp_path, shape):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "format version 3"),
+        ({"version": 4}, "format version 4"),
         ({"encoding": 0}, "encoding version 0"),
         ({"rules": "/etc/passwd"}, "rules must be a list"),
         ({"observation": 3}, "observation must be"),

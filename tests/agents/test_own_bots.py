@@ -18,7 +18,7 @@ from entries import ENTRIES, EXAMPLES
 from playing import VARIED_RULES, walk
 from rummy_agents import TextAgent, agent_contents, kind_of, load, load_code
 from rummy_agents.arena import match
-from rummy_agents.text.answers import find_move
+from rummy_agents.text import read_moves
 from rummy_app.table.roster import Roster
 from rummy_env import Batch, Game, IllegalMove, InputError, Move, Rules
 from rummy_env.agent import Adapter
@@ -261,8 +261,8 @@ def test_the_javascript_example_plays_as_the_python_one():
     ],
 )
 def test_a_move_is_found_in_a_chatty_answer(answer, move):
-    assert Move(find_move(answer)) == Move(move)
-    assert find_move("My drawback is a passive mistake 2 times over") is None
+    assert list(map(Move, read_moves(answer))) == [Move(move)]
+    assert read_moves("My drawback is a passive mistake 2 times over") == []
 
 
 def test_a_text_agent_retries_with_the_engine_s_reason_and_counts():
@@ -283,7 +283,7 @@ def test_every_listed_move_is_understood_and_the_prompt_hides_what_the_seat_cann
         view = game.view(game.to_move)
         assert agent.prompt(view) == agent.prompt(Game.from_view(view, 1).view(view.seat))
         for move in view.legal_moves():
-            assert str(move) in agent.prompt(view) and find_move(f"So: {move}.") == str(move)
+            assert str(move) in agent.prompt(view) and read_moves(f"So: {move}.") == [str(move)]
 
 
 def test_the_arena_reports_a_text_agent_s_rate():

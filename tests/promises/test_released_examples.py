@@ -27,4 +27,4 @@ def test_the_commands_are_understood(command):
     """They are only parsed, since several train for minutes or wait for a browser."""
     arguments = shlex.split(command)
     function, _, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
-    assert function.__module__ == f"rummy_app.commands.{arguments[0]}"
+    assert function.__module__ == f"rummy_app.commands.{arguments[0].replace('-', '_')}"
