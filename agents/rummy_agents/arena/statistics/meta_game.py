@@ -91,10 +91,11 @@ def _best_mixture(gains: Array, limits: Array, size: int) -> Array:
     from scipy.optimize import linprog
 
     is_weight = np.arange(len(gains)) < size
-    found = linprog(-gains, limits, np.zeros(len(limits)), [is_weight], [1])
-    if not found.success:
-        raise InputError(f"the cross-table cannot be solved: round it. {found.message}")
-    return found.x
+    for slack in (0, _LEVEL):  # near-copies may leave so little room that the solver finds none
+        found = linprog(-gains, limits, np.full(len(limits), slack), [is_weight], [1])
+        if found.success:
+            return found.x
+    raise InputError(f"the cross-table cannot be solved: round it. {found.message}")
 
 
 def _of_most_entropy(leads: Array) -> Array:
