@@ -53,7 +53,7 @@ class Comparison(Printable):
             `exploitability`, which is None unless the game is small enough.
         head_to_head: The row's win rate against the column, or None where two groups did not meet.
         head_to_head_points: The row's lead in points a deal.
-        by_points: Whether most matches against the baselines had no winner, so points are shown.
+        by_points: Whether most matches against some baseline had no winner, so points are shown.
         head_to_head_by_points: The same, for the matches between groups.
     """
 

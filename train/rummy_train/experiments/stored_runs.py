@@ -49,7 +49,7 @@ class StoredRun:
     steps: int
     best_steps: int
     best: dict[Measure, float]  # of the best agent, on fresh deals
-    no_winner: float  # the share of those matches
+    no_winner: float  # the share of those matches, against the baseline that had most
     curves: dict[Measure, list[Point]]  # of its snapshots
 
 

@@ -44,7 +44,7 @@ class RunResult(Printable):
         best_steps: The decisions behind the best agent, which need not be the last snapshot.
         exploitability: The best agent's exact exploitability in points a deal, if the game is
             small enough for that.
-        no_winner: The share of its matches against the baselines that nobody won.
+        no_winner: The greatest share of its matches against one baseline that nobody won.
     """
 
     folder: Path
@@ -118,9 +118,9 @@ def measure(state: RunState, roster: Roster, folder: Path) -> RunResult:
 def final_scores(
     agent: Neural, baselines: dict[str, Any], config: TrainConfig
 ) -> tuple[dict[str, Scores], float]:
-    """Against each baseline, and the share of all those matches that nobody won."""
+    """Against each baseline, and the greatest share of one's matches that nobody won."""
     seed, matches = block_seed(config.seed, _FINAL_STREAM), config.evaluation.final_matches
     against = {
         name: judge(agent, one, config.rules, seed, matches) for name, one in baselines.items()
     }
-    return against, sum(one.truncated / one.matches / len(against) for one in against.values())
+    return against, max((one.truncated / one.matches for one in against.values()), default=0)
