@@ -45,7 +45,25 @@ class _Mixture(Protocol):
     weights: Array
 
 
-class _MixedPolicy(Policy):  # type: ignore[misc]
+class _MoverPolicy(Policy):  # type: ignore[misc]
+    """For every player. Only the one who is to move has any chances."""
+
+    def __init__(self, game: RummyGame) -> None:
+        super().__init__(game, list(range(game.num_players())))
+
+    def action_probabilities(
+        self, state: RummyState, player_id: int | None = None
+    ) -> dict[int, float]:
+        player = state.current_player()
+        if player < 0 or player_id not in (None, player):
+            return {}
+        return self._for_mover(state, player)
+
+    def _for_mover(self, state: RummyState, player: int) -> dict[int, float]:
+        raise NotImplementedError
+
+
+class _MixedPolicy(_MoverPolicy):
     """A member counts by its weight, and by how often it would have made the player's moves."""
 
     def __init__(self, mixture: _Mixture, game: RummyGame) -> None:
@@ -54,16 +72,11 @@ class _MixedPolicy(Policy):  # type: ignore[misc]
                 "partners share a mixture's member, which no policy for one player can express: "
                 "give one of its members"
             )
-        super().__init__(game, list(range(game.num_players())))
+        super().__init__(game)
         self._weights = mixture.weights
         self._members = [as_policy(member, game) for member in mixture.members]
 
-    def action_probabilities(
-        self, state: RummyState, player_id: int | None = None
-    ) -> dict[int, float]:
-        player = state.current_player()
-        if player < 0 or player_id not in (None, player):
-            return {}
+    def _for_mover(self, state: RummyState, player: int) -> dict[int, float]:
         weights, earlier = self._weights, self.game.new_initial_state()
         for action in state.history():
             if earlier.current_player() == player:
@@ -76,17 +89,12 @@ class _MixedPolicy(Policy):  # type: ignore[misc]
         return dict(zip(state.legal_actions(), (weights @ chances).tolist(), strict=True))
 
 
-class _AgentPolicy(Policy):  # type: ignore[misc]
+class _AgentPolicy(_MoverPolicy):
     def __init__(self, agent: Adapter, game: RummyGame) -> None:
-        super().__init__(game, list(range(game.num_players())))
+        super().__init__(game)
         self.agent = agent
 
-    def action_probabilities(
-        self, state: RummyState, player_id: int | None = None
-    ) -> dict[int, float]:
-        player = state.current_player()
-        if player < 0 or player_id not in (None, player):
-            return {}
+    def _for_mover(self, state: RummyState, player: int) -> dict[int, float]:
         view, legal = state.view(player), state.legal_actions()
         chances = self.agent.action_probabilities(Views.of([view]))
         if chances is None:

@@ -77,9 +77,8 @@ class Publisher:
                 folder.mkdir(exist_ok=True)
                 write_atomically(path, content)
             earlier = self.store.note(KEPT_MEMBERS) or {}
-            for path in {self.folder / name.partition(":")[0] for name in earlier.values()} - {
-                *copies
-            }:
+            stored = {self.folder / name.partition(":")[0] for name in earlier.values()}
+            for path in stored - copies.keys():
                 path.unlink(missing_ok=True)
         self.store.set_note(KEPT_MEMBERS, names)
 
