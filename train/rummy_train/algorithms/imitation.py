@@ -27,7 +27,9 @@ class Imitation(PPO):
     def __init__(
         self, model: Model, games: SelfPlayGames, teacher: Any, settings: PpoSettings
     ) -> None:
-        super().__init__(model, games, settings.model_copy(update={"final_entropy": 1.0}))
+        super().__init__(
+            model, games, settings.model_copy(update={"final_entropy": 1.0, "look_ahead": 0.0})
+        )
         self._teacher = teacher
 
     def _plays_on_device(self) -> bool:

@@ -1,34 +1,87 @@
-"""Trying a few moves a round ahead, which takes most of the luck out of comparing them."""
+"""Expert iteration on endings: play each plausible move out, and learn what each is worth."""
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from rummy_agents.search import plausible_moves
+from rummy_agents.search.network_search import LEAST_CHANCE, TO_THE_END, ending_stock
 from rummy_env import Views
 from rummy_env.compiled import Array
 from rummy_train.games.self_play import SelfPlayGames
 from rummy_train.learn.model import Model
 from rummy_train.learn.rollout import Moves
 
-_MOST_TRIED, _LEAST_PROBABILITY = 3, 0.1
+_MOST_TRIED = 4
+_KEPT = 1 << 17  # positions; a playout costs many gradients, so each is learnt from several times
+# In rewards. A match that one card decides would otherwise drown many ordinary endings.
+_MOST_GAIN = 3.0
+_TEMPERATURE = 0.02  # in rewards: a move's score settles at its value divided by this
+_AT_ONCE = 1024  # positions; the layers of more no longer fit a processor's cache
 
 
-def compare_moves(model: Model, games: SelfPlayGames, moves: Moves, chances: Tensor) -> Moves:
-    """The actions `tried` at each decision, and the `gains` by which each beat their mean."""
+class LookAhead:
+    """Searches the endings of a learner's games, and keeps the latest to learn from."""
 
-    def judge(views: Views) -> tuple[Array, Array]:
-        observations, masks = games.encode(views)
-        outputs = model.outputs(torch.as_tensor(observations, device=model.device))
-        scores, values = (output.numpy(force=True) for output in outputs[:2])
-        return np.where(masks, scores, -np.inf).argmax(axis=1), values[:, 0]
+    def __init__(self, model: Model, games: SelfPlayGames) -> None:
+        self._model, self._games = model, games
+        self._ending_stocks = np.array([ending_stock(rules) for rules in games.rules])
+        self._kept: Moves = {}
+        self.searched = 0
+        # By the hash of an observation. Melds in another order lead to the same positions.
+        self.judged: dict[int, tuple[int, float]] = {}
 
-    probabilities = (chances * moves["moved"][:, None]).numpy(force=True)
-    rows, actions = plausible_moves(probabilities, _LEAST_PROBABILITY, _MOST_TRIED)
-    values, weights = games.try_moves(rows, actions, judge), probabilities[rows, actions]
-    means = np.bincount(rows, weights * values)[rows] / np.bincount(rows, weights)[rows]
-    tried = np.zeros((len(probabilities), _MOST_TRIED), np.int64)
-    gains = np.zeros(tried.shape, np.float32)  # spare places keep a gain of 0
-    columns = np.arange(len(rows)) - np.searchsorted(rows, rows)
-    tried[rows, columns], gains[rows, columns] = actions, values - means
-    return {"tried": torch.from_numpy(tried), "gains": torch.from_numpy(gains)}
+    def search(self, moves: Moves, chances: Tensor) -> None:
+        """Try the plausible moves in those games of the last `look` that are near their end."""
+        games, numbers = self._games, moves["games"].numpy(force=True)
+        stocks = moves["observations"][:, games.encoding.layout["stock_size"].start]
+        is_late = (
+            stocks.numpy(force=True) <= self._ending_stocks[games.line_up.rule_numbers[numbers]]
+        )
+        late = np.flatnonzero(is_late & moves["moved"].numpy(force=True))
+        probabilities = chances[late].numpy(force=True)
+        rows, actions = plausible_moves(probabilities, LEAST_CHANCE, _MOST_TRIED)
+        if not len(rows):
+            return
+        values = games.try_moves(late[rows], actions, self._judge, TO_THE_END)
+
+        searched, firsts, rows = np.unique(rows, return_index=True, return_inverse=True)
+        places, shape = (rows, np.arange(len(rows)) - firsts[rows]), (len(searched), _MOST_TRIED)
+        tried, worth = np.full(shape, -1), np.zeros(shape, np.float32)
+        tried[places], worth[places] = actions, values
+        is_favourite = tried == probabilities[searched].argmax(axis=1, keepdims=True)
+        gains = (worth - (worth * is_favourite).sum(1, keepdims=True)).clip(-_MOST_GAIN, _MOST_GAIN)
+        self._keep(observations=moves["observations"][late[searched]], tried=tried, gains=gains)
+
+    def _judge(self, views: Views) -> tuple[Array, Array]:
+        observations, masks = self._games.encode(views)
+        keys = [hash(one.tobytes()) for one in observations]
+        new = {key: row for row, key in enumerate(keys) if key not in self.judged}
+        rows = np.fromiter(new.values(), np.int64)
+        for first in range(0, len(rows), _AT_ONCE):
+            some = rows[first : first + _AT_ONCE]
+            inputs = torch.as_tensor(observations[some], device=self._model.device)
+            scores, values = (one.numpy(force=True) for one in self._model.outputs(inputs)[:2])
+            actions = np.where(masks[some], scores, -np.inf).argmax(axis=1)
+            answers = zip(actions.tolist(), values[:, 0].tolist(), strict=True)
+            self.judged.update(zip((keys[row] for row in some), answers, strict=True))
+        actions, values = map(np.array, zip(*(self.judged[key] for key in keys), strict=True))
+        return actions, values
+
+    def _keep(self, **columns: Tensor | Array) -> None:
+        count = len(columns["tried"])
+        rows = torch.arange(self.searched, self.searched + count) % _KEPT
+        for name, given in columns.items():
+            column = torch.as_tensor(given, device=self._model.device)
+            if name not in self._kept:
+                self._kept[name] = column.new_empty(_KEPT, column.shape[1])
+            self._kept[name][rows] = column
+        self.searched += count
+
+    def loss(self, size: int) -> Tensor:
+        """What the policy gives up among the tried moves, in a sample of the kept positions."""
+        rows = torch.randint(min(self.searched, _KEPT), [size], device=self._model.device)
+        observations, tried, gains = (one.index_select(0, rows) for one in self._kept.values())
+        scores = self._model.outputs(observations)[0].gather(1, tried.clamp(min=0))
+        logs = scores.masked_fill(tried < 0, -1e9).log_softmax(1)
+        return (logs.exp() * (_TEMPERATURE * logs - gains)).sum(1).mean()

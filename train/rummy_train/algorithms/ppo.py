@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from rummy_train.algorithms.look_ahead import compare_moves
+from rummy_train.algorithms.look_ahead import LookAhead
 from rummy_train.config import PpoSettings
 from rummy_train.device.graphs import Compiled, Replayed
 from rummy_train.device.rows import rows_where
@@ -58,6 +58,7 @@ class PPO:
         decisions = settings.rollout_steps * games.size
         self._minibatches = math.ceil(decisions / settings.minibatch)
         self.rollout = Rollout(games.size, games.players, decisions, self._minibatches, self.device)
+        self._look_ahead = LookAhead(network, games) if settings.look_ahead else None
         # Tensors, since a CUDA graph would keep a number's first value.
         self._clip_range, self._entropy_weight = torch.zeros(2, device=self.device)
         self._assess = Compiled(self._scores_and_values, games.device)
@@ -77,13 +78,15 @@ class PPO:
         return int(decisions)
 
     def _plays_on_device(self) -> bool:
-        return self.games.stays_on_device and not self.settings.look_ahead
+        return self.games.stays_on_device and not self._look_ahead
 
     @torch.no_grad()
     def roll_out(self) -> Tensor:
         """What `collect` does on the device."""
         rollout, decisions = self.rollout, torch.zeros((), dtype=torch.int64, device=self.device)
         rollout.begin()
+        if self._look_ahead:
+            self._look_ahead.judged.clear()  # by weights that have changed since
         while rollout.room:
             moves = {
                 name: one.to(self.device) for name, one in self.games.look(rollout.room).items()
@@ -99,10 +102,10 @@ class PPO:
         scores, values = self._assess(moves)
         actions = self.games.sample(moves["games"], scores, moves["masks"]).to(self.device)
         choices = LegalChoices(scores, moves["masks"])
-        decided = {"actions": actions, "log_probabilities": choices.log_probability(actions)}
-        if self.settings.look_ahead:
-            decided |= compare_moves(self.model, self.games, moves, choices.probabilities())
-        return decided | {"values": values}
+        if self._look_ahead:
+            self._look_ahead.search(moves, choices.probabilities())
+        logs = choices.log_probability(actions)
+        return {"actions": actions, "log_probabilities": logs, "values": values}
 
     def _scores_and_values(self, moves: Moves) -> tuple[Tensor, Tensor]:
         scores, values, *_ = self.model.outputs(moves["observations"])
@@ -126,11 +129,11 @@ class PPO:
         self._entropy_weight.fill_(entropy_weight)
         self._clip_range.fill_(clip_range)
         # A subclass's loss may read numbers that change, which a replay would not notice.
-        is_ours = type(self).losses is PPO.losses
+        is_fixed = type(self).losses is PPO.losses and not self._look_ahead
         moves, settled = self.rollout.moves, self.rollout.settled
         figures = descend(
             self.model.optimizer,
-            self._replayed_gradient if is_ours else self._gradient,
+            self._replayed_gradient if is_fixed else self._gradient,
             rows_where(settled),
             self._minibatches,
             self.settings.epochs,
@@ -143,15 +146,19 @@ class PPO:
 
     def _gradient(self, rows: Tensor) -> dict[str, Tensor]:
         batch = {name: column.index_select(0, rows) for name, column in self.rollout.moves.items()}
-        return self._backward(batch, self.rollout.settled[rows])
+        figures = self._backward(batch, self.rollout.settled[rows])
+        if self._look_ahead and self._look_ahead.searched:
+            loss = self._look_ahead.loss(self.settings.minibatch)
+            (self.settings.look_ahead * loss).backward()
+            figures |= {"look_ahead_loss": loss.detach()}
+        return figures
 
     def _mean_losses(self, batch: Moves, settled: Tensor) -> dict[str, Tensor]:
         weights = settled / settled.sum().clamp(min=1)
         if self.normalizes_advantages:
             scale = _variance(batch["advantages"], weights).sqrt() + 1e-8
             centred = batch["advantages"] - (batch["advantages"] * weights).sum()
-            gains = {"gains": batch["gains"] / scale} if "gains" in batch else {}
-            batch = batch | gains | {"advantages": centred / scale}
+            batch = batch | {"advantages": centred / scale}
         losses = self.losses(batch, self.model.outputs(batch["observations"]))
         return {name: _mean(loss, weights) for name, loss in losses.items()}
 
@@ -170,9 +177,6 @@ class PPO:
         ratio = log_ratio.exp()
         clipped = ratio.clamp(1 - self._clip_range, 1 + self._clip_range)
         policy_loss = -torch.minimum(advantages * ratio, advantages * clipped)
-        if settings.look_ahead:
-            chances = choices.probabilities().gather(1, batch["tried"])
-            policy_loss = policy_loss.lerp(-(chances * batch["gains"]).sum(1), settings.look_ahead)
         value_loss = (values[:, 0] - batch["returns"]).square()
         if self.model.critic:
             true_values = self.model.true_values(batch, values)

@@ -15,6 +15,7 @@ from rummy_train.own_code import is_code, stored_name
 MAX_AGENTS = 32
 MAX_ROLLOUT = 1 << 22
 MAX_STEPS = 10**12
+_GROWN_FROM = {"tempo": ["neighbours"], "endgame": ["neighbours", "tempo"]}
 
 
 def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -68,7 +69,7 @@ class NetworkSettings(Settings):
         layers: The number of hidden layers.
     """
 
-    kind: Literal["cards", "neighbours", "tempo", "short_deck", "mlp"] = "tempo"
+    kind: Literal["cards", "neighbours", "tempo", "endgame", "short_deck", "mlp"] = "tempo"
     width: int = Field(default=32, ge=4, le=1024)
     layers: int = Field(default=2, ge=1, le=8)
 
@@ -91,8 +92,8 @@ class PpoSettings(Settings):
             falls by the same factor in each part of the budget.
         kl: The weight of a penalty on the KL divergence from the policy that collected the rollout.
             With the entropy bonus, that makes the update magnetic mirror descent.
-        look_ahead: The share of the policy's gradient that comes from playing several moves a
-            round ahead in copies of the game, and comparing the results.
+        look_ahead: The weight of a loss that is learnt from search. Near the end of the stock, each
+            plausible move is played out in a copy of the game.
         critic: With `true_state`, advantages come from a critic that also sees the hidden cards.
             The network keeps a value of its own, and its agent file reads only the observation.
     """
@@ -111,7 +112,7 @@ class PpoSettings(Settings):
     entropy: float = Field(default=0.05, ge=0, le=10)
     final_entropy: float = Field(default=1.0, ge=1e-6, le=1)
     kl: float = Field(default=0.0, ge=0, le=100)
-    look_ahead: float = Field(default=0.0, ge=0, le=1)
+    look_ahead: float = Field(default=0.0, ge=0, le=100)
     critic: Literal["observation", "true_state"] = "observation"
 
 
@@ -161,9 +162,8 @@ def grows_into(parent: ModelCard, child: ModelCard) -> bool:
     """Whether the child is a card network with all the parent's weights, and perhaps more."""
     if not (parent.any_players and child.any_players and child.network):
         return False
-    shapes = [child.network]
-    if child.network["kind"] == "tempo":
-        shapes.append(child.network | {"kind": "neighbours"})
+    kinds = child.network["kind"], *_GROWN_FROM.get(child.network["kind"], ())
+    shapes = [child.network | {"kind": kind} for kind in kinds]
     before, after = parent.encoding, child.encoding
     reads_as_much = before.extended <= after.extended and before.actions <= after.actions
     return reads_as_much and parent.network in shapes

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rummy_agents.networks import Payoff
-from rummy_agents.search import Rivals, Worlds, after_rounds, evaluate_moves
+from rummy_agents.search import Horizon, Rivals, Worlds, evaluate_moves
 from rummy_env import InputError, Rules, Views, refusal
 from rummy_env.agent import Adapter, Agent, moved_illegally
 from rummy_env.compiled import Array
@@ -66,8 +66,10 @@ class Bridge:
             extras[games, seat] = extra
         return extras
 
-    def try_moves(self, games: Array, actions: Array, judge: Judge, payoff: Payoff) -> Array:
-        """What each action is worth a round later, in a copy of its game."""
+    def try_moves(
+        self, games: Array, actions: Array, judge: Judge, horizon: Horizon, payoff: Payoff
+    ) -> Array:
+        """What each action is worth at the horizon, in a copy of its game."""
         host, values = self._host, np.zeros(len(actions))
         policy: Any = SimpleNamespace(judge=judge)
         agents = [host.agents.get(n, Agent()) for n in range(host.seating.max() + 1)]
@@ -76,8 +78,6 @@ class Bridge:
             worlds.games.rules = rules
             rivals = Rivals(agents, host.seating[games[places], : rules.players])
             moves = np.arange(len(places)), actions[places]
-            outcomes = evaluate_moves(
-                worlds, *moves, policy, after_rounds(1), payoff=payoff, rivals=rivals
-            )
+            outcomes = evaluate_moves(worlds, *moves, policy, horizon, payoff=payoff, rivals=rivals)
             values[places] = outcomes.rewards[:, 0]
         return values

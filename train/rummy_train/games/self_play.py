@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from rummy_agents.networks import ModelCard, Payoff
+from rummy_agents.search import Horizon, after_rounds
 from rummy_env import MAX_PLAYERS, InputError, Views
 from rummy_env.agent import Adapter, CompiledMove
 from rummy_env.compiled import NOBODY, Array
@@ -33,7 +34,7 @@ from rummy_train.games.episodes import Episodes
 from rummy_train.games.line_up import LineUp, Part, own_seats
 from rummy_train.games.opponents import ModuleAgent, encoded, load_agent
 
-_DEFAULTS = EnvSettings()
+_DEFAULTS, _ONE_ROUND = EnvSettings(), after_rounds(1)
 
 
 class DecisionPoints(NamedTuple):
@@ -314,8 +315,10 @@ class SelfPlayGames:
         with self._bridge() as bridge:
             return bridge.ask(load_agent(agent, 0, self.encoding), self._asked.numpy(force=True))
 
-    def try_moves(self, questions: Array, actions: Array, judge: Judge) -> Array:
-        """What each action is worth a round later, when it is played in a copy of its game.
+    def try_moves(
+        self, questions: Array, actions: Array, judge: Judge, horizon: Horizon = _ONE_ROUND
+    ) -> Array:
+        """What each action is worth at the horizon, when it is played in a copy of its game.
 
         Copies of a game share its hidden cards and its opponents, so most of the luck drops out of
         the difference between two moves.
@@ -327,4 +330,4 @@ class SelfPlayGames:
         assert self.card.payoff
         games = self._asked.numpy(force=True)[questions]
         with self._bridge() as bridge:
-            return bridge.try_moves(games, actions, judge, self.card.payoff)
+            return bridge.try_moves(games, actions, judge, horizon, self.card.payoff)

@@ -10,7 +10,7 @@ from rummy_env.sim import Encoding
 from rummy_train.config import NetworkSettings
 from rummy_train.networks.cards import CardNetwork, NeighbourNetwork
 from rummy_train.networks.layers import input_scales, linear
-from rummy_train.networks.tempo import ShortDeckNetwork, TempoNetwork
+from rummy_train.networks.tempo import EndgameNetwork, ShortDeckNetwork, TempoNetwork
 from rummy_train.own_code import OwnCode, load_code
 
 
@@ -38,6 +38,7 @@ BUILT_IN = {
     "cards": CardNetwork,
     "neighbours": NeighbourNetwork,
     "tempo": TempoNetwork,
+    "endgame": EndgameNetwork,
     "short_deck": ShortDeckNetwork,
 }
 

@@ -123,8 +123,7 @@ class CardNetwork(nn.Module):
         context = self.situation(scalars.float() * self.scalar_scales).relu()
         context = context if more_context is None else context + more_context.to(context.dtype)
 
-        # Older releases of ONNX Runtime do no arithmetic in int8.
-        there = [self._field(observations, name).int().clamp(max=1) for name in self.PLACES]
+        there = [self._cards_in(observations, name) for name in self.PLACES]
         place = functools.reduce(torch.maximum, (n * one for n, one in enumerate(there, 1)))
         rows = card_rows(place, len(self.PLACES))
         cards = rows.read(observations, self.card_entries).to(context.dtype)
@@ -143,6 +142,10 @@ class CardNetwork(nn.Module):
         by_card = rows.by_card(self.card_scores(cards)).transpose(1, 2)
         scores = self._action_scores(observations, by_card, self.other_scores(context))
         return scores, self.value(context)
+
+    def _cards_in(self, observations: Tensor, place: str) -> Tensor:
+        """Older releases of ONNX Runtime do no arithmetic in int8."""
+        return self._field(observations, place).int().clamp(max=1)
 
     def _field(self, observations: Tensor, name: str) -> Tensor:
         return observations[:, self._layout[name]]
@@ -163,6 +166,8 @@ class CardNetwork(nn.Module):
             "situation.weight": _places(parent._scalar_names(), self._scalar_names()),
             "card_layers.0.weight": _places(parent._card_names(), self._card_names()),
         }
+        pooled = _places(parent._context_names(), self._context_names())
+        columns |= {f"cards_to_context.{at}.weight": pooled for at in range(len(self.card_layers))}
         for name, inherited in parent.state_dict().items():
             if name in columns:
                 weights[name].zero_()[:, columns[name]] = inherited
@@ -173,6 +178,10 @@ class CardNetwork(nn.Module):
     def _scalar_names(self) -> list[Any]:
         sizes = {name: self._layout[name].stop - self._layout[name].start for name in self._scalars}
         return [(name, at) for name, size in sizes.items() for at in range(size)]
+
+    def _context_names(self) -> list[Any]:
+        width = self.card_scores.in_features
+        return [*range(2 * width), *((name, at) for name in self.PLACES for at in range(width))]
 
     def _card_names(self) -> list[Any]:
         return [*self._planes, *range(self.MORE_CARD_INPUTS)]
