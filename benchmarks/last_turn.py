@@ -61,7 +61,7 @@ def main(agent: str = "champion", deals: int = 2000) -> None:
     assert (losses >= 0).all()
     missed = losses[losses > 0]
     print(
-        f"{agent} misses {len(missed)} of {len(losses)} last turns ({len(missed) / len(losses):.1%}), "
+        f"{agent} misses {len(missed)} of {len(losses)} last turns, "
         f"which is in {len(missed) / deals:.1%} of {deals} deals, by {missed.sum()} points in all"
     )
 

@@ -13,10 +13,18 @@ from rummy_agents.search.evaluator import (
     after_rounds,
     evaluate_moves,
 )
-from rummy_agents.search.network_search import NetworkSearch, plausible_moves
+from rummy_agents.search.network_search import (
+    ENDING_STOCK,
+    TO_THE_END,
+    NetworkSearch,
+    ending_stock,
+    plausible_moves,
+)
 from rummy_agents.search.points import match_values
 
 __all__ = [
+    "ENDING_STOCK",
+    "TO_THE_END",
     "Belief",
     "Horizon",
     "NetworkSearch",
@@ -24,6 +32,7 @@ __all__ = [
     "Rivals",
     "Worlds",
     "after_rounds",
+    "ending_stock",
     "evaluate_moves",
     "match_values",
     "plausible_moves",

@@ -24,14 +24,15 @@ from rummy_env.sim import CALLER, sample_seeds
 
 VERSION = 3  # rises whenever the search plays differently, to keep stored results apart
 DEFAULT_SAMPLES = 128
-LEAST_CHANCE, _MOST_MOVES = 0.004, 8
+_LEAST_CHANCE, _MOST_MOVES = 0.004, 8
 # A move's merit is its gain plus its log-probability times an anchor, in rewards. The anchor has a
 # part for the errors of the value itself, and a part that grows with the variance of the gain.
 _ANCHOR, _ANCHOR_PER_VARIANCE = 0.008, 3
-# A value cannot foresee who will be caught with what, and so few cards are quick to play out.
 ENDING_STOCK = 6
+"""From this stock on, search plays to the end: a value cannot foresee who is caught with what."""
 _ONE_ROUND = after_rounds(1)
-TO_THE_END = after_rounds(12)  # bounded, since some rules play on long after the stock has gone
+TO_THE_END = after_rounds(12)
+"""The horizon for an ending. It is bounded, since some rules play on long after the stock."""
 _DROP_BEHIND = 1.5  # standard errors, after a quarter of the samples
 _FEWEST_TO_SPLIT = 16  # samples
 _SAMPLES_AT_ONCE = 2048
@@ -70,7 +71,7 @@ class NetworkSearch(NetworkAgent):
     def _act(self, views: Views, keys: Array) -> Array:
         probabilities = self.assess(views).probabilities
         actions = probabilities.argmax(axis=1)
-        doubtful = np.unique(plausible_moves(probabilities, LEAST_CHANCE, _MOST_MOVES)[0])
+        doubtful = np.unique(plausible_moves(probabilities, _LEAST_CHANCE, _MOST_MOVES)[0])
         is_ending = views.stock_size[doubtful] <= ending_stock(views.rules)
         groups = {_ONE_ROUND: doubtful[~is_ending], TO_THE_END: doubtful[is_ending]}
         at_once = _SAMPLES_AT_ONCE // self.samples + 1
@@ -83,7 +84,7 @@ class NetworkSearch(NetworkAgent):
     def _best(self, views: Views, keys: Array, probabilities: Array, horizon: Horizon) -> Array:
         seeds = sample_seeds(keys.tolist(), len(views), self.samples)
         splits = [self.samples // 4] if self.samples >= _FEWEST_TO_SPLIT else []
-        rows, actions = plausible_moves(probabilities, LEAST_CHANCE, _MOST_MOVES)
+        rows, actions = plausible_moves(probabilities, _LEAST_CHANCE, _MOST_MOVES)
         best, values = probabilities.argmax(axis=1), np.zeros((len(rows), 0))
         for part in np.hsplit(seeds, splits):
             values = np.hstack([values, self._evaluate(views, part, rows, actions, horizon)])

@@ -4,15 +4,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rummy_agents.search import plausible_moves
-from rummy_agents.search.network_search import LEAST_CHANCE, TO_THE_END, ending_stock
+from rummy_agents.search import TO_THE_END, ending_stock, plausible_moves
 from rummy_env import Views
 from rummy_env.compiled import Array
 from rummy_train.games.self_play import SelfPlayGames
 from rummy_train.learn.model import Model
 from rummy_train.learn.rollout import Moves
 
-_MOST_TRIED = 4
+_LEAST_CHANCE, _MOST_TRIED = 0.004, 4
 _KEPT = 1 << 17  # positions; a playout costs many gradients, so each is learnt from several times
 # In rewards. A match that one card decides would otherwise drown many ordinary endings.
 _MOST_GAIN = 3.0
@@ -40,7 +39,7 @@ class LookAhead:
         )
         late = np.flatnonzero(is_late & moves["moved"].numpy(force=True))
         probabilities = chances[late].numpy(force=True)
-        rows, actions = plausible_moves(probabilities, LEAST_CHANCE, _MOST_TRIED)
+        rows, actions = plausible_moves(probabilities, _LEAST_CHANCE, _MOST_TRIED)
         if not len(rows):
             return
         values = games.try_moves(late[rows], actions, self._judge, TO_THE_END)

@@ -14,7 +14,7 @@ from rummy_env.compiled import Array, kernel
 
 def nonzero(table: Tensor) -> tuple[Tensor, ...]:
     """The rows and the columns of the entries that are not 0."""
-    if _is_traced():
+    if is_traced():
         return table.nonzero().unbind(1)
     found = np.empty((2, table.numel()), np.int64)
     return torch.from_numpy(found[:, : _list_nonzero(_array(table), *found)]).unbind()
@@ -28,7 +28,7 @@ def nonzero_columns(table: Tensor) -> Tensor:
 
 def read_entries(observations: Tensor, games: Tensor, cards: Tensor, entries: Tensor) -> Tensor:
     """`[row, k]` is entry number `entries[card, k]` of the observation of that row's game."""
-    if _is_traced() or observations.dtype != torch.int8:
+    if is_traced() or observations.dtype != torch.int8:
         places = entries.index_select(0, cards).add_(observations.shape[1] * games[:, None].int())
         return observations.flatten().index_select(0, places.flatten()).view_as(places)
     found = np.empty((len(games), entries.shape[1]), np.int8)
@@ -37,17 +37,17 @@ def read_entries(observations: Tensor, games: Tensor, cards: Tensor, entries: Te
 
 
 def take_rows(values: Tensor, rows: Tensor) -> Tensor:
-    return values.index_select(0, rows) if _is_traced() else _TakeRows.apply(values, rows)  # type: ignore[no-untyped-call]
+    return values.index_select(0, rows) if is_traced() else _TakeRows.apply(values, rows)  # type: ignore[no-untyped-call]
 
 
 def sum_rows(values: Tensor, groups: Tensor, count: int) -> Tensor:
     """For each of `count` groups, the sum of its rows."""
-    if _is_traced() or values.dtype not in (torch.float32, torch.bfloat16):
+    if is_traced() or values.dtype not in (torch.float32, torch.bfloat16):
         return values.new_zeros(count, values.shape[1]).index_add_(0, groups, values)
     return _SumRows.apply(values, groups, count)  # type: ignore[no-untyped-call]
 
 
-def _is_traced() -> bool:
+def is_traced() -> bool:
     return torch.compiler.is_compiling() or torch.jit.is_tracing()  # type: ignore[attr-defined,no-untyped-call]
 
 

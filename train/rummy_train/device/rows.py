@@ -21,6 +21,19 @@ def rows_where(mask: Tensor) -> Tensor:
     return mask.nonzero()[:, 0]
 
 
+def on_rows(module: nn.Module, inputs: Tensor, mask: Tensor) -> list[Tensor]:
+    """A module's outputs, of which only the rows in which the mask holds mean anything."""
+    if keeps_all_rows(mask):
+        return list(module(inputs))
+    is_kept = mask | (torch.arange(mask.shape[0]) == 0)  # a batch may not be empty
+    rows = is_kept.nonzero()[:, 0]
+    torch._check(rows.shape[0] > 0)
+    torch._check(rows.shape[0] < 1 << 31)  # or the exporter's own bounds overflow
+    outputs = module(inputs.index_select(0, _padded(rows, 32)))
+    places = is_kept.long().cumsum(0) - 1
+    return [loops.take_rows(output, places) for output in outputs]
+
+
 def legal_columns(masks: Tensor) -> tuple[Tensor, Tensor]:
     """For each row, at least its legal actions, and which of those given are legal."""
     if keeps_all_rows(masks):
@@ -85,8 +98,8 @@ class AllCards:
         return rows * self._has_place
 
 
-def _padded(indices: Tensor) -> Tensor:
+def _padded(indices: Tensor, step: int = 512) -> Tensor:
     """In bfloat16 the CPU compiles a routine for each new shape, so let few lengths occur."""
     if not torch.is_autocast_enabled("cpu"):
         return indices
-    return nn.functional.pad(indices, (0, -len(indices) % 512))
+    return nn.functional.pad(indices, (0, -len(indices) % step))

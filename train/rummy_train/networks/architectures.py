@@ -9,8 +9,9 @@ from rummy_env.errors import describe_failure, quoted
 from rummy_env.sim import Encoding
 from rummy_train.config import NetworkSettings
 from rummy_train.networks.cards import CardNetwork, NeighbourNetwork
+from rummy_train.networks.endgame import EndgameNetwork
 from rummy_train.networks.layers import input_scales, linear
-from rummy_train.networks.tempo import EndgameNetwork, ShortDeckNetwork, TempoNetwork
+from rummy_train.networks.tempo import ShortDeckNetwork, TempoNetwork
 from rummy_train.own_code import OwnCode, load_code
 
 

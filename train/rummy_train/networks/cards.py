@@ -123,7 +123,8 @@ class CardNetwork(nn.Module):
         context = self.situation(scalars.float() * self.scalar_scales).relu()
         context = context if more_context is None else context + more_context.to(context.dtype)
 
-        there = [self._cards_in(observations, name) for name in self.PLACES]
+        # Older releases of ONNX Runtime do no arithmetic in int8.
+        there = [self._field(observations, name).int().clamp(max=1) for name in self.PLACES]
         place = functools.reduce(torch.maximum, (n * one for n, one in enumerate(there, 1)))
         rows = card_rows(place, len(self.PLACES))
         cards = rows.read(observations, self.card_entries).to(context.dtype)
@@ -142,10 +143,6 @@ class CardNetwork(nn.Module):
         by_card = rows.by_card(self.card_scores(cards)).transpose(1, 2)
         scores = self._action_scores(observations, by_card, self.other_scores(context))
         return scores, self.value(context)
-
-    def _cards_in(self, observations: Tensor, place: str) -> Tensor:
-        """Older releases of ONNX Runtime do no arithmetic in int8."""
-        return self._field(observations, place).int().clamp(max=1)
 
     def _field(self, observations: Tensor, name: str) -> Tensor:
         return observations[:, self._layout[name]]

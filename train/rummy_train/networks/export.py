@@ -29,6 +29,7 @@ from rummy_train.failures import first_line
 from rummy_train.networks.architectures import build_network
 from rummy_train.networks.cards import CardNetwork
 from rummy_train.networks.copying import copy_of
+from rummy_train.networks.endgame import EndgameNetwork
 
 
 def _examples(card: ModelCard, size: int = 5) -> Array:
@@ -221,7 +222,7 @@ def load_weights(network: nn.Module, card: ModelCard, agent: Neural) -> bool:
 
     They also fit a card network that adds to the file's: jokers, say, or the parts of `tempo`.
     """
-    if isinstance(network, CardNetwork) and grows_into(agent.card, card):
+    if isinstance(network, CardNetwork | EndgameNetwork) and grows_into(agent.card, card):
         settings = NetworkSettings(**agent.card.network or {})
         parent: Any = build_network(settings, agent.card.encoding)
         if fits := _copy_weights(parent, agent):

@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-from rummy_agents.search.network_search import ENDING_STOCK
 from rummy_env.sim import Encoding
 from rummy_train.config import NetworkSettings
 from rummy_train.networks.cards import NeighbourNetwork
@@ -55,18 +54,6 @@ class TempoNetwork(NeighbourNetwork):
         turns = 1000 * thousands + 100 * hundreds + 10 * tens + units
         left = self._count(observations, "turns_left")
         return torch.where(left < _MOST_TURNS_SHOWN, left, -turns)
-
-
-class EndgameNetwork(TempoNetwork):
-    """Once the stock is nearly gone, the unseen cards are mostly the rivals', and have rows too."""
-
-    PLACES = ("unseen", *TempoNetwork.PLACES)
-
-    def _cards_in(self, observations: Tensor, place: str) -> Tensor:
-        cards = super()._cards_in(observations, place)
-        if place != "unseen":
-            return cards
-        return cards * (self._count(observations, "stock_size") <= ENDING_STOCK)
 
 
 class ShortDeckNetwork(TempoNetwork):
