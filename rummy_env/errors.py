@@ -39,11 +39,7 @@ def quoted(value: object) -> str:
 
 
 def printable(text: object) -> str:
-    """A user's text with what a terminal would act on written out as escapes.
-
-    Args:
-        text: Any value, which is turned into text.
-    """
+    """A user's text with what a terminal would act on written out as escapes."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
 
 
@@ -57,13 +53,7 @@ def shell_word(path: object) -> str:
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
-    """The error for a name that is not known, with a suggestion where one is close.
-
-    Args:
-        what: The kind of name, such as `preset`.
-        name: What the user gave.
-        known: The names that would do.
-    """
+    """The error for an unknown `name` of a `what`, such as `preset`. It suggests a close one."""
     by_lower_case = {one.lower(): one for one in known}
     fix = f"choose from {', '.join(by_lower_case.values())}"
     if isinstance(name, str):

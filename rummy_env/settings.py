@@ -29,9 +29,6 @@ class Settings(pydantic.BaseModel):
 
     Keys and `Literal` choices may be in any letter case. Give a number both of its bounds, as in
     `Field(16, ge=1, le=4096)`. A validator of your own should raise `InputError`.
-
-    Args:
-        **values: A value for any of the fields.
     """
 
     model_config = pydantic.ConfigDict(
@@ -52,11 +49,7 @@ class Settings(pydantic.BaseModel):
             raise _in_one_line(errors.errors()[0], fields) from None
 
     def changed(self, **changes: Any) -> Self:
-        """A copy with other values, checked again.
-
-        Args:
-            **changes: A new value for any of the fields.
-        """
+        """A copy with other values, checked again."""
         given = {name: getattr(self, name) for name in self.model_fields_set}
         return type(self)(**given | changes)
 

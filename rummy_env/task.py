@@ -32,7 +32,6 @@ class Task:
     Every environment takes a `Task` in place of its rules, or these arguments as keywords.
 
     Args:
-        rules: A preset's name, a TOML file, a dict of options, or `Rules`.
         episode: `match` or `deal`: how long an episode lasts.
         reward: `win` pays for winning the episode, `points` pays each deal's lead in points, and
             `dense` pays the same points, but as soon as cards reach the table.
@@ -66,21 +65,12 @@ class Task:
 
     @classmethod
     def of(cls, task: "TaskLike", **settings: Unpack[TaskSettings]) -> "Task":
-        """A task from another, or from rules.
-
-        Args:
-            task: A `Task`, or anything that stands for rules.
-            **settings: Settings to use in place of the task's own, or of the defaults.
-        """
+        """A task from another, or from rules, with any settings changed."""
         known_keys("setting", settings, TaskSettings.__annotations__)
         return task.changed(**settings) if isinstance(task, Task) else cls(task, **settings)
 
     def changed(self, **changes: Any) -> "Task":
-        """A copy with other settings.
-
-        Args:
-            **changes: Any of the arguments of `Task`, `rules` among them.
-        """
+        """A copy with any of the arguments of `Task` changed, `rules` among them."""
         own = {name: getattr(self, name) for name in ("rules", *TaskSettings.__annotations__)}
         own["extended"] = self._extended
         return Task(**own | known_keys("setting", changes, own))
@@ -98,20 +88,11 @@ class Task:
         return box_of(state_fields(self.rules), self.dtype)
 
     def cast(self, encoded: Array) -> Array:
-        """Convert an array to the task's `dtype`.
-
-        Args:
-            encoded: Observations or states.
-        """
+        """Observations or states in the task's `dtype`."""
         return encoded.astype(self.dtype, copy=False)
 
     def new_game(self, seed: int, options: dict[str, Any] | None) -> Game:
-        """The game that an environment's `reset` starts.
-
-        Args:
-            seed: Decides the cards.
-            options: May hold a `position` to start from. Other keys are ignored.
-        """
+        """The game that an environment's `reset` starts. Of the options, only `position` counts."""
         position = (options or {}).get("position")
         if position is None:
             return Game(self.rules, seed)

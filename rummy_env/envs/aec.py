@@ -87,27 +87,17 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
         return self._game
 
     def observation_space(self, agent: str) -> spaces.Dict:
-        """The space of the dict that `observe` returns.
-
-        Args:
-            agent: The agent's name, such as `player_0`.
-        """
+        """The space of the dict that `observe` returns."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> "spaces.Discrete[np.int64]":
-        """The space of one action.
-
-        Args:
-            agent: The agent's name, such as `player_0`.
-        """
+        """The space of one action."""
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Start an episode.
+        """Start an episode: without a seed, the next of the series.
 
-        Args:
-            seed: Decides the cards. Without one, the next game of the series is played.
-            options: May hold a `position` to start from.
+        `options` may hold a `position` to start from.
         """
         if seed is None and self._game is not None:
             seed = int(next_seeds([self._game.seed])[0])
@@ -126,11 +116,7 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def step(self, action: Any) -> None:
-        """Play a move for the selected agent. An illegal one raises and changes nothing.
-
-        Args:
-            action: A `Move`, its text or its action.
-        """
+        """Play a move, its text or its action. An illegal one raises and changes nothing."""
         game, mover, task = self._game, self._mover, self._task
         if (
             not game
@@ -174,11 +160,7 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
             self._writer.write(Record.of(self.game))
 
     def observe(self, agent: str) -> dict[str, Array]:
-        """A seat's `observation` and `action_mask`. A waiting seat's mask is zero.
-
-        Args:
-            agent: The agent's name, such as `player_0`.
-        """
+        """A seat's `observation` and `action_mask`. A waiting seat's mask is zero."""
         if self._game is not None and agent == self._mover:
             observations, masks = self._scratch
             if self._is_plain:  # the usual case, in which each further call would show
@@ -197,11 +179,7 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
         }
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        """The selected agent's observation, reward, termination, truncation and info.
-
-        Args:
-            observe: Whether to compute the observation.
-        """
+        """The selected agent's observation, reward, termination, truncation and info."""
         if self._mover is None:
             self.game  # noqa: B018 - raises before the first reset
         agent = self.agent_selection
@@ -210,22 +188,14 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
         return observation, reward, self.terminations[agent], self.truncations[agent], info
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
-        """The selected agent, again and again until the episode is over.
-
-        Args:
-            max_iter: The most agents to yield.
-        """
+        """The selected agent, again and again until the episode is over."""
         self.game  # noqa: B018 - raises before the first reset
         while self.agents and max_iter > 0:
             max_iter -= 1
             yield self.agent_selection
 
     def state(self, from_mover: bool = False) -> Array:
-        """The true state, hidden cards and all, for a central critic.
-
-        Args:
-            from_mover: Whether to give it from the seat to move, and not from seat 0.
-        """
+        """The true state, hidden cards and all, for a critic: from seat 0, or the seat to move."""
         return self._task.cast(encode_states(self.game._array, from_mover)[0])
 
     def render(self) -> Any:

@@ -76,12 +76,7 @@ class Batch:
 
     @classmethod
     def from_games(cls, games: Sequence[Game], **settings: Any) -> Self:
-        """Copies of games, with their histories and future deals, ready to step.
-
-        Args:
-            games: Games under the same rules.
-            **settings: Any keyword of `Batch`.
-        """
+        """Copies of games, with their histories and future deals. It takes `Batch`'s keywords."""
         is_list = isinstance(games, Sequence) and all(isinstance(game, Game) for game in games)
         if not is_list or not games or any(game.rules != games[0].rules for game in games):
             raise InputError("give a list of at least one game, and all under the same rules")
@@ -101,8 +96,6 @@ class Batch:
         Row `i * samples + k` is the `k`th re-deal of view `i`.
 
         Args:
-            views: Views under the same rules.
-            samples: How many games to deal for each view.
             seed: One seed, or a list with one for each view. Equal views with equal seeds get equal
                 games.
             hidden: Unseen cards that must go to certain hands, as counts in the shape `[rows,
@@ -146,11 +139,7 @@ class Batch:
         return self._task.state_space()
 
     def reset(self, seed: int | Sequence[int] | None = None) -> Step:
-        """Start new games.
-
-        Args:
-            seed: Decides the cards. Without one, the next game of the series is played.
-        """
+        """Start new games: without a seed, the next of each series."""
         with self._stepper.on_host(changes=True) as stepper:
             if seed is None and stepper.started:
                 stepper.restart(stepper.rows)
@@ -204,11 +193,8 @@ class Batch:
     def play_out(self, agent: Any, first: Any = None) -> Array:
         """Let an agent play every seat to the end of the deal under way.
 
-        Returns each seat's score in that deal, as `[size, players]`. Afterwards each game stands
-        at its next deal.
-
-        Args:
-            first: A move of yours for each game, to be played first.
+        `first` has a move of yours for each game, to be played before that. Returns each seat's
+        score in that deal, as `[size, players]`. Afterwards each game stands at its next deal.
         """
         agent = Adapter.of(agent)
         self._host.require_start()
@@ -239,11 +225,7 @@ class Batch:
         raise InputError("out must be a Step with arrays like those that this batch returns")
 
     def views(self, seat: int | None = None) -> Views:
-        """One view of each game.
-
-        Args:
-            seat: Whose view; by default, that of the seat to move.
-        """
+        """A seat's view of each game; by default, that of the seat to move."""
         self._host.require_start()
         last = self.rules.players - 1
         which = kernels.TO_MOVE if seat is None else integer("seat", seat, 0, last)
@@ -251,11 +233,7 @@ class Batch:
             return stepper.games.views(stepper.rows, which)[0]
 
     def state(self, from_mover: bool = False) -> Array:
-        """The true state of each game, hidden cards and all, for a central critic.
-
-        Args:
-            from_mover: Whether to give it from the seat to move, and not from seat 0.
-        """
+        """Each game's true state, hidden cards and all: from seat 0, or the seat to move."""
         with self._stepper.on_host() as stepper:
             return self._given(stepper.states(from_mover))
 

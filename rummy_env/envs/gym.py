@@ -36,11 +36,7 @@ class AgainstOpponents:
         return list(map(self._load, opponents if is_list else [opponents]))
 
     def set_opponents(self, opponents: Any) -> None:
-        """Change the opponents. An episode that has begun keeps those that it has.
-
-        Args:
-            opponents: An agent for all other seats, or a list of agents from the learner's left.
-        """
+        """Change the opponents. An episode that has begun keeps those that it has."""
         self._versus.set_opponents(self._agents(opponents))
 
 
@@ -97,11 +93,9 @@ class GymEnv(AgainstOpponents, gymnasium.Env[Array, Any]):
         return self._versus.stepper.game(0)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
-        """Start an episode.
+        """Start an episode: without a seed, the next of the series.
 
-        Args:
-            seed: Decides the cards. Without one, the next game of the series is played.
-            options: May hold a `position` to start from.
+        `options` may hold a `position` to start from.
         """
         self._versus.reset(seed, options)
         super().reset(seed=None if seed is None else checked_seed(seed))
@@ -109,11 +103,7 @@ class GymEnv(AgainstOpponents, gymnasium.Env[Array, Any]):
         return self._look(illegal=False)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
-        """Play the learner's move, and then the opponents' until it is the learner's turn again.
-
-        Args:
-            action: A `Move`, its text or its action.
-        """
+        """Play the learner's move, and then the opponents' until it is the learner's turn again."""
         if not self._running:
             raise gymnasium.error.ResetNeeded("no episode is running: call reset() first")
         is_number = isinstance(action, int | np.integer) and abs(int(action)) < 2**31
@@ -136,11 +126,7 @@ class GymEnv(AgainstOpponents, gymnasium.Env[Array, Any]):
         return self._mask.copy()
 
     def state(self, from_mover: bool = False) -> Array:
-        """The true state, hidden cards and all, for a central critic.
-
-        Args:
-            from_mover: Whether to give it from the seat to move, and not from seat 0.
-        """
+        """The true state, hidden cards and all, for a critic: from seat 0, or the seat to move."""
         return self._versus.stepper.states(from_mover)[0]
 
     def render(self) -> Any:

@@ -23,21 +23,12 @@ from rummy_env.task import TaskLike, TaskSettings
 class GymVectorEnv(AgainstOpponents, VectorEnv):
     """Many games against agent objects. `gymnasium.make_vec` builds it, and also takes names.
 
+    It takes the arguments of `GymEnv`, and these.
+
     Args:
         num_envs: How many games, up to 1,000,000.
-        opponents: An agent for all other seats, or a list of agents from the learner's left.
-        rules: A preset's name, a TOML file, a dict of options, `Rules`, or a whole `Task`.
-        seat: The learner's seat, or `rotate` to move on by one seat each episode.
-        on_illegal: What an illegal action does: `forfeit` loses the episode, `raise` raises
-            IllegalMove, and `substitute` plays the first legal action.
         autoreset_mode: When a finished game restarts: one of Gymnasium's `AutoresetMode`.
         max_episode_steps: Truncate an episode after this many of the learner's moves.
-        render_mode: `ansi`, `rgb_array`, or `human` to print every step.
-        render_seat: The seat whose cards are shown, or `all`. By default it is the seat that is
-            playing.
-        record: A file to which each finished episode is added as a record.
-        **settings: `episode`, `reward`, `observation` and `dtype`, as `rummy_env.sim.Task`
-            describes them.
     """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -117,11 +108,7 @@ class GymVectorEnv(AgainstOpponents, VectorEnv):
         return mask
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
-        """Play the learner's move in each game, and then the opponents'.
-
-        Args:
-            actions: An action for each game: an integer array, or a list of moves or their texts.
-        """
+        """Play an action, a move or its text in each game, and then the opponents' moves."""
         versus, mode, finals = self._versus, self.autoreset_mode, Info()
         resting = None if mode == AutoresetMode.SAME_STEP else self._resting.nonzero()[0]
         if mode == AutoresetMode.DISABLED and self._resting.any():
@@ -162,11 +149,7 @@ class GymVectorEnv(AgainstOpponents, VectorEnv):
         return self._versus.observe()[1]
 
     def state(self, from_mover: bool = False) -> Array:
-        """The true state of each game, hidden cards and all, for a central critic.
-
-        Args:
-            from_mover: Whether to give it from the seat to move, and not from seat 0.
-        """
+        """Each game's true state, hidden cards and all: from seat 0, or the seat to move."""
         return self._versus.stepper.states(from_mover)
 
     def game(self, index: int) -> Game:
@@ -174,11 +157,7 @@ class GymVectorEnv(AgainstOpponents, VectorEnv):
         return self._versus.stepper.game(integer("index", index, 0, self.num_envs - 1))
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """What each single environment would give for a method or an attribute.
-
-        Args:
-            name: The method or attribute.
-        """
+        """What each single environment would give for a method or an attribute."""
         rows = range(self.num_envs)
         if name == "set_opponents":
             self.set_opponents(*args, **kwargs)

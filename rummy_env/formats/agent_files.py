@@ -16,21 +16,13 @@ UNSTATED_PAYOFF: dict[str, Any] = {"episode": "deal", "reward": "dense", "win_we
 
 
 def write_card(fields: dict[str, Any]) -> str:
-    """The text of a card, for the model's metadata.
-
-    Args:
-        fields: The fields that `read_card` gives.
-    """
+    """The text for a model's metadata, from the fields that `read_card` gives."""
     header = {"format": FORMAT, "version": VERSION, "encoding": ENCODING_VERSION}
     return json.dumps(header | fields | {"rules": list(map(stored_options, fields["rules"]))})
 
 
 def read_card(text: str) -> dict[str, Any]:
-    """The fields of a card of any release, with its rules as `Rules`.
-
-    Args:
-        text: What the model's metadata holds under `METADATA_KEY`.
-    """
+    """The fields of a card of any release, with its rules as `Rules`."""
     stored = parse_json(text)
     check_format(stored, FORMAT, VERSION)
     if stored.get("encoding") != ENCODING_VERSION:

@@ -33,11 +33,7 @@ def stored_options(rules: Rules) -> dict[str, Any]:
 
 
 def stored_rules(options: Mapping[str, Any]) -> Rules:
-    """The game that a file's options stand for.
-
-    Args:
-        options: The options as the file holds them.
-    """
+    """The game that a file's options stand for."""
     options = known_keys("option", options, ["preset", *OPTIONS])
     if "preset" in options:  # a person wrote it, and the preset has a say in all but this
         return Rules.load({"take_back": _WHEN_UNNAMED["take_back"]} | options)

@@ -41,22 +41,14 @@ _RETRAINED = ("champion", "level1", "level2", "level3", "level4", "level5")
 
 
 def check_marker(marker: Any) -> None:
-    """Refuse a run that this release cannot open.
-
-    Args:
-        marker: The contents of the run's `run.json`.
-    """
+    """Refuse a run that this release cannot open, by the contents of its `run.json`."""
     check_format(marker, FORMAT, VERSION)
     if marker.get("encoding") != ENCODING_VERSION:
         raise InputError("made for another encoding version: use the release that made it")
 
 
 def stored_settings(table: dict[str, Any]) -> dict[str, Any]:
-    """The settings that a run had, as `TrainConfig` takes them.
-
-    Args:
-        table: The contents of the run's `config.toml`. Anything of the wrong type is left as it is.
-    """
+    """A run's `config.toml`, as `TrainConfig` takes it. A value of a wrong type stays as it is."""
     settings = _WHEN_UNNAMED | table
     for section in ("env", "ppo"):
         if isinstance(settings[section], dict):
@@ -72,22 +64,15 @@ def stored_settings(table: dict[str, Any]) -> dict[str, Any]:
 
 
 def lacking_settings(keys: list[str], table: dict[str, Any]) -> list[str]:
-    """Those of today's settings that a run's `config.toml` was written with, and no longer has.
-
-    Args:
-        keys: Settings, such as `ppo.entropy`.
-        table: The contents of the file, under such keys.
-    """
+    """The keys, such as `ppo.entropy`, that a run's flattened `config.toml` has lost."""
     has_had_all = "halfway_steps" in table  # it stands near the top, and came with the newest
     return [key for key in (keys if has_had_all else ["evaluation.baselines"]) if key not in table]
 
 
 def stored_checkpoint(state: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
-    """A checkpoint of any version, as this one would have written it.
+    """A `state.pt` of any version, as this one would have written it.
 
-    Args:
-        state: The contents of the run's `state.pt`.
-        settings: The run's settings when it was written, under keys such as `ppo.entropy`.
+    `settings` are the run's at that time, under keys such as `ppo.entropy`.
     """
     unnamed = {"env_seconds": 0.0, "imitates": False, "unwritten_progress": [], "started_from": ""}
     state = {**unnamed, **state}

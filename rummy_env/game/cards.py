@@ -113,11 +113,7 @@ def with_jokers(number: int, faces: Meld, joker_spots: list[int]) -> Meld:
 
 
 def parse_cards(text: Any) -> list[Card]:
-    """Read cards, in any reasonable spelling.
-
-    Args:
-        text: A text such as `7h, 10♠`, or a list of such texts.
-    """
+    """Read a text such as `7h, 10♠`, or a list of such texts, in any reasonable spelling."""
     if isinstance(text, list | tuple) and all(isinstance(part, str) for part in text):
         text = " ".join(text)
     if not isinstance(text, str):

@@ -65,15 +65,11 @@ class Game:
     def from_position(
         cls, position: Mapping[str, Any] | PathLike, rules: RulesLike = "classic", seed: int = 0
     ) -> Self:
-        """A game that starts in a position. An impossible one raises InputError.
+        """A game that starts in a position, which is a dict or a JSON file.
 
-        A hand may be a number: that many cards, dealt from those that the position does not
-        name.
-
-        Args:
-            position: A dict or a JSON file.
-            rules: A preset's name, a TOML file, a dict of options, or `Rules`.
-            seed: Shuffles the cards that are not named, and decides the later deals.
+        A hand may be a number: that many cards, dealt from those that the position does not name.
+        The seed shuffles those, and decides the later deals. An impossible position raises
+        InputError.
         """
         rules, seed = Rules.load(rules), checked_seed(seed)
         if not isinstance(position, str | os.PathLike):
@@ -84,11 +80,7 @@ class Game:
 
     @classmethod
     def from_view(cls, view: View, seed: int | None = None) -> Self:
-        """A game in which the seat has this very view, with the unseen cards dealt afresh.
-
-        Args:
-            seed: Decides where the unseen cards go.
-        """
+        """A game in which the seat has this very view. The seed deals the unseen cards afresh."""
         seeds = np.array([[checked_seed(seed)]], np.uint64)
         return cls._begun_as(GameArray.sampled(Views.of([view]), seeds))
 
@@ -156,11 +148,7 @@ class Game:
         return self.view(self.to_move).legal_moves()
 
     def play(self, move: Move | str | int) -> None:
-        """Play a move. An illegal one raises IllegalMove and changes nothing.
-
-        Args:
-            move: A `Move`, its text or its action.
-        """
+        """Play a move, its text or its action. IllegalMove leaves the game as it was."""
         self._step(move, MATCH, WIN, np.zeros(self._rules.players))
 
     def _step(self, move: Any, episode: int, reward: int, rewards: Array) -> tuple[int, int, bool]:
@@ -202,12 +190,7 @@ class Game:
     __copy__ = copy
 
     def render(self, mode: str = "ansi", seat: int | None = None) -> Any:
-        """Draw the table.
-
-        Args:
-            mode: `text`, coloured `ansi`, `rgb_array` or `png`.
-            seat: The seat whose cards are shown, or None to show every hand.
-        """
+        """Draw the table as `View.render` does: for one seat, or by default with every hand."""
         if seat is not None:
             return self.view(seat).render(mode)
         return render(Scene(self.view(self.to_move), self.hands), mode)

@@ -24,11 +24,7 @@ SPAN = slice(_SPAN_AT, _SPAN_AT + 2)  # of a game as `int64`s: where its deal's 
 
 
 class GameArray:
-    """Many true games, hidden cards and all: what a `Stepper` plays.
-
-    Args:
-        records: The engine's game records, which `rummy_env.compiled` describes.
-    """
+    """Many true games, hidden cards and all, as the records of `rummy_env.compiled`."""
 
     def __init__(self, rules: Rules, records: Array, log: Array = NO_LOG) -> None:
         self.rules = rules
@@ -41,7 +37,6 @@ class GameArray:
         """For each view and each of its seeds, a game with the unseen cards dealt afresh.
 
         Args:
-            views: Views under the same rules.
             seeds: Seeds as `[views, samples]`, such as `sample_seeds` gives.
             hidden: Cards that must go to certain hands, as counts in the shape `[games, players,
                 cards]`.
@@ -63,20 +58,12 @@ class GameArray:
 
     @classmethod
     def of(cls, games: Sequence["Game"]) -> "GameArray":
-        """Copies of single games.
-
-        Args:
-            games: Games under the same rules.
-        """
+        """Copies of `Game`s, which must have the same rules."""
         return cls.joined([game._array for game in games])
 
     @classmethod
     def joined(cls, parts: Sequence["GameArray"]) -> "GameArray":
-        """Copies of several arrays' games, one after another.
-
-        Args:
-            parts: Arrays under the same rules.
-        """
+        """Copies of several arrays' games, one after another. They must have the same rules."""
         records = records_from(b"".join(part.records.tobytes() for part in parts), GAME)
         starts = np.cumsum([0, *(len(part.log) for part in parts[:-1])])
         shifts = starts.repeat([len(part) for part in parts])
@@ -90,11 +77,7 @@ class GameArray:
         return new_match_ids(len(self))
 
     def take(self, rows: Array) -> "GameArray":
-        """Copies of some games.
-
-        Args:
-            rows: Which games, as an integer array.
-        """
+        """Copies of the games in an integer array of rows."""
         return GameArray(self.rules, self.records.take(rows), self.log)
 
     def copy(self) -> "GameArray":
@@ -145,12 +128,7 @@ class GameArray:
         return dict(zip(history.TALLY, counts.transpose(2, 0, 1), strict=True), endings=endings)
 
     def views(self, rows: Array, seat: int = kernels.TO_MOVE) -> tuple[Views, Array]:
-        """A seat's views of some games, and a random key for each decision.
-
-        Args:
-            rows: Which games, as an integer array.
-            seat: Whose views; by default, those of the seats to move.
-        """
+        """Views of some games, by default the movers', and a random key for each decision."""
         records, keys = empty_records(len(rows), VIEW), np.empty(len(rows), np.uint64)
         spans = np.empty((len(rows), 2), np.int64)
         kernels.copy_views(self.records, rows, seat, records, spans, keys)
@@ -159,12 +137,9 @@ class GameArray:
     def hidden_cards(self, rows: Array, seat: int = kernels.TO_MOVE) -> Array:
         """Every hand and the stock, as `int8` planes `[games, 12, 53]` under any rules.
 
-        Planes 0 to 7 count the cards in each hand, from the seat's own in playing order. Planes 8
-        to 11 give the depth in the stock of each copy of a card, the shallowest first, or else 0.
-
-        Args:
-            rows: Which games, as an integer array.
-            seat: Whose hand comes first; by default, that of the seat to move.
+        Planes 0 to 7 count the cards in each hand, in playing order from `seat`, which is by
+        default the seat to move. Planes 8 to 11 give the depth in the stock of each copy of a card,
+        the shallowest first, or else 0.
         """
         planes = np.zeros((len(rows), *HIDDEN_SHAPE), np.int8)
         kernels.observe_hidden(self.records, rows, seat, planes)

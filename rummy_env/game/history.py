@@ -18,9 +18,7 @@ class Event:
     """A move as everyone at the table saw it."""
 
     seat: int
-    """Who moved."""
     move: Move
-    """What was played."""
     cards: tuple[Card, ...]
     """The cards that it showed: a take's as they lay in the pile, and none for a draw."""
     meld: int | None = None
@@ -42,7 +40,6 @@ class Deal:
     """The moves of one deal. The other fields stay empty until it ends."""
 
     history: list[Event] = field(default_factory=list)
-    """The moves, oldest first."""
     scores: list[int] = field(default_factory=list)
     """Each seat's score, as it counted."""
     caught_with: list[int] = field(default_factory=list)

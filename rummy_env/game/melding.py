@@ -48,11 +48,7 @@ def meld_moves(table: Game | View, cards: str | Sequence[str]) -> list[Move]:
     """The moves by which the seat to move lays a meld of any length.
 
     A joker need not name its card if only one is possible. If the meld cannot be laid,
-    IllegalMove says why.
-
-    Args:
-        table: A game, or the view of the seat to move.
-        cards: Cards as text, such as `7H 8H 9H`, or a list of cards.
+    IllegalMove says why. `table` is a game, or the view of the seat to move.
 
     Examples:
         >>> game = Game.from_position({"hands": ["4H 5H 6H 7H KC", 5], "phase": "play"})
@@ -65,25 +61,12 @@ def meld_moves(table: Game | View, cards: str | Sequence[str]) -> list[Move]:
 def lay_off_moves(
     table: Game | View, meld: str | Sequence[str], cards: str | Sequence[str]
 ) -> list[Move]:
-    """The moves by which the seat to move adds all the cards to one meld.
-
-    If they cannot be added, IllegalMove says why.
-
-    Args:
-        table: A game, or the view of the seat to move.
-        meld: The cards of a meld on the table.
-        cards: Cards as text, such as `7H 8H 9H`, or a list of cards.
-    """
+    """As `meld_moves`, for adding all the `cards` to a `meld` that is on the table."""
     return _only(lay_off_ways(table, meld, cards))
 
 
 def meld_ways(table: Game | View, cards: str | Sequence[str]) -> Ways:
-    """As `meld_moves`, but a dict from each meld that the jokers could make to its moves.
-
-    Args:
-        table: A game, or the view of the seat to move.
-        cards: Cards as text, such as `7H 8H 9H`, or a list of cards.
-    """
+    """As `meld_moves`, but a dict from each meld that the jokers could make to its moves."""
     cards = parse_cards(cards)
     if len(cards) < 3:
         raise IllegalMove("a meld needs at least three cards")
@@ -91,13 +74,7 @@ def meld_ways(table: Game | View, cards: str | Sequence[str]) -> Ways:
 
 
 def lay_off_ways(table: Game | View, meld: str | Sequence[str], cards: str | Sequence[str]) -> Ways:
-    """As `lay_off_moves`, but a dict from each meld that could result to its moves.
-
-    Args:
-        table: A game, or the view of the seat to move.
-        meld: The cards of a meld on the table.
-        cards: Cards as text, such as `7H 8H 9H`, or a list of cards.
-    """
+    """As `lay_off_moves`, but a dict from each meld that could result to its moves."""
     game, there, cards = _trial(table), tuple(parse_cards(meld)), parse_cards(cards)
     high, low = (
         _ways(game, there, cards, partial(_lay_off, meld=there, aces=end))

@@ -38,12 +38,7 @@ class Encoding:
 
     @staticmethod
     def of(rules: Rules, observation: str, extended: bool | None = None) -> "Encoding":
-        """The encoding of a game's observations.
-
-        Args:
-            observation: `standard`, `meld_aware` or `history`.
-            extended: Whether to begin with the extension. By default the rules decide.
-        """
+        """The encoding of a game's observations. The arguments are those of `Task`."""
         observation = choice("observation", observation, OBSERVATIONS)
         extended = rules.extended if extended is None else extended
         return _shared(observation, rules.players, extended, rules.num_actions)
@@ -98,10 +93,7 @@ class Encoding:
     ) -> None:
         """Write what stands before and after the standard observation's own fields.
 
-        Args:
-            views: View records.
-            spans: The start and end of each view's history in `log`.
-            launch: What calls a kernel, if the arrays are a GPU's.
+        `launch` is what calls a kernel, if the arrays are a GPU's.
         """
         if self.extended:
             launch(kernels.add_extension, views, observations)
@@ -111,12 +103,7 @@ class Encoding:
             launch(kernels.add_tokens, views, observations, spans, log)
 
     def encode(self, views: Array, spans: Array, log: Array) -> tuple[Array, Array]:
-        """The observations and masks of view records.
-
-        Args:
-            views: View records.
-            spans: The start and end of each view's history in `log`.
-        """
+        """The observations and masks of view records, whose histories are `spans` of `log`."""
         observations, masks = self.empty(len(views))
         kernels.observe(views, observations, masks, self.standard_at)
         self.add_extras(views, observations, spans, log)
@@ -127,13 +114,10 @@ _shared = functools.cache(Encoding)
 
 
 def observation_layout(players: int | RulesLike, observation: str = "standard") -> dict[str, slice]:
-    """The slice of each field in an observation.
+    """The slice of each field in a `standard`, `meld_aware` or `history` observation.
 
-    The name of a seat's field ends in that seat's distance to the observer's left.
-
-    Args:
-        players: The rules. If they are not `extended`, the number of players will do.
-        observation: `standard`, `meld_aware` or `history`.
+    `players` is the rules. If they are not `extended`, the number of players will do. The name of a
+    seat's field ends in that seat's distance to the observer's left.
 
     Examples:
         >>> observation_layout(2)["hand"], observation_layout("pagat")["named"]

@@ -13,14 +13,7 @@ from rummy_env.game.views import Views
 
 
 def legal_move(view: View, move: Any) -> Move:
-    """Check a move without playing it.
-
-    Args:
-        move: A `Move`, its text or its action.
-
-    Raises:
-        IllegalMove: With the reason, in a player's words.
-    """
+    """Check a move, its text or its action, without playing it. IllegalMove gives the reason."""
     action = to_action(move, view.legal_moves)
     if not view._allows(action):
         raise refusal(view, action)
@@ -28,12 +21,7 @@ def legal_move(view: View, move: Any) -> Move:
 
 
 def refusal(view: View, action: int, where: str = "") -> IllegalMove:
-    """The error that says why a move is illegal.
-
-    Args:
-        action: An action that is not among its legal moves.
-        where: Text to put in front of the reason.
-    """
+    """The error that says why an action is illegal, with `where` in front of the reason."""
     actions = view.rules.num_actions
     if not 0 <= action < actions:
         reason = f"{int(action)} is not an action: they run 0 to {actions - 1}"

@@ -122,11 +122,7 @@ class Rules:
 
     @classmethod
     def preset(cls, name: str = "classic", /, **options: Any) -> "Rules":
-        """A preset, with any options changed.
-
-        Args:
-            name: `classic`, `family`, `pagat` or `mini`.
-        """
+        """The preset `classic`, `family`, `pagat` or `mini`, with any options changed."""
         if not isinstance(name, str) or name.strip().lower() not in PRESETS:
             raise unknown("preset", name, PRESETS)
         name = name.strip().lower()
@@ -262,6 +258,7 @@ class Rules:
 
 
 RulesLike = Rules | Mapping[str, Any] | PathLike
+"""`Rules`, a preset's name, a TOML file or a dict of options: see `Rules.load`."""
 OPTIONS = tuple(field.name for field in dataclasses.fields(Rules))
 # Observations have the extension unless these options have these values.
 _UNEXTENDED = {

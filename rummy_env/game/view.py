@@ -37,11 +37,6 @@ class View:
 
     Views are immutable, and equal when they show the same, whatever history led to it. Tuples with
     an entry for each seat are indexed by seat number. Get one from `Game.view`.
-
-    Args:
-        data: The bytes of the engine's view record.
-        entries: The bytes of the deal's log.
-        match_id: Which match the view is of.
     """
 
     __slots__ = ("_data", "_entries", "_match_id", "_rules")
@@ -218,11 +213,7 @@ class View:
         return self._field("idle_turns")
 
     def points(self, cards: str | Sequence[str]) -> int:
-        """What a card, or several, would count in hand.
-
-        Args:
-            cards: Cards as text, such as `7H 8H 9H`, or a list of cards.
-        """
+        """What cards such as `7H 8H 9H`, or a list of them, would count in hand."""
         return sum(_worth(self._rules)[int(card)] for card in parse_cards(cards))
 
     def legal_moves(self) -> Moves:
@@ -239,11 +230,7 @@ class View:
         return bool(self._field("legal")[row] & bit(card))
 
     def observation(self, kind: str = "standard") -> Array:
-        """The view as a flat array.
-
-        Args:
-            kind: `standard`, `meld_aware` or `history`.
-        """
+        """The view as a flat array: `standard`, `meld_aware` or `history`."""
         return self._encode(kind)[0][0]
 
     def action_mask(self) -> Array:
@@ -260,11 +247,7 @@ class View:
         return json.loads(self.to_json())
 
     def to_json(self, **others: Any) -> str:
-        """`to_dict()` as one line of JSON, which is what a program is sent at each move.
-
-        Args:
-            **others: Further keys to put at the start of the line.
-        """
+        """`to_dict()`, after any `others`, as the line of JSON that a program is sent."""
         fields = others | {name: getattr(self, name) for name in _PLAIN_FIELDS}
         fields["legal_moves"] = list(map(str, self.legal_moves()))
         # The rules and the history are most of the line, and are encoded only once.
@@ -272,11 +255,7 @@ class View:
         return f'{_compact(fields)[:-1]},"rules":{_as_json(self._rules)},"history":[{history}]}}'
 
     def render(self, mode: str = "ansi") -> Any:
-        """Draw the table as the seat sees it.
-
-        Args:
-            mode: `text`, coloured `ansi`, `rgb_array` or `png`.
-        """
+        """Draw the seat's table as `text`, coloured `ansi`, an `rgb_array` or a `png`."""
         return render(Scene(self), mode)
 
     def __str__(self) -> str:

@@ -22,11 +22,6 @@ class Views(Sequence[View]):
     counts along a last axis, where a card stands at `int(card)`; jokers make it 53 long.
     `records` has the engine's view records, for bots that use `rummy_env.compiled`, and
     `match_ids` has each view's `match_id`.
-
-    Args:
-        records: The engine's view records.
-        history: The start and end of each view's history in a log, and that log.
-        match_ids: Which match each view is of.
     """
 
     __slots__ = ("_log", "_spans", "match_ids", "records", "rules")
@@ -46,11 +41,7 @@ class Views(Sequence[View]):
 
     @classmethod
     def of(cls, views: Sequence[View]) -> "Views":
-        """Gather single views.
-
-        Args:
-            views: Views under the same rules.
-        """
+        """Gather single views, which must have the same rules."""
         if isinstance(views, Views):
             return views
         is_list = isinstance(views, Sequence) and all(isinstance(view, View) for view in views)
@@ -167,11 +158,7 @@ class Views(Sequence[View]):
         return self._field("idle_turns")
 
     def observations(self, kind: str = "standard") -> Array:
-        """The observations, as `[views, entries]`.
-
-        Args:
-            kind: `standard`, `meld_aware` or `history`.
-        """
+        """`[views, entries]`: the `standard`, `meld_aware` or `history` observations."""
         return self.encode(kind)[0]
 
     def action_masks(self) -> Array:
@@ -179,12 +166,7 @@ class Views(Sequence[View]):
         return self.encode()[1]
 
     def encode(self, kind: str = "standard", extended: bool | None = None) -> tuple[Array, Array]:
-        """The observations and the masks, in one pass.
-
-        Args:
-            kind: `standard`, `meld_aware` or `history`.
-            extended: Whether to begin with the extension. By default the rules decide.
-        """
+        """The observations and the masks, in one pass. `Task` explains `extended`."""
         return Encoding.of(self.rules, kind, extended).encode(self.records, self._spans, self._log)
 
     def copy(self) -> "Views":

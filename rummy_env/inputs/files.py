@@ -29,11 +29,7 @@ CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.
 
 @contextmanager
 def error_context(place: object) -> Iterator[None]:
-    """Put a place in front of each InputError raised within. An OSError becomes one too.
-
-    Args:
-        place: Such as a file or a key.
-    """
+    """Put a file or a key in front of each InputError within. An OSError becomes one too."""
     try:
         yield
     except InputError as error:
@@ -43,12 +39,7 @@ def error_context(place: object) -> Iterator[None]:
 
 
 def find_config(kind: str, name: PathLike) -> Path:
-    """The file of a name, or else the shipped config of that name.
-
-    Args:
-        kind: `rules`, `train` or `tournaments`.
-        name: A file, or the name of a shipped config.
-    """
+    """The file of that name, or else the shipped `rules`, `train` or `tournaments` config."""
     name = os.fspath(name)
     shipped = {path.stem: path for path in sorted((CONFIGS / kind).glob("*.toml"))}
     with error_context(name):
@@ -64,11 +55,7 @@ def find_config(kind: str, name: PathLike) -> Path:
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
-    """A file's bytes. One that is too large raises InputError.
-
-    Args:
-        limit: The most bytes that it may have.
-    """
+    """A file's bytes. More than `limit` of them raise InputError."""
     with Path(path).open("rb") as file:
         data = file.read(limit + 1)
     if len(data) > limit:
@@ -77,11 +64,7 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
 
 
 def read_text(path: PathLike, limit: int = MAX_SETTINGS_BYTES) -> str:
-    """A file in UTF-8, or in UTF-16 with its byte-order mark.
-
-    Args:
-        limit: The most bytes that it may have; by default, 1 MB.
-    """
+    """A file of up to `limit` bytes, in UTF-8, or in UTF-16 with its byte-order mark."""
     try:
         text, _ = webencodings.decode(read_bytes(path, limit), "utf-8", "strict")
     except UnicodeDecodeError as error:
@@ -161,11 +144,7 @@ def _replace_patiently(partial: Path, path: Path) -> None:
 
 
 def check_format(found: Any, name: str, newest: int) -> None:
-    """Refuse stored data unless it is of a format and a version that this release reads.
-
-    Args:
-        found: The data's header, with the keys `format` and `version`.
-    """
+    """Refuse stored data unless this release reads the `format` and `version` in its header."""
     if not isinstance(found, dict) or found.get("format") != name:
         raise InputError(f"not a {name.replace('-', ' ')}: its format must be '{name}'")
     version = found.get("version")

@@ -13,9 +13,6 @@ _NAME_AND_OPTIONS = re.compile(r"(.*):(\s*[\w-]+\s*=.*)", re.DOTALL)
 def split_options(text: str) -> tuple[str, dict[str, Any]]:
     """A name and its options. A path that exists is never split.
 
-    Args:
-        text: Such as `search:samples=200`.
-
     Examples:
         >>> split_options("bot.py:Bot:depth=2,weights=data/w.npy")
         ('bot.py:Bot', {'depth': 2, 'weights': 'data/w.npy'})

@@ -17,11 +17,7 @@ MAX_TEXT = 2000  # characters in the text of a move, or of some cards
 
 
 def integer(name: str, value: Any, low: int, high: int) -> int:
-    """A whole number within bounds, as an `int`; else InputError.
-
-    Args:
-        name: What the user calls the value, for the error.
-    """
+    """A whole number within bounds, as an `int`; else InputError, which calls it `name`."""
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
         number = int(value)
         if low <= number <= high:
@@ -30,11 +26,7 @@ def integer(name: str, value: Any, low: int, high: int) -> int:
 
 
 def real(name: str, value: Any, low: float, high: float) -> float:
-    """A number within bounds, as a `float`; else InputError.
-
-    Args:
-        name: What the user calls the value, for the error.
-    """
+    """A number within bounds, as a `float`; else InputError."""
     is_number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
     if is_number and low <= value <= high:  # false for NaN
         return float(value)
@@ -49,43 +41,28 @@ def out_of_range(name: str, value: Any, low: float, high: float, is_whole: bool)
 
 
 def boolean(name: str, value: Any) -> bool:
-    """True or false; else InputError.
-
-    Args:
-        name: What the user calls the value, for the error.
-    """
+    """True or false; else InputError."""
     if isinstance(value, bool | np.bool_):
         return bool(value)
     raise InputError(f"{name} must be true or false, not {quoted(value)}")
 
 
 def choice(name: str, value: Any, choices: Sequence[str]) -> str:
-    """One of some words, in lower case; else InputError.
-
-    Args:
-        name: What the user calls the value, for the error.
-    """
+    """One of some words, in lower case; else InputError."""
     if isinstance(value, str) and value.strip().lower() in choices:
         return value.strip().lower()
     raise InputError(f"{name} must be one of {', '.join(choices)}, not {quoted(value)}")
 
 
 def checked_seed(seed: Any) -> int:
-    """A seed as an `int`; else InputError.
-
-    Args:
-        seed: A number from 0 to 2**64 - 1, or None for a fresh seed that no global generator
-            affects.
-    """
+    """A number from 0 to 2**64 - 1. None gives a fresh one, which no global generator affects."""
     return secrets.randbits(63) if seed is None else integer("seed", seed, 0, MAX_SEED)
 
 
 def setting(default: T, check: Callable[..., Any], **limits: Any) -> T:
     """A dataclass field for `check_settings`, in types that must be quick to import and build.
 
-    Args:
-        check: Such as `integer`. It is called as `check(name, value, **limits)`.
-        **limits: Its further arguments.
+    `check`, such as `integer`, is called as `check(name, value, **limits)`.
     """
     metadata = {"check": partial(check, **limits)}
     if isinstance(default, dict):
@@ -94,11 +71,7 @@ def setting(default: T, check: Callable[..., Any], **limits: Any) -> T:
 
 
 def check_settings(settings: Any) -> None:
-    """Check each `setting` of a frozen dataclass, and store it in its plain form.
-
-    Args:
-        settings: The dataclass, usually from its `__post_init__`.
-    """
+    """In a frozen dataclass's `__post_init__`, check each `setting`, and keep its plain form."""
     for field in dataclasses.fields(settings):
         if "check" in field.metadata:
             value = field.metadata["check"](field.name, getattr(settings, field.name))
@@ -106,11 +79,7 @@ def check_settings(settings: Any) -> None:
 
 
 def known_keys(what: str, table: Any, keys: Iterable[str]) -> dict[str, Any]:
-    """A table with its keys in lower case. An unknown or repeated key raises InputError.
-
-    Args:
-        what: What a key is called in errors, such as `option`.
-    """
+    """A table with its keys in lower case. An unknown or repeated `what` raises InputError."""
     if not isinstance(table, Mapping):
         raise InputError(f"expected a table of {what}s, not {quoted(table)}")
     keys, found = list(keys), {}
@@ -125,10 +94,6 @@ def known_keys(what: str, table: Any, keys: Iterable[str]) -> dict[str, Any]:
 
 
 def settings_from(kind: type[T], table: Any) -> T:
-    """A dataclass of settings from a table in a config file.
-
-    Args:
-        table: Its values, by name.
-    """
+    """A dataclass of settings from a table in a config file."""
     names = [field.name for field in dataclasses.fields(kind)]  # type: ignore[arg-type]
     return kind(**known_keys("setting", table, names))

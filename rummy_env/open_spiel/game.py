@@ -74,13 +74,9 @@ class RummyGame(pyspiel.Game):  # type: ignore[misc]
         return cards_to_deal(self.rules) + limits.most_draws(self.rules)
 
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Any:
-        """An observer of the public cards and one player's own, with or without perfect recall.
+        """An observer of the public cards and one player's own; by default, without perfect recall.
 
-        For any other kind it is None, as OpenSpiel expects.
-
-        Args:
-            iig_obs_type: A `pyspiel.IIGObservationType`. By default there is no perfect recall.
-            params: Must be empty.
+        For any other kind it is None, as OpenSpiel expects. `params` must be empty.
         """
         if isinstance(iig_obs_type, dict):  # OpenSpiel leaves the type out, if it has none
             iig_obs_type, params = None, iig_obs_type
@@ -132,9 +128,7 @@ class RummyState(pyspiel.State):  # type: ignore[misc]
     ) -> "RummyState":
         """A random state in which a player has the same information, with a full history.
 
-        Args:
-            probability_sampler: Gives a random number from 0 to 1, as
-                `pyspiel.UniformProbabilitySampler` does. That number decides the result.
+        One number from the sampler, such as a `pyspiel.UniformProbabilitySampler`, decides it.
         """
         node, random = self.node, Random(probability_sampler())
         player = integer("player_id", player_id, 0, node.rules.players - 1)
@@ -177,9 +171,6 @@ class RummyState(pyspiel.State):  # type: ignore[misc]
 
 def load_game(rules: RulesLike = "classic") -> RummyGame:
     """The same as `pyspiel.load_game`, for rules in any of their forms.
-
-    Args:
-        rules: A preset's name, a TOML file, a dict of options, or `Rules`.
 
     Examples:
         >>> print(load_game({"preset": "mini", "suits": 2}))

@@ -15,13 +15,10 @@ from rummy_env.open_spiel.game import RummyGame, RummyState
 
 
 def as_policy(agent: Any, game: RummyGame) -> Policy:
-    """One of our agents as an OpenSpiel policy for all the players.
+    """An agent, a bot or a function as an OpenSpiel policy for all the players.
 
     The policy has the agent's `action_probabilities`. An agent that does not give them is asked
     for its move, which gets all the probability. A mixture is given as all its members, exactly.
-
-    Args:
-        agent: An agent, a bot or a function. It is given the view of the player to move.
     """
     if isinstance(agent, str | os.PathLike):
         raise InputError(f"give an agent, not its name: rummy_agents.load({quoted(str(agent))})")

@@ -34,7 +34,6 @@ def sample_history(
     """The chance outcomes and moves of a deal that leads to a view. Its opener is player 0.
 
     Args:
-        view: What the seat sees, with the moves of the deal.
         upcard: The card that started the pile, if the seat remembers it.
         own_cards: The cards that it was dealt and then drew, as far as it remembers them.
     """

@@ -20,7 +20,6 @@ class Outcome:
     agents: tuple[str, ...]
     """The name of the player in each seat."""
     totals: tuple[int, ...]
-    """Each seat's total."""
     winners: tuple[int, ...]
     """The seats that won. There are none if the game was cut off or left unfinished."""
     forfeiter: str | None = None
@@ -28,7 +27,6 @@ class Outcome:
     fault: str = ""
     """What that agent did."""
     rules: Rules | None = None
-    """The rules of the game."""
     is_over: bool = True
     """False if it was left unfinished."""
 

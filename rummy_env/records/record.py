@@ -28,23 +28,16 @@ class Record:
     """A game, finished or not: how it began, who sat where, and every move."""
 
     rules: Rules
-    """The rules of the game."""
     seed: int
-    """The seed, which decides every deal."""
     position: dict[str, Any] | None
     """Where the game began, or None if it began with the first deal."""
     agents: tuple[str, ...]
     """The name of the player in each seat."""
     moves: tuple[Move, ...]
-    """Every move, oldest first."""
 
     @classmethod
     def of(cls, game: Game, agents: Sequence[str] | None = None) -> "Record":
-        """The record of a game as it stands.
-
-        Args:
-            agents: The name of the player in each seat.
-        """
+        """The record of a game as it stands, with the name of the player in each seat."""
         return cls.of_moves(game.rules, game.seed, game.moves, game.start_position(), agents)
 
     @classmethod
@@ -56,13 +49,7 @@ class Record:
         position: dict[str, Any] | None = None,
         agents: Sequence[str] | None = None,
     ) -> "Record":
-        """A record from its parts. The moves are not checked until it is replayed.
-
-        Args:
-            moves: Each a `Move`, its text or its action.
-            position: Where the game began, unless it began with the first deal.
-            agents: The name of the player in each seat.
-        """
+        """A record from its parts. The moves are not checked until it is replayed."""
         if agents is None:
             agents = [f"player_{seat}" for seat in range(rules.players)]
         is_list = isinstance(agents, list | tuple) and len(agents) == rules.players
@@ -80,11 +67,7 @@ class Record:
         return Game.from_position(self.position, self.rules, self.seed)
 
     def game(self, moves: int | None = None) -> Game:
-        """The game, replayed.
-
-        Args:
-            moves: How many moves to play; by default, all.
-        """
+        """The game, replayed for that many moves; by default, all."""
         game = self.start()
         for move in self.moves[:moves]:
             game.play(move)
@@ -93,15 +76,10 @@ class Record:
     def to_arrays(
         self, *, episode: str = "match", reward: str = "win", observation: str = "standard"
     ) -> dict[str, Array]:
-        """A row for each move, for imitation and offline learning.
+        """A row for each move, for imitation and offline learning. The arguments are `Task`'s.
 
         `observation`, `action_mask` and `seat` are the mover's, before its `action`. `rewards`
         has a column for each seat, and `done` marks the moves that end an episode.
-
-        Args:
-            episode: `match` or `deal`.
-            reward: `win`, `points` or `dense`.
-            observation: `standard`, `meld_aware` or `history`.
         """
         task, game = Task(self.rules, episode, reward, observation), self.start()
         rewards, done = np.zeros((len(self.moves), self.rules.players)), []
@@ -139,11 +117,7 @@ class Record:
 
     @classmethod
     def from_json(cls, line: str) -> "Record":
-        """Read a record, and replay it to check it. A fault raises InputError.
-
-        Args:
-            line: One line of a file of records.
-        """
+        """Read a record, and replay it to check it. A fault raises InputError."""
         stored = stored_keys(line)
         rules, seed = stored_rules(stored["rules"]), integer("seed", stored["seed"], 0, MAX_SEED)
         game = cls.of_moves(rules, seed, [], stored.get("position")).start()

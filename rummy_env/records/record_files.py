@@ -21,12 +21,9 @@ _CUT_OFF = " <cut off>"  # ends a torn line, so that games can follow it
 
 
 def read_records(path: PathLike, skip: int = 0) -> Iterator[Record]:
-    """The games of a file, each replayed and checked.
+    """The games of a file after the first `skip`, each replayed and checked.
 
     InputError names the first faulty line. A line that was cut off gives a warning instead.
-
-    Args:
-        skip: How many games to pass over unread.
     """
     return (record for _, record in pick_records(path, range(skip, sys.maxsize)))
 
@@ -38,11 +35,7 @@ def count_records(path: PathLike) -> int:
 
 
 def pick_records(path: PathLike, places: Container[int]) -> Iterator[tuple[int, Record]]:
-    """Read only some games of a file, each with its place. The others are not replayed.
-
-    Args:
-        places: The places of the games, counting from 0.
-    """
+    """The games at these places, counting from 0, each with its place. Only they are replayed."""
     with error_context(path):
         for place, (number, line) in enumerate(whole_lines(path)):
             if place in places:
@@ -90,11 +83,7 @@ def _is_torn(last_line: str | bytes) -> bool:
 
 
 class RecordWriter:
-    """Adds games to a file, each in one write, so that several processes can share it.
-
-    Args:
-        path: The file, which is made if it does not exist.
-    """
+    """Adds games to a new or old file, each in one write, so that processes can share it."""
 
     def __init__(self, path: PathLike) -> None:
         self._path = Path(path).absolute()

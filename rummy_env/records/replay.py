@@ -59,26 +59,14 @@ def moments(record: Record, seat: int | None, deal: int | None = None) -> Iterat
 
 
 def scene_of(game: Game, seat: int | None, record: Record) -> Scene:
-    """A moment of a recorded game, ready to be drawn.
-
-    Args:
-        game: The game at that moment.
-        seat: The seat whose cards are shown, or None to show every hand.
-        record: The record, which names the players.
-    """
+    """A moment of a recorded game, with the players' names. `moments` explains `seat`."""
     if seat is not None:
         return Scene(game.view(seat), names=record.agents)
     return Scene(game.view(game.to_move), game.hands, record.agents)
 
 
 def transcript(record: Record, seat: int | None, deal: int | None, colour: bool) -> Iterator[str]:
-    """A record as lines of text: for each deal, the table, each turn and the scores.
-
-    Args:
-        seat: The seat whose cards are shown, or None to show every hand.
-        deal: The one deal to show, counting from 1, or None for all.
-        colour: Whether to use suit symbols and a terminal's colours.
-    """
+    """A record's `moments` as lines of text: for each deal, the table, turns and scores."""
     turn: list[str] = []
     shown = 0
     for scene, move, number, ended in moments(record, seat, deal):
@@ -101,12 +89,7 @@ def transcript(record: Record, seat: int | None, deal: int | None, colour: bool)
 
 
 def why_it_ended(deal: Deal, name_of: Callable[[int], str]) -> str:
-    """A sentence that says how a deal ended.
-
-    Args:
-        deal: A finished deal, from `Game.played_deals`.
-        name_of: Gives the name of a seat.
-    """
+    """A sentence that says how a finished deal ended. `name_of` names a seat."""
     if deal.out is not None:
         return f"{name_of(deal.out)} went out."
     return _NOBODY_OUT[str(deal.ending)]
@@ -120,12 +103,7 @@ def _turn_line(turn: list[str]) -> str:
 
 
 def write_gif(record: Record, path: PathLike, seat: int | None, deal: int | None) -> int:
-    """Write a record as an animation with a frame for each move, and return how many.
-
-    Args:
-        seat: The seat whose cards are shown, or None to show every hand.
-        deal: The one deal to show, counting from 1, or None for all.
-    """
+    """Write an animation with a frame for each of a record's `moments`, and return how many."""
     from rummy_env.render.picture import draw_picture
 
     if Path(path).suffix.lower() != ".gif":

@@ -13,11 +13,7 @@ __all__ = ["Scene", "draw_text", "render"]
 
 
 def render(scene: Scene, mode: str) -> Any:
-    """Draw a scene as text, an array of pixels or the bytes of a PNG file.
-
-    Args:
-        mode: `text`, coloured `ansi`, `rgb_array` or `png`.
-    """
+    """Draw a scene as `text`, coloured `ansi`, an `rgb_array`, or the bytes of a `png`."""
     mode = choice("mode", mode, ("text", "ansi", "rgb_array", "png"))
     if mode in ("text", "ansi"):
         return draw_text(scene, colour=mode == "ansi")

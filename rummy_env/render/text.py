@@ -12,11 +12,7 @@ _BOLD, _DIM, _RED = "1", "2", "31"
 
 
 def draw_text(scene: Scene, colour: bool) -> str:
-    """Draw a scene as lines of text, at most 80 columns wide.
-
-    Args:
-        colour: Whether to use suit symbols and a terminal's colours.
-    """
+    """Draw a scene in at most 80 columns. `colour` brings suit symbols and terminal colours."""
 
     def styled(text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if colour else text

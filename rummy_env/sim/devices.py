@@ -12,8 +12,7 @@ from rummy_env.sim.stepper import Stepper
 def on_device(host: Stepper, device: Any, more_rules: Sequence[Rules] = ()) -> FixedStep:
     """What steps these games from now on, on a device that `checked_device` has given.
 
-    Args:
-        more_rules: Any that the games will have besides the task's, which a GPU makes room for.
+    A GPU makes room for `more_rules`: any that the games will have besides the task's.
     """
     if _shares_memory(device):
         return host

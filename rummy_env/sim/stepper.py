@@ -55,7 +55,6 @@ class Stepper(FixedStep):
     integer array of games, in rising order.
 
     Args:
-        size: How many games, up to 1,000,000.
         record: A file to which each finished episode is added as a record.
         keeps_matches: Whether each game keeps the moves of its whole match, as `GameArray.tally`
             needs.
@@ -278,11 +277,9 @@ class Stepper(FixedStep):
         return Game._begun_as(self.games.take(self.rows[row : row + 1]))
 
     def record(self, games: GameArray, rows: Array, names: Any = None) -> None:
-        """Add some games to the file of records, if there is one.
+        """Add rows of `games`, or of `finished`, to the file of records, if there is one.
 
-        Args:
-            games: `games`, or `finished` for those that `play_and_observe` has just ended.
-            names: The name of each agent, by its number.
+        `names` has the name of each agent, by its number.
         """
         if not self._writer:
             return

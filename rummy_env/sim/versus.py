@@ -32,14 +32,7 @@ class Versus:
     """Plays the opponents' moves, so that each game either waits for the learner or has ended.
 
     A game can end before the learner's first move. Its episode is then one step long, with `pass`
-    as the only action, so that no result goes missing.
-
-    Args:
-        opponents: An agent for all other seats, or a list of agents from the learner's left.
-        seat: The learner's seat, or `rotate` to move on by one seat each episode.
-        on_illegal: What an illegal action does: `forfeit` loses the episode, `raise` raises
-            IllegalMove, and `substitute` plays the first legal action.
-        record: A file to which each finished episode is added as a record.
+    as the only action, so that no result goes missing. The arguments are those of `GymEnv`.
     """
 
     def __init__(
@@ -80,13 +73,9 @@ class Versus:
     def reset(
         self, seed: Any = None, options: dict[str, Any] | None = None, rows: Array | None = None
     ) -> None:
-        """Start games.
+        """Start some games, or all, as `GymVectorEnv.reset` does.
 
-        Args:
-            seed: One seed, of which game `i` gets `seed + i`, or a list with a seed for each game.
-                A game with no seed goes on with its series.
-            options: May hold a `position` to start from.
-            rows: Which games; by default, all.
+        A game with no seed goes on with its series.
         """
         stepper, rows = self.stepper, self.rows if rows is None else rows
         seeds = first_seeds(seed, self.size)[rows]
@@ -126,9 +115,7 @@ class Versus:
     def step(self, actions: Any, resting: Array | None = None) -> Outcome:
         """Play the learner's actions, and then the opponents'. Games that end stay as they ended.
 
-        Args:
-            resting: Games whose episodes were over already. They ignore their actions and report
-                nothing.
+        Games that are `resting` were over already. They ignore their actions and report nothing.
         """
         stepper = self.stepper
         actions = stepper.to_actions(actions)
