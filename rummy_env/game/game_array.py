@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -15,12 +15,15 @@ from rummy_env.game.observations import Encoding, card_boards
 from rummy_env.game.rules import Rules, blank_games
 from rummy_env.game.views import Views
 
-if TYPE_CHECKING:  # a game holds an array of one, so it imports this file
-    from rummy_env.game.game import Game
-
 NO_LOG = np.zeros(0, np.int32)
 _SPAN_AT = (GAME.fields["marks"][1] + GAME["marks"].fields["deal"][1]) // 8  # type: ignore[index]
 SPAN = slice(_SPAN_AT, _SPAN_AT + 2)  # of a game as `int64`s: where its deal's log starts and ends
+
+
+class SingleGame(Protocol):
+    """What holds an array of one, as a `Game` does."""
+
+    _array: "GameArray"
 
 
 class GameArray:
@@ -57,7 +60,7 @@ class GameArray:
         return cls(views.rules, records, views._log)
 
     @classmethod
-    def of(cls, games: Sequence["Game"]) -> "GameArray":
+    def of(cls, games: Sequence[SingleGame]) -> "GameArray":
         """Copies of `Game`s, which must have the same rules."""
         return cls.joined([game._array for game in games])
 

@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from rummy_env.errors import printable
-
-if TYPE_CHECKING:  # a view renders itself, so it imports this file
-    from rummy_env.game.view import View
+from rummy_env.render.drawable import Drawable
 
 
 @dataclass(frozen=True)
 class Scene:
-    """What a rendering shows: a view, and with `hands` also what that view cannot see."""
+    """A `View` to draw, and with `hands` also what that view cannot see."""
 
-    view: "View"
+    view: Drawable
     hands: Sequence[Sequence[str]] | None = None
     names: Sequence[str] | None = None
     caption: str = ""
