@@ -14,6 +14,7 @@ from rummy_env.game.game import Game
 from rummy_env.game.observations import Encoding, box_of
 from rummy_env.game.rules import Rules, RulesLike
 from rummy_env.game.true_state import state_fields
+from rummy_env.game.views import Views
 from rummy_env.inputs.validate import choice, known_keys
 
 
@@ -90,6 +91,10 @@ class Task:
     def cast(self, encoded: Array) -> Array:
         """Observations or states in the task's `dtype`."""
         return encoded.astype(self.dtype, copy=False)
+
+    def observations(self, views: Views) -> Array:
+        """What the task lets each of these views observe."""
+        return self.cast(views.encode(self.observation, self.encoding.extended)[0])
 
     def new_game(self, seed: int, options: dict[str, Any] | None) -> Game:
         """The game that an environment's `reset` starts. Of the options, only `position` counts."""

@@ -12,7 +12,7 @@ from rummy_env.engine.rewards import RUNNING, TERMINATED
 from rummy_env.engine.state import Array
 from rummy_env.envs.rendering import RENDER_MODES, Renderer
 from rummy_env.errors import unknown
-from rummy_env.game.game import Game
+from rummy_env.game.game import ONLY_ROW, Game
 from rummy_env.game.true_state import encode_states
 from rummy_env.inputs.files import PathLike
 from rummy_env.inputs.validate import checked_seed, integer
@@ -171,10 +171,9 @@ class RummyEnv(AECEnv):  # type: ignore[misc]
             return {"observation": observations[0].copy(), "action_mask": masks[0].copy()}
         if agent not in self.possible_agents:
             raise unknown("agent", agent, self.possible_agents)
-        view = self.game.view(self.possible_agents.index(agent))
-        observation = self._task.cast(view.observation(self._task.observation))
+        views, _ = self.game._array.views(ONLY_ROW, self.possible_agents.index(agent))
         return {
-            "observation": observation,
+            "observation": self._task.observations(views)[0],
             "action_mask": np.zeros(self.rules.num_actions, np.int8),
         }
 

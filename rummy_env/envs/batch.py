@@ -240,10 +240,10 @@ class Batch:
     def final_observations(self) -> dict[int, Array]:
         """For each game that the last step ended, the last observation of every seat."""
         with self._stepper.on_host() as stepper:
-            rows, games, kind = stepper.finished_rows, stepper.finished, self._task.observation
+            rows, games = stepper.finished_rows, stepper.finished
             seats = range(self.rules.players)
-            by_seat = [games.views(rows, seat)[0].observations(kind) for seat in seats]
-        observations = self._given(self._task.cast(np.stack(by_seat, axis=1)))
+            by_seat = [self._task.observations(games.views(rows, seat)[0]) for seat in seats]
+        observations = self._given(np.stack(by_seat, axis=1))
         return dict(zip(rows.tolist(), observations, strict=True))
 
     def game(self, index: int) -> Game:

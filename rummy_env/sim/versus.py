@@ -21,7 +21,7 @@ from rummy_env.sim.stepper import Stepper
 from rummy_env.task import Task
 
 
-class Outcome(NamedTuple):
+class StepResult(NamedTuple):
     rewards: Array
     terminated: Array
     truncated: Array
@@ -112,7 +112,7 @@ class Versus:
             seats = (self.seats[rows] + distance) % players
             seating[rows, seats] = self.lineups[rows, distance - 1]
 
-    def step(self, actions: Any, resting: Array | None = None) -> Outcome:
+    def step(self, actions: Any, resting: Array | None = None) -> StepResult:
         """Play the learner's actions, and then the opponents'. Games that end stay as they ended.
 
         Games that are `resting` were over already. They ignore their actions and report nothing.
@@ -146,7 +146,7 @@ class Versus:
         if forfeits:  # gains are taken back too, or it would pay to leave while ahead
             rewards[illegal] = -forfeit_penalty(self.task) - self._returns[illegal].clip(min=0)
         self._returns += rewards
-        return Outcome(rewards, statuses == TERMINATED, statuses == TRUNCATED, illegal)
+        return StepResult(rewards, statuses == TERMINATED, statuses == TRUNCATED, illegal)
 
     def _play_opponents(self) -> None:
         for number, rows in self.stepper.turns():
@@ -178,13 +178,12 @@ class Versus:
 
     def final_observations(self, rows: Array) -> Array:
         """What the learner observes in games that it is not to move in."""
-        task = self.task
-        observations, _ = task.encoding.empty(len(rows))
+        observations = np.empty((len(rows), self.task.encoding.size), self.task.dtype)
         for seat in set(self.seats[rows].tolist()):
             there = self.seats[rows] == seat
             views, _ = self.stepper.games.views(rows[there], seat)
-            observations[there] = views.encode(task.observation, task.encoding.extended)[0]
-        return task.cast(observations)
+            observations[there] = self.task.observations(views)
+        return observations
 
 
 def _are_illegal(actions: Array, masks: Array) -> Array:

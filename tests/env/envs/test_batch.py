@@ -10,6 +10,7 @@ import pytest
 import rummy_env
 from playing import some_legal
 from rummy_env import Batch, IllegalMove, InputError, Rules
+from rummy_env.sim import Task
 
 RULES = Rules(players=3, hand_size=4, rummy_call=True, target=60, max_deals=2, max_turns=20)
 
@@ -121,3 +122,14 @@ def test_batches_with_nearby_seeds_share_no_game():
     for batch in batches:
         batch.reset()
     assert len({batch.game(row).seed for batch in batches for row in range(64)}) == 256
+
+
+def test_seats_that_are_not_to_move_observe_the_extension_too():
+    task = Task(Rules(max_turns=1), "deal", extended=True)
+    env, batch = rummy_env.env(task), Batch(task, size=1, seed=0)
+    env.reset(seed=0)
+    assert env.observe("player_1")["observation"] in task.observation_space()
+    step = batch.reset()
+    while not step.terminated[0]:
+        step = batch.step(step.action_mask.argmax(axis=1))
+    assert all(seen in task.observation_space() for seen in batch.final_observations()[0])
