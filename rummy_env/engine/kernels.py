@@ -6,7 +6,7 @@ record scalar.
 
 import math
 
-from rummy_env.engine.chance import NEXT_GAME, UNNAMED_CARDS, pick, shuffle, split
+from rummy_env.engine.chance import UNNAMED_CARDS, pick, shuffle, split
 from rummy_env.engine.dealing import show_to_mover
 from rummy_env.engine.features import write_features
 from rummy_env.engine.hidden import write_hidden
@@ -23,7 +23,7 @@ from rummy_env.engine.legal import count_legal, is_legal
 from rummy_env.engine.melds import survey_ends
 from rummy_env.engine.observe import write_extension, write_mask, write_standard
 from rummy_env.engine.prefetch import prefetch
-from rummy_env.engine.rewards import NO_SCORES, RUNNING, settle, win_chance
+from rummy_env.engine.rewards import NO_SCORES, RUNNING, pay_for_move, win_chance
 from rummy_env.engine.scoring import match_winner
 from rummy_env.engine.state import NOBODY, OVER, Array
 from rummy_env.engine.step import HALTED, WAIT, decision_key, next_seed
@@ -83,13 +83,6 @@ def split_seeds(seeds: Array, streams: Array) -> None:
 
 
 @kernel
-def advance_seeds(seeds: Array) -> None:
-    """Replace each seed with that of the game which follows it in an environment."""
-    for place in range(len(seeds)):
-        seeds[place] = split(seeds[place], NEXT_GAME)
-
-
-@kernel
 def shuffle_unnamed(cards: Array, games: Array) -> None:
     shuffle(cards, len(cards), split(games[0].seed, UNNAMED_CARDS))
 
@@ -120,7 +113,7 @@ def step_one(
     if not is_legal(game.seen, action):
         return REFUSED, NOBODY, False, False
     play_logged(game, action, log)
-    status = settle(game, episode, reward, rewards)
+    status = pay_for_move(game, episode, reward, rewards)
     return status, game.seen.to_move, game.tabled > 0 or game.deal_ended, is_cramped(game)
 
 

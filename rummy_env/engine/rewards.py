@@ -22,16 +22,16 @@ NO_SCORES = np.zeros(MAX_PLAYERS, np.int16)
 
 
 @inline
-def settle(game: GameRecord, episode: int, reward: int, rewards: Array) -> int:
+def pay_for_move(game: GameRecord, episode: int, reward: int, rewards: Array) -> int:
     """Add what the last move pays to `rewards`, and return the status of the episode."""
     if reward == DENSE and game.tabled:
         _pay(game.mover, game.tabled, game.seen.rules, rewards)
         game.prepaid[game.mover] += game.tabled
-    return _settle_deal(game, episode, reward, rewards) if game.deal_ended else RUNNING
+    return _pay_for_deal(game, episode, reward, rewards) if game.deal_ended else RUNNING
 
 
 @helper
-def _settle_deal(game: GameRecord, episode: int, reward: int, rewards: Array) -> int:
+def _pay_for_deal(game: GameRecord, episode: int, reward: int, rewards: Array) -> int:
     view, rules = game.seen, game.seen.rules
     if reward != WIN:
         for seat in range(rules.players):
@@ -87,7 +87,7 @@ def win_chance(totals: Array, less: Array, side: int, sides: int, target: int) -
 
 @cold
 def pay_for_chances(game: GameRecord, weight: float, rewards: Array) -> None:
-    """Pay for what the deal that has just been settled did to each seat's chance in the match."""
+    """Pay for what the deal that has just ended did to each seat's chance in the match."""
     view, rules = game.seen, game.seen.rules
     for seat in range(rules.players):
         side = side_of(seat, rules)

@@ -26,7 +26,7 @@ from rummy_env.engine.rewards import (
     TERMINATED,
     TRUNCATED,
     pay_for_chances,
-    settle,
+    pay_for_move,
 )
 from rummy_env.engine.state import OVER, Array, GameRecord, ViewRecord
 
@@ -176,7 +176,7 @@ def _play(table: Table, terms: Terms, row: int, action: int) -> bool:
         table.alarms[ILLEGAL] = ((row + 1) << _ACTION_BITS) + _LARGEST_ACTION + action
         return False
     play_logged_within_deal(game, action, table.log)
-    status = settle(game, terms.episode, terms.reward, table.rewards[row])
+    status = pay_for_move(game, terms.episode, terms.reward, table.rewards[row])
     if game.deal_ended:
         if terms.win_weight:
             pay_for_chances(game, terms.win_weight, table.rewards[row])

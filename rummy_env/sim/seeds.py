@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from rummy_env.engine import kernels
+from rummy_env.engine.chance import NEXT_GAME
 from rummy_env.engine.state import Array
 from rummy_env.errors import InputError
 from rummy_env.inputs.validate import checked_seed
@@ -41,5 +42,5 @@ def sample_seeds(seed: Any, views: int, samples: int) -> Array:
 def next_seeds(seeds: Any) -> Array:
     """The seeds of the games that follow these."""
     following = np.array(seeds, np.uint64)
-    kernels.advance_seeds(following)
+    kernels.split_seeds(following, np.full(len(following), NEXT_GAME, np.int64))
     return following
