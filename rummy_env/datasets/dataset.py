@@ -101,7 +101,7 @@ class Dataset:
         """Any rows, by their numbers. It is quickest for many rows of few games."""
         stored, encoding = self._stored, self._encoding
         moves = self._moves[np.asarray(rows, np.int64)]
-        games = stored.game_of(moves)
+        games = stored.firsts.searchsorted(moves, "right") - 1
         steps = moves - stored.firsts[games]
         distinct, places = np.unique(games, return_inverse=True)
         np.maximum.at(lengths := np.zeros_like(distinct), places, steps + 1)

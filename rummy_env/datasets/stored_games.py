@@ -1,6 +1,5 @@
 """A file's games as seeds and actions, and replaying many of them side by side."""
 
-import functools
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from rummy_env.engine.actions import MAX_ACTIONS
 from rummy_env.engine.state import Array
 from rummy_env.errors import IllegalMove, InputError
+from rummy_env.game.game import Game
 from rummy_env.game.game_array import GameArray
-from rummy_env.game.notation import Move
+from rummy_env.game.notation import ACTIONS
 from rummy_env.game.rules import Rules
 from rummy_env.inputs.files import PathLike, error_context
 from rummy_env.inputs.validate import MAX_SEED, integer
@@ -58,8 +57,10 @@ class StoredGames:
         columns = np.array(kinds), np.array(seeds, np.uint64), positions, outcomes
         return cls(path, list(rules), *columns, np.array(firsts), np.frombuffer(actions, np.int16))
 
-    def game_of(self, moves: Array) -> Array:
-        return self.firsts.searchsorted(moves, "right") - 1
+    def start_of(self, game: int) -> Game:
+        """Of a game that began in a position."""
+        rules, seed = self.rules[self.kinds[game]], int(self.seeds[game])
+        return Game.from_position(self.positions[game], rules, seed)
 
     def replays(self, games: Array, lengths: Array, **settings: str) -> Iterator["Replay"]:
         """For that many moves of each of these games, under a task's `settings`."""
@@ -86,12 +87,8 @@ class Replay:
         stepper.start(stepper.rows, stored.seeds[games])
         rows = [row for row, game in enumerate(games.tolist()) if game in stored.positions]
         if rows:
-            starts = [self._start(game, task.rules) for game in games[rows].tolist()]
+            starts = [stored.start_of(game) for game in games[rows].tolist()]
             stepper.start_as(np.array(rows), GameArray.of(starts))
-
-    def _start(self, game: int, rules: Rules) -> Any:
-        seed, position = int(self._stored.seeds[game]), self._stored.positions[game]
-        return Record.of_moves(rules, seed, (), position).start()
 
     def play(self, step: int) -> None:
         rows = self.stepper.rows[: self.going[step]]
@@ -112,12 +109,6 @@ class Replay:
 
 def _actions_in(stored: dict[str, Any], line: str) -> list[int]:
     try:
-        known = _actions_by_text()
-        return [known[move] for deal in stored["deals"] for move in deal["moves"]]
+        return [ACTIONS[move] for deal in stored["deals"] for move in deal["moves"]]
     except (KeyError, TypeError):  # typed by hand, or damaged
         return list(Record.from_json(line).moves)
-
-
-@functools.cache
-def _actions_by_text() -> dict[str, int]:
-    return {str(Move(action)): action for action in range(MAX_ACTIONS)}

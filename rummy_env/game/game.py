@@ -46,8 +46,8 @@ class Game:
     """
 
     def __init__(self, rules: RulesLike = "classic", seed: int | None = None) -> None:
-        self._rules = Rules.load(rules)
-        self._array = GameArray(self._rules, blank_games(self._rules, 1))
+        rules = Rules.load(rules)
+        self._array = GameArray(rules, blank_games(rules, 1))
         self._start: bytes | None = None  # the record that it began as, unless that was a deal
         kernels.start(self._array.records, ONLY_ROW, np.array([checked_seed(seed)], np.uint64))
         self._array.make_room(keeps_matches=True)
@@ -58,7 +58,7 @@ class Game:
         array.begin_here()
         array.make_room(keeps_matches=True)
         game = cls.__new__(cls)
-        game._rules, game._array, game._start = array.rules, array, array.records.tobytes()
+        game._array, game._start = array, array.records.tobytes()
         return game
 
     @classmethod
@@ -90,7 +90,7 @@ class Game:
     @property
     def rules(self) -> Rules:
         """The rules of the match."""
-        return self._rules
+        return self._array.rules
 
     @property
     def seed(self) -> int:
@@ -116,17 +116,17 @@ class Game:
     @property
     def winners(self) -> tuple[int, ...]:
         """The winning seats: two under `partners`, and none if there is no `winner`."""
-        return self._rules.seats_of(self._seen("winner"))
+        return self.rules.seats_of(self._seen("winner"))
 
     @property
     def totals(self) -> list[int]:
         """Each seat's points from finished deals."""
-        return self._seen("totals")[: self._rules.players]
+        return self._seen("totals")[: self.rules.players]
 
     @property
     def deal_scores(self) -> list[list[int]]:
         """For each deal that finished in this object, each seat's score as it counted."""
-        return values_of(self._array.entries(0), SCORE).reshape(-1, self._rules.players).tolist()
+        return values_of(self._array.entries(0), SCORE).reshape(-1, self.rules.players).tolist()
 
     @property
     def moves(self) -> list[Move]:
@@ -141,7 +141,7 @@ class Game:
     @property
     def hands(self) -> list[tuple[Card, ...]]:
         """Each seat's cards, by suit and then rank."""
-        return hands_of(self._array.records, self._rules)
+        return hands_of(self._array.records, self.rules)
 
     def legal_moves(self) -> Moves:
         """The moves of the seat to move, in the order of the action table."""
@@ -149,7 +149,7 @@ class Game:
 
     def play(self, move: Move | str | int) -> None:
         """Play a move, its text or its action. IllegalMove leaves the game as it was."""
-        self._step(move, MATCH, WIN, np.zeros(self._rules.players))
+        self._step(move, MATCH, WIN, np.zeros(self._array.rules.players))
 
     def _step(self, move: Any, episode: int, reward: int, rewards: Array) -> tuple[int, int, bool]:
         """Play; return the episode's status, the seat to move, and whether anything scored."""
@@ -167,7 +167,7 @@ class Game:
 
     def view(self, seat: int) -> View:
         """What a seat knows now."""
-        seat = integer("seat", seat, 0, self._rules.players - 1)
+        seat = integer("seat", seat, 0, self._array.rules.players - 1)
         return self._array.views(ONLY_ROW, seat)[0][0]
 
     def position(self) -> dict[str, Any]:
@@ -178,7 +178,7 @@ class Game:
         """The position in which this object began, unless it began with the first deal."""
         if self._start is None:
             return None
-        start = GameArray(self._rules, records_from(self._start, GAME))
+        start = GameArray(self.rules, records_from(self._start, GAME))
         return write_position(start.records, start.views(ONLY_ROW, 0)[0][0])
 
     def copy(self) -> Self:
@@ -200,7 +200,7 @@ class Game:
 
     def __repr__(self) -> str:
         state = "over" if self.over else f"seat {self.to_move} to move"
-        return f"<Game ({self._rules}): totals {self.totals}, {state}>"
+        return f"<Game ({self.rules}): totals {self.totals}, {state}>"
 
     def _repr_png_(self) -> bytes:
         return self.render("png")

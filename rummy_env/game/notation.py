@@ -97,7 +97,7 @@ LegalMoves = Callable[[], Sequence[Move]]
 MOVES = tuple(int.__new__(Move, action) for action in range(MAX_ACTIONS))
 _CARDS = tuple(map(_cards, range(MAX_ACTIONS)))
 _TEXTS = tuple(_text(move) for move in MOVES)
-_ACTIONS = {text: action for action, text in enumerate(_TEXTS)}
+ACTIONS = {text: action for action, text in enumerate(_TEXTS)}
 _MELDS = {frozenset(move.cards): int(move) for move in MOVES if move.kind == "meld"}
 
 
@@ -118,7 +118,7 @@ def to_action(move: Any, legal: LegalMoves | None = None) -> int:
     """
     if isinstance(move, str):
         try:
-            return _ACTIONS[move] if move in _ACTIONS else _parse_move(words_of(move), legal)
+            return ACTIONS[move] if move in ACTIONS else _parse_move(words_of(move), legal)
         except InputError as error:
             raise IllegalMove(str(error)) from None
     try:
@@ -172,7 +172,7 @@ def _parse_move(words: list[str], legal: LegalMoves | None) -> int:
 
 def _parse_lay_off(card: Card, place: str | None, legal: LegalMoves | None) -> int:
     if place and card != JOKER:
-        return _ACTIONS[f"layoff {card} {place}"]
+        return ACTIONS[f"layoff {card} {place}"]
     if not legal:
         raise InputError(f"say which card the joker stands for, as in layoff JK=8H {place}")
     lay_offs = [move for move in legal() if move.place and place in (None, move.place)]

@@ -112,11 +112,6 @@ def _check_in_deck(cards: Iterable[Card], rules: Rules) -> None:
             )
 
 
-def _meld(text: Any) -> list[Card]:
-    with error_context("melds"):
-        return parse_cards(text)
-
-
 def _per_seat(
     given: dict[str, Any], key: str, rules: Rules, default: Any, read: Callable[[str, Any], Any]
 ) -> list[Any]:
@@ -153,7 +148,8 @@ def _place_cards(games: Array, given: dict[str, Any], rules: Rules) -> list[list
     texts = given.get("melds", [])
     if not isinstance(texts, list | tuple) or len(texts) > MAX_MELDS:
         raise InputError(f"melds must be a list of up to {MAX_MELDS} strings, not {quoted(texts)}")
-    melds = list(map(_meld, texts))
+    with error_context("melds"):
+        melds = list(map(parse_cards, texts))
 
     named = Counter(card.as_held for cards in (*hands, pile, stock, *melds) for card in cards)
     pack = Counter(rules.pack)

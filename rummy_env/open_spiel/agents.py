@@ -9,14 +9,14 @@ import numpy as np
 
 from rummy_env.agent import Agent, check_to_move
 from rummy_env.engine.state import Array
-from rummy_env.errors import InputError, printable, quoted
+from rummy_env.errors import InputError, printable
 from rummy_env.game.match_ids import UNKNOWN_MATCH, MatchId
 from rummy_env.game.rules import Rules
 from rummy_env.game.view import View
 from rummy_env.game.views import Views
 from rummy_env.inputs.validate import checked_seed
 from rummy_env.open_spiel.choosers import Chooser, chooser_of
-from rummy_env.open_spiel.game import RummyGame, RummyState, load_game, state_after
+from rummy_env.open_spiel.game import RummyGame, RummyState, check_game, load_game, state_after
 from rummy_env.open_spiel.resampling import sample_history
 
 
@@ -38,8 +38,8 @@ def as_agent(
     """
     chooser = chooser_of(player)
     game = game or getattr(player, "game", None) or getattr(player, "_game", None)
-    if game is not None and not isinstance(game, RummyGame):
-        raise InputError(f"{quoted(game)} is not our game: use pyspiel.load_game('rummy500')")
+    if game is not None:
+        check_game(game)
     name = name or str(getattr(player, "__name__", type(player).__name__))
     return _OpenSpielAgent(chooser, game, name, checked_seed(seed))
 

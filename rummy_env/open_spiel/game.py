@@ -9,7 +9,7 @@ import pyspiel
 
 from rummy_env.engine.actions import DRAW
 from rummy_env.engine.state import MAX_PLAYERS
-from rummy_env.errors import InputError
+from rummy_env.errors import InputError, quoted
 from rummy_env.game.cards import DECK
 from rummy_env.game.notation import Move
 from rummy_env.game.rules import Rules, RulesLike
@@ -177,6 +177,11 @@ def load_game(rules: RulesLike = "classic") -> RummyGame:
         rummy500(rules=mini;suits:2)
     """
     return RummyGame({"rules": write_rules(Rules.load(rules))})
+
+
+def check_game(game: Any) -> None:
+    if not isinstance(game, RummyGame):
+        raise InputError(f"{quoted(game)} is not our game: use pyspiel.load_game('rummy500')")
 
 
 def state_after(game: RummyGame, history: Iterable[int]) -> RummyState:

@@ -11,7 +11,7 @@ from rummy_env.engine.state import Array
 from rummy_env.errors import InputError, printable, quoted
 from rummy_env.game.refusals import legal_move
 from rummy_env.game.views import Views
-from rummy_env.open_spiel.game import RummyGame, RummyState
+from rummy_env.open_spiel.game import RummyGame, RummyState, check_game
 
 
 def as_policy(agent: Any, game: RummyGame) -> Policy:
@@ -22,8 +22,7 @@ def as_policy(agent: Any, game: RummyGame) -> Policy:
     """
     if isinstance(agent, str | os.PathLike):
         raise InputError(f"give an agent, not its name: rummy_agents.load({quoted(str(agent))})")
-    if not isinstance(game, RummyGame):
-        raise InputError(f"{quoted(game)} is not our game: use pyspiel.load_game('rummy500')")
+    check_game(game)
     agent = Adapter.of(agent)
     if isinstance(agent.bot, PerGame):
         raise InputError(

@@ -10,7 +10,7 @@ from rummy_env.formats.rules import stored_rules
 from rummy_env.game.positions import MAX_COUNT, MAX_TOTAL
 from rummy_env.game.rules import Rules
 from rummy_env.inputs.validate import integer
-from rummy_env.records.record import Record
+from rummy_env.records.record import checked_agents
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class Outcome:
 def outcome_of(stored: dict[str, Any]) -> Outcome:
     """What a record's keys claim. Its moves are checked only when it is read as a record."""
     rules, totals = rules_of(stored), stored["totals"]
-    agents = Record.of_moves(rules, 0, (), agents=stored.get("agents")).agents
+    agents = checked_agents(stored.get("agents"), rules)
     if not isinstance(totals, list) or len(totals) != rules.players:
         raise InputError(f"totals must be a list of {rules.players} numbers: {quoted(totals)}")
     totals = tuple(integer("totals", total, -2 * MAX_TOTAL, 2 * MAX_TOTAL) for total in totals)

@@ -50,12 +50,7 @@ class Record:
         agents: Sequence[str] | None = None,
     ) -> "Record":
         """A record from its parts. The moves are not checked until it is replayed."""
-        if agents is None:
-            agents = [f"player_{seat}" for seat in range(rules.players)]
-        is_list = isinstance(agents, list | tuple) and len(agents) == rules.players
-        if not is_list or not all(isinstance(name, str) for name in agents):
-            raise InputError(f"agents must be a list of {rules.players} names: {quoted(agents)}")
-        return cls(rules, seed, position, tuple(agents), tuple(map(Move, moves)))
+        return cls(rules, seed, position, checked_agents(agents, rules), tuple(map(Move, moves)))
 
     def __repr__(self) -> str:
         return f"<Record of {len(self.moves):,} moves by {', '.join(map(printable, self.agents))}>"
@@ -130,6 +125,15 @@ class Record:
         _expect("totals", stored["totals"], game.totals)
         _expect("winner", stored["winner"], game.winner)
         return cls.of(game, stored.get("agents"))
+
+
+def checked_agents(agents: Any, rules: Rules) -> tuple[str, ...]:
+    if agents is None:
+        agents = [f"player_{seat}" for seat in range(rules.players)]
+    is_list = isinstance(agents, list | tuple) and len(agents) == rules.players
+    if not is_list or not all(isinstance(name, str) for name in agents):
+        raise InputError(f"agents must be a list of {rules.players} names: {quoted(agents)}")
+    return tuple(agents)
 
 
 def stored_keys(line: str) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -110,7 +111,7 @@ def write_gif(record: Record, path: PathLike, seat: int | None, deal: int | None
         raise InputError(f"{printable(path)}: the name must end in .gif")
     scenes, caption = [], ""
     for scene, move, _, _ in moments(record, seat, deal):
-        scenes.append(Scene(scene.view, scene.hands, scene.names, caption))
+        scenes.append(replace(scene, caption=caption))
         caption = f"{scene.name(scene.view.to_move)}: {move}"
         if len(scenes) > MAX_FRAMES:
             raise InputError(f"a GIF may have up to {MAX_FRAMES} frames: choose one --deal")

@@ -4,9 +4,8 @@ import functools
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 MAX_THREADS = 256
 
 
@@ -19,14 +18,15 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # a child inherits no threads
 
 
-def run_in_threads(work: Callable[..., T], size: int, threads: int, *arguments: Any) -> list[T]:
-    """The results of `work(part, *arguments)` for even slices of `range(size)`."""
+def run_in_threads(work: Callable[..., None], size: int, threads: int, *arguments: Any) -> None:
+    """Call `work(part, *arguments)` for even slices of `range(size)`."""
     if threads == 1:
-        return [work(slice(0, size), *arguments)]
+        return work(slice(0, size), *arguments)
     own, *others = (slice(size * n // threads, size * (n + 1) // threads) for n in range(threads))
     futures = [_pool().submit(work, part, *arguments) for part in others]
     try:
-        first = work(own, *arguments)
+        work(own, *arguments)
     finally:
         wait(futures)
-    return [first, *(future.result() for future in futures)]
+    for future in futures:
+        future.result()  # raises what its thread did
