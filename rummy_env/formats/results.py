@@ -2,7 +2,7 @@
 
 Version 2 added how each deal ended. Version 3 added the notes, among them the tournament's plan,
 and the rounds of a budget. Since version 4 each table has deals of its own, and a bot's hash covers
-its whole folder.
+its whole folder. Version 5 added which forfeits were breakdowns, and which entries were dropped.
 """
 
 import json
@@ -23,7 +23,7 @@ from rummy_env.game.rules import Rules
 from rummy_env.inputs.files import check_format
 
 FILE = "results.sqlite"
-FORMAT, VERSION = "rummy500-results", 4
+FORMAT, VERSION = "rummy500-results", 5
 _APPLICATION_ID = 0x52353030  # "R500"
 _SINCE_VERSION_3 = (
     "CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
@@ -46,6 +46,7 @@ CREATE TABLE IF NOT EXISTS matches (
     forfeiter INTEGER NOT NULL, reason TEXT NOT NULL,
     endings BLOB,  -- NULL in matches that version 1 stored
     answers BLOB,  -- of the text agents
+    is_breakdown INTEGER NOT NULL DEFAULT 0,  -- the forfeit cost the bot its process
     UNIQUE (lineup, block, rotation)
 );
 {";".join(_SINCE_VERSION_3)};
@@ -54,6 +55,8 @@ PRAGMA user_version = {VERSION};
 COMMIT;
 """
 _MEMORY_WHEN_UNNAMED = 4096
+# Before version 5, only these words told that an entry was dropped, or that a bot broke down.
+_DROPPED = "the organiser has taken it out"
 _BREAKDOWNS = (
     "took more than",
     "ended its process",
@@ -63,11 +66,6 @@ _BREAKDOWNS = (
     "did not load again",
 )
 _REDEALS = re.compile(r"(?<=[:,])\s*redeals\s*=\s*(\d+)\s*", re.IGNORECASE)
-
-
-def is_breakdown(reason: str) -> bool:
-    """Whether a stored forfeit cost the bot its process. A store keeps only the words."""
-    return reason.startswith(_BREAKDOWNS)
 
 
 def stored_winner(winner: int, forfeiter: int, sides: int) -> int:
@@ -162,7 +160,14 @@ class ResultsFile:
             if self._version < 4:
                 self.set_note("shared deals", self.shared_deals())
                 self.set_note("last written by version 3", last_written)
+            if self._version < 5:
+                self._mark_breakdowns()
             self._db.execute(f"PRAGMA user_version = {VERSION}")
+
+    def _mark_breakdowns(self) -> None:
+        self._db.execute("ALTER TABLE matches ADD COLUMN is_breakdown INTEGER NOT NULL DEFAULT 0")
+        query = "UPDATE matches SET is_breakdown = 1 WHERE instr(reason, ?) = 1"
+        self._db.executemany(query, [(words,) for words in _BREAKDOWNS])
 
     def shared_deals(self) -> list[list[str]]:
         """The `deals_key` of each tournament from before version 4, oldest first.
@@ -207,6 +212,7 @@ class ResultsFile:
             for entry in plan["entries"]:
                 entry["agent"] = entry["agent"] and _without_redeals(entry["agent"])
                 entry.setdefault("contest", _contest_of(entry))
+                entry.setdefault("is_dropped", entry.get("problem") == _DROPPED)
                 entry.pop("is_loose", None)
             plan["settings"]["rules"] = stored_rules(plan["settings"]["rules"])
             return {"began_with_code": False} | plan

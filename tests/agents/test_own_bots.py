@@ -22,7 +22,6 @@ from rummy_agents.text import read_moves
 from rummy_app.table.roster import Roster
 from rummy_env import Batch, Game, IllegalMove, InputError, Move, Rules
 from rummy_env.agent import Adapter
-from rummy_env.formats.results import is_breakdown
 
 SHORT = Rules(hand_size=5, target=40, max_deals=2, max_turns=16)
 VIEW = Game.from_position({"hands": ["7C 7D 2H", 5], "pile": "KS 7H 3D"}).view(0)
@@ -210,11 +209,13 @@ def test_a_program_plays_as_its_twin_in_python_and_can_tell_its_games_apart(prog
         ("illegal", "illegal move: a turn starts with a draw"),
     ],
 )
-def test_a_faulty_program_forfeits_only_the_match_that_it_fails_in(program, fault, reason):
+def test_a_faulty_program_forfeits_only_the_match_that_it_fails_in(
+    program, breakdowns, fault, reason
+):
     result = match([f"{program} {fault}", "greedy"], matches=2, rules=SHORT, seconds_per_move=1)
     (forfeit,) = result.forfeits
     assert forfeit.reason.startswith(reason) and forfeit.position["to_move"] == 1
-    assert is_breakdown(forfeit.reason) == (fault != "illegal")  # as a store must tell it
+    assert breakdowns == [fault != "illegal"]
 
 
 def test_a_program_that_cannot_start_is_an_error_and_one_that_fails_later_names_itself(program):

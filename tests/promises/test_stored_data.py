@@ -167,8 +167,9 @@ def test_a_later_run_resumes(tmp_path, sample, runs_are_quick):
     assert not TrainConfig.load(run / "config.toml").rules.take_back
 
 
-def test_a_tournament_of_version_4_resumes(tmp_path, played):
-    result = extend_tournament(shutil.copytree(DATA / "tournament-v4", tmp_path / "old"))
+@pytest.mark.parametrize("sample", ["tournament-v4", "tournament-v5"])
+def test_a_later_tournament_resumes(tmp_path, sample, played):
+    result = extend_tournament(shutil.copytree(DATA / sample, tmp_path / "old"))
     assert not played and result.matches == 6 and not result.rules.take_back
 
 

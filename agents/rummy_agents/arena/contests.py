@@ -126,7 +126,7 @@ def _contest_defaults(settings: dict[str, Any], plan: Plan | None) -> dict[str, 
 
 def _rescanned(plan: Plan, entries: Sequence[field.Entry]) -> list[field.Entry]:
     """A contest's folder as it is now, in which the entries that were dropped stay so."""
-    dropped = {one.source for one in plan.entries if one.problem == field.DROPPED}
+    dropped = {one.source for one in plan.entries if one.is_dropped}
     return field.with_dropped(entries, [one.name for one in entries if one.source in dropped])
 
 

@@ -24,7 +24,6 @@ from rummy_env.agent import Adapter
 from rummy_env.errors import printable, unknown
 
 Agents = Sequence[Any] | Mapping[str, Any] | str | os.PathLike[str]
-DROPPED = "the organiser has taken it out"
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,7 @@ class Entry:
     own_folder: str = ""  # the folder that it was handed in as
     contest: str = ""  # the folder of which it is an item, unless it came late
     problem: str = ""  # why this item of a contest's folder is no entry
+    is_dropped: bool = False
     may_fail: bool = False  # if it does not load, the others play without it
 
     def bot(self) -> Any:
@@ -59,7 +59,7 @@ class Entry:
 
     def to_dict(self) -> dict[str, Any]:
         agent = self.agent if isinstance(self.agent, str) else None
-        kept = ("name", "folder", "own_folder", "contest", "problem")
+        kept = ("name", "folder", "own_folder", "contest", "problem", "is_dropped")
         return {"agent": agent} | {name: getattr(self, name) for name in kept}
 
     def belongs_to(self, item: str) -> bool:
@@ -136,11 +136,12 @@ def with_dropped(entries: Sequence[Entry], items: Sequence[str]) -> list[Entry]:
     if isinstance(items, str):
         raise InputError("drop must be a list of names, such as ['ada.py']")
     entries = list(entries)
+    problem = "the organiser has taken it out"
     for item in items:
         if not (places := [at for at, entry in enumerate(entries) if entry.belongs_to(item)]):
             raise unknown("entry", item, [entry.name for entry in entries])
         for at in places:
-            entries[at] = replace(entries[at], problem=DROPPED, may_fail=True)
+            entries[at] = replace(entries[at], problem=problem, is_dropped=True, may_fail=True)
     return entries
 
 
@@ -155,7 +156,8 @@ def with_latecomers(stored: Sequence[Entry], latecomers: Sequence[Entry]) -> lis
         elif same.agent is None:  # an object, which must be given again
             entries[entries.index(same)] = late
         elif same.problem:
-            entries[entries.index(same)] = replace(same, problem=late.problem)
+            renewed = replace(same, problem=late.problem, is_dropped=late.is_dropped)
+            entries[entries.index(same)] = renewed
     return entries
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from rummy_agents.arena.field import DROPPED
 from rummy_agents.arena.plans import Plan, stored_plan
 from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.jobs import Job
@@ -102,7 +101,7 @@ class Publisher:
         if old.is_another_contest(self.plan.entries):
             return "is a contest of another folder"
         sources = {entry.source for entry in self.plan.entries if entry.name in self.playing}
-        dropped = (entry.name for entry in self.plan.entries if entry.problem == DROPPED)
+        dropped = (entry.name for entry in self.plan.entries if entry.is_dropped)
         lost = set(old.rated) - {*self.playing, *dropped}
         missing = [
             one.name for one in old.entries if one.name in lost and one.source not in sources

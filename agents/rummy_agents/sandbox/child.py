@@ -18,10 +18,7 @@ SECONDS_TO_END = 1.0  # after its input is closed, to write its logs
 
 
 class ProcessLost(Exception):
-    """A bot's process has hung, died or gone astray. The text is the reason for the forfeit.
-
-    Stores know such a reason by its first words: see `rummy_env.formats.results.is_breakdown`.
-    """
+    """A bot's process has hung, died or gone astray. The text is the reason for the forfeit."""
 
     def __init__(self, reason: str, details: str = "") -> None:
         super().__init__(reason)

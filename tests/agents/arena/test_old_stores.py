@@ -11,13 +11,14 @@ from pathlib import Path
 
 import pytest
 
-from entries import FIRST, SHORT
+from entries import FIRST, SHORT, bot
 from paths import DATA
 from rummy_agents.arena import (
     extend_tournament,
     tournament,
 )
 from rummy_agents.arena.play.entrants import Entrant
+from rummy_agents.arena.play.store import open_store
 from rummy_env.formats.results import ResultsFile
 
 pytestmark = pytest.mark.filterwarnings("ignore::rummy_agents.arena.ForfeitWarning")
@@ -90,3 +91,47 @@ def test_a_forfeit_among_three_that_was_given_to_the_leader_is_nobody_s_win(tmp_
         db.execute("UPDATE matches SET forfeiter = 0, winner = 1, reason = 'raised KeyError'")
     (table,) = extend_tournament(tmp_path).tables
     assert len(played) == 1 and [agent.wins for agent in table.agents] == [0, 0, 0]
+
+
+def as_version_4(folder):
+    with closing(sqlite3.connect(folder / "results.sqlite")) as db, db:
+        plan = (store := ResultsFile(db)).note("field")
+        for entry in plan["entries"]:
+            del entry["is_dropped"]
+        store.set_note("field", plan)
+        db.execute("ALTER TABLE matches DROP COLUMN is_breakdown")
+        db.execute("PRAGMA user_version = 4")
+
+
+def test_a_bot_that_version_4_retired_or_dropped_stays_so(rummy, played):
+    Path("class").mkdir()
+    bot("os._exit(1)", "class/crash.py")
+    bot("return 'draw'", "class/dropped.py")
+    arguments = ("tournament", "class", "greedy", "--rules", SHORT, "--workers", 1)
+    before = rummy(*arguments, "--drop", "dropped.py")[1]
+    assert "crash.py was retired after 5 forfeits" in before
+    as_version_4(Path("tournaments/class"))
+    assert rummy(*arguments)[1] == before and len(played) == 1
+
+
+@pytest.mark.parametrize(
+    ("reason", "is_breakdown"),
+    [
+        ("took more than 10 seconds", True),
+        ("ended its process", True),
+        ("printed more than 1 MB in one move", True),
+        ("raised MemoryError: ", True),
+        ("answered 'hello', which is no move", True),
+        ("did not load again: bot.py: could not be loaded", True),
+        ("raised KeyError: 'answered'", False),
+        ("illegal move: a turn starts with a draw", False),
+    ],
+)
+def test_the_breakdowns_of_version_4_are_known_by_their_words(tmp_path, reason, is_breakdown):
+    folder = shutil.copytree(DATA / "tournament-v4", tmp_path / "old")
+    with closing(sqlite3.connect(folder / "results.sqlite")) as db:
+        with db:
+            db.execute("UPDATE matches SET forfeiter = 0, reason = ? WHERE id = 1", (reason,))
+        with open_store(folder):
+            marked = db.execute("SELECT id FROM matches WHERE is_breakdown").fetchall()
+    assert marked == ([(1,)] if is_breakdown else [])

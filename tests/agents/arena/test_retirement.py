@@ -1,5 +1,7 @@
 """A bot that keeps forfeiting is retired, and the others play as if it had never entered."""
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -43,6 +45,14 @@ def test_retirement_can_be_undone_and_may_leave_nobody_to_rate(rummy):
     assert "retired after 5 forfeits" in out and "Nobody can be rated" in out
     assert len(list(stored_records("tournaments/latest"))) == 5
     assert "bot.py forfeited 12 matches" in rummy(*arguments, "--retire-after", 0)[1]
+
+
+def test_a_retirement_does_not_depend_on_the_wording_of_its_forfeits(rummy, played):
+    tournament([bot("os._exit(1)"), "greedy"], "out", matches=12, rules=SHORT)
+    with closing(sqlite3.connect("out/results.sqlite")) as db, db:
+        db.execute("UPDATE matches SET reason = 'vanished'")
+    (retired,) = extend_tournament("out").retired
+    assert (retired.forfeits, retired.reason) == (5, "vanished") and len(played) == 1
 
 
 def test_latecomers_do_not_retire_a_bot_that_seldom_fails(rummy):

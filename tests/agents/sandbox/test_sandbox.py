@@ -18,7 +18,6 @@ from rummy_agents.arena import match
 from rummy_agents.sandbox import launcher, supervised
 from rummy_agents.sandbox.lines import Lines, RelayedLines
 from rummy_env import Game, InputError, Rules
-from rummy_env.formats.results import is_breakdown
 
 pytestmark = pytest.mark.filterwarnings("ignore::rummy_agents.arena.ForfeitWarning")
 VIEW = Game(seed=0).view(0)
@@ -46,11 +45,11 @@ def in_an_empty_folder(tmp_path, monkeypatch):
         ),
     ],
 )
-def test_limits(capfd, body, limits, reason):
+def test_limits(capfd, breakdowns, body, limits, reason):
     name = bot(f"{body}\n    return view.legal_moves()[0]")
     result = match([name, "random"], matches=2, **limits)
     assert [forfeit.reason[: len(reason)] for forfeit in result.forfeits] == [reason] * 2
-    assert is_breakdown(result.forfeits[0].reason)  # as a store must tell it
+    assert breakdowns == [True, True]
     assert len(capfd.readouterr().err) < 40_000
 
 
@@ -98,12 +97,12 @@ def test_a_sandboxed_bot_fails_with_the_reason_and_can_be_asked_again(failure, r
         assert str(agent.choose(VIEW)) == "draw"
 
 
-def test_a_bot_that_does_not_load_again_forfeits():
+def test_a_bot_that_does_not_load_again_forfeits(breakdowns):
     source = "import os\nassert not os.path.exists('crashed')\n"
     Path("bot.py").write_text(f"{source}def choose(view): open('crashed', 'w'); os._exit(1)")
     reasons = [one.reason for one in match(["bot.py", "greedy"], matches=2).forfeits]
     assert reasons[0] == "ended its process" and reasons[1].startswith("did not load again")
-    assert all(map(is_breakdown, reasons))
+    assert breakdowns == [True, True]
 
 
 def test_a_copy_of_a_program_gets_a_process_of_its_own():

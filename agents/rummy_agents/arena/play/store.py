@@ -14,6 +14,7 @@ import numpy as np
 from rummy_agents.arena.play.blocks import COUNTS, Played
 from rummy_agents.arena.play.jobs import Job
 from rummy_agents.sandbox.limits import Limits
+from rummy_agents.sandbox.sandboxed import Breakdown
 from rummy_env import InputError, Record, Rules
 from rummy_env.compiled import NOBODY
 from rummy_env.errors import printable
@@ -23,12 +24,10 @@ from rummy_env.inputs import PathLike, error_context, integer
 from rummy_env.records import Outcome
 
 _PLAIN = ("block", "rotation", "seed", "winner", "deals", "forfeiter", "reason")
-_COLUMNS = ("lineup", *_PLAIN, "seating", "counts", "actions", "endings", "answers")
+_COLUMNS = ("lineup", *_PLAIN, "seating", "counts", "actions", "endings", "answers", "is_breakdown")
 _IS_FORFEIT = "forfeiter >= 0"
 _LAST_NUMBER = 2**62
-Span = tuple[
-    int, int, int
-]  # a table's matches: its line-up, its first block, and the one past its last
+Span = tuple[int, int, int]  # a line-up, its first block, and the one past its last
 
 
 class Store(ResultsFile):
@@ -149,6 +148,7 @@ def _to_row(match: Played) -> dict[str, Any]:
         "actions": match.actions.astype("<i2").tobytes(),
         "endings": match.endings.astype("<i4").tobytes(),
         "answers": None if match.answers is None else match.answers.astype("<i8").tobytes(),
+        "is_breakdown": isinstance(match.reason, Breakdown),
     }
 
 
@@ -156,6 +156,8 @@ def _from_row(stored: sqlite3.Row) -> Played:
     row = dict(stored)  # older versions lack some columns
     counts = np.frombuffer(row["counts"], "<f8").reshape(-1, len(COUNTS))
     row["winner"] = stored_winner(row["winner"], row["forfeiter"], sides=len(counts))
+    if row.get("is_breakdown"):
+        row["reason"] = Breakdown(row["reason"])
     answers = row.get("answers")
     return Played(
         **{name: row[name] for name in _PLAIN},

@@ -11,7 +11,7 @@ from rummy_agents.arena.play.forfeits import MAX_LISTED, Forfeit, Retirement, fo
 from rummy_agents.arena.play.jobs import Job, Runner
 from rummy_agents.arena.play.store import Store
 from rummy_agents.arena.statistics.scores import Scores
-from rummy_env.formats.results import is_breakdown
+from rummy_agents.sandbox.sandboxed import Breakdown
 
 
 @dataclasses.dataclass
@@ -75,7 +75,7 @@ class Scheduler:
 
     def _breakdowns(self, job: Job) -> Counter[int]:
         forfeits = self.store.forfeits(job)
-        return Counter(match.forfeiter for match in forfeits if is_breakdown(match.reason))
+        return Counter(match.forfeiter for match in forfeits if isinstance(match.reason, Breakdown))
 
     def _is_stored(self, job: Job) -> bool:
         """Whole, or up to the breakdown at which it was abandoned."""
