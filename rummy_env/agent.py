@@ -1,4 +1,8 @@
-"""The one protocol for everything that plays, and the one adapter for whatever users bring."""
+"""The one protocol for everything that plays, and the one adapter for whatever users bring.
+
+An agent writes `choose`, for one view, or `act`, for many. Code that runs games calls `ask` on its
+`Adapter`, with the games' random keys, or `try_to_ask` if a failure is to cost only one game.
+"""
 
 import contextlib
 import copy
@@ -207,10 +211,7 @@ class Adapter(Agent):
             return np.zeros(0, np.int64)
         views = Views.of(views)
         check_to_move(views)
-        return self._act(views)
-
-    def _act(self, views: Views) -> Array:
-        return _actions(self.bot.act(views), views) if self.acts_on_batches else super().act(views)
+        return self._act_with_keys(views, keys=None)
 
     def assess(self, views: Views) -> Assessment:
         try:
@@ -239,11 +240,13 @@ class Adapter(Agent):
             return self.bot.compiled_for(rules)
         return None
 
-    def _act_with_keys(self, views: Views, keys: Array) -> Array:
+    def _act_with_keys(self, views: Views, keys: Array | None) -> Array:
         """Only our own agents get the keys, since a key gives the game's seed away."""
-        if self.acts_on_batches and hasattr(self.bot, "_act_with_keys"):
+        if not self.acts_on_batches:
+            return super().act(views)
+        if keys is not None and hasattr(self.bot, "_act_with_keys"):
             return _actions(self.bot._act_with_keys(views, keys), views)
-        return self._act(views)
+        return _actions(self.bot.act(views), views)
 
     def ask(self, views: Views, keys: Array) -> Array:
         """The actions in running games. The failure of a bot from a file names its line.
@@ -263,7 +266,7 @@ class Adapter(Agent):
         reason = describe_failure(error, self.source)
         raise BotFailure(f"{printable(self.name)} raised {reason}") from error
 
-    def try_to_ask(self, views: Views, keys: Array) -> tuple[Array, dict[int, str]]:
+    def try_to_ask(self, views: Views, keys: Array) -> tuple[Array, dict[int, Fault]]:
         """The actions, and the reason for each view in which the bot failed to give one.
 
         Args:
@@ -273,7 +276,7 @@ class Adapter(Agent):
         if self.acts_on_batches and len(views) > 1:
             with contextlib.suppress(Exception, SystemExit):  # then find where, one by one
                 return self._act_with_keys(views, keys), {}
-        actions, faults = np.full(len(views), NO_ACTION), dict[int, str]()
+        actions, faults = np.full(len(views), NO_ACTION), dict[int, Fault]()
 
         def ask_one(at: int) -> None:
             try:

@@ -8,6 +8,7 @@ from typing import Any
 
 from rummy_agents.loading.hashes import agent_hash
 from rummy_agents.loading.names import resolve
+from rummy_agents.loading.recipes import UserCode
 from rummy_agents.networks import network_of
 from rummy_agents.tables import Printable, Table
 from rummy_env import Rules
@@ -66,15 +67,12 @@ def _shown(value: Any) -> str:
 def agent_info(name: PathLike) -> AgentInfo:
     """Say what an agent is and how it was made. Nobody's code is run.
 
-    Args:
-        name: Any name that `load` takes.
-
     >>> agent_info("level1").observation
     'meld_aware'
     """
     recipe = resolve(name)
     info = AgentInfo(recipe.name, recipe.kind, agent_hash(name))
-    if recipe.has_own_process or not (network := network_of(recipe.build(), Rules())):
+    if isinstance(recipe, UserCode) or not (network := network_of(recipe.build(), Rules())):
         return info
     card = network.card
     rules = tuple(map(str, card.rules))

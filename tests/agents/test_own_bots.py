@@ -108,6 +108,8 @@ def test_a_file_s_code_and_contents_can_be_had_by_name(tmp_path, monkeypatch):
     assert list(agent_contents(name)[1]) == ["width_of_mine.py"] and not agent_contents("greedy")
     with pytest.raises(InputError, match="did you mean 'width'"):
         load_code(f"{tmp_path}/net.py:widht")
+    with pytest.raises(InputError, match="greedy: name a Python file"):
+        load_code("greedy")
 
 
 def test_an_instance_lasts_as_long_as_its_match():

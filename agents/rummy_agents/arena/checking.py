@@ -175,15 +175,15 @@ class _Examiner:
 
     def _ask(self, situation: str, game: Game) -> Move | None:
         began = self.player.clock()
-        answer = self.player.try_to_choose(game.view(game.to_move), key=len(self._seconds))
+        answer = self.player.legal_move_or_fault(game.view(game.to_move), key=len(self._seconds))
         self._seconds.append(self.player.clock() - began)
         self._outcomes.setdefault(situation, []).append(isinstance(answer, Move))
         if isinstance(answer, Move):
             return answer
         self._has_broken_down = isinstance(answer, Breakdown)
         if self._fault is None:
-            details = getattr(answer, "details", "")
-            self._fault = FirstFault(situation, str(answer), game.rules, game.position(), details)
+            position = game.position()
+            self._fault = FirstFault(situation, str(answer), game.rules, position, answer.details)
         return None
 
     def result(self) -> CheckResult:

@@ -18,6 +18,7 @@ from rummy_agents.loading.equilibria import names_an_equilibrium
 from rummy_agents.loading.folders import bot_in, is_run, items_in, why_left_out
 from rummy_agents.loading.names import as_path
 from rummy_agents.loading.programs import names_a_command
+from rummy_agents.loading.recipes import UserCode
 from rummy_agents.sandbox.limits import Limits
 from rummy_env import InputError, Rules
 from rummy_env.agent import Adapter
@@ -176,7 +177,7 @@ def admit(
     for entry in entries:  # all are looked at before any runs, and so before any writes a file
         try:
             found[entry.name] = entrant = _entrant_of(entry)
-            if entrant.recipe and entrant.has_own_process:
+            if isinstance(entrant.recipe, UserCode):
                 list_files = partial(files_of, entrant.recipe, entry.own_folder)
                 revisions.look_at(entry.name, list_files)
         except InputError as error:

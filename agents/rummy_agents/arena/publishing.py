@@ -16,6 +16,7 @@ from rummy_agents.arena.reports.stored import note_report
 from rummy_agents.arena.statistics.results import TournamentResult
 from rummy_agents.arena.statistics.scores import Style
 from rummy_agents.loading.equilibria import KEPT_MEMBERS
+from rummy_agents.loading.recipes import AgentFile
 from rummy_agents.tables import Table
 from rummy_env.errors import printable, shell_word
 from rummy_env.formats import standings
@@ -66,7 +67,7 @@ class Publisher:
         folder, copies, names = self.folder / _MEMBERS, dict[Path, bytes](), dict[str, str]()
         for name, weight in weights.items():
             entrant = self.playing[name]
-            if weight and (recipe := entrant.recipe) and recipe.kind == "onnx":
+            if weight and isinstance(recipe := entrant.recipe, AgentFile):
                 file = f"{entrant.fingerprint}.onnx"
                 options = ",".join(f"{key}={value}" for key, value in recipe.parameters.items())
                 names[name] = f"{_MEMBERS}/{file}:{options}".rstrip(":")
@@ -123,8 +124,8 @@ def _rating_rows(result: TournamentResult) -> Iterator[list[Any]]:
     return ([row.get(column) for column in _COLUMNS] for row in rows)
 
 
-def _write_reports(folder: Path, result: TournamentResult, home: Path) -> None:
-    shown = home.name if home.is_absolute() else str(home)  # the page may be handed round
+def _write_reports(folder: Path, result: TournamentResult, top: Path) -> None:
+    shown = top.name if top.is_absolute() else str(top)  # the page may be handed round
     names = [agent.name for agent in result.agents]
     crossed = [(name, *shares) for name, shares in zip(names, result.cross_table, strict=True)]
     reports = {

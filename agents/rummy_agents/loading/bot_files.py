@@ -50,7 +50,7 @@ def _imports(source: bytes) -> set[str]:
 
 
 def import_bot(path: str, source: bytes) -> types.ModuleType:
-    """Run the source afresh. Call it within the bot's `Home`."""
+    """Run the source afresh. Call it within the bot's `Workspace`."""
     importlib.invalidate_caches()
     # This name cannot hide a module of the user's or of ours.
     name = f"rummy_bot_{hashlib.sha256(source + repr(path).encode()).hexdigest()[:12]}"

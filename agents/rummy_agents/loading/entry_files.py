@@ -16,8 +16,7 @@ from typing import NamedTuple
 from rummy_agents.loading.archives import archive_of
 from rummy_agents.loading.bot_files import MAX_SOURCE_BYTES, imported_neighbours
 from rummy_agents.loading.folders import candidates_in
-from rummy_agents.loading.names import Recipe
-from rummy_agents.loading.programs import paths_in
+from rummy_agents.loading.recipes import Command, UserCode
 from rummy_env import InputError
 from rummy_env.errors import printable
 from rummy_env.inputs import read_bytes
@@ -29,39 +28,40 @@ _MOST_READ = 64 << 20  # a larger file is known by its size and its time
 _LOCAL_NAME = re.compile(rb"""\./([^\s"'`/]+)""")  # as in `require("./helper")`
 
 
-def files_of(recipe: Recipe, own_folder: str = "") -> set[Path]:
+def files_of(recipe: UserCode, own_folder: str = "") -> set[Path]:
     """All of what its command names, and of the `own_folder` that it was handed in as.
 
     Without one it is a loose file, which has all that lies beside it and is no other entry.
     """
     if recipe.in_archive and (archive := archive_of(Path(recipe.in_archive))):
         return {archive}
-    home = recipe.folder
-    in_command = paths_in(recipe.command, home)
-    named = [*in_command, *map(Path, recipe.named_files.values())]
-    whole = [path for path in named if path.resolve() != home.resolve()]
-    scripts = [path for path in in_command if path.is_file()]
+    named = recipe.named_paths()
+    whole = [path for path in named if path.resolve() != recipe.folder.resolve()]
+    scripts = [path for path in named if path.is_file()] if isinstance(recipe, Command) else []
+    folders = {script.parent for script in scripts}
     if own_folder:
         whole.append(Path(own_folder))
-    for folder in {script.parent for script in scripts} | (set() if own_folder else {home}):
+    else:
+        folders.add(recipe.folder)
+    for folder in folders:
         beside = filter(_is_relevant, _listing(folder))
         whole += [item for item in beside if not any(candidates_in(item))]
     files = {file for path in whole for file in _files_under(path)} | _imported_by(scripts)
     return {Path(os.path.normpath(path)) for path in files if path.suffix.lower() != ".log"}
 
 
-def with_its_files(recipe: Recipe) -> Recipe:
+def with_its_files(recipe: UserCode) -> UserCode:
     """The recipe with all that it may read in its folder, for a machine that shares no disk."""
-    home = recipe.folder
-    own_folder = str(home) if recipe.in_archive else ""
+    folder = recipe.folder
+    own_folder = str(folder) if recipe.in_archive else ""
     files = files_of(dataclasses.replace(recipe, in_archive=""), own_folder)
-    inside = sorted(file for file in files if file.is_relative_to(home))
+    inside = sorted(file for file in files if file.is_relative_to(folder))
     if sum(file.stat().st_size for file in inside) > MAX_SENT_BYTES:
         raise InputError(
             f"{printable(recipe.name)}: its folder holds over {MAX_SENT_BYTES >> 20} MB, too much "
             "to send to a cluster: give it a folder with only what it needs"
         )
-    data = {file.relative_to(home).as_posix(): file.read_bytes() for file in inside}
+    data = {file.relative_to(folder).as_posix(): file.read_bytes() for file in inside}
     return dataclasses.replace(recipe, neighbours=data | recipe.neighbours)
 
 

@@ -6,7 +6,7 @@ import os
 import secrets
 import sys
 import tokenize
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,14 @@ import cloudpickle
 
 from rummy_agents.bots.champion import LEVELS
 from rummy_agents.loading.archives import archive_of
-from rummy_agents.loading.names import Recipe, resolve
+from rummy_agents.loading.names import resolve
+from rummy_agents.loading.recipes import (
+    Command,
+    Equilibrium,
+    PythonFile,
+    Recipe,
+    UserCode,
+)
 from rummy_agents.search import network_search
 from rummy_env.errors import printable
 
@@ -30,16 +37,14 @@ def agent_hash(agent: Any) -> str:
     For an agent that is one file, it is what `sha256sum` gives for that file. Otherwise it covers
     the parameters too, the modules that it imports from its folder, and the files that its name or
     command gives. An object's covers its class's code and its state.
-
-    Args:
-        agent: Anything that `load` takes.
     """
     if not isinstance(agent, str | os.PathLike):
         return _hash_of(parts_of_object(agent, try_to_pickle(agent)[0]))
     recipe = resolve(agent)
     if recipe.in_archive and (archive := archive_of(Path(recipe.in_archive))):
         return _hash_of([*_parts_of(recipe, is_placed=False), _file_hash(archive)])
-    if recipe.content and not (recipe.parameters or recipe.class_name or recipe.neighbours):
+    needs_more = isinstance(recipe, PythonFile) and (recipe.bot_name or recipe.neighbours)
+    if recipe.content and not (recipe.parameters or needs_more):
         return hashlib.sha256(recipe.content).hexdigest()
     return _hash_of(_parts_of(recipe, is_placed=False))
 
@@ -50,32 +55,45 @@ def placed_hash(recipe: Recipe) -> str:
 
 
 def _parts_of(recipe: Recipe, is_placed: bool) -> list[bytes]:
-    parameters = dict(recipe.parameters)
-    if not is_placed:  # a tournament has its own eye on these files
-        for key, file in recipe.named_files.items():
-            if Path(file).is_file():
-                parameters[key] = _file_hash(Path(file))
-    settings = repr((recipe.kind, recipe.class_name, sorted(parameters.items())))
-    parts = [settings.encode(), recipe.content, *recipe.neighbours.values()]
-    if recipe.path and is_placed:
-        parts.append(repr(recipe.in_archive or recipe.path).encode())
-    for word in recipe.command:
-        is_python, path = word == sys.executable, Path(recipe.path, word)
-        is_file = not is_python and os.path.isfile(path)  # noqa: PTH113 - pathlib raises if overlong
-        if is_placed or not (is_python or is_file):
-            parts.append(repr(word).encode())
-        # A program at an absolute path is the machine's interpreter, and not the bot.
-        if is_file and (is_placed or word != recipe.command[0] or not Path(word).is_absolute()):
-            with suppress(OSError):
-                parts.append(_file_hash(path))
-    for member, weight in recipe.members:
-        parts += [*_parts_of(member, is_placed), repr(weight).encode()]
+    """Stores and agent files hold these hashes, so the parts and their order must stay."""
+    parts = [_settings_of(recipe, is_placed), recipe.content]
+    if isinstance(recipe, UserCode):
+        parts += recipe.neighbours.values()
+        if is_placed:
+            parts.append(repr(recipe.in_archive or recipe.path).encode())
+    if isinstance(recipe, Command):
+        parts += _parts_of_command(recipe, is_placed)
+    if isinstance(recipe, Equilibrium):
+        for member, weight in recipe.members:
+            parts += [*_parts_of(member, is_placed), repr(weight).encode()]
     if recipe.kind in ("champion", *LEVELS):  # a release may bring other weights
         agent: Any = recipe.build()
         parts += [file.read_bytes() for file in agent.files]
-    if recipe.parameters.get("search") and not recipe.has_own_process:
+    if recipe.parameters.get("search") and not isinstance(recipe, UserCode):
         parts.append(b"search %d" % network_search.VERSION)
     return parts
+
+
+def _settings_of(recipe: Recipe, is_placed: bool) -> bytes:
+    parameters = dict(recipe.parameters)
+    bot_name = recipe.bot_name if isinstance(recipe, PythonFile) else ""
+    if isinstance(recipe, PythonFile) and not is_placed:  # a tournament watches these files itself
+        for key, file in recipe.named_files.items():
+            if Path(file).is_file():
+                parameters[key] = _file_hash(Path(file))
+    return repr((recipe.kind, bot_name, sorted(parameters.items()))).encode()
+
+
+def _parts_of_command(command: Command, is_placed: bool) -> Iterator[bytes]:
+    for word in command.words:
+        is_python, path = word == sys.executable, Path(command.path, word)
+        is_file = not is_python and os.path.isfile(path)  # noqa: PTH113 - pathlib raises if overlong
+        if is_placed or not (is_python or is_file):
+            yield repr(word).encode()
+        # A program at an absolute path is the machine's interpreter, and not the bot.
+        if is_file and (is_placed or word != command.words[0] or not Path(word).is_absolute()):
+            with suppress(OSError):
+                yield _file_hash(path)
 
 
 def _file_hash(path: Path) -> bytes:

@@ -20,12 +20,11 @@ class Player(Agent):
     def __init__(self) -> None:
         self.transcripts = defaultdict[MatchId, list[Exchange]](list)  # a text agent's calls
 
-    def try_to_ask(self, views: Views, keys: Array) -> tuple[Array, dict[int, str]]:
+    def try_to_ask(self, views: Views, keys: Array) -> tuple[Array, dict[int, Fault]]:
         """The actions, which may be illegal, and the fault in each view that got none."""
         raise NotImplementedError
 
-    def try_to_choose(self, view: View, key: int = 0) -> Move | str:
-        """A legal move, or else the fault."""
+    def legal_move_or_fault(self, view: View, key: int = 0) -> Move | Fault:
         (action,), faults = self.try_to_ask(Views.of([view]), np.array([key], np.uint64))
         return faults.get(0) or fault_of(view, action) or Move(action)
 
@@ -62,7 +61,7 @@ class LocalPlayer(Player):
     def apply(self, function: Callable[[Agent], T], seconds: float) -> T:
         return function(self.agent)
 
-    def try_to_ask(self, views: Views, keys: Array) -> tuple[Array, dict[int, str]]:
+    def try_to_ask(self, views: Views, keys: Array) -> tuple[Array, dict[int, Fault]]:
         with transcribed(self.agent.bot) as transcript:
             try:
                 return self.agent.try_to_ask(views, keys)

@@ -17,7 +17,7 @@ from rummy_agents.sandbox.sandboxed import Answer, Sandboxed
 from rummy_agents.sandbox.server import Server, decoded, encoded
 from rummy_agents.sandbox.watchdog import offspring
 from rummy_env import InputError, Rules, Views
-from rummy_env.agent import Agent
+from rummy_env.agent import Agent, Fault
 from rummy_env.errors import printable
 from rummy_env.sim import MatchId
 
@@ -78,7 +78,7 @@ class PythonBot(Sandboxed):
             self._shown, news = views, (views, numbers)
         answers, transcripts = self._call(seconds, Server.answer, rows, news)
         for fault in answers:
-            if getattr(fault, "is_out_of_memory", False):
+            if isinstance(fault, Fault) and fault.is_out_of_memory:
                 self.close()  # it may be holding on to all that it took
                 raise ProcessLost(fault, fault.details)
         for row, exchanges in transcripts.items():

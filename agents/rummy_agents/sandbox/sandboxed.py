@@ -18,7 +18,7 @@ from rummy_env.compiled import NO_ACTION, Array
 from rummy_env.errors import printable
 from rummy_env.sim import MatchId
 
-Answer = int | str  # an action, or a fault
+Answer = int | Fault
 
 
 class Breakdown(Fault):
@@ -60,20 +60,20 @@ class Sandboxed(Player):
 
     def choose(self, view: View) -> Move:
         with self._asking:  # the process answers one question at a time
-            answer = self.try_to_choose(view)
-        if isinstance(answer, str):
+            answer = self.legal_move_or_fault(view)
+        if isinstance(answer, Fault):
             raise BotFailure(f"{printable(self.name)}: {answer}")
         return answer
 
-    def try_to_ask(self, views: Views, keys: Array) -> tuple[Array, dict[int, str]]:
+    def try_to_ask(self, views: Views, keys: Array) -> tuple[Array, dict[int, Fault]]:
         """The keys stay here, since they would give the game's seed away."""
         at_once = max(len(views), 1) if self.acts_on_batches else self.concurrency
         answers: list[Answer] = []
         for first in range(0, len(views), at_once):
             rows = range(first, min(first + at_once, len(views)))
             answers += self._ask_together(views, rows) or [self._ask_one(views, at) for at in rows]
-        faults = {row: answer for row, answer in enumerate(answers) if isinstance(answer, str)}
-        actions = [NO_ACTION if isinstance(answer, str) else answer for answer in answers]
+        faults = {row: one for row, one in enumerate(answers) if isinstance(one, Fault)}
+        actions = [NO_ACTION if isinstance(answer, Fault) else answer for answer in answers]
         return np.array(actions, np.int64), faults
 
     @property
@@ -127,7 +127,7 @@ class Sandboxed(Player):
         share = (self.clock() - began) / len(rows)
         for match in views.match_ids[rows.start : rows.stop]:
             self._seconds_spent[match] = self._seconds_spent.get(match, 0) + share
-        self._has_answered |= not all(isinstance(answer, str) for answer in answers)
+        self._has_answered |= not all(isinstance(answer, Fault) for answer in answers)
         return answers
 
     def _ask_a_first_move(self, rules: Rules) -> None:

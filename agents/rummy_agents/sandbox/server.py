@@ -24,6 +24,7 @@ from rummy_agents.sandbox.players import LocalPlayer
 from rummy_agents.sandbox.watchdog import kill_with_offspring
 from rummy_agents.transcripts import Exchange, Speaker
 from rummy_env import Game, InputError, Rules, Views
+from rummy_env.agent import Fault
 from rummy_env.errors import describe_failure, printable
 from rummy_env.sim import MatchId
 
@@ -97,7 +98,7 @@ class Server:
         np.random.seed(seed % 2**32)  # noqa: NPY002 - the bot's use of this is being tamed
         agent = build(seed)
         self._player = LocalPlayer(agent)
-        os.chdir(agent.home.folder)  # also for its threads, and for what it does at exit
+        os.chdir(agent.workspace.folder)  # also for its threads, and for what it does at exit
         return agent.acts_on_batches, agent.concurrency, isinstance(agent.bot, Speaker)
 
     def check_rules(self, rules: Rules) -> list[tuple[str, type[Warning]]]:
@@ -117,7 +118,7 @@ class Server:
 
     def answer(
         self, rows: range, news: tuple[Views, list[int]] | None
-    ) -> tuple[list[int | str], dict[int, list[Exchange]]]:
+    ) -> tuple[list[int | Fault], dict[int, list[Exchange]]]:
         """Move in some rows of the latest views. `news` is new views, with their matches' numbers.
 
         Returns an action or a fault for each, and a text agent's calls by row.

@@ -9,7 +9,8 @@ from typing import Any
 
 from rummy_agents.agent import runs_own_code
 from rummy_agents.loading.hashes import digest, parts_of_object, placed_hash, try_to_pickle
-from rummy_agents.loading.names import Recipe, resolve
+from rummy_agents.loading.names import resolve
+from rummy_agents.loading.recipes import Recipe, UserCode
 from rummy_agents.sandbox.limits import Limits
 from rummy_agents.sandbox.output import bytes_shown
 from rummy_agents.sandbox.players import LocalPlayer, Player
@@ -44,9 +45,8 @@ class Entrant:
         if not isinstance(agent, str | os.PathLike):
             return cls._of_object(agent, name or "")
         recipe = resolve(agent, folder)
-        return cls(
-            name or recipe.name, placed_hash(recipe), recipe, runs_own_code=recipe.has_own_process
-        )
+        is_code = isinstance(recipe, UserCode)
+        return cls(name or recipe.name, placed_hash(recipe), recipe, runs_own_code=is_code)
 
     @classmethod
     def _of_object(cls, agent: Any, name: str) -> "Entrant":
@@ -80,7 +80,7 @@ class Entrant:
 
     @property
     def has_own_process(self) -> bool:
-        return self.recipe is not None and self.recipe.has_own_process
+        return isinstance(self.recipe, UserCode)
 
     @property
     def job_matches(self) -> int:
@@ -99,7 +99,7 @@ class Entrant:
 
     def player(self, place: int, seed: int, limits: Limits) -> Player:
         """A fresh player. `place` in the line-up keeps two copies of a bot apart."""
-        if self.recipe and self.has_own_process:
+        if isinstance(self.recipe, UserCode):
             return self.recipe.sandbox(limits).begin(seed + place)
         if self.recipe:
             return LocalPlayer(Adapter.of(self.recipe.build(place)))
@@ -109,7 +109,7 @@ class Entrant:
     @contextmanager
     def for_one_job(self, place: int, seed: int, limits: Limits, matches: int) -> Iterator[Player]:
         """As `player`, but no process that a bot starts is left afterwards."""
-        if not (self.recipe and self.has_own_process):
+        if not isinstance(self.recipe, UserCode):
             yield self.player(place, seed, limits)
             return
         key = self, place, limits

@@ -15,6 +15,7 @@ from rummy_agents.arena.play.blocks import Played
 from rummy_agents.arena.play.entrants import Entrant
 from rummy_agents.arena.play.jobs import Job, Results
 from rummy_agents.loading.entry_files import with_its_files
+from rummy_agents.loading.recipes import UserCode
 from rummy_env import InputError
 from rummy_env.errors import printable, quoted
 
@@ -93,7 +94,7 @@ class RayRunner:
     def _send(self, entrant: Entrant) -> Any:
         if entrant not in self._sent:
             recipe = entrant.recipe
-            if recipe and recipe.has_own_process:
+            if isinstance(recipe, UserCode):
                 recipe = with_its_files(recipe)
             self._sent[entrant] = self._ray.put(dataclasses.replace(entrant, recipe=recipe))
         return self._sent[entrant]

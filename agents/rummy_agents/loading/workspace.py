@@ -14,7 +14,7 @@ from rummy_agents.loading.bot_files import OUR_PACKAGES
 _one_at_a_time = threading.RLock()
 
 
-class Home:
+class Workspace:
     """Within it, `open("w.json")` and `import helper` find the bot's own. Outside, nobody does."""
 
     def __init__(self, folder: Path, neighbours: Iterable[str]) -> None:
