@@ -79,11 +79,7 @@ class Agent:
     concurrency = 1
 
     def choose(self, view: View) -> Any:
-        """A legal move for one view: a `Move`, its text or its action.
-
-        Args:
-            view: The view of the seat to move.
-        """
+        """A legal move for the seat to move: a `Move`, its text or its action."""
         if type(self).act is Agent.act:
             raise NotImplementedError(f"{type(self).__name__} needs choose(view) or act(views)")
         views = Views.of([view])
@@ -91,11 +87,7 @@ class Agent:
         return MOVES[to_action(self.act(views)[0], view.legal_moves)]
 
     def act(self, views: Views) -> Any:
-        """A legal action for each view, as an integer array.
-
-        Args:
-            views: Views of seats that are to move.
-        """
+        """A legal action for each view of a seat that is to move, as an integer array."""
         actions = self._each(lambda view: to_action(self.choose(view), view.legal_moves), views)
         return np.array(actions, np.int64)
 
@@ -106,11 +98,7 @@ class Agent:
             return list(threads.map(function, items))
 
     def assess(self, views: Views) -> Assessment:
-        """A network's probabilities and values. Other agents are sure of their move.
-
-        Args:
-            views: Views of seats that are to move.
-        """
+        """A network's probabilities and values. Other agents are sure of their move."""
         views = Views.of(views)
         probabilities = np.zeros(views.action_masks().shape, np.float32)
         probabilities[np.arange(len(views)), _actions(self.act(views), views)] = 1
@@ -121,9 +109,6 @@ class Agent:
 
         Write this for an agent that chooses at random, so that `rummy_agents.exact` can measure
         it. The result has the shape `[views, actions]`.
-
-        Args:
-            views: Views of seats that are to move.
         """
         return None
 
@@ -161,11 +146,7 @@ class Fault(str):
 
     @classmethod
     def of(cls, error: BaseException, source: str = "") -> "Fault":
-        """The fault of a bot that raised an exception.
-
-        Args:
-            source: The bot's file, if it was loaded from one. Tracebacks begin there.
-        """
+        """The fault of a bot that raised an exception. The traceback begins in its `source`."""
         fault = cls(f"raised {describe_failure(error, source)}")
         fault.is_out_of_memory = isinstance(error, MemoryError)
         frames = error.__traceback__
@@ -180,7 +161,6 @@ class Adapter(Agent):
     """A function, or any object with `choose` or `act`, as an `Agent` with plain results.
 
     Args:
-        bot: A function, or an object with `choose` or `act`.
         name: What messages call it; by default, the bot's own name.
         source: The bot's file, if it was loaded from one. Tracebacks begin there.
     """
@@ -252,7 +232,6 @@ class Adapter(Agent):
         """The actions in running games. The failure of a bot from a file names its line.
 
         Args:
-            views: Views of seats that are to move.
             keys: A random key for each decision. Only the built-in agents are shown them.
         """
         try:
@@ -267,12 +246,7 @@ class Adapter(Agent):
         raise BotFailure(f"{printable(self.name)} raised {reason}") from error
 
     def try_to_ask(self, views: Views, keys: Array) -> tuple[Array, dict[int, Fault]]:
-        """The actions, and the reason for each view in which the bot failed to give one.
-
-        Args:
-            views: Views of seats that are to move.
-            keys: A random key for each decision. Only the built-in agents are shown them.
-        """
+        """As `ask`, and the reason for each view in which the bot failed to give an action."""
         if self.acts_on_batches and len(views) > 1:
             with contextlib.suppress(Exception, SystemExit):  # then find where, one by one
                 return self._act_with_keys(views, keys), {}
@@ -294,11 +268,7 @@ class Adapter(Agent):
 
 
 class PerGame:
-    """A bot that keeps state, made anew for each seat of each match.
-
-    Args:
-        make: Makes a fresh bot.
-    """
+    """A bot that keeps state, which `make()` makes anew for each seat of each match."""
 
     def __init__(self, make: Callable[[], Any]) -> None:
         self._make = make
@@ -306,11 +276,7 @@ class PerGame:
         self._sample = _with_a_method(make())  # so that errors come before any match
 
     def choose(self, view: View) -> Any:
-        """Ask the bot of the view's seat and match.
-
-        Args:
-            view: The view of the seat to move.
-        """
+        """Ask the bot of the view's seat and match."""
         seats = self._seats.setdefault(view.match_id, {})
         if view.seat not in seats:
             seats[view.seat] = _with_a_method(self._make())

@@ -23,7 +23,6 @@ class AgentInfo(Printable):
         kind: As `kind_of` gives it.
         sha256: As `agent_hash` gives it.
         rules: Those that its network was trained under, if it has one.
-        observation: The kind that its network reads.
         training: How `rummy train` made it, or None if that was not recorded. docs/agent-files.md
             lists the keys.
     """

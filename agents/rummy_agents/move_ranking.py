@@ -20,7 +20,6 @@ class MoveValue(NamedTuple):
     """A move, and how the deal ends after it.
 
     Attributes:
-        move: The move.
         value: The side's score in this deal less the mean of the other sides' scores, in points.
         error: The standard error of the value.
     """
@@ -48,7 +47,6 @@ def move_values(
     """The legal moves, best first, when one agent plays every seat for the rest of the deal.
 
     Args:
-        agent: An agent, or its name.
         samples: The number of re-deals from the `Belief`, from 2 to 10,000. Every move is tried in
             the same ones.
         seed: Decides the re-deals, and any random moves of a named agent.

@@ -9,12 +9,7 @@ from contextlib import contextmanager
 def progress_bar(total: int, shown: bool, unit: str = "matches") -> Iterator[Callable[[int], None]]:
     """Show a bar on standard error, if that is a terminal, for as long as the block lasts.
 
-    Args:
-        shown: With False, nothing is shown.
-        unit: What is being counted.
-
-    Yields:
-        A function to call with each amount that has been finished.
+    It yields a function, to call with each amount that has been finished.
     """
     if not (shown and sys.stderr.isatty()):
         yield lambda _: None

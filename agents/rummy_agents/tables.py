@@ -18,12 +18,7 @@ _HEAD_RULE = "    \n" * 2 + " -- \n" + "    \n" * 5
 
 
 class Table(NamedTuple):
-    """A table whose first column is names, and whose other columns are figures.
-
-    Attributes:
-        headings: The heading of each column.
-        rows: The cells of each row. They are shown as they are, so format numbers first.
-    """
+    """A table whose first column is names, and whose other columns are formatted figures."""
 
     headings: Sequence[str]
     rows: Iterable[Sequence[Any]]

@@ -69,31 +69,17 @@ _REDEALS = re.compile(r"(?<=[:,])\s*redeals\s*=\s*(\d+)\s*", re.IGNORECASE)
 
 
 def stored_winner(winner: int, forfeiter: int, sides: int) -> int:
-    """The winner of a stored match. Early versions gave a forfeit among three to the leader.
-
-    Args:
-        sides: How many agents played it.
-    """
+    """Early versions gave a match that was forfeited among three sides to the leader."""
     return NOBODY if forfeiter != NOBODY and sides > 2 else winner
 
 
 def deals_key(rules: Rules, seed: int) -> list[str]:
-    """The `rules` and the `seed` of a line-up, as they are stored and hashed.
-
-    Args:
-        seed: The seed of its blocks.
-    """
+    """The `rules` and the `seed` of a line-up, as they are stored and hashed."""
     return [json.dumps(stored_options(rules)), str(seed)]
 
 
 def limits_key(seconds_per_move: float, seconds_per_match: float | None, memory: int) -> list[str]:
-    """Limits as they are hashed. Later ones appear only when changed, so that old keys hold.
-
-    Args:
-        seconds_per_move: The time for a move.
-        seconds_per_match: The time for a match, if there is a limit.
-        memory: The megabytes for a process.
-    """
+    """Limits as they are hashed. Later ones appear only when changed, so that old keys hold."""
     words = [f"{seconds_per_move} seconds a move"]
     if seconds_per_match:
         words.append(f"{seconds_per_match} seconds a match")
@@ -103,11 +89,7 @@ def limits_key(seconds_per_move: float, seconds_per_match: float | None, memory:
 
 
 class ResultsFile:
-    """A store of any version. An empty database becomes a new one.
-
-    Args:
-        db: An open connection to it.
-    """
+    """A store of any version. An empty database becomes a new one."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -139,11 +121,7 @@ class ResultsFile:
         return json.loads(self._value("SELECT json FROM notes WHERE name = ?", name) or "null")
 
     def set_note(self, name: str, value: Any) -> None:
-        """Keep plain data under a name. Call it within `locked`.
-
-        Args:
-            value: Anything that JSON can hold.
-        """
+        """Keep plain data under a name. Call it within `locked`."""
         self._db.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
 
     def upgrade(self, path: Path) -> None:

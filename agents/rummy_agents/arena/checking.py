@@ -54,11 +54,9 @@ class CheckResult(Printable):
     """What `check` found. It prints as a report.
 
     Attributes:
-        agent: The agent's name.
         load_error: Why it did not load, or None.
         trials: For each `situation`, how many positions were `tried` and how many it `passed`.
         ms_per_move: The median time for a move.
-        slowest_ms: The time for its slowest move.
         illegal_answers: For a text agent, the share of its answers that held no legal move.
         fault: Its first fault, if it made one: the `situation`, `reason`, `rules`, `position`
             and `traceback`.
@@ -105,11 +103,7 @@ def check(
 ) -> CheckResult:
     """Load an agent as the arena would, play some deals with it, and try it in edge cases.
 
-    Args:
-        agent: A name, a path, a function or an object.
-        rules: The rules, in any form that `Rules.load` takes.
-        seconds_per_move: The time that a Python file or a program has for a move.
-        memory: The megabytes that its process may allocate, on Linux. 0 is no limit.
+    It takes the agent, the rules and the limits as `match` does.
 
     >>> check("greedy").ok
     True

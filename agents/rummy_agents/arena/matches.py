@@ -54,8 +54,6 @@ def match(
             of a side.
         matches: How many to play, rounded up to whole blocks. The default is 1,000. With
             `until_decided` it is the most to play, and the default is 100,000.
-        rules: The rules, in any form that `Rules.load` takes.
-        seed: The seed of the deals.
         workers: How many processes play, or `"auto"` for one on each core. It changes no result.
         until_decided: Stop once one of two agents is shown to be stronger, or both to be level.
         decide_by: `wins` or `points`. With `auto` it is wins, unless most of the first matches
@@ -136,7 +134,6 @@ def head_to_head(
     Args:
         agent: The agent in place 0, in any form that `rummy_agents.load` takes.
         rival: The agent in every other place.
-        seed: The seed of the deals.
         matches: How many to play, rounded up to whole blocks.
         part: Play only this slice of the blocks. `Scores.merge` puts the parts together.
     """

@@ -31,8 +31,6 @@ class CrossPlayResult(Printable):
     """What `cross_play` found. It prints as a table.
 
     Attributes:
-        rules: The rules of every match.
-        seed: The seed of the deals.
         agents: The names of the partners, in the order of the matrix.
         against: The name of the agent that played the other side.
         matches: How many matches each pair played.
@@ -93,9 +91,7 @@ def cross_play(
         matches: How many each pair plays, rounded up to whole blocks of four.
         rules: Rules for two partnerships, in any form that `Rules.load` takes.
         seed: The seed from which each pair's own deals derive.
-        workers: How many processes play, or `"auto"` for one on each core.
-        seconds_per_move: The time that a Python file or a program has for a move.
-        progress: Show a progress bar, if standard error is a terminal.
+        workers: As for `match`, like the arguments that follow.
     """
     given = named_agents(agents)
     if not 2 <= len(given) <= MAX_PARTNERS:

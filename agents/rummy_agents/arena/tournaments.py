@@ -52,7 +52,7 @@ def tournament(
     """Play a round robin, and rate the agents.
 
     A setting that is None is taken from the tournament that is already in `out`. If there is none,
-    it has the default that is given below.
+    it has the default that is given below. `workers` and `progress` are as for `match`.
 
     Args:
         agents: A list of names, paths, functions and objects, or a dict that gives each a name. A
@@ -67,7 +67,6 @@ def tournament(
         against_field: Play only the first agent against each of the others.
         budget: In place of a round robin, spend this many matches in all on the tables that tell
             most about the ranking.
-        workers: How many processes play, or `"auto"` for one on each core.
         ray: The address of a Ray cluster on which to play, in place of the workers.
         seconds_per_move: The time that a Python file or a program has for a move. The default
             is 10.
@@ -80,7 +79,6 @@ def tournament(
             another seed. Otherwise such reports go to `unpublished` within it.
         drop: The names of entries that are not to play.
         keep_settings: With False, no setting is taken from the tournament in `out`.
-        progress: Show a progress bar, if standard error is a terminal.
     """
     arguments = {name: value for name, value in locals().items() if value is not None}
     given = {name: arguments[name] for name in TournamentSettings.model_fields if name in arguments}

@@ -16,9 +16,7 @@ class Exploitability:
     """The exact result of the best responses to an agent, in points a deal."""
 
     agent: str
-    """The agent's name."""
     rules: Rules
-    """The rules of the game."""
     best_responses: tuple[float, float]
     """The lead that the best response earns as seat 0, which moves first, and as seat 1."""
 
@@ -49,10 +47,6 @@ class Exploitability:
 
 def exploitability(agent: Any, rules: RulesLike = "mini") -> Exploitability:
     """The exact best responses to an agent as it really plays, in the first deal of a match.
-
-    Args:
-        agent: An agent, a bot, a function or an agent's name.
-        rules: The rules of a small two-player game.
 
     Raises:
         Unsolvable: If the game is too large, or not for two players.

@@ -9,7 +9,7 @@ from rummy_agents.exact.passes import reach_of
 from rummy_agents.exact.tree import Tree
 from rummy_agents.transcripts import Speaker
 from rummy_env import InputError, Views, refusal
-from rummy_env.agent import Adapter, PerGame
+from rummy_env.agent import Adapter, PerGame, moved_illegally
 from rummy_env.compiled import Array
 from rummy_env.errors import printable
 
@@ -79,8 +79,7 @@ def _ask(agent: Adapter, views: Views, keys: np.random.Generator) -> Array:
     actions = agent.ask(views, keys.integers(2**64, size=len(views), dtype=np.uint64))
     is_legal = views.action_masks() & (actions[:, None] == np.arange(views.rules.num_actions))
     for row in np.flatnonzero(~is_legal.any(axis=1)).tolist():
-        reason = refusal(views[row], actions[row])
-        raise InputError(f"{printable(agent.name)} moved illegally: {reason}")
+        raise moved_illegally(agent.name, refusal(views[row], actions[row]))
     return actions
 
 

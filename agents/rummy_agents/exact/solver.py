@@ -26,10 +26,8 @@ def solve(
     """Find an equilibrium of one deal by discounted CFR, and return the agent that plays it.
 
     Args:
-        rules: The rules of a small two-player game.
         iterations: How many times to update each seat. More give a less exploitable agent.
         seed: Decides the agent's moves, where the equilibrium mixes several.
-        progress: Whether to show a progress bar on a terminal.
 
     Raises:
         Unsolvable: If the game is too large, or not for two players.
@@ -71,7 +69,6 @@ class Solution(SeededAgent):
 
     Args:
         weights: For each move of the tree, how often to play it beside the others of its decision.
-        seed: Decides the agent's moves, where it mixes several.
 
     Attributes:
         value (float): The lead of seat 0, in points a deal, when the agent plays itself.
@@ -106,11 +103,7 @@ class Solution(SeededAgent):
             raise InputError(f"this is the solution of another game ({self.rules}): solve {rules}")
 
     def action_probabilities(self, views: Views) -> Array:
-        """The chance of each action, as `[views, actions]`.
-
-        Args:
-            views: Views of seats that are to move, in deals that were played from their start.
-        """
+        """As `[views, actions]`, for deals that were played from their start."""
         views = Views.of(views)
         self.check_rules(views.rules)
         probabilities = views.action_masks().astype(np.float64)

@@ -65,11 +65,7 @@ class Tree:
 
 
 def is_solvable(rules: RulesLike) -> bool:
-    """Whether `exploitability` and `solve` accept these rules. Finding out can take seconds.
-
-    Args:
-        rules: A preset's name, a TOML file, a dict of options, or `Rules`.
-    """
+    """Whether `exploitability` and `solve` accept these rules. Finding out can take seconds."""
     return _is_solvable(Rules.load(rules))
 
 

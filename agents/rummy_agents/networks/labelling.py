@@ -28,7 +28,6 @@ def write_agent_file(
     Args:
         model: The model's file. Weights that it keeps in a file beside it, as torch's export does
             by default, go into the agent file too.
-        out: The agent file to write.
         rules: The rules that the model was trained under.
         observation: The kind of observation that it reads.
         payoff: What its value estimates, which a search needs to know. The default is that of

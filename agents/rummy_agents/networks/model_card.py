@@ -32,12 +32,7 @@ class Payoff:
 
     @classmethod
     def of_training(cls, episode: str, reward: str, win_weight: float) -> "Payoff":
-        """The payoff that a training run with these settings teaches.
-
-        Args:
-            episode: The run's episode. With a `win_weight`, each deal is an episode all the same.
-            win_weight: The run's weight for winning the match.
-        """
+        """What a run with these settings teaches. With a `win_weight`, each deal is an episode."""
         return cls("deal" if win_weight else episode, reward, win_weight)
 
     @property
@@ -86,11 +81,7 @@ class ModelCard:
 
     @classmethod
     def from_json(cls, text: str) -> "ModelCard":
-        """Read a stored card.
-
-        Args:
-            text: What `to_json` gave, in this release or an earlier one.
-        """
+        """Read what `to_json` gave, in this release or an earlier one."""
         fields = agent_files.read_card(text)
         payoff = fields.pop("payoff")
         return cls(**fields, payoff=Payoff(**payoff) if payoff else None)

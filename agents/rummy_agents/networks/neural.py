@@ -55,12 +55,7 @@ class NetworkAgent(SeededAgent):
 
 
 def network_of(agent: Any, rules: Rules) -> "Neural | None":
-    """The network behind an agent, or None if it has none.
-
-    Args:
-        agent: An agent, as `rummy_agents.load` gives it.
-        rules: The rules of the game, since `champion` has a network for each kind of table.
-    """
+    """The network that a loaded agent plays with under these rules, or None if it has none."""
     agent = getattr(agent, "bot", agent)
     return agent.network_for(rules) if isinstance(agent, NetworkAgent) else None
 
@@ -76,7 +71,6 @@ class Neural(NetworkAgent):
     """The agent of an agent file. It plays by its model's scores for the legal actions.
 
     Args:
-        name: What to call the agent in results and messages.
         seed: Decides its moves when it samples.
         temperature: At 0 it plays the action with the highest score. Above 0, it samples from the
             softmax of the scores divided by this. By default the file decides.
@@ -152,11 +146,7 @@ class Neural(NetworkAgent):
         )
 
     def run(self, *inputs: Array) -> list[Array]:
-        """The model's outputs, unchecked: the scores of the actions, and any values.
-
-        Args:
-            *inputs: A batch of observations, and then the masks if the model takes them.
-        """
+        """From observations and any masks, to the model's scores and any values, unchecked."""
         given = zip(self._inputs.items(), inputs, strict=False)
         arrays = {name: np.ascontiguousarray(array, kind) for (name, kind), array in given}
         parts = []
@@ -199,11 +189,7 @@ class Neural(NetworkAgent):
         return _softmax(scores, masks, self.temperature)
 
     def judge(self, views: Views) -> tuple[Array, Array]:
-        """The best action and the value for each view, as `search.evaluate_moves` asks for them.
-
-        Args:
-            views: Views of seats that are to move. The model must give values.
-        """
+        """For `search.evaluate_moves`, each view's best action and value. It needs `has_value`."""
         places: Any = slice(None)
         if self.card.observation != "history":  # re-deals often look alike to the mover
             as_bytes = views.records.view(f"V{views.records.itemsize}")

@@ -22,7 +22,6 @@ class Limits:
     """The limits on a Python file or a program. A bot that passes one forfeits the match.
 
     Attributes:
-        seconds_per_move: The time for one move.
         seconds_per_match: The time for all its moves in one match. None or 0 means no limit.
         memory: The megabytes that its process may allocate, on Linux. 0 means no limit.
         retire_after: A tournament retires a bot once it has forfeited this many matches, if that
@@ -38,13 +37,9 @@ class Limits:
         check_settings(self)
 
     def retires(self, forfeits: int, matches: int) -> bool:
-        """Whether a bot with this record is retired.
+        """Whether a bot that has forfeited so many of its matches is retired.
 
         Its share counts, so that playing more matches does not retire a bot that seldom fails.
-
-        Args:
-            forfeits: How many matches it has forfeited.
-            matches: How many it has played, including those.
         """
         return 0 < self.retire_after <= forfeits and 2 * forfeits > matches
 

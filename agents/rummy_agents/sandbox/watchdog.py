@@ -33,13 +33,8 @@ class Watched(NamedTuple):
 def supervised(command: list[str], **options: Any) -> Iterator[Any]:
     """Start a process that cannot outlive the `with` block, even if this process is killed.
 
-    Whatever it starts ends with it, and Ctrl-C does not reach it.
-
-    Args:
-        **options: Other arguments of `subprocess.Popen`.
-
-    Yields:
-        A `psutil.Popen`, which has all the methods of a `subprocess.Popen`.
+    Whatever it starts ends with it, and Ctrl-C does not reach it. It takes the options of
+    `subprocess.Popen`, and yields a `psutil.Popen`, which has all the same methods.
     """
     process, end = start_watched(command, **options)
     with process:

@@ -32,7 +32,6 @@ class TextAgent(Speaker):
     The prompt has the rules and the position. A forced move is played without asking.
 
     Args:
-        reply: The function, which is given a prompt and returns the answer.
         legal_moves: Whether the prompt lists the legal moves.
         retries: How often an answer with no legal move is sent back with the reason. After that
             the agent fails, which in the arena is a forfeit.

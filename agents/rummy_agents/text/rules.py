@@ -8,8 +8,7 @@ from rummy_env import Rules
 def explain_rules(rules: Rules) -> dict[str, list[str]]:
     """Sentences that explain the game to a new player, as a list under each heading.
 
-    Args:
-        rules: The rules in force. Options that are off are not mentioned.
+    Options that are off are not mentioned.
 
     Examples:
         >>> explain_rules(Rules())["Melds"][0]

@@ -60,9 +60,7 @@ def stop_at_an_outage(matches: Iterable[Played]) -> None:
 def block_seed(seed: int, block: int) -> int:
     """Derive a seed of 53 bits from another, as the arena does for each block of deals.
 
-    Args:
-        seed: The seed of a whole match or tournament.
-        block: The block's number. Any other integer gives a seed that no block has.
+    An integer that is no block's number gives a seed that no block has.
     """
     digest = hashlib.blake2b(f"{seed}/{block}".encode(), digest_size=8).digest()
     return int.from_bytes(digest) >> 11  # 53 bits survive every JSON reader

@@ -17,8 +17,6 @@ class Forfeit:
     """A match that an agent lost by failing.
 
     Attributes:
-        agent: Its name.
-        reason: What went wrong, in one line.
         block: The number of the block of deals.
         rotation: Which of that block's matches it was.
         position: The position in which it failed, for `Game.from_position`. It is empty if the

@@ -23,7 +23,6 @@ class StoredReport:
     place: Path
     """The folder that the report is in."""
     result: TournamentResult
-    """What it says."""
     numbers: set[int] | None
     """The numbers of the matches that it counts, or None if release 0.1.0 wrote it."""
 
@@ -46,8 +45,7 @@ def note_report(store: Store, place: Path, tables: Iterable[Job]) -> None:
 def stored_reports(folder: PathLike) -> list[StoredReport]:
     """A tournament's published report and any unpublished one, the newer first.
 
-    Args:
-        folder: Any path. There are none unless it is a tournament's folder.
+    A path that is not a tournament's folder has none.
     """
     if not has_store(folder):
         return []

@@ -13,7 +13,7 @@ from rummy_env.compiled import Array
 ELO = 400 / math.log(10)  # rating points for each unit of strength
 _LEAST_SPREAD = 300 / ELO
 _MOST_STEPS = 1000
-_SETTLED = 1e-4  # Newton's error is about the square of its last step
+_CONVERGED = 1e-4  # Newton's error is about the square of its last step
 
 
 def chances(strengths: Array) -> Array:
@@ -49,7 +49,7 @@ def fit(
             precision[..., free, free] += prior
         step = np.linalg.solve(precision, slope[..., None])[..., 0]
         strengths[..., free] += _shortened(step)
-        if np.abs(step).max() < _SETTLED:
+        if np.abs(step).max() < _CONVERGED:
             break
     return strengths, precision
 
@@ -69,7 +69,7 @@ def profile_limit(wins: Array, likeliest: Array, contrast: Array, drop: float) -
         room = 2 * (_log_likelihood(wins, beats) - floor) + slope[1:] @ uphill
         step = uphill + math.sqrt(max(room, 0) / (contrast[1:] @ outward)) * outward
         strengths[1:] += _shortened(step)
-        if np.abs(step).max() ** 2 < _SETTLED:
+        if np.abs(step).max() ** 2 < _CONVERGED:
             break
     return float(contrast @ strengths)
 

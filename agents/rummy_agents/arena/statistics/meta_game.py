@@ -16,7 +16,7 @@ _BUDGET_PRIOR = 20  # matches, as the ratings predict them
 
 
 def equilibrium(cross_table: Any) -> Array:
-    """The mixture of agents that no agent of a cross-table beats.
+    """The mixture that no agent of a cross-table beats, as weights that sum to 1.
 
     Where there are several, this is the one of most entropy, so copies of an agent share its weight
     equally.
@@ -24,9 +24,6 @@ def equilibrium(cross_table: Any) -> Array:
     Args:
         cross_table: For each two agents, the first one's share of their matches, from 0 to 1. The
             diagonal is ignored.
-
-    Returns:
-        A weight for each agent. The weights sum to 1.
 
     Examples:
         >>> rock_paper_scissors = [[0.5, 0, 1], [1, 0.5, 0], [0, 1, 0.5]]

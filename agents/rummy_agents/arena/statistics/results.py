@@ -27,11 +27,9 @@ class Result(Printable):
     """What the results of a match and of a tournament both have.
 
     Attributes:
-        rules: The rules of every match.
         seed: The seed of the deals, or `"secret"` if only a tournament's store knows it.
         matches: How many matches count.
         truncated: How many of them were cut off at `max_deals`, and are nobody's win.
-        agents: How each agent fared.
         forfeits: The first 20 forfeits. A tournament also lists the first of every agent.
         endings: How many deals ended in each way.
         illegal_answers: For each text agent, the share of its answers that held no legal move.
@@ -126,13 +124,11 @@ class Standing:
     """One agent's place in a tournament.
 
     Attributes:
-        name: The agent's name.
         rating: Its rating on the Elo scale.
         rating_ci: The 95% interval of that rating. Where the results set no limit, that end is
             infinite, and the rating only serves to order the agents.
         matches: The matches that it played, less those that a third agent forfeited.
         win_rate: The share of those that it won.
-        forfeits: The matches that it forfeited.
         style: How it plays: `take_rate`, the share of its turns that begin with a take;
             `cards_per_take`; `out_rate`, the share of deals in which it goes out; `caught_with`,
             the points in its hand at the end of a deal; and `ms_per_move`.
@@ -191,7 +187,6 @@ class TournamentResult(Result):
         retired: The `name`, `forfeits` and first `reason` of each retired bot. None of their
             matches count.
         report: The path of `report.html`, if it was written.
-        folder: The tournament's folder, if it has one.
     """
 
     anchor: str | None

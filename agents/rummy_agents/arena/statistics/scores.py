@@ -30,7 +30,6 @@ class Pace:
     """How quickly the deals went, without forfeited matches. Stalling shows here, not in wins.
 
     Attributes:
-        turns_per_deal: The mean number of turns in a deal.
         idle_share: The share of turns that took the free top card and tabled nothing.
     """
 
@@ -74,13 +73,10 @@ class AgentScore:
     """How one agent fared at one table.
 
     Attributes:
-        name: The agent's name.
-        wins: The matches that it won.
         win_rate: Its share of the matches. Those that a third agent forfeited are left out.
         win_rate_ci: The 95% interval of that share.
         points_per_deal: Its score in a deal less its rivals' mean.
         points_per_deal_ci: The 95% interval of that lead, or None if the blocks show no spread.
-        forfeits: The matches that it forfeited.
     """
 
     HEADINGS: ClassVar = ("wins", "95% interval", "points a deal")
@@ -103,11 +99,7 @@ class AgentScore:
 
 
 def describe_endings(endings: dict[str, int]) -> str:
-    """Say in a sentence how deals ended.
-
-    Args:
-        endings: The number of deals for each of `rummy_env.ENDINGS`.
-    """
+    """Say in a sentence how deals ended, from their number for each of `rummy_env.ENDINGS`."""
     parts = [f"{endings[name]:,} {how}" for name, how in HOW_IT_ENDED.items() if endings[name]]
     return f"Deals ended: {', '.join(parts) or 'none'}."
 
@@ -142,11 +134,7 @@ class Scores:
         self.endings = np.zeros(len(ENDINGS), np.int64)
 
     def add(self, matches: Iterable[Played]) -> None:
-        """Count matches that the arena has played.
-
-        Args:
-            matches: Whole blocks of them.
-        """
+        """Count whole blocks of matches that the arena has played."""
         for match in matches:
             block = match.block - self._first_block
             self.played[block] = True
@@ -177,11 +165,7 @@ class Scores:
         return slice(agent % self._sides, None, self._sides)
 
     def merge(self, other: "Scores") -> None:
-        """Add the results of other blocks of the same line-up.
-
-        Args:
-            other: What `head_to_head` gave for another `part` of the same blocks.
-        """
+        """Add what `head_to_head` gave for another `part` of the same blocks."""
         for name in vars(self).keys() - {"players", "_first_block", "_sides"}:
             setattr(self, name, getattr(self, name) + getattr(other, name))
 
@@ -211,22 +195,14 @@ class Scores:
         return self.forfeited if self._sides > 2 and self.forfeited.any() else None
 
     def matches_of(self, agent: int) -> Array:
-        """In each block, those that count for an agent: not the ones that a third party spoilt.
-
-        Args:
-            agent: Its place in the line-up.
-        """
+        """In each block, those that count for an agent: not the ones that a third party spoilt."""
         matches = np.full(len(self.played), self.players)
         if (forfeits := self.unwon_forfeits) is not None:
             matches -= forfeits.sum(axis=1) - forfeits[:, self._side_of(agent)].sum(axis=1)
         return matches[self.played]
 
     def of_agent(self, agent: int, name: str) -> AgentScore:
-        """One agent's figures, with their intervals.
-
-        Args:
-            agent: Its place in the line-up.
-        """
+        """The figures of the agent in that place of the line-up, with their intervals."""
         wins, matches = self.wins[self.played, agent].astype(float), self.matches_of(agent)
         totals, deals = self.totals[self.played].astype(float), self.deals[self.played]
         rivals = np.delete(totals, self._side_of(agent), axis=1)
