@@ -16,8 +16,8 @@ from rummy_agents.networks import Neural
 from rummy_env import InputError
 from rummy_train import SelfPlayGames, TrainConfig, compare, train
 from rummy_train.league.judging import Admission
-from rummy_train.league.ladder import MAX_HISTORY, Ladder
 from rummy_train.league.pool import chances_to_meet
+from rummy_train.league.population import MAX_HISTORY, Population
 from rummy_train.run.charts import draw_charts
 from rummy_train.run.logs import Logs
 from rummy_train.run.state import RunState
@@ -51,7 +51,7 @@ def test_a_league_keeps_a_bounded_population_with_exploiters(rummy, tiny):
     kept = sorted(file.stem for file in Path("run/checkpoints").glob("*.onnx"))
     assert len(kept) == 4 and kept[0] == "exploiter-0000001024" and kept[-1] == "step-0000001536"
     assert Image.open("run/strength.png").format == "PNG"
-    ladder = Ladder(**torch.load("run/checkpoints/state.pt")["ladder"])
+    ladder = Population(**torch.load("run/checkpoints/state.pt")["ladder"])
     assert np.isnan(ladder.cross_table(kept)).sum() == 4  # all but each against itself have met
 
 
@@ -169,7 +169,7 @@ def test_bad_stages_are_refused_before_anything_is_written(tiny, stages, complai
 
 
 def test_matchmaking():
-    ladder = Ladder(steps={"old": 1, "rock": 2, "paper": 3, "new": 4})
+    ladder = Population(steps={"old": 1, "rock": 2, "paper": 3, "new": 4})
     ladder.pool = dict.fromkeys(ladder.steps, b"")
     wins = [("paper", "rock"), ("new", "paper"), ("rock", "new")]
     wins += [(name, "old") for name in ("rock", "paper", "new")]
@@ -180,7 +180,7 @@ def test_matchmaking():
 
 
 def test_the_history_stays_bounded_spread_and_rated():
-    ladder = Ladder(best="1")
+    ladder = Population(best="1")
     for steps in range(1, 2 * MAX_HISTORY):
         name = str(steps)
         ladder.results.append(result(name, "greedy" if steps < 4 else "expert"))
@@ -199,10 +199,10 @@ def test_a_league_judges_for_under_a_tenth_of_its_time_unless_it_must_repeat():
         while state.seconds < 600:  # at a GPU's speed
             state.steps, state.seconds = state.steps + 4_000_000, state.seconds + 1
             if state.is_snapshot_due(0):
-                state.ladder.steps[str(state.steps)] = state.steps
+                state.population.steps[str(state.steps)] = state.steps
                 state.seconds += 10
                 state.note_judging(10)
-        assert len(state.ladder.steps) > 3 and (state.judging_seconds < 60) == is_bounded
+        assert len(state.population.steps) > 3 and (state.judging_seconds < 60) == is_bounded
 
 
 def test_the_logs_almost_stop_growing(tmp_path):
@@ -216,7 +216,7 @@ def test_the_logs_almost_stop_growing(tmp_path):
 def test_snapshots_are_rated_on_the_benchmark_s_scale_by_rivals_that_they_never_met():
     model = (Path(__file__).parents[2] / "agents/rummy_agents/weights/level2.onnx").read_bytes()
     config = TrainConfig(opponents={"self": 1, "level5": 1}, evaluation={"matches": 6})
-    ladder = Ladder()
+    ladder = Population()
     Admission(ladder, config.judging, 1, 60).of_snapshot(
         model, {"champion": "champion"}, is_last=False
     )

@@ -13,7 +13,7 @@ from rummy_agents.arena import AgentScore
 from rummy_env import Views
 from rummy_train import TrainConfig, train
 from rummy_train.league.judging import Admission, is_significantly_ahead
-from rummy_train.league.ladder import Ladder
+from rummy_train.league.population import Population
 from rummy_train.networks.architectures import build_network
 from rummy_train.networks.export import load_weights
 
@@ -97,7 +97,7 @@ def strong_and_weak(learnt):
 
 def test_the_best_changes_on_evidence_and_only_then(learnt):
     strong, weak = strong_and_weak(learnt)
-    config, ladder = TrainConfig.load(learnt.folder / "config.toml"), Ladder()
+    config, ladder = TrainConfig.load(learnt.folder / "config.toml"), Population()
     config = config.changed(evaluation={"final_matches": 40})
     for steps, model in enumerate([weak, strong, strong]):
         Admission(ladder, config.judging, steps, 0).of_snapshot(model, {}, is_last=True)
@@ -106,7 +106,7 @@ def test_the_best_changes_on_evidence_and_only_then(learnt):
 
 def test_a_best_response_is_judged_against_its_target_alone(learnt):
     strong, weak = strong_and_weak(learnt)
-    config, ladder = TrainConfig.load(learnt.folder / "config.toml"), Ladder()
+    config, ladder = TrainConfig.load(learnt.folder / "config.toml"), Population()
     config = config.changed(opponents={"random": 1})
     for steps, model in enumerate([weak, strong, weak]):
         Admission(ladder, config.judging, steps, 0).of_snapshot(

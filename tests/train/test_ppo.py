@@ -48,7 +48,7 @@ def roll_out(games, steps, rollouts, discounts):
             if dones[0]:
                 finished, running = [*finished, *running.values()], {}
             step += 1
-        rollout.settle(**discounts)
+        rollout.estimate_advantages(**discounts)
         made = (rollout.moves[name][rollout.settled].tolist() for name in ("label", "advantages"))
         advantages += zip(*made, strict=True)
     assert len(dict(advantages)) == len(advantages), "a move was learnt from twice"

@@ -9,7 +9,7 @@ from rummy_train.experiments.exploiting import Exploitability, exploit, exploita
 from rummy_train.learn.learner import Learner
 from rummy_train.run.processes import is_follower
 from rummy_train.run.result import RunResult
-from rummy_train.run.runs import train
+from rummy_train.run.train import train
 
 if TYPE_CHECKING:
     from rummy_train.algorithms.ppo import PPO

@@ -95,7 +95,7 @@ class PPO:
             moves |= self._decide(moves) if len(moves["games"]) else nothing
             rollout.add(moves, *self._step(moves))
             decisions += moves["moved"].sum()
-        rollout.settle(self.settings.gamma, self.settings.gae_lambda)
+        rollout.estimate_advantages(self.settings.gamma, self.settings.gae_lambda)
         return decisions
 
     def _decide(self, moves: Moves) -> Moves:

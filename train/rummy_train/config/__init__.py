@@ -1,6 +1,6 @@
 """A training run's settings. configs/train/default.toml shows every one at its default."""
 
-from rummy_train.config.sections import (
+from rummy_train.config.section_settings import (
     EnvSettings,
     EvaluationSettings,
     LeagueSettings,

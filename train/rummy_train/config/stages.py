@@ -7,7 +7,7 @@ from typing import Any
 from rummy_env import InputError
 from rummy_env.errors import quoted
 from rummy_env.inputs import integer, known_keys, real
-from rummy_train.config.sections import MAX_STEPS
+from rummy_train.config.section_settings import MAX_STEPS
 
 MAX_STAGES = 16
 BUDGET = ("minutes", "steps")

@@ -16,7 +16,7 @@ from rummy_env.formats.agent_files import MAX_TEMPERATURE
 from rummy_env.inputs import PathLike, error_context, find_config, known_keys, read_toml, real
 from rummy_env.settings import Settings
 from rummy_train.config.rule_ranges import checked_ranges, draw_rules
-from rummy_train.config.sections import (
+from rummy_train.config.section_settings import (
     MAX_AGENTS,
     MAX_ROLLOUT,
     MAX_STEPS,

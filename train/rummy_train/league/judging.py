@@ -1,4 +1,4 @@
-"""The matches that a run's new agents play, and how they enter its ladder."""
+"""The matches that a run's new agents play, and how they enter its population."""
 
 import itertools
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ from rummy_agents.arena import (
 from rummy_agents.networks import Neural
 from rummy_env import Rules
 from rummy_train.config.train_config import Judging
-from rummy_train.league.ladder import Ladder, Row
+from rummy_train.league.population import Population, Row
 
 _JUDGING_STREAM = -1  # training never uses these deals
 
@@ -61,61 +61,63 @@ def _sole_opponent(terms: Judging) -> str | None:
 class Admission:
     """The entry of one agent into the population, after that many `steps` and `seconds`."""
 
-    ladder: Ladder
+    population: Population
     terms: Judging
     steps: int
     seconds: float
 
     def __post_init__(self) -> None:
         stream = block_seed(block_seed(self.terms.seed, _JUDGING_STREAM), self.steps)
-        if self.steps in self.ladder.steps.values():  # an exploiter, made just after a snapshot
+        if self.steps in self.population.steps.values():  # an exploiter, made just after a snapshot
             stream = block_seed(stream, _JUDGING_STREAM)
         self._seeds = (block_seed(stream, number) for number in itertools.count())
         self._moment = {"steps": self.steps, "seconds": self.seconds}
 
     def of_snapshot(self, model: bytes, baselines: Mapping[str, Any], is_last: bool) -> None:
         """Play it, promote it if it has earned that, and add it to the population."""
-        ladder, settings, rules = self.ladder, self.terms.evaluation, self.terms.rules
+        population, settings, rules = self.population, self.terms.evaluation, self.terms.rules
         name, target = f"step-{self.steps:010}", _sole_opponent(self.terms)
         agent, rivals = Neural(model, name), {**baselines, **self._past_rivals(is_last)}
-        is_promoted, scores = not ladder.best, dict[str, Scores]()
+        is_promoted, scores = not population.best, dict[str, Scores]()
         for (rival_name, rival), seed in zip(rivals.items(), self._seeds, strict=False):
-            decides = ladder.best and rival_name == (target or ladder.best)
+            decides = population.best and rival_name == (target or population.best)
             matches = settings.final_matches if is_last and decides else settings.matches
             scores[rival_name] = judge(agent, rival, rules, seed, matches)
-            ladder.results.append(self._row(name, rival_name, scores[rival_name]))
+            population.results.append(self._row(name, rival_name, scores[rival_name]))
             score = scores[rival_name].of_agent(0, name)
             if decides and target:
                 # Asking for significance here would understate how exploitable the target is.
-                to_beat = judge(rivals[ladder.best], rival, rules, seed, matches)
-                is_promoted = score.win_rate > to_beat.of_agent(0, ladder.best).win_rate
+                to_beat = judge(rivals[population.best], rival, rules, seed, matches)
+                is_promoted = score.win_rate > to_beat.of_agent(0, population.best).win_rate
             elif decides:
                 is_promoted = is_significantly_ahead(score, rules.sides)
         self._rate(name, scores)
         if (points := _exact_exploitability(agent, rules)) is not None:
-            ladder.exact[name] = self._moment | {"exploitability": points}
-            if ladder.best in ladder.exact and not target:  # the truth outranks any matches
-                is_promoted = points <= ladder.exact[ladder.best]["exploitability"]
+            population.exact[name] = self._moment | {"exploitability": points}
+            if population.best in population.exact and not target:  # the truth outranks any matches
+                is_promoted = points <= population.exact[population.best]["exploitability"]
         if is_promoted:
-            ladder.best = name
-        ladder.steps[name] = self.steps
+            population.best = name
+        population.steps[name] = self.steps
         self._join(name, model)
 
     def of_exploiter(self, model: bytes) -> None:
         """Measure it against the best snapshot, which it was trained to beat, and add it."""
-        ladder, name = self.ladder, f"exploiter-{self.steps:010}"
-        row = self._meet(name, model, ladder.best, self.terms.evaluation.matches)
+        population, name = self.population, f"exploiter-{self.steps:010}"
+        row = self._meet(name, model, population.best, self.terms.evaluation.matches)
         figures = {key: row[key] for key in ("matches", "win_rate", "low", "high")}
-        ladder.exploiters[name] = self._moment | {"target": ladder.best} | figures
+        population.exploiters[name] = self._moment | {"target": population.best} | figures
         self._join(name, model)
 
     def _past_rivals(self, is_last: bool) -> dict[str, Neural]:
-        ladder = self.ladder
-        names = [ladder.best] if ladder.best else []
-        others = [name for name in ladder.pool if name in ladder.steps and name != ladder.best]
+        population = self.population
+        names = [population.best] if population.best else []
+        others = [
+            name for name in population.pool if name in population.steps and name != population.best
+        ]
         if is_last and others:
             names.append(others[len(others) // 2])
-        return {name: Neural(ladder.pool[name], name) for name in names}
+        return {name: Neural(population.pool[name], name) for name in names}
 
     def _rate(self, name: str, scores: Mapping[str, Scores]) -> None:
         """Rivals that the learner trains against would flatter it, so they do not count."""
@@ -125,26 +127,30 @@ class Admission:
         if rivals and self.terms.rules == Rules():
             wins = {rival: scores[rival].wins[:, 0] for rival in rivals}
             rating, (low, high) = benchmark_rating(wins)
-            self.ladder.strength[name] = self._moment | {"rating": rating, "low": low, "high": high}
+            self.population.strength[name] = self._moment | {
+                "rating": rating,
+                "low": low,
+                "high": high,
+            }
 
     def _join(self, name: str, model: bytes) -> None:
         """Matchmaking needs every pair of the population to have met."""
-        ladder, settings = self.ladder, self.terms.league
-        ladder.pool[name] = model
-        ladder.trim(self.terms.evaluation.pool_size)
+        population, settings = self.population, self.terms.league
+        population.pool[name] = model
+        population.trim(self.terms.evaluation.pool_size)
         if settings.matchmaking == "uniform":
             return
-        names = list(ladder.pool)
-        for later, earlier in np.argwhere(np.isnan(ladder.cross_table(names))).tolist():
+        names = list(population.pool)
+        for later, earlier in np.argwhere(np.isnan(population.cross_table(names))).tolist():
             if later > earlier:
                 self._meet(
-                    names[later], ladder.pool[names[later]], names[earlier], settings.matches
+                    names[later], population.pool[names[later]], names[earlier], settings.matches
                 )
 
     def _meet(self, name: str, model: bytes, member: str, matches: int) -> Row:
-        agents = Neural(model, name), Neural(self.ladder.pool[member], member)
+        agents = Neural(model, name), Neural(self.population.pool[member], member)
         scores = judge(*agents, self.terms.rules, next(self._seeds), matches)
-        self.ladder.meetings.append(row := self._row(name, member, scores))
+        self.population.meetings.append(row := self._row(name, member, scores))
         return row
 
     def _row(self, name: str, rival: str, scores: Scores) -> Row:

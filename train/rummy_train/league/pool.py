@@ -12,7 +12,7 @@ from rummy_env.agent import Agent
 from rummy_env.compiled import Array
 from rummy_train.config.train_config import POOL
 from rummy_train.games.opponents import ModuleAgent
-from rummy_train.league.ladder import Ladder
+from rummy_train.league.population import Population
 from rummy_train.networks.copying import copy_of
 from rummy_train.networks.export import load_weights, plays_as
 
@@ -31,13 +31,13 @@ class Pool(ModuleAgent):
         return self if fits else member
 
 
-def chances_to_meet(ladder: Ladder, matchmaking: str) -> Array:
+def chances_to_meet(population: Population, matchmaking: str) -> Array:
     """For each member of the pool. A pair that has not met yet counts as level."""
-    names = list(ladder.pool)
+    names = list(population.pool)
     if matchmaking == "uniform":
         return np.full(len(names), 1 / len(names))
-    shares = np.nan_to_num(ladder.cross_table(names), nan=0.5)
+    shares = np.nan_to_num(population.cross_table(names), nan=0.5)
     if matchmaking == "equilibrium":
         return equilibrium(shares)
-    weights = shares[:, names.index(ladder.newest)] ** 2  # as in AlphaStar
+    weights = shares[:, names.index(population.newest)] ** 2  # as in AlphaStar
     return weights / weights.sum()

@@ -1,1 +1,1 @@
-"""The parts that learners are made of: games, rollouts, a policy and gradient steps."""
+"""The parts that learners are made of: the loop, rollouts, a model and gradient steps."""

@@ -132,7 +132,7 @@ class Rollout:
             self.moves[name] = column[:1].expand(self._size, *column.shape[1:]).clone()
         self.moves["moved"].zero_()
 
-    def settle(self, gamma: float, gae_lambda: float) -> None:
+    def estimate_advantages(self, gamma: float, gae_lambda: float) -> None:
         """Work out each move's `advantages` and `returns`, and which are `settled`."""
         moves, rewards, dones = self.moves, torch.stack(self._rewards), torch.stack(self._dones)
         places = torch.where(moves["moved"], self._places, dones.numel())

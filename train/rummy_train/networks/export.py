@@ -24,7 +24,7 @@ from rummy_env.errors import describe_failure
 from rummy_env.formats import agent_files
 from rummy_env.inputs import PathLike, error_context, write_atomically
 from rummy_train.config import NetworkSettings, TrainConfig
-from rummy_train.config.sections import grows_into
+from rummy_train.config.section_settings import grows_into
 from rummy_train.failures import first_line
 from rummy_train.networks.architectures import build_network
 from rummy_train.networks.cards import CardNetwork

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from rummy_agents.arena import BENCHMARK_RATINGS
 from rummy_env.compiled import Array
 from rummy_env.errors import printable
-from rummy_train.league.ladder import Ladder, Ratings, Row
+from rummy_train.league.population import Population, Ratings, Row
 
 _STYLE: Any = {
     "text.parse_math": False,  # agents' names are plain text
@@ -34,24 +34,24 @@ def styled() -> Iterator[None]:
 
 
 @styled()
-def draw_charts(ladder: Ladder, ratings: Ratings, players: int) -> dict[str, bytes]:
+def draw_charts(population: Population, ratings: Ratings, players: int) -> dict[str, bytes]:
     """Each picture, by the name of its file."""
-    panels = 3 if ladder.exact else 2
+    panels = 3 if population.exact else 2
     curves = Figure(figsize=(3 + 4 * panels, 4.2), layout="constrained")
     wins, points, *third = curves.subplots(1, panels)
-    _learning_curves(wins, points, ladder, players)
-    if ladder.exact:
-        steps, exact = _columns(ladder.exact.values(), "steps", "exploitability")
+    _learning_curves(wins, points, population, players)
+    if population.exact:
+        steps, exact = _columns(population.exact.values(), "steps", "exploitability")
         third[0].plot(steps / 1e6, exact, "o-", color="C3")
         title = "Exact exploitability (points a deal)"
         third[0].set(title=title, xlabel=STEPS_LABEL, xlim=(0, None), ylim=(0, None))
     league = Figure(figsize=(11, 4.6), layout="constrained")
     over_time, table = league.subplots(1, 2)
-    _ratings_over_time(over_time, ladder, ratings)
-    _cross_table(table, ladder)
+    _ratings_over_time(over_time, population, ratings)
+    _cross_table(table, population)
     charts = {"learning-curve.png": _png(curves), "league.png": _png(league)}
-    if ladder.strength or ladder.exploiters:
-        charts["strength.png"] = _png(_strength(ladder, players))
+    if population.strength or population.exploiters:
+        charts["strength.png"] = _png(_strength(population, players))
     return charts
 
 
@@ -64,9 +64,9 @@ def _label(name: str) -> str:
     return printable(name)[-40:].lstrip("_")  # a legend skips labels that start with _
 
 
-def _learning_curves(wins: Axes, points: Axes, ladder: Ladder, players: int) -> None:
-    for name in ladder.baselines:
-        rows = [row for row in ladder.results if row["opponent"] == name]
+def _learning_curves(wins: Axes, points: Axes, population: Population, players: int) -> None:
+    for name in population.baselines:
+        rows = [row for row in population.results if row["opponent"] == name]
         keys = "steps", "win_rate", "low", "high", "points_per_deal"
         steps, rate, low, high, lead = _columns(rows, *keys)
         wins.plot(steps / 1e6, 100 * rate, marker="o", label=_label(name))
@@ -103,30 +103,35 @@ def _plot_ratings(axes: Axes, moments: Array, rating: Array, low: Array, high: A
     return shown
 
 
-def _ratings_over_time(axes: Axes, ladder: Ladder, ratings: Ratings) -> None:
-    steps = np.array(list(ladder.steps.values())) / 1e6
-    shown = _plot_ratings(axes, steps, *np.array([ratings[name] for name in ladder.steps]).T)
-    best = (ladder.steps[ladder.best] / 1e6, shown[list(ladder.steps).index(ladder.best)])
+def _ratings_over_time(axes: Axes, population: Population, ratings: Ratings) -> None:
+    steps = np.array(list(population.steps.values())) / 1e6
+    shown = _plot_ratings(axes, steps, *np.array([ratings[name] for name in population.steps]).T)
+    best = (
+        population.steps[population.best] / 1e6,
+        shown[list(population.steps).index(population.best)],
+    )
     axes.plot(*best, marker="*", markersize=14, linestyle="")
     axes.annotate("best", best, (0, -18), textcoords="offset points", ha="center")
     for name, (elo, *_) in ratings.items():
-        if name not in ladder.steps:
+        if name not in population.steps:
             axes.axhline(elo, color="grey", linestyle=":", linewidth=1)
             axes.annotate(_label(name), (0, elo), (4, 3), textcoords="offset points", color="grey")
     axes.set(title="Rating (Elo), with 95% intervals", xlabel=STEPS_LABEL)
     axes.set_xlim(left=0)
 
 
-def _strength(ladder: Ladder, players: int) -> Figure:
+def _strength(population: Population, players: int) -> Figure:
     """Is the run still improving, has it passed the champion, and can it be exploited?"""
     figure = Figure(figsize=(11, 4.6), layout="constrained")
-    if ladder.strength:
+    if population.strength:
         rating, exploited = figure.subplots(1, 2, sharex=True, width_ratios=(3, 2))
-        _benchmark_ratings(rating, ladder)
+        _benchmark_ratings(rating, population)
     else:  # the benchmark's scale is for other rules or other baselines
         exploited = figure.subplots()
-    if ladder.exploiters:
-        seconds, *rates = _columns(ladder.exploiters.values(), "seconds", "win_rate", "low", "high")
+    if population.exploiters:
+        seconds, *rates = _columns(
+            population.exploiters.values(), "seconds", "win_rate", "low", "high"
+        )
         rate, low, high = 100 * np.array(rates)
         exploited.errorbar(seconds / 60, rate, (rate - low, high - rate), fmt="o-", color="C3")
     else:
@@ -137,9 +142,9 @@ def _strength(ladder: Ladder, players: int) -> Figure:
     return figure
 
 
-def _benchmark_ratings(axes: Axes, ladder: Ladder) -> None:
+def _benchmark_ratings(axes: Axes, population: Population) -> None:
     keys = "seconds", "rating", "low", "high"
-    seconds, rating, low, high = _columns(ladder.strength.values(), *keys)
+    seconds, rating, low, high = _columns(population.strength.values(), *keys)
     shown = _plot_ratings(axes, seconds / 60, rating, low, high)
     low, high = (np.where(np.isfinite(end), end, shown) for end in (low, high))
     # The first snapshots are far behind, and would squash the part that is of interest.
@@ -158,19 +163,19 @@ def _columns(rows: Iterable[Row], *keys: str) -> Array:
     return np.array([[row[key] for key in keys] for row in rows]).T
 
 
-def _cross_table(axes: Axes, ladder: Ladder) -> None:
-    names = list(ladder.pool)[-16:]
-    shares = ladder.cross_table(names)
+def _cross_table(axes: Axes, population: Population) -> None:
+    names = list(population.pool)[-16:]
+    shares = population.cross_table(names)
     axes.imshow(shares, cmap="RdBu", vmin=-0.3, vmax=1.3)
     for one, other in np.argwhere(~np.isnan(shares)):
         axes.text(other, one, f"{100 * shares[one, other]:.0f}", ha="center", va="center", size=8)
-    labels = [_short_name(name, ladder) for name in names]
+    labels = [_short_name(name, population) for name in names]
     axes.set_xticks(range(len(names)), labels, rotation=45, size=8, ha="right")
     axes.set_yticks(range(len(names)), labels, size=8)
     axes.set_title("Row's wins against column (%), where they met")
 
 
-def _short_name(name: str, ladder: Ladder) -> str:
-    if name in ladder.exploiters:
-        return f"exploiter {ladder.exploiters[name]['steps'] / 1e6:.3g}M"
-    return f"{ladder.steps[name] / 1e6:.3g}M"
+def _short_name(name: str, population: Population) -> str:
+    if name in population.exploiters:
+        return f"exploiter {population.exploiters[name]['steps'] / 1e6:.3g}M"
+    return f"{population.steps[name] / 1e6:.3g}M"

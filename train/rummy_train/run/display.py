@@ -51,20 +51,20 @@ class Display:
         self._shown_changes = len(self._state.changes)
 
     def snapshot(self) -> None:
-        ladder = self._state.ladder
-        rates = (f"{name} {rate:.0%}" for name, rate in ladder.latest("win_rate").items())
+        population = self._state.population
+        rates = (f"{name} {rate:.0%}" for name, rate in population.latest("win_rate").items())
         line = f"wins against {', '.join(rates)}"
-        if strength := ladder.strength.get(ladder.newest):
+        if strength := population.strength.get(population.newest):
             interval = strength["low"], strength["high"]
             line += "; rated {} ({})".format(*describe_rating(strength["rating"], interval))
-        if (points := ladder.exploitability_of(ladder.newest)) is not None:
+        if (points := population.exploitability_of(population.newest)) is not None:
             line += f"; exploitable by {points:.2f} points a deal"
-        if ladder.best == ladder.newest:
+        if population.best == population.newest:
             line += "  (new best)"
         self._say(line)
 
     def exploiter(self) -> None:
-        *_, last = self._state.ladder.exploiters.values()
+        *_, last = self._state.population.exploiters.values()
         self._say(f"an exploiter wins {last['win_rate']:.0%} against the best")
 
     def _say(self, news: str) -> None:

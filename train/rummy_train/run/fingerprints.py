@@ -20,7 +20,7 @@ from rummy_agents.bots import BUILT_IN
 from rummy_train.config import TrainConfig
 from rummy_train.league.roster import named_in
 from rummy_train.own_code import is_code, is_installed, load_code
-from rummy_train.starting import names_records
+from rummy_train.start_from import names_records
 
 _PLAIN = (type(None), bool, int, float, complex, str, torch.dtype)
 _DIGITS = 8

@@ -30,13 +30,14 @@ from rummy_train.config import TrainConfig
 from rummy_train.config.per_device import for_device
 from rummy_train.config.stages import dotted, fixed_differences
 from rummy_train.failures import WriteFailure, is_out_of_memory, writing
-from rummy_train.league.ladder import Ladder
+from rummy_train.league.population import Population
 from rummy_train.run.progress import updates_after
 from rummy_train.run.result import RunResult
 from rummy_train.run.state import RunState, as_text
 
 RUNS = Path("runs")
 CHECKPOINT_SECONDS = 10
+_POPULATION = "ladder"  # its key in stored checkpoints
 _PLAIN_STATE = (
     *("steps", "seconds", "env_seconds", "imitates", "imitated", "schedule", "started_from"),
     *("settings", "changes", "unwritten_progress", "judging_seconds", "last_judging", "is_on_gpu"),
@@ -193,20 +194,20 @@ class RunFolder:
         """Write a checkpoint. The state goes after the files it names and before any is deleted."""
         import torch
 
-        ladder = state.ladder
+        population = state.population
         with writing(self.checkpoints):
             self.checkpoints.mkdir(exist_ok=True)  # a copy of the run may have left it out if empty
-        for name, model in ladder.pool.items():
+        for name, model in population.pool.items():
             if not self._model(name).is_file() or self._model(name).read_bytes() != model:
                 _write(self._model(name), model)
         stored = {name: getattr(state, name) for name in _PLAIN_STATE}
-        stored["ladder"] = vars(ladder) | {"pool": list(ladder.pool)}
+        stored[_POPULATION] = vars(population) | {"pool": list(population.pool)}
         torch.save(stored | state.weights, data := io.BytesIO())
         _write(self._state, data.getvalue())
-        if ladder.best:
-            _write(self._best, ladder.pool[ladder.best])
+        if population.best:
+            _write(self._best, population.pool[population.best])
         for file in self.checkpoints.glob("*.onnx"):
-            if file.name.startswith(("step-", "exploiter-")) and file.stem not in ladder.pool:
+            if file.name.startswith(("step-", "exploiter-")) and file.stem not in population.pool:
                 with writing(file):
                     file.unlink()
 
@@ -232,21 +233,23 @@ class RunFolder:
             stored = torch.load(self._state, "cpu", weights_only=True)
             stored = runs.stored_checkpoint(stored, settings)
             plain = {name: stored.pop(name) for name in _PLAIN_STATE}
-            ladder = Ladder(**stored.pop("ladder"))
+            population = Population(**stored.pop(_POPULATION))
         except Exception as error:  # torch raises all sorts on a damaged file
             if is_out_of_memory(error):
                 raise
             raise self._unusable(self._state, "is damaged") from None
-        ladder.pool = {name: self._snapshot(self._model(name)) for name in ladder.pool}
+        population.pool = {name: self._snapshot(self._model(name)) for name in population.pool}
         before, now = plain["settings"], for_device(config, plain["is_on_gpu"]).dotted()
-        if ladder.best:  # an old checkpoint holds no settings, but its agents know their rules
-            before = before | {"rules": Neural(ladder.pool[ladder.best]).card.rules[0].to_dict()}
+        if population.best:  # an old checkpoint holds no settings, but its agents know their rules
+            before = before | {
+                "rules": Neural(population.pool[population.best]).card.rules[0].to_dict()
+            }
         for key in fixed_differences(before, now):
             raise InputError(
                 f"{printable(self._config)}: {key} has been changed, and cannot change within a "
                 f"run: set it back to {printable(as_text(before.get(key)))}, or start a new run"
             )
-        return RunState(config, ladder=ladder, weights=stored, **plain)
+        return RunState(config, population=population, weights=stored, **plain)
 
     def _snapshot(self, file: Path) -> bytes:
         if not file.exists():

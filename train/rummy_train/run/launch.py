@@ -37,7 +37,7 @@ from rummy_train.run.provenance import Provenance
 from rummy_train.run.result import RunResult, measure
 from rummy_train.run.sources import own_sources
 from rummy_train.run.state import RunState
-from rummy_train.starting import load_teacher
+from rummy_train.start_from import load_teacher
 
 
 def lead(
@@ -79,7 +79,7 @@ def lead(
             state = folder.load(config)
             _check_fit(state, network)
             _check_changes(folder.config(), state)
-        state.ladder.recognise(baseline_fingerprints(config))
+        state.population.recognise(baseline_fingerprints(config))
         folder.add_fingerprints(digests)  # nothing is written until the checkpoint has passed
         folder.write_config(config, given)
         folder.keep_sources(own_sources(config, callbacks))

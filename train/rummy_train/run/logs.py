@@ -12,7 +12,7 @@ from rummy_agents.tables import Table
 from rummy_env.errors import printable
 from rummy_env.inputs import write_atomically
 from rummy_train.failures import WriteFailure, resume_command, writing
-from rummy_train.league.ladder import Row
+from rummy_train.league.population import Row
 from rummy_train.run.events import EventFile
 from rummy_train.run.progress import PROGRESS, ProgressFile
 from rummy_train.run.state import RunState
@@ -67,20 +67,20 @@ class Logs:
             self._write_due()
 
     def snapshot(self) -> None:
-        ladder = self._state.ladder
+        population = self._state.population
         figures = {
             f"{column}/{baseline}": figure
             for column in ("win_rate", "points_per_deal")
-            for baseline, figure in ladder.latest(column).items()
+            for baseline, figure in population.latest(column).items()
         }
-        if (points := ladder.exploitability_of(ladder.newest)) is not None:
+        if (points := population.exploitability_of(population.newest)) is not None:
             figures["exploitability"] = points
-        if ladder.newest in ladder.strength:
-            figures["rating"] = _without_guess(ladder.strength[ladder.newest])["rating"]
+        if population.newest in population.strength:
+            figures["rating"] = _without_guess(population.strength[population.newest])["rating"]
         self._write_news(figures)
 
     def exploiter(self) -> None:
-        *_, last = self._state.ladder.exploiters.values()
+        *_, last = self._state.population.exploiters.values()
         self._write_news({"exploiter_win_rate": last["win_rate"]})
 
     def _write_news(self, figures: dict[str, float]) -> None:
@@ -91,7 +91,7 @@ class Logs:
 
     def finish(self) -> None:
         self.changes()
-        if self._state.ladder.best:
+        if self._state.population.best:
             self._write_results(with_charts=True)
         self._write_due()
         if self._due:
@@ -102,26 +102,31 @@ class Logs:
             )
 
     def _write_results(self, with_charts: bool) -> None:
-        ladder = self._state.ladder
-        rows = ([result[column] for column in _RESULTS] for result in ladder.results)
+        population = self._state.population
+        rows = ([result[column] for column in _RESULTS] for result in population.results)
         self._put("evaluations.csv", _csv(_RESULTS, rows))
-        self._put_history("exploitability.csv", "snapshot", ladder.exact)
-        strength = {name: _without_guess(row) for name, row in ladder.strength.items()}
+        self._put_history("exploitability.csv", "snapshot", population.exact)
+        strength = {name: _without_guess(row) for name, row in population.strength.items()}
         self._put_history("strength.csv", "snapshot", strength)
-        self._put_history("exploiters.csv", "exploiter", ladder.exploiters)
+        self._put_history("exploiters.csv", "exploiter", population.exploiters)
         if with_charts:
             from rummy_train.run.charts import draw_charts  # slow, and only the leader draws
 
-            self._charted_at, ratings = self._state.seconds, ladder.ratings()
+            self._charted_at, ratings = self._state.seconds, population.ratings()
             rated = {
                 name: _without_guess(
-                    {"steps": ladder.steps.get(name), "rating": rating, "low": low, "high": high}
+                    {
+                        "steps": population.steps.get(name),
+                        "rating": rating,
+                        "low": low,
+                        "high": high,
+                    }
                 )
                 for name, (rating, low, high) in ratings.items()
             }
             self._put_history("ratings.csv", "agent", rated)
             for name, picture in draw_charts(
-                ladder, ratings, self._state.config.rules.sides
+                population, ratings, self._state.config.rules.sides
             ).items():
                 self._put(name, picture)
         self._write_due()

@@ -25,7 +25,7 @@ from rummy_train.run.folder import CHECKPOINT_SECONDS, RunFolder
 from rummy_train.run.logs import Logs
 from rummy_train.run.provenance import Provenance
 from rummy_train.run.state import RunState
-from rummy_train.starting import load_teacher
+from rummy_train.start_from import load_teacher
 
 _POOL_UPDATES = 3  # between changes of the member of the population that the learner plays against
 _EXPLOITER_STREAM = -1
@@ -54,7 +54,7 @@ class Trainer:
     ) -> None:
         self.state, self._roster, self._network, self._output = state, roster, network, output
         self.stop_requested, self._callbacks = False, callbacks
-        self._win_rates = state.ladder.latest("win_rate")
+        self._win_rates = state.population.latest("win_rate")
         replicas.follow_leader(network)
         self._pool = Pool(network, state.config.model_card)
         self._builder = Builder(state.config, replicas.from_leader(bool(callbacks)))
@@ -89,10 +89,10 @@ class Trainer:
 
     def run(self) -> None:
         """Learn until the budget is spent or a stop is requested; save either way."""
-        state, config, ladder = self.state, self.state.config, self.state.ladder
+        state, config, population = self.state, self.state.config, self.state.population
         # A starting network is the best until it is beaten, unless it has unjudged rules to learn.
         is_trained = config.start_from and not state.imitates
-        if is_trained and not ladder.best and len(config.all_rules) == 1:
+        if is_trained and not population.best and len(config.all_rules) == 1:
             self._judge()
         # Building a small game's tree and compiling the step are off the clock.
         if self._output:
@@ -106,8 +106,8 @@ class Trainer:
         while goes_on and state.progress < 1:
             goes_on = self._train_a_stage()
 
-        is_unjudged = state.steps and state.steps not in ladder.steps.values()
-        if is_unjudged and (state.progress >= 1 or not ladder.best):
+        is_unjudged = state.steps and state.steps not in population.steps.values()
+        if is_unjudged and (state.progress >= 1 or not population.best):
             self._judge()
         self._save()
 
@@ -176,12 +176,12 @@ class Trainer:
             return self._export(self._network)
 
     def _seat_a_member(self) -> None:
-        ladder, games = self.state.ladder, self._games
+        population, games = self.state.population, self._games
         if self._pool not in games.shares | games.partner_shares:  # a callback may seat others
             return
-        if ladder.pool:
-            chances = chances_to_meet(ladder, self.state.config.league.matchmaking)
-            model = list(ladder.pool.values())[self._generator.choice(len(chances), p=chances)]
+        if population.pool:
+            chances = chances_to_meet(population, self.state.config.league.matchmaking)
+            model = list(population.pool.values())[self._generator.choice(len(chances), p=chances)]
         else:
             model = self._snapshot()
         games.replace_opponent(self._pool, self._pool.playing_as(model))
@@ -189,7 +189,7 @@ class Trainer:
     @contextmanager
     def _admission(self) -> Iterator[Admission]:
         state, began = self.state, time.perf_counter()
-        yield Admission(state.ladder, state.config.judging, state.steps, state.seconds)
+        yield Admission(state.population, state.config.judging, state.steps, state.seconds)
         state.note_judging(replicas.from_leader(time.perf_counter() - began))
 
     def _judge(self) -> None:
@@ -197,14 +197,14 @@ class Trainer:
         baselines = self._roster.baselines(state.config.evaluation.baselines)
         with self._admission() as admission:
             admission.of_snapshot(self._snapshot(), baselines, is_last=state.progress >= 1)
-        self._win_rates.update(state.ladder.latest("win_rate"))
+        self._win_rates.update(state.population.latest("win_rate"))
         if self._output:
             self._output.logs.snapshot()
             self._output.display.snapshot()
 
     def _exploit(self) -> None:
         """One that is cut short is dropped, and the next snapshot is followed by another."""
-        state, ladder = self.state, self.state.ladder
+        state, population = self.state, self.state.population
 
         def goes_on() -> bool:
             self._tick()
@@ -212,7 +212,10 @@ class Trainer:
                 self._output.display.update(is_exploiting=True)
             return state.progress < 1 and not self.stop_requested
 
-        target, budget = Neural(ladder.pool[ladder.best]), state.config.league.exploiter_steps
+        target, budget = (
+            Neural(population.pool[population.best]),
+            state.config.league.exploiter_steps,
+        )
         seed = block_seed(block_seed(state.config.seed, state.steps), _EXPLOITER_STREAM)
         seed = block_seed(seed, replicas.rank())
         if network := train_exploiter(self._builder, self._network, target, budget, seed, goes_on):

@@ -85,18 +85,18 @@ class RunResult(Printable):
 
 def measure(state: RunState, roster: Roster, folder: Path) -> RunResult:
     """If the run is over, play its best snapshot on fresh deals: each baseline, and itself."""
-    rules, best = state.config.rules, state.ladder.best
+    rules, best = state.config.rules, state.population.best
     matches = state.config.evaluation.final_matches
     matches += -matches % rules.sides  # the same cards are played from every side
     if state.progress < 1:
         return RunResult(folder, state.steps, state.seconds, False, {}, matches)
-    if not state.ladder.steps[best]:
+    if not state.population.steps[best]:
         warnings.warn(
             "no snapshot beat the network that the run started from, so that is still the best "
             "agent: train for longer",
             stacklevel=4,
         )
-    agent, seed = Neural(state.ladder.pool[best]), block_seed(state.config.seed, _FINAL_STREAM)
+    agent, seed = Neural(state.population.pool[best]), block_seed(state.config.seed, _FINAL_STREAM)
     baselines = roster.baselines(state.config.evaluation.baselines)
     against, no_winner = final_scores(agent, baselines, state.config)
     own = judge(agent, agent, rules, seed, min(matches, _SELF_PLAY_MATCHES))
@@ -109,8 +109,8 @@ def measure(state: RunState, roster: Roster, folder: Path) -> RunResult:
         matches=matches,
         paces={name: scores.pace for name, scores in against.items()},
         self_play=SelfPlay(own.pace, own.endings_by_name()),
-        best_steps=state.ladder.steps[best],
-        exploitability=state.ladder.exploitability_of(best),
+        best_steps=state.population.steps[best],
+        exploitability=state.population.exploitability_of(best),
         no_winner=no_winner,
     )
 

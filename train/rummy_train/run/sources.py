@@ -11,7 +11,7 @@ from rummy_env import InputError
 from rummy_train.config import TrainConfig
 from rummy_train.league.roster import named_in
 from rummy_train.own_code import is_code, is_installed
-from rummy_train.starting import names_records
+from rummy_train.start_from import names_records
 
 
 def own_sources(config: TrainConfig, callbacks: Sequence[Any]) -> Iterator[tuple[str, bytes]]:

@@ -8,7 +8,7 @@ from typing import Any
 from rummy_train.config import TrainConfig
 from rummy_train.config.per_device import for_device
 from rummy_train.config.stages import differences, has_begun
-from rummy_train.league.ladder import Ladder, Row
+from rummy_train.league.population import Population, Row
 
 EASING = 0.05  # the most by which what is left of the schedules may grow in one update
 _LEAST_LEFT = 0.02
@@ -31,7 +31,7 @@ class RunState:
     last_judging: float = 0.0  # the seconds that it took
     is_on_gpu: bool = False
     schedule: float = 0.0  # the progress that the learner was last told
-    ladder: Ladder = field(default_factory=Ladder)
+    population: Population = field(default_factory=Population)
     settings: dict[str, Any] = field(default_factory=dict)  # as they were last in force
     changes: list[Row] = field(default_factory=list)  # to the settings, oldest first
     unwritten_progress: list[list[str]] = field(default_factory=list)  # rows of progress.csv
@@ -103,7 +103,7 @@ class RunState:
         if self.progress >= 1:
             return False
         if gap := self.config.league.snapshot_every:
-            last = self.ladder.steps.get(self.ladder.newest, 0)
+            last = self.population.steps.get(self.population.newest, 0)
             is_time = self.steps - last >= min(max(last, gap * _FIRST_SNAPSHOT), gap)
             is_affordable = self.judging_seconds + self.last_judging <= _MOST_JUDGING * self.seconds
             return is_time and (is_affordable or self.config.steps > 0)  # which must repeat exactly
@@ -112,7 +112,7 @@ class RunState:
 
     @property
     def is_exploiter_due(self) -> bool:
-        last = max((row["steps"] for row in self.ladder.exploiters.values()), default=0)
+        last = max((row["steps"] for row in self.population.exploiters.values()), default=0)
         return 0 < self.config.league.exploit_every <= self.steps - last
 
 

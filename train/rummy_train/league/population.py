@@ -17,7 +17,7 @@ Row = dict[str, Any]
 
 
 @dataclass
-class Ladder:
+class Population:
     """Plain data only, so that it can be kept in a checkpoint that is read without unpickling."""
 
     steps: dict[str, int] = field(default_factory=dict)  # of each snapshot, oldest first

@@ -10,7 +10,7 @@ from rummy_env import Dataset, InputError
 from rummy_env.errors import printable
 from rummy_env.inputs import error_context
 from rummy_train.config import NetworkSettings, TrainConfig
-from rummy_train.config.sections import grows_into
+from rummy_train.config.section_settings import grows_into
 from rummy_train.league.roster import load_agents
 from rummy_train.own_code import is_torch_module, refuse_stand_in
 

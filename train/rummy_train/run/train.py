@@ -1,4 +1,4 @@
-"""Starting or resuming a run."""
+"""`train`: from its arguments to a checked config, which `launch` then runs."""
 
 import math
 import os
@@ -16,7 +16,7 @@ from rummy_train.run.folder import RunFolder
 from rummy_train.run.processes import count_processes, followers, is_follower
 from rummy_train.run.result import RunResult
 from rummy_train.run.resuming import as_given, resumed_config
-from rummy_train.starting import shaped_like, starting_network
+from rummy_train.start_from import shaped_like, starting_network
 
 
 def train(

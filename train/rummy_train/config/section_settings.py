@@ -1,4 +1,4 @@
-"""The sections of a run's settings."""
+"""The settings under `[env]`, `[network]`, `[ppo]`, `[evaluation]` and `[league]`."""
 
 from typing import Annotated, Any, Literal
 
