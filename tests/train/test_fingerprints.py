@@ -91,7 +91,7 @@ def test_objects_in_a_set_that_they_refer_to_are_read_once():
 
 def test_only_a_user_s_own_callbacks_count_however_they_are_nested():
     def counted(callback):
-        return fingerprints(TrainConfig(), [callback], is_new=True)
+        return fingerprints(TrainConfig(), [callback])
 
     def goes_on(variables, _):
         return True

@@ -18,7 +18,7 @@ from rummy_env.errors import quoted
 from rummy_env.inputs import error_context
 from rummy_train.algorithms.imitation import Imitation, ImitationOfRecords
 from rummy_train.algorithms.ppo import PPO
-from rummy_train.config import PpoSettings, TrainConfig
+from rummy_train.config import TrainConfig
 from rummy_train.config.train_config import BUILT_IN_LEARNER, SELF
 from rummy_train.device.graphs import is_cuda
 from rummy_train.failures import first_line
@@ -159,9 +159,14 @@ class Builder:
         return learner.training(audience.callbacks, self.config.steps)
 
 
-def check_fit(saved: dict[str, Any], learner: OwnCode, ppo: PpoSettings) -> None:
-    """Refuse a learner's state that was saved under other settings."""
-    if learner == BUILT_IN_LEARNER:
+def check_fit(weights: dict[str, Any], network: nn.Module, config: TrainConfig) -> None:
+    """Refuse a checkpoint's weights that were saved under other settings."""
+    try:
+        network.load_state_dict(weights["network"])
+    except RuntimeError:
+        raise InputError("the network in config.toml has been changed: undo that") from None
+    if config.learner == BUILT_IN_LEARNER:
+        saved, ppo = weights["learner"], config.ppo
         if ("amsgrad" in saved["param_groups"][0]) != (ppo.optimizer == "adam"):
             raise InputError("the optimizer in config.toml has been changed: undo that")
         if ("critic" in saved) != (ppo.critic == "true_state"):

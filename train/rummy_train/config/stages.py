@@ -19,7 +19,8 @@ _CHANGEABLE = (
     *("learner", "ppo", "evaluation", "league"),
 )
 _FIXED = ("learner.kind", "ppo.optimizer", "ppo.critic")
-_FILES = ("start_from", "env.shaping", "network.kind", "learner.kind")
+CODE = ("env.shaping", "network.kind", "learner.kind")  # each may be the user's own
+_FILES = ("start_from", *CODE)
 _SECTIONS = ("env", "network", "learner", "ppo", "evaluation", "league")
 
 Stage = dict[str, Any]

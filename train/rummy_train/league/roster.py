@@ -1,6 +1,7 @@
-"""The agents that a run's settings name."""
+"""The agents and the code that a run's settings name."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
 from rummy_agents import load
@@ -8,8 +9,9 @@ from rummy_env import Rules
 from rummy_env.agent import Adapter
 from rummy_env.inputs import error_context
 from rummy_train.config import TrainConfig
+from rummy_train.config.stages import CODE
 from rummy_train.config.train_config import POOL, SELF
-from rummy_train.own_code import is_torch_module, refuse_stand_in
+from rummy_train.own_code import is_code, is_torch_module, refuse_stand_in
 
 
 def load_agents(setting: str, agents: Iterable[Any], config: TrainConfig) -> dict[Any, Any]:
@@ -40,6 +42,12 @@ def named_in(config: TrainConfig) -> dict[str, list[Any]]:
         named[setting].pop(SELF, None)
         named[setting].pop(POOL, None)
     return {setting: list(agents) for setting, agents in named.items()}
+
+
+def code_in(config: TrainConfig) -> dict[str, Any]:
+    """By setting, the user's own classes and functions."""
+    given = {setting: attrgetter(setting)(config) for setting in CODE}
+    return {setting: code for setting, code in given.items() if is_code(code)}
 
 
 class Roster:

@@ -18,37 +18,26 @@ from stable_baselines3.common.callbacks import CallbackList, ConvertCallback, Ev
 from rummy_agents import agent_hash, kind_of
 from rummy_agents.bots import BUILT_IN
 from rummy_train.config import TrainConfig
-from rummy_train.league.roster import named_in
-from rummy_train.own_code import is_code, is_installed, load_code
+from rummy_train.league.roster import code_in, named_in
+from rummy_train.own_code import is_installed, load_code
 from rummy_train.start_from import names_records
 
 _PLAIN = (type(None), bool, int, float, complex, str, torch.dtype)
 _DIGITS = 8
 
 
-def fingerprints(config: TrainConfig, callbacks: Sequence[Any], is_new: bool) -> dict[str, str]:
-    """For each setting that holds an object or names a file. Only a new run reads `start_from`."""
-    code = {
-        "env.shaping": config.env.shaping,
-        "network.kind": config.network.kind,
-        "learner.kind": config.learner.kind,
-    }
+def fingerprints(config: TrainConfig, callbacks: Sequence[Any], start: str = "") -> dict[str, str]:
+    """For each setting that holds an object or names a file. `start` is `start_from`'s hash."""
     # A network's first weights differ from seed to seed.
     found = {
-        setting: fingerprint(load_code(given), with_weights=setting != "network.kind")
-        for setting, given in code.items()
-        if is_code(given)
+        setting: fingerprint(load_code(code), with_weights=setting != "network.kind")
+        for setting, code in code_in(config).items()
     }
-    named = named_in(config)
-    agents = {
-        "opponents": named["opponents"],
-        "partners": named["partners"],
-        "baselines": named["evaluation.baselines"],
-        "start_from": [config.start_from] if is_new and config.start_from else [],
-    }
-    for setting, given in agents.items():
-        if own := [hash_of(agent)[:_DIGITS] for agent in given if not is_built_in(agent)]:
-            found[setting] = ",".join(own)
+    for setting, agents in named_in(config).items():
+        if own := [hash_of(agent)[:_DIGITS] for agent in agents if not is_built_in(agent)]:
+            found[setting.removeprefix("evaluation.")] = ",".join(own)
+    if start and not is_built_in(config.start_from):
+        found["start_from"] = start[:_DIGITS]
     # Only their code, since a callback's attributes often name the folder of its own run.
     if of_callbacks := list(_own_code_in(callbacks)):
         found["callback"] = fingerprint(of_callbacks)

@@ -17,8 +17,6 @@ from rummy_env import InputError
 from rummy_env.errors import printable
 from rummy_env.inputs import PathLike, error_context
 from rummy_train.config import TrainConfig
-from rummy_train.config.per_device import for_device
-from rummy_train.config.stages import BUDGET, MACHINE, differences
 from rummy_train.failures import PeerLost, explained_failures
 from rummy_train.league.roster import Roster
 from rummy_train.learn import replicas
@@ -35,6 +33,7 @@ from rummy_train.run.loop import Output, Trainer
 from rummy_train.run.processes import process_group
 from rummy_train.run.provenance import Provenance
 from rummy_train.run.result import RunResult, measure
+from rummy_train.run.resuming import check_changes
 from rummy_train.run.sources import own_sources
 from rummy_train.run.state import RunState
 from rummy_train.start_from import load_teacher
@@ -67,18 +66,18 @@ def lead(
         exporter = Exporter(network, config.model_card)
     is_new = not (isinstance(place, RunFolder) and place.has_checkpoint())
     fits = start and load_weights(network, config.model_card, start)
-    if imitates := bool(is_new and config.start_from and not fits):
-        load_teacher(config)
-    digests = fingerprints(config, callbacks, is_new)
+    imitates = bool(is_new and config.start_from and not fits)
+    teacher = load_teacher(config) if imitates else None
     started_from = hash_of(config.start_from) if is_new and config.start_from else ""
+    digests = fingerprints(config, callbacks, started_from)
 
     folder = place if isinstance(place, RunFolder) else RunFolder.create(place, config, given)
     with explained_failures(folder.path, config.dotted()), folder.locked():
         state = RunState(config, imitates, started_from)
         if folder.has_checkpoint():
             state = folder.load(config)
-            _check_fit(state, network)
-            _check_changes(folder.config(), state)
+            check_fit(state.weights, network, state.config)
+            check_changes(folder.config(), state)
         state.population.recognise(baseline_fingerprints(config))
         folder.add_fingerprints(digests)  # nothing is written until the checkpoint has passed
         folder.write_config(config, given)
@@ -90,8 +89,8 @@ def lead(
             logs = Logs(folder.path, state, logged_by(kind, state.imitates))
             output = Output(folder, exporter, Provenance(config, digests), logs, display)
             with display.bar:
-                _run(Trainer(state, network, roster, output, callbacks))
-                output.logs.finish()
+                _run(Trainer(state, network, roster, output, callbacks, teacher))
+                logs.finish()
                 result = measure(state, roster, folder.path)
         if result.finished:
             folder.write_result(result, state.is_on_gpu)
@@ -106,7 +105,7 @@ def follow(meeting: str | None = None, pipes: Sequence[Connection] = ()) -> RunR
             roster = Roster(state.recipe)
             network = build_network(state.config.network, state.config.model_card.encoding)
             with _on_its_device(state, network):
-                _run(Trainer(state, network, roster, None, []))
+                _run(Trainer(state, network, roster))
             return measure(state, roster, folder)
 
 
@@ -133,29 +132,6 @@ def follow_locally(meeting: str, pipes: list[int]) -> None:
             rank = os.environ["RANK"]
             print(f"rummy: error: process {rank}: {printable(error)}", file=sys.stderr)
         sys.exit(1)
-
-
-def _check_fit(state: RunState, network: torch.nn.Module) -> None:
-    try:
-        network.load_state_dict(state.weights["network"])
-    except RuntimeError:
-        raise InputError("the network in config.toml has been changed: undo that") from None
-    check_fit(state.weights["learner"], state.config.learner, state.config.ppo)
-
-
-def _check_changes(stored: TrainConfig, state: RunState) -> None:
-    before, asked = (for_device(one, state.is_on_gpu).dotted() for one in (stored, state.recipe))
-    for key in differences(before, asked):
-        if state.progress >= 1 and key.partition(".")[0] not in (*BUDGET, *MACHINE, "evaluation"):
-            raise InputError(
-                f"the run is finished, so it would never train with the new {key}: raise its "
-                "budget too, as with --minutes"
-            )
-        if key != "stages" and asked.get(key) != state.settings.get(key):
-            warnings.warn(
-                f"{key} stays as a stage has set it: change it under [[stages]] in config.toml",
-                stacklevel=4,
-            )
 
 
 def _run(trainer: Trainer) -> None:

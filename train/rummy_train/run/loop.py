@@ -1,7 +1,7 @@
 """A run's course: train, judge, save. All its processes take each step."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
@@ -49,20 +49,22 @@ class Trainer:
         state: RunState,
         network: nn.Module,
         roster: Roster,
-        output: Output | None,
-        callbacks: list[Any],
+        output: Output | None = None,
+        callbacks: Sequence[Any] = (),
+        teacher: Any = None,
     ) -> None:
+        """`teacher` is what `load_teacher` gave, if it has been called already."""
         self.state, self._roster, self._network, self._output = state, roster, network, output
-        self.stop_requested, self._callbacks = False, callbacks
+        self.stop_requested, self._callbacks = False, list(callbacks)
         self._win_rates = state.population.latest("win_rate")
         replicas.follow_leader(network)
         self._pool = Pool(network, state.config.model_card)
         self._builder = Builder(state.config, replicas.from_leader(bool(callbacks)))
         device = next(network.parameters()).device
         self._builder.try_games_on(device, roster.compiled_bots(state.config.rules))
-        self._set_up(state.weights)
+        self._set_up(state.weights, teacher)
 
-    def _set_up(self, weights: dict[str, Any]) -> None:
+    def _set_up(self, weights: dict[str, Any], teacher: Any = None) -> None:
         """Build the games and the learner under the settings in force, and give them `weights`."""
         state, network, builder = self.state, self._network, self._builder
         builder.config = config = state.config
@@ -78,7 +80,7 @@ class Trainer:
         # What a checkpoint keeps, under its name there.
         self._parts: dict[str, Any] = {"network": network, "learner": self._learner}
         if state.is_imitating:
-            teacher = load_teacher(config)
+            teacher = load_teacher(config) if teacher is None else teacher
             self._parts["imitation"] = builder.imitation(network, games, teacher, self._learner)
         if config.weight_averaging:
             self._average = self._parts["average"] = WeightAverage(network, config.weight_averaging)

@@ -9,9 +9,9 @@ from typing import Any
 from rummy_train.config import TrainConfig
 from rummy_train.config.per_device import for_device
 from rummy_train.config.stages import changes_of, differences, dotted, nested
-from rummy_train.league.roster import named_in
+from rummy_train.league.roster import code_in, named_in
 from rummy_train.learn import replicas
-from rummy_train.own_code import OwnCode, is_code
+from rummy_train.own_code import OwnCode
 from rummy_train.run.fingerprints import hash_of, is_built_in
 from rummy_train.run.state import RunState
 
@@ -60,9 +60,8 @@ class Provenance:
         for section in ("network", "learner"):
             if isinstance(own := getattr(config, section), OwnCode):
                 settings |= dotted({section: _numbers_of(own.arguments)})
-        for key in ("env.shaping", "network.kind", "learner.kind"):
-            if is_code(settings[key]):
-                settings[key] = self._code.get(key, _WITHHELD)
+        for key in code_in(config):
+            settings[key] = self._code.get(key, _WITHHELD)
         return settings
 
 

@@ -9,8 +9,10 @@ from rummy_env import InputError
 from rummy_env.errors import printable
 from rummy_train.config import TrainConfig
 from rummy_train.config.overrides import with_overrides
-from rummy_train.config.stages import BUDGET, differences, fixed_differences, nested
+from rummy_train.config.per_device import for_device
+from rummy_train.config.stages import BUDGET, MACHINE, differences, fixed_differences, nested
 from rummy_train.run.folder import RunFolder
+from rummy_train.run.state import RunState
 
 
 def as_given(config: TrainConfig) -> dict[str, Any]:
@@ -45,3 +47,19 @@ def resumed_config(
             stacklevel=3,
         )
     return wanted
+
+
+def check_changes(stored: TrainConfig, state: RunState) -> None:
+    """Say if a change to the `stored` config would have no effect from this checkpoint on."""
+    before, asked = (for_device(one, state.is_on_gpu).dotted() for one in (stored, state.recipe))
+    for key in differences(before, asked):
+        if state.progress >= 1 and key.partition(".")[0] not in (*BUDGET, *MACHINE, "evaluation"):
+            raise InputError(
+                f"the run is finished, so it would never train with the new {key}: raise its "
+                "budget too, as with --minutes"
+            )
+        if key != "stages" and asked.get(key) != state.settings.get(key):
+            warnings.warn(
+                f"{key} stays as a stage has set it: change it under [[stages]] in config.toml",
+                stacklevel=4,
+            )

@@ -9,17 +9,16 @@ from typing import Any
 from rummy_agents import agent_contents, kind_of
 from rummy_env import InputError
 from rummy_train.config import TrainConfig
-from rummy_train.league.roster import named_in
-from rummy_train.own_code import is_code, is_installed
+from rummy_train.league.roster import code_in, named_in
+from rummy_train.own_code import is_installed
 from rummy_train.start_from import names_records
 
 
 def own_sources(config: TrainConfig, callbacks: Sequence[Any]) -> Iterator[tuple[str, bytes]]:
     """The name and the contents of each file."""
-    code = (config.env.shaping, config.network.kind, config.learner.kind)
     agents = [config.start_from, *(one for named in named_in(config).values() for one in named)]
     wrapped = [getattr(one, "callback", None) for one in callbacks]
-    for given in (*filter(is_code, code), *agents, *callbacks, *wrapped):
+    for given in (*code_in(config).values(), *agents, *callbacks, *wrapped):
         name = given if isinstance(given, str) else _file_of(given)
         if name and not names_records(name):
             with suppress(InputError):  # what a resumed run began from may be gone
@@ -37,10 +36,6 @@ def _files_behind(name: str) -> Iterator[tuple[str, bytes]]:
     if kind_of(name) in ("python", "program") and (contents := agent_contents(name)):
         own, neighbours = contents
         if own:
-            file = (
-                name[: name.lower().rfind(".py") + len(".py")]
-                if ".py" in name.lower()
-                else "bot.py"
-            )
-            yield Path(file).name, own
+            stem, suffix, _ = name.lower().rpartition(".py")
+            yield Path(name[: len(stem + suffix)]).name or "bot.py", own
         yield from neighbours.items()
