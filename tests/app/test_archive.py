@@ -85,6 +85,15 @@ def test_a_forfeit_is_listed_as_one(site_of):
     assert games["results"] == {"forfeited": 2, "won": 2}
 
 
+@pytest.mark.filterwarnings("ignore:.*broken")
+@pytest.mark.parametrize(("count", "words"), [(1, "1 more is"), (2, "2 more are")])
+def test_a_report_counts_the_agents_that_it_does_not_rate(site_of, count, words):
+    broken = {f"broken {number}": lambda view: 1 / 0 for number in range(count)}
+    field = broken | {"greedy": "greedy", "random": "random"}
+    tournament(field, "t", matches=2, rules=RULES, retire_after=1)
+    assert f"{words} not rated." in site_of("t").client.get("/").text
+
+
 def test_every_game_of_a_long_file_can_be_reached(site_of):
     game, count = played(RULES, 1, moves=2), 5 * PAGE_SIZE
     write_records(
