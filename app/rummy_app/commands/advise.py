@@ -1,5 +1,3 @@
-"""`rummy advise`."""
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any

@@ -1,31 +1,21 @@
-"""`rummy benchmark`."""
-
 import warnings
 from typing import Any
 
-from rummy_app.commands.flags import (
-    File,
-    Integer,
-    Json,
-    Name,
-    SecondsPerMove,
-    Workers,
-    warn_if_given,
-)
+from rummy_app.commands import flags
 from rummy_app.commands.results import CHECK_FAILED, print_result
 
 
 def benchmark(
-    agent: Name,
+    agent: flags.Name,
     /,
     *,
     quick: bool = False,
-    budget: Integer | None = None,
+    budget: flags.Integer | None = None,
     no_exact: bool = False,
-    verify: File | None = None,
-    workers: Workers = "auto",
-    seconds_per_move: SecondsPerMove = 10,
-    json: Json = False,
+    verify: flags.File | None = None,
+    workers: flags.Workers = "auto",
+    seconds_per_move: flags.SecondsPerMove = 10,
+    json: flags.Json = False,
 ) -> int:
     """Rate an agent on a ladder of fixed rivals, on fixed deals.
 
@@ -42,7 +32,7 @@ def benchmark(
     warnings.simplefilter("ignore", arena.ForfeitWarning)  # the result shows them
     playing: Any = {"workers": workers, "seconds_per_move": seconds_per_move, "progress": True}
     if verify is not None:
-        warn_if_given(
+        flags.warn_if_given(
             "a new scorecard, without --verify", quick=quick, budget=budget, no_exact=no_exact
         )
         verification = arena.verify(agent, verify, **playing)

@@ -1,5 +1,3 @@
-"""`rummy check`."""
-
 from rummy_app.commands.flags import Json, Memory, Name, RulesName, SecondsPerMove
 from rummy_app.commands.results import CHECK_FAILED, print_result
 

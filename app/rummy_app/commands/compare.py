@@ -1,5 +1,3 @@
-"""`rummy compare`."""
-
 import glob
 import os
 from pathlib import Path

@@ -1,5 +1,3 @@
-"""`rummy convert`."""
-
 from rummy_app.commands.flags import File, Name, RulesName
 
 

@@ -1,5 +1,3 @@
-"""`rummy cross-play`."""
-
 from rummy_app.commands import flags
 from rummy_app.commands.results import print_result
 

@@ -1,5 +1,3 @@
-"""`rummy info`."""
-
 from rummy_app.commands.flags import Json, Name
 from rummy_app.commands.results import print_result
 

@@ -1,5 +1,3 @@
-"""`rummy match`."""
-
 import json
 import os
 import tempfile

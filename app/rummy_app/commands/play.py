@@ -1,5 +1,3 @@
-"""`rummy play`."""
-
 from rummy_app.commands import flags
 
 

@@ -1,5 +1,3 @@
-"""`rummy puzzles`."""
-
 from typing import Literal
 
 from rummy_app.commands import flags

@@ -1,5 +1,3 @@
-"""`rummy replay`."""
-
 import sys
 from functools import partial
 from pathlib import Path

@@ -1,5 +1,3 @@
-"""`rummy tournament`."""
-
 import warnings
 from dataclasses import dataclass
 from typing import Annotated

@@ -1,5 +1,3 @@
-"""`rummy train`."""
-
 from dataclasses import dataclass
 from typing import Annotated
 

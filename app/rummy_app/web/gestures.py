@@ -5,14 +5,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from rummy_app.web.responses import Refusal
-from rummy_env import (
-    Game,
-    IllegalMove,
-    Move,
-    lay_off_ways,
-    meld_reached,
-    meld_ways,
-)
+from rummy_env import Game, IllegalMove, Move, lay_off_ways, meld_reached, meld_ways
 from rummy_env.inputs import integer
 
 

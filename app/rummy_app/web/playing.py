@@ -52,25 +52,19 @@ class Lobby:
         self._lock = threading.Lock()
 
     def routes(self) -> APIRouter:
-        site = APIRouter()
-        site.include_router(replay_routes(self._finished.get, self._roster))
-        site.include_router(self._questions())
-        site.get("/")(page("play.html"))
-        site.get("/advice")(page("position.html"))
-        return site
-
-    def _questions(self) -> APIRouter:
-        router = APIRouter(prefix="/api")
-        router.get("/options")(self.options)
-        router.post("/rules")(self._rules_menu.describe)
-        router.post("/advice")(self.advise)
-        router.get("/matches")(self.saved)
-        router.post("/matches")(self.create)
-        router.get("/matches/{name}")(self.show)
-        router.get("/matches/{name}/deals/{deal}")(self.deal_end)
-        router.post("/matches/{name}/move")(self.move)
-        router.post("/matches/{name}/advance")(self.advance)
-        router.get("/matches/{name}/hint")(self.hint)
+        router = replay_routes(self._finished.get, self._roster)
+        router.get("/")(page("play.html"))
+        router.get("/advice")(page("position.html"))
+        router.get("/api/options")(self.options)
+        router.post("/api/rules")(self._rules_menu.describe)
+        router.post("/api/advice")(self.advise)
+        router.get("/api/matches")(self.saved)
+        router.post("/api/matches")(self.create)
+        router.get("/api/matches/{name}")(self.show)
+        router.get("/api/matches/{name}/deals/{deal}")(self.deal_end)
+        router.post("/api/matches/{name}/move")(self.move)
+        router.post("/api/matches/{name}/advance")(self.advance)
+        router.get("/api/matches/{name}/hint")(self.hint)
         return router
 
     def options(self) -> Any:
