@@ -63,10 +63,8 @@ def main() -> None:
             raise KeyboardInterrupt
         return result.scores[RIVAL].win_rate
 
-    sampler, pruner = (
-        optuna.samplers.TPESampler(seed=0),
-        optuna.pruners.MedianPruner(n_startup_trials=2),
-    )
+    sampler = optuna.samplers.TPESampler(seed=0)
+    pruner = optuna.pruners.MedianPruner(n_startup_trials=2)
     study = optuna.create_study(direction="maximize", sampler=sampler, pruner=pruner)
     study.optimize(objective, given.trials)
     print(f"Best: {study.best_params}, with {study.best_value:.1%} against {RIVAL}")

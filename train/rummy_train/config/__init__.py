@@ -1,4 +1,4 @@
-"""A training run's settings. configs/train/default.toml shows every one at its default."""
+"""A training run's settings. configs/train/default.toml lists and explains every one."""
 
 from rummy_train.config.section_settings import (
     EnvSettings,

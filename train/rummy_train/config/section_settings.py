@@ -38,11 +38,9 @@ _Function = Annotated[Any, PlainValidator(_function), PlainSerializer(stored_nam
 class EnvSettings(Settings):
     """The `[env]` section: the games that the learner trains in.
 
+    `episode`, `reward` and `observation` are as for `rummy_env.sim.Task`.
+
     Attributes:
-        games: How many are played side by side, in each process.
-        episode: Whether a whole match is played, or a single deal.
-        reward: The reward, as for `rummy_env.sim.Task`.
-        observation: The observation, as for `rummy_env.sim.Task`.
         win_weight: The weight of an extra reward for changes in the chance of winning the match.
             Above 0, whole matches are played, but each deal is an episode.
         shaping: A function that adds a reward of your own, or its name, as in `"mine.py:bonus"`.
@@ -61,13 +59,7 @@ class EnvSettings(Settings):
 
 
 class NetworkSettings(Settings):
-    """The `[network]` section, for a built-in network.
-
-    Attributes:
-        kind: The architecture. All but `mlp` read each card with the same layers.
-        width: The units in each layer.
-        layers: The number of hidden layers.
-    """
+    """The `[network]` section, for a built-in network. All but `mlp` read each card alike."""
 
     kind: Literal["cards", "neighbours", "tempo", "endgame", "short_deck", "mlp"] = "tempo"
     width: int = Field(default=32, ge=4, le=1024)
@@ -78,24 +70,13 @@ class PpoSettings(Settings):
     """The `[ppo]` section. Its defaults are also those of `PPO` and `SelfPlayPPO`.
 
     Attributes:
-        rollout_steps: The decisions collected for each game between two updates.
-        minibatch: The decisions in each gradient step, in each process.
-        epochs: The passes over each rollout.
-        optimizer: SOAP or Adam.
-        learning_rate: The rate at the start. In a run, it falls in a straight line.
-        final_rate: The share of that rate below which it does not fall. With 1 it is constant.
         gamma: The discount for each of a seat's own moves.
-        gae_lambda: The lambda of generalised advantage estimation.
-        clip_range: How far an update may move the ratio of probabilities from 1.
-        entropy: The weight of the entropy bonus, at the start.
-        final_entropy: The share of that weight which is left at the end. In a run, the weight
-            falls by the same factor in each part of the budget.
+        final_entropy: The share of the weight `entropy` which is left at the end. In a run, the
+            weight falls by the same factor in each part of the budget.
         kl: The weight of a penalty on the KL divergence from the policy that collected the rollout.
             With the entropy bonus, that makes the update magnetic mirror descent.
         look_ahead: The weight of a loss that is learnt from search. Near the end of the stock, each
             plausible move is played out in a copy of the game.
-        critic: With `true_state`, advantages come from a critic that also sees the hidden cards.
-            The network keeps a value of its own, and its agent file reads only the observation.
     """
 
     rollout_steps: int = Field(default=16, ge=1, le=4096)
@@ -117,15 +98,7 @@ class PpoSettings(Settings):
 
 
 class EvaluationSettings(Settings):
-    """The `[evaluation]` section: how snapshots of the network are judged.
-
-    Attributes:
-        baselines: The names of the agents that each snapshot plays.
-        snapshots: How many are made, spread evenly over the run.
-        pool_size: The most snapshots and exploiters that are kept. They are the population.
-        matches: For each snapshot against each rival.
-        final_matches: For the last snapshot against the best, and for the run's result.
-    """
+    """The `[evaluation]` section: how snapshots of the network are judged."""
 
     baselines: _Names = ("random", "greedy", "expert")
     snapshots: int = Field(default=4, ge=1, le=100)
@@ -143,10 +116,6 @@ class LeagueSettings(Settings):
         matchmaking: How the `pool` opponent is drawn from the population: `uniform`; `losses`, by
             the square of its win rate against the latest snapshot; or `equilibrium`, by the
             equilibrium of the population's cross-table, as in PSRO.
-        matches: For each pair of the population, unless the matchmaking is `uniform`.
-        exploit_every: Above 0, the decisions between exploiters. Each is trained against the best
-            snapshot, and joins the population.
-        exploiter_steps: The decisions that each exploiter trains for.
     """
 
     snapshot_every: Decisions = 0

@@ -1,4 +1,4 @@
-"""A training run's settings. configs/train/default.toml shows every one at its default."""
+"""A whole run's settings: how they are checked together, loaded, changed and stored."""
 
 import functools
 import os
@@ -139,48 +139,19 @@ class Judging(NamedTuple):
 
 
 class TrainConfig(Settings):
-    """A run's settings. Give any of them as keywords; a section may be a dict.
+    """A run's settings, which `configs/train/default.toml` lists and explains.
 
-    A count of games or decisions, but for `steps`, may be a table with one for `cpu` and one for
-    `gpu`. It then reads as the CPU's.
+    Give any of them as keywords; a section may be a dict. A count of games or decisions, but for
+    `steps`, may be a table with one for `cpu` and one for `gpu`. It then reads as the CPU's.
 
     Attributes:
-        minutes: The training time, which includes the judging of snapshots.
-        steps: Above 0, the run ends after this many of the learner's decisions instead, and repeats
-            exactly.
         halfway_steps: Above 0, the schedules of the learning rate and the entropy do not depend on
             the budget. They are half over after this many decisions, two thirds over after twice
             as many, and so on without end.
-        seed: Decides the first weights, the cards and every random choice.
-        device: `auto` for a CUDA GPU if one works, or a torch device such as `cpu` or `cuda:1`.
-        threads: For torch in each process. With 0, the processes share the cores, up to 4 each or
-            to `OMP_NUM_THREADS`.
-        precision: Of PPO. `auto` is `bfloat16` where the device has it built in.
-        start_from: An agent, or a `.jsonl` file of games. The run begins with the agent's weights
-            if they fit, and otherwise by imitating it.
-        imitation: The share of the run that such imitation takes.
-        weight_averaging: Above 0, the run's agents have the network's average weights, over
-            about this share of the training so far.
-        temperature: The temperature that the run's agents play at. At 0 they play their favourite
-            move, and at 1 they play the policy that PPO learnt.
-        rules: The rules that the run trains under and is judged under.
-        more_rules: Further rules, which share the training games.
-        rule_ranges: For each option, a list of values or `low` and `high`, to draw more rules from.
-        drawn_rules: How many rules to draw.
-        opponents: Each agent's share of the other seats. `"self"` is the learner, and `"pool"` its
-            past snapshots.
-        partners: Likewise, each agent's share of the seats opposite the learner, under rules with
-            `partners`.
-        env: The training games.
         network: A `NetworkSettings`, or your own module: the module itself, or a table of its class
             as `kind` and its arguments.
         learner: `"ppo"`, or your own `Learner`: its class, or a table of its class as `kind` and
             its arguments.
-        ppo: The settings of PPO and of imitation.
-        evaluation: How snapshots are judged.
-        league: How the population grows, and whom of it the learner meets.
-        stages: Tables of changes to the settings, each with the `after_minutes` or `after_steps` at
-            which it takes effect.
     """
 
     minutes: float = Field(default=3.0, ge=0.001, le=100_000)
@@ -293,12 +264,9 @@ class TrainConfig(Settings):
         ).changed(**changes)
 
     def changed(self, **changes: Any) -> Self:
-        """A copy with other settings.
+        """A copy with other settings. None changes nothing, and `minutes` also sets `steps` to 0.
 
-        Args:
-            **changes: New values. Those that are None are ignored. A dict for `env`, `network`,
-                `learner`, `ppo`, `evaluation` or `league` changes only the keys that it names. Any
-                other setting is replaced whole. `minutes` also sets `steps` to 0.
+        A dict for a section changes only the keys that it names. Other settings are replaced whole.
         """
         changes = _given(known_keys("setting", changes, type(self).model_fields))
         if "minutes" in changes:

@@ -65,11 +65,10 @@ def _mean_curve(row: Row, runs: Sequence[StoredRun], axis: str) -> Iterator[Row]
         there = [at for at, own in enumerate(moments) if moment <= own[-1]]
         figures = [float(np.interp(moment, moments[at], curves[at][:, 2])) for at in there]
         mean = mean_of(row.measure, figures, runs[0].config.evaluation.matches)
-        placed = (
-            row._replace(seconds=moment)
-            if axis == "time"
-            else row._replace(decisions=round(moment))
-        )
+        if axis == "time":
+            placed = row._replace(seconds=moment)
+        else:
+            placed = row._replace(decisions=round(moment))
         yield _across(placed, [runs[at] for at in there], mean)
 
 

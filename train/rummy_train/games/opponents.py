@@ -25,12 +25,8 @@ class ModuleAgent(Agent):
     def __init__(
         self, module: nn.Module, encoding: Encoding, temperature: float = 0.0, salt: int = 0
     ) -> None:
-        self.module, self.encoding, self.temperature, self.salt = (
-            module,
-            encoding,
-            temperature,
-            salt,
-        )
+        self.module, self.encoding = module, encoding
+        self.temperature, self.salt = temperature, salt
         self.name, self._generator = type(module).__name__, np.random.default_rng(abs(salt))
         self.to(next(module.parameters(), torch.zeros(0)).device)
 
@@ -49,10 +45,8 @@ class ModuleAgent(Agent):
         observations, masks = encoded(views, self.encoding)
         with torch.compiler.set_stance("force_eager"):  # the number of views keeps changing
             scores = self.scores(torch.from_numpy(observations)).float().numpy(force=True)
-        keys, actions = (
-            self._generator.integers(1 << 62, size=len(views)),
-            np.empty(len(views), int),
-        )
+        keys = self._generator.integers(1 << 62, size=len(views))
+        actions = np.empty(len(views), int)
         sample_actions(scores, masks, self.temperature, keys, actions)
         return actions
 

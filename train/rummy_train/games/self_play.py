@@ -38,19 +38,12 @@ _DEFAULTS, _ONE_ROUND = EnvSettings(), after_rounds(1)
 
 
 class DecisionPoints(NamedTuple):
-    """The games in which the learner is to move. Each array has a row for each of them.
+    """The games in which the learner is to move. Each array has a row for each of them."""
 
-    Attributes:
-        games: The game's number.
-        seats: The seat that is to move.
-        observations: That seat's `int8` observation.
-        masks: 1 for each legal action, and 0 for the others.
-    """
-
-    games: Array
+    games: Array  # their numbers
     seats: Array
-    observations: Array
-    masks: Array
+    observations: Array  # `int8`
+    masks: Array  # 1 for each legal action
 
 
 def training_task(given: TaskLike, **settings: Any) -> Task:
@@ -143,9 +136,7 @@ class SelfPlayGames:
     def change_table(self) -> Array:
         """With more rules than games, give the next rules to each game that has ended a match.
 
-        Returns:
-            The numbers of the games that are now other games, because of this call or of a `reset`
-                since the last one.
+        Returns the numbers of the games that this, or a `reset` since the last call, has replaced.
         """
         abandoned, self._abandoned = self._abandoned, np.zeros(0, np.int64)
         if len(self.rules) <= self.size:
@@ -286,9 +277,7 @@ class SelfPlayGames:
     def play(self, actions: Array) -> tuple[Array, Array]:
         """Play a legal action in each game of the last `ask`, and let the opponents move.
 
-        Returns:
-            What each seat of every game was paid, as `[size, 8]`, and for every game whether its
-                episode has ended.
+        Returns what each seat of every game was paid, as `[size, 8]`, and which episodes ended.
         """
         numbers = torch.tensor(np.asarray(actions), dtype=torch.int64)
         rewards, dones = (one.numpy(force=True) for one in self.step(self._asked, numbers))

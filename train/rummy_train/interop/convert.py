@@ -40,18 +40,14 @@ def convert(
     rules: RulesLike = "classic",
     vec_normalize: PathLike | None = None,
 ) -> Path:
-    """Make an agent file of a saved MaskablePPO or `SelfPlayPPO` model.
+    """Make an agent file of a MaskablePPO or `SelfPlayPPO` model's `.zip`, and return its path.
 
     Opening the model unpickles it, which can run any code, so it must be one that you trust.
 
     Args:
-        model: The `.zip` file.
         out: The agent file to write; by default, the model's name with `.onnx`.
         rules: The rules that it was trained under. A `SelfPlayPPO` model knows its own.
         vec_normalize: The saved `VecNormalize` that it was trained under, if there was one.
-
-    Returns:
-        The file that was written.
     """
     out = Path(out or Path(model).absolute().with_suffix(".onnx"))
     if out.exists():

@@ -21,8 +21,7 @@ __all__ = ["MaskedCardModule", "RummyMultiAgentEnv", "export_module"]
 class RummyMultiAgentEnv(MultiAgentEnv):  # type: ignore[misc]
     """`rummy_env.env(**config)`, in which only the seat to move observes and acts.
 
-    Args:
-        config: Keywords for `rummy_env.env`. The observation is `meld_aware` by default.
+    The observation is `meld_aware` by default.
     """
 
     def __init__(self, config: dict[str, Any] | None = None) -> None:
@@ -39,11 +38,7 @@ class RummyMultiAgentEnv(MultiAgentEnv):  # type: ignore[misc]
         return {agent: self._env.observe(agent) for agent in self._joined}, {}
 
     def step(self, actions: dict[str, Any]) -> tuple[Any, Any, Any, Any, Any]:
-        """Play one move, and return the observations, rewards, endings and infos by agent.
-
-        Args:
-            actions: The action of the agent that is to move, under that agent's name.
-        """
+        """Play the one action of the agent that is to move."""
         env = self._env
         env.step(actions[env.agent_selection])
         for agent, reward in env.rewards.items():
@@ -83,11 +78,6 @@ class MaskedCardModule(TorchRLModule, ValueFunctionAPI):  # type: ignore[misc]
 
 
 def export_module(module: MaskedCardModule, out: PathLike, rules: RulesLike = "classic") -> None:
-    """Write the module as an agent file.
-
-    Args:
-        out: The `.onnx` file to write.
-        rules: The rules that it was trained under.
-    """
+    """Write the module as an agent file, with the rules that it was trained under."""
     config = TrainConfig().changed(rules=rules, network={"kind": "cards"})
     export_to(out, module.network, config.model_card)

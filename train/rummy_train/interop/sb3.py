@@ -107,9 +107,7 @@ class SelfPlayPPO(MaskablePPO):
     ) -> Self:
         """Open what `save` wrote. `MaskablePPO.load` opens it too, but only to `predict`.
 
-        Args:
-            path: The zip. Opening it unpickles it, so it must be one that you trust.
-            env: Some `SelfPlayGames`, to go on learning in.
+        Opening unpickles it, so you must trust it. To learn on, give some `SelfPlayGames` as `env`.
         """
         if not isinstance(env, SelfPlayGames | None):
             raise InputError(f"env must be some SelfPlayGames, not {quoted(env)}")
@@ -150,10 +148,8 @@ class SelfPlayPPO(MaskablePPO):
         ppo, remaining = self._ppo, self._current_progress_remaining
         ppo.value_weight, ppo.max_grad_norm = self.vf_coef, self.max_grad_norm
         ppo.normalizes_advantages = self.normalize_advantage
-        rate, entropy = (
-            self.lr_schedule(remaining),
-            self.ent_coef * self.final_entropy ** (1 - remaining),
-        )
+        rate = self.lr_schedule(remaining)
+        entropy = self.ent_coef * self.final_entropy ** (1 - remaining)
         figures = as_floats(ppo.learn(rate, entropy, self.clip_range(remaining)))
         self._n_updates += self.n_epochs
         for name, figure in (figures | {"learning_rate": rate}).items():

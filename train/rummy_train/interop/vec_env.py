@@ -65,13 +65,11 @@ class RummyVecEnv(VecEnv):
         return [None if seed is None else seed + row for row in range(self.num_envs)]
 
     def reset(self) -> Array:
-        """Start all the games anew, and return their observations."""
         self._versus.reset(self._next_seed)
         self._next_seed = None
         return self._observe()
 
     def step_async(self, actions: Array) -> None:
-        """Keep the actions for `step_wait` to play."""
         self._actions = actions
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
@@ -118,7 +116,6 @@ class RummyVecEnv(VecEnv):
         setattr(self, attr_name, value)
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
-        """False for each game, since no game has a wrapper of its own."""
         return [False for _ in self._get_indices(indices)]
 
     def close(self) -> None:

@@ -110,14 +110,12 @@ class Admission:
         self._join(name, model)
 
     def _past_rivals(self, is_last: bool) -> dict[str, Neural]:
-        population = self.population
-        names = [population.best] if population.best else []
-        others = [
-            name for name in population.pool if name in population.steps and name != population.best
-        ]
+        best, pool = self.population.best, self.population.pool
+        names = [best] if best else []
+        others = [name for name in pool if name in self.population.steps and name != best]
         if is_last and others:
             names.append(others[len(others) // 2])
-        return {name: Neural(population.pool[name], name) for name in names}
+        return {name: Neural(pool[name], name) for name in names}
 
     def _rate(self, name: str, scores: Mapping[str, Scores]) -> None:
         """Rivals that the learner trains against would flatter it, so they do not count."""
@@ -127,11 +125,8 @@ class Admission:
         if rivals and self.terms.rules == Rules():
             wins = {rival: scores[rival].wins[:, 0] for rival in rivals}
             rating, (low, high) = benchmark_rating(wins)
-            self.population.strength[name] = self._moment | {
-                "rating": rating,
-                "low": low,
-                "high": high,
-            }
+            figures = {"rating": rating, "low": low, "high": high}
+            self.population.strength[name] = self._moment | figures
 
     def _join(self, name: str, model: bytes) -> None:
         """Matchmaking needs every pair of the population to have met."""

@@ -21,10 +21,10 @@ class Population:
     """Plain data only, so that it can be kept in a checkpoint that is read without unpickling."""
 
     steps: dict[str, int] = field(default_factory=dict)  # of each snapshot, oldest first
-    pool: dict[str, bytes] = field(default_factory=dict)  # the population's agent files
+    pool: dict[str, bytes] = field(default_factory=dict)  # the agent files of those that are kept
     best: str = ""
     results: list[Row] = field(default_factory=list)  # of judging the snapshots
-    meetings: list[Row] = field(default_factory=list)  # of the population's other pairs
+    meetings: list[Row] = field(default_factory=list)  # of the pool's other pairs
     # Each of these has `steps` and `seconds`, by the agent's name.
     exact: dict[str, Row] = field(default_factory=dict)  # its exact `exploitability`
     strength: dict[str, Row] = field(default_factory=dict)  # its `rating` on the benchmark's scale
@@ -44,6 +44,10 @@ class Population:
     def newest(self) -> str:
         """The last snapshot, or nothing."""
         return next(reversed(self.steps), "")
+
+    @property
+    def best_model(self) -> bytes:
+        return self.pool[self.best]
 
     @property
     def baselines(self) -> list[str]:
@@ -84,7 +88,7 @@ class Population:
         return dict(zip(names, np.column_stack([ratings, intervals]).tolist(), strict=True))
 
     def trim(self, pool_size: int) -> None:
-        """Keep the population and the history within their bounds, and spread over the run."""
+        """Keep the pool and the history within their bounds, and spread over the run."""
         exploiters = [name for name in self.pool if name in self.exploiters]
         for name in exploiters[::-1][pool_size // _POOL_PER_EXPLOITER :]:
             del self.pool[name]

@@ -19,18 +19,14 @@ class Learner(Protocol):
     def collect(self) -> int:
         """Play in the games, and keep what there is to learn from.
 
-        Returns:
-            The number of decisions that were made. With 0, the run saves and stops.
+        Return the number of decisions that were made. With 0, the run saves and stops.
         """
 
     def update(self, progress: float) -> Mapping[str, float]:
         """Train the network. Use `optimize`, which keeps the processes of a run in step.
 
-        Args:
-            progress: The share of this learner's part of the run that is over, from 0 to 1.
-
-        Returns:
-            Figures for TensorBoard. The one called `loss` also goes into `progress.csv`.
+        `progress` rises from 0 to 1 over this learner's part of the run. Return figures for
+        TensorBoard, of which `loss` also goes into `progress.csv`.
         """
 
     def state_dict(self) -> dict[str, Any]:

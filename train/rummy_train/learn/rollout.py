@@ -14,11 +14,9 @@ _DEFAULTS = PpoSettings()
 class Advantages(NamedTuple):
     """What `seat_advantages` gives. Both are `[steps, games]`.
 
-    Attributes:
-        advantages: The advantage of each move.
-        settled: Whether the move can be learnt from. It is false where the learner did not move,
-            and for each seat's last move in an episode that has not ended yet. The advantage of
-            such a last move is only the reward so far less the value.
+    Only a `settled` move can be learnt from. That leaves out steps in which the learner did not
+    move, and each seat's last move in an episode that has not ended yet. The advantage of such a
+    last move is only the reward so far less the value.
     """
 
     advantages: Any

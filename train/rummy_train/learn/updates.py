@@ -29,7 +29,7 @@ def optimize(
     epochs: int = 1,
     max_grad_norm: float = 0.5,
 ) -> dict[str, float]:
-    """Shuffle the samples, and take a gradient step on each minibatch.
+    """Shuffle the samples, take a gradient step on each minibatch, and return each loss's mean.
 
     The processes of a run average their gradients, so each must call this equally often and with
     the same `minibatches` and `epochs`, even if it has no samples.
@@ -39,10 +39,6 @@ def optimize(
             called `loss` is minimised.
         samples: Named arrays, each with a row for each sample.
         minibatches: The number of parts into which the samples are split.
-        max_grad_norm: A longer gradient is scaled down to this length.
-
-    Returns:
-        The mean of each scalar that `losses` gave.
     """
     device = optimizer.param_groups[0]["params"][0].device
 

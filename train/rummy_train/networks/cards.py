@@ -155,8 +155,7 @@ class CardNetwork(nn.Module):
     def inherit(self, parent: "CardNetwork") -> None:
         """Take another network's weights, so as to play as it does.
 
-        Args:
-            parent: A network of the same width and layers, which may have fewer inputs and actions.
+        It must have the same width and layers, and may have fewer inputs and actions.
         """
         weights = {name: one.clone() for name, one in self.state_dict().items()}
         columns = {

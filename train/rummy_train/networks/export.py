@@ -194,13 +194,10 @@ def export_agent(
     payoff: Payoff | None = None,
     temperature: float = 0.0,
 ) -> None:
-    """Write an agent file of a network.
+    """Write an agent file of a network that was trained on these rules and observations.
 
     Args:
         network: A module from `int8` observations to a score for each action and a value.
-        out: The `.onnx` file to write.
-        rules: The rules that it was trained under.
-        observation: The kind of observation that it reads.
         payoff: What its value estimates, as for `rummy_agents.write_agent_file`.
         temperature: At 0 the agent plays its highest score. At 1 it samples from their softmax, as
             a mixed policy must.

@@ -106,10 +106,8 @@ def _plot_ratings(axes: Axes, moments: Array, rating: Array, low: Array, high: A
 def _ratings_over_time(axes: Axes, population: Population, ratings: Ratings) -> None:
     steps = np.array(list(population.steps.values())) / 1e6
     shown = _plot_ratings(axes, steps, *np.array([ratings[name] for name in population.steps]).T)
-    best = (
-        population.steps[population.best] / 1e6,
-        shown[list(population.steps).index(population.best)],
-    )
+    at = list(population.steps).index(population.best)
+    best = steps[at], shown[at]
     axes.plot(*best, marker="*", markersize=14, linestyle="")
     axes.annotate("best", best, (0, -18), textcoords="offset points", ha="center")
     for name, (elo, *_) in ratings.items():
@@ -129,9 +127,8 @@ def _strength(population: Population, players: int) -> Figure:
     else:  # the benchmark's scale is for other rules or other baselines
         exploited = figure.subplots()
     if population.exploiters:
-        seconds, *rates = _columns(
-            population.exploiters.values(), "seconds", "win_rate", "low", "high"
-        )
+        keys = "seconds", "win_rate", "low", "high"
+        seconds, *rates = _columns(population.exploiters.values(), *keys)
         rate, low, high = 100 * np.array(rates)
         exploited.errorbar(seconds / 60, rate, (rate - low, high - rate), fmt="o-", color="C3")
     else:

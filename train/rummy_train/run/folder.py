@@ -100,7 +100,7 @@ class RunFolder:
             raise InputError(
                 f"{printable(out)}: no run to resume there; drop --resume to start one"
             )
-        marker = folder._read_marker()
+        marker = _read_json(folder._marker)
         with error_context(folder._marker):
             runs.check_marker(marker)
         return folder
@@ -129,13 +129,9 @@ class RunFolder:
                 )
         return config
 
-    def _read_marker(self) -> Any:
-        with error_context(self._marker):
-            return parse_json(read_text(self._marker))
-
     def given(self) -> dict[str, Any] | None:
         """The config that the run was last given, before any flags. Older runs do not say."""
-        return self._read_marker().get("given")
+        return _read_json(self._marker).get("given")
 
     def write_config(self, config: TrainConfig, given: dict[str, Any] | None) -> None:
         """This brings a run of an earlier version up to date."""
@@ -161,10 +157,9 @@ class RunFolder:
         """By setting, for the objects and files that the run was given. Older runs have none."""
         if not self._fingerprints.exists():
             return {}
-        with error_context(self._fingerprints):
-            found = parse_json(read_text(self._fingerprints))
-            if not isinstance(found, dict) or not all(isinstance(v, str) for v in found.values()):
-                raise InputError("the file is damaged: delete it")
+        found = _read_json(self._fingerprints)
+        if not isinstance(found, dict) or not all(isinstance(v, str) for v in found.values()):
+            raise InputError(f"{printable(self._fingerprints)}: the file is damaged: delete it")
         return found
 
     def add_fingerprints(self, given: Mapping[str, str]) -> None:
@@ -205,7 +200,7 @@ class RunFolder:
         torch.save(stored | state.weights, data := io.BytesIO())
         _write(self._state, data.getvalue())
         if population.best:
-            _write(self._best, population.pool[population.best])
+            _write(self._best, population.best_model)
         for file in self.checkpoints.glob("*.onnx"):
             if file.name.startswith(("step-", "exploiter-")) and file.stem not in population.pool:
                 with writing(file):
@@ -241,9 +236,7 @@ class RunFolder:
         population.pool = {name: self._snapshot(self._model(name)) for name in population.pool}
         before, now = plain["settings"], for_device(config, plain["is_on_gpu"]).dotted()
         if population.best:  # an old checkpoint holds no settings, but its agents know their rules
-            before = before | {
-                "rules": Neural(population.pool[population.best]).card.rules[0].to_dict()
-            }
+            before = before | {"rules": Neural(population.best_model).card.rules[0].to_dict()}
         for key in fixed_differences(before, now):
             raise InputError(
                 f"{printable(self._config)}: {key} has been changed, and cannot change within a "
@@ -292,6 +285,11 @@ def _plays(model: bytes) -> bool:
 def _write(path: Path, data: bytes) -> None:
     with writing(path):
         write_atomically(path, data)
+
+
+def _read_json(path: Path) -> Any:
+    with error_context(path):
+        return parse_json(read_text(path))
 
 
 def _write_json(path: Path, data: Any) -> None:

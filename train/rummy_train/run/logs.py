@@ -113,21 +113,13 @@ class Logs:
             from rummy_train.run.charts import draw_charts  # slow, and only the leader draws
 
             self._charted_at, ratings = self._state.seconds, population.ratings()
-            rated = {
-                name: _without_guess(
-                    {
-                        "steps": population.steps.get(name),
-                        "rating": rating,
-                        "low": low,
-                        "high": high,
-                    }
-                )
-                for name, (rating, low, high) in ratings.items()
-            }
+            rated = {}
+            for name, (rating, low, high) in ratings.items():
+                row = {"rating": rating, "low": low, "high": high}
+                rated[name] = {"steps": population.steps.get(name)} | _without_guess(row)
             self._put_history("ratings.csv", "agent", rated)
-            for name, picture in draw_charts(
-                population, ratings, self._state.config.rules.sides
-            ).items():
+            charts = draw_charts(population, ratings, self._state.config.rules.sides)
+            for name, picture in charts.items():
                 self._put(name, picture)
         self._write_due()
 

@@ -206,7 +206,7 @@ class Trainer:
 
     def _exploit(self) -> None:
         """One that is cut short is dropped, and the next snapshot is followed by another."""
-        state, population = self.state, self.state.population
+        state = self.state
 
         def goes_on() -> bool:
             self._tick()
@@ -214,10 +214,7 @@ class Trainer:
                 self._output.display.update(is_exploiting=True)
             return state.progress < 1 and not self.stop_requested
 
-        target, budget = (
-            Neural(population.pool[population.best]),
-            state.config.league.exploiter_steps,
-        )
+        target, budget = Neural(state.population.best_model), state.config.league.exploiter_steps
         seed = block_seed(block_seed(state.config.seed, state.steps), _EXPLOITER_STREAM)
         seed = block_seed(seed, replicas.rank())
         if network := train_exploiter(self._builder, self._network, target, budget, seed, goes_on):

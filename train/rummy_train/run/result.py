@@ -33,7 +33,6 @@ class RunResult(Printable):
     """How a call of `train` ended. It prints as a table.
 
     Attributes:
-        folder: The run's folder.
         steps: The learner's decisions in the whole run so far.
         seconds: The whole run's training time so far.
         finished: False after Ctrl-C, or if a callback stopped the run. It then has no scores.
@@ -96,7 +95,7 @@ def measure(state: RunState, roster: Roster, folder: Path) -> RunResult:
             "agent: train for longer",
             stacklevel=4,
         )
-    agent, seed = Neural(state.population.pool[best]), block_seed(state.config.seed, _FINAL_STREAM)
+    agent, seed = Neural(state.population.best_model), block_seed(state.config.seed, _FINAL_STREAM)
     baselines = roster.baselines(state.config.evaluation.baselines)
     against, no_winner = final_scores(agent, baselines, state.config)
     own = judge(agent, agent, rules, seed, min(matches, _SELF_PLAY_MATCHES))

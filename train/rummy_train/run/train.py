@@ -39,16 +39,12 @@ def train(
         out: The run's folder. By default that is a new one in `runs/`, or with `resume` the latest.
         resume: Whether to continue the run under its own config. Its budget, its opponents and
             partners, its rates and how it is judged may change, and `changes.csv` records that.
-        quiet: Whether to hide the progress bar and the snapshots' results.
         callback: Any SB3 callback, or a list of them.
         shaping: Short for `env={"shaping": ...}`.
         processes: How many processes train. `"auto"` is one for each core, or for each GPU. Under
             torchrun, the processes are those that it started.
         overrides: Changes in the form of the command's `--set`, such as `"ppo.entropy=0.01"`.
         **changes: Changes as for `TrainConfig.changed`, such as `seed=1` or `learner=MyLearner`.
-
-    Returns:
-        The run's folder, and how its best agent fared.
     """
     if is_follower():
         from rummy_train.run.launch import follow
