@@ -52,11 +52,11 @@ def test_a_command_keeps_its_flags_and_explains_each(rummy, command):
     assert all(one.parameter.help for one in arguments if one.show)
 
 
-@pytest.mark.parametrize("command", FLAGS)
-def test_the_manual_names_every_flag(command):
+def test_the_manual_shows_the_help_of_every_command():
     page = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
-    section = page.split(f"\n## rummy {command}\n")[1].split("\n## ")[0]
-    assert set(re.findall(r"--([a-z-]+)", section)) == set(FLAGS[command].split())
+    sections = re.findall(r"^## rummy (\S+)$.*?commands: \[(\S+)\]", page, re.M | re.S)
+    commands = [name for name in app if not name.startswith("-")]
+    assert sorted(sections) == sorted((name, name) for name in commands)
 
 
 def test_without_a_command_the_commands_are_listed(rummy):
