@@ -1,7 +1,6 @@
 site_name: rummy500
 site_description: Rummy 500 for reinforcement learning
 site_dir: build/site
-use_directory_urls: false  # so that the built pages open from the disk
 strict: true
 hooks: [docs/repository_pages.py]
 exclude_docs: "*.py"
@@ -28,7 +27,7 @@ nav:
       - Run a league: league.md
       - On a GPU: gpu.md
       - Customise training: custom-training.md
-      - Measure against the truth: ground-truth.md
+      - Measure exploitability: ground-truth.md
       - Compare agents: arena.md
       - Run a contest: contests.md
       - Get advice and reviews: review.md
@@ -42,6 +41,7 @@ nav:
       - Rules: rules.md
       - Actions and observations: encoding.md
       - The shipped networks: champion.md
+      - Methods: methods.md
       - Performance: performance.md
       - Python API:
           - reference.md
@@ -72,6 +72,11 @@ theme:
     - navigation.sections
     - search.highlight
 
+extra:
+  polyfills:  # scripts that run before the theme's own
+    - js/iframe-worker.js  # without one of this name, `offline` loads it from unpkg.com
+    - js/search-flags.js
+
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
@@ -82,6 +87,7 @@ markdown_extensions:
 plugins:
   - search:
       separator: '[\s\-.]+'  # so that `Game.from_position` and `--until-decided` are found by their words
+  - offline  # so that the built pages open, and can be searched, from the disk
   - cyclopts  # before mkdocstrings, which would claim its ::: blocks
   - mkdocstrings:
       handlers:
