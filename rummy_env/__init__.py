@@ -88,8 +88,8 @@ env = RummyEnv  # PettingZoo's usual name
 gymnasium.register(
     "Rummy500-v1",
     # Only rummy_agents can turn names into opponents, and only a string may point that way.
-    entry_point="rummy_agents.loading.gym_entry:NamingEnv",
-    vector_entry_point="rummy_agents.loading.gym_entry:NamingVectorEnv",
+    entry_point="rummy_agents.loading.gym_entry:NamedOpponentsEnv",
+    vector_entry_point="rummy_agents.loading.gym_entry:NamedOpponentsVectorEnv",
     kwargs={"opponents": "greedy"},
     # The environment checks these itself, and a wrapper would hide action_masks().
     order_enforce=False,
