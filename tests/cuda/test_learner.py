@@ -33,7 +33,7 @@ def some_moves(rules):
 
 
 @pytest.mark.parametrize("rules", ["classic", "pagat:players=4"])
-@pytest.mark.parametrize("kind", ["cards", "neighbours", "tempo", "short_deck"])
+@pytest.mark.parametrize("kind", ["cards", "neighbours", "tempo", "endgame", "short_deck"])
 def test_masked_and_sparse_rows_give_the_same_outputs_and_gradients(monkeypatch, kind, rules):
     torch.manual_seed(0)
     encoding, moves = some_moves(rules)

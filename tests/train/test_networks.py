@@ -8,11 +8,12 @@ import rummy_agents
 from paths import DATA
 from playing import played, walk
 from rummy_agents.bots.champion import WEIGHTS
+from rummy_agents.networks import network_of
 from rummy_env import Game, Rules, Views
-from rummy_train import SelfPlayGames, TrainConfig
+from rummy_train import SelfPlayGames, TrainConfig, train
 from rummy_train.config import NetworkSettings
 from rummy_train.networks.architectures import build_network
-from rummy_train.networks.export import export_to, load_weights
+from rummy_train.networks.export import export_to, load_weights, module_of
 
 
 @pytest.fixture(scope="module")
@@ -27,17 +28,23 @@ def parent(tmp_path_factory):
     return rummy_agents.load(file)
 
 
-@pytest.mark.parametrize(("kind", "rules"), [("tempo", "classic"), ("neighbours", "pagat")])
+@pytest.mark.parametrize(
+    ("kind", "rules"), [("tempo", "classic"), ("endgame", "classic"), ("neighbours", "pagat")]
+)
 def test_a_grown_network_begins_by_playing_as_its_parent(parent, kind, rules):
     config = TrainConfig(rules=rules, network={"kind": kind, "width": 48, "layers": 3})
     network = build_network(config.network, encoding := config.model_card.encoding)
     assert load_weights(network, config.model_card, parent)
-    views = Views.of([game.view(game.to_move) for game in walk(Rules(players=4), 0, moves=30)])
+    views = Views.of(
+        [game.view(game.to_move) for game in walk(Rules(players=4, hand_size=11), 0, moves=60)]
+    )
+    assert views.stock_size.min() <= 6
     observations, _ = encoding.fit(*views.encode("meld_aware", encoding.extended))
     scores, values = network(torch.tensor(observations))
     expected = parent.run(*parent.card.encoding.fit(*views.encode("meld_aware")))
-    for ours, theirs in zip((scores[:, :416], values), expected, strict=True):
-        np.testing.assert_allclose(ours.detach(), theirs, atol=1e-3)
+    is_legal = views.action_masks() != 0
+    np.testing.assert_allclose(scores[:, :416].detach()[is_legal], expected[0][is_legal], atol=1e-3)
+    np.testing.assert_allclose(values.detach(), expected[1], atol=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -106,3 +113,25 @@ def test_the_compiled_loops_give_torch_s_outputs_and_gradients(monkeypatch):
         outputs = torch.cat(network(observations), 1)
         found.append((outputs, torch.autograd.grad(outputs.square().sum(), network.parameters())))
     torch.testing.assert_close(*found)
+
+
+@pytest.mark.filterwarnings("ignore:no snapshot beat")
+@pytest.mark.parametrize(("look_ahead", "learns_early"), [(0, True), (1, False)])
+def test_a_trained_network_s_early_play_is_kept_while_it_looks_ahead(
+    tiny, look_ahead, learns_early
+):
+    settings = {"network": {"kind": "endgame", "width": 48, "layers": 3}, "steps": 256}
+    settings["env"] = {"observation": "meld_aware"}
+    settings["rules"] = "classic:players=4,hand_size=11,max_turns=8,max_deals=2"
+    train(
+        tiny,
+        "run",
+        quiet=True,
+        start_from=str(WEIGHTS / "champion-endgame.onnx"),
+        ppo={"look_ahead": look_ahead},
+        **settings,
+    )
+    before = module_of(network_of(rummy_agents.load("champion"), Rules())).state_dict()
+    after = torch.load("run/checkpoints/state.pt")["network"]
+    changed = {name.partition(".")[0] for name in before if not before[name].equal(after[name])}
+    assert ("early" in changed) == learns_early and "ending" in changed

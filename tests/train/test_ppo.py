@@ -6,12 +6,15 @@ import torch
 from gymnasium import spaces
 from stable_baselines3.common.buffers import RolloutBuffer
 
+import rummy_agents
 from playing import some_legal
+from rummy_agents.arena import head_to_head
 from rummy_agents.search import plausible_moves
 from rummy_env import NUM_ACTIONS, Rules
 from rummy_env.sim import sample_actions, sample_seeds
 from rummy_train import PPO, SelfPlayGames, SelfPlayPPO, TrainConfig
 from rummy_train.config import PpoSettings
+from rummy_train.games.opponents import ModuleAgent
 from rummy_train.learn.choices import LegalChoices
 from rummy_train.learn.rollout import Rollout
 from rummy_train.networks import CardNetwork
@@ -111,23 +114,33 @@ def test_plausible_moves_need_a_rival():
     assert found == [(1, 1), (1, 2), (1, 3), (2, 1), (2, 4)]
 
 
-def test_the_look_ahead_alone_moves_the_policy_towards_its_gains():
+def test_looking_ahead_alone_teaches_a_network_how_to_end_a_deal():
+    class OnlyLooksAhead(PPO):
+        def losses(self, batch, outputs):
+            return {"loss": 0 * outputs[1][:, 0]}
+
     torch.manual_seed(0)
-    games = SelfPlayGames(["classic", "family"], 32)
-    settings = PpoSettings(rollout_steps=8, minibatch=256, look_ahead=1, optimizer="adam")
-    ppo = PPO(CardNetwork(), games, settings)
-    ppo.value_weight = 0
+    rules, network = Rules(ranks=6, hand_size=9, max_turns=12, max_deals=1), CardNetwork()
+    games = SelfPlayGames(rules, 64, win_weight=0, episode="deal")
+    settings = PpoSettings(rollout_steps=4, minibatch=64, look_ahead=1)
+    ppo = OnlyLooksAhead(network, games, settings, "float32")
+
+    def lead():
+        agent, greedy = ModuleAgent(network, games.encoding), rummy_agents.load("greedy")
+        return head_to_head(agent, greedy, rules, 0, 400).of_agent(0, "").points_per_deal
+
+    before = lead()
+    for _ in range(10):
+        ppo.collect()
+        ppo.update(0.1)
+    assert lead() > before + 20
+
+
+def test_a_stock_that_is_refilled_has_no_ending_to_look_into():
+    games = SelfPlayGames(Rules(ranks=6, hand_size=8, refill_stock=True), 16)
+    ppo = PPO(CardNetwork(), games, PpoSettings(rollout_steps=8, minibatch=64, look_ahead=1))
     ppo.collect()
-    made = {name: column[ppo.rollout.settled] for name, column in ppo.rollout.moves.items()}
-
-    def expected_gain():
-        choices = LegalChoices(ppo.model.outputs(made["observations"])[0], made["masks"])
-        return (choices.probabilities().gather(1, made["tried"]) * made["gains"]).mean()
-
-    assert (made["masks"].gather(1, made["tried"]) | (made["gains"] == 0)).all()
-    before = expected_gain()
-    ppo.learn(rate=0.008, entropy_weight=0, clip_range=0.2)
-    assert expected_gain() > before > 0
+    assert "look_ahead_loss" not in ppo.update(0)
 
 
 def test_a_learner_made_by_hand_has_the_default_config_s_settings():

@@ -9,10 +9,12 @@ from rummy_env import Views
 from rummy_env.compiled import Array
 from rummy_train.games.self_play import SelfPlayGames
 from rummy_train.learn.model import Model
+from rummy_train.learn.replay import Replay
 from rummy_train.learn.rollout import Moves
 
 _LEAST_CHANCE, _MOST_TRIED = 0.004, 4
-_KEPT = 1 << 17  # positions; a playout costs many gradients, so each is learnt from several times
+# Positions, of about 300 bytes each. One playout is mostly luck, which a short memory would learn.
+_KEPT = 1 << 21
 # In rewards. A match that one card decides would otherwise drown many ordinary endings.
 _MOST_GAIN = 3.0
 _TEMPERATURE = 0.02  # in rewards: a move's score settles at its value divided by this
@@ -25,10 +27,13 @@ class LookAhead:
     def __init__(self, model: Model, games: SelfPlayGames) -> None:
         self._model, self._games = model, games
         self._ending_stocks = np.array([ending_stock(rules) for rules in games.rules])
-        self._kept: Moves = {}
-        self.searched = 0
+        self.kept = Replay(_KEPT)
         # By the hash of an observation. Melds in another order lead to the same positions.
-        self.judged: dict[int, tuple[int, float]] = {}
+        self._judged: dict[int, tuple[int, float]] = {}
+
+    def forget_judgements(self) -> None:
+        """Call it once the weights have changed."""
+        self._judged.clear()
 
     def search(self, moves: Moves, chances: Tensor) -> None:
         """Try the plausible moves in those games of the last `look` that are near their end."""
@@ -50,12 +55,12 @@ class LookAhead:
         tried[places], worth[places] = actions, values
         is_favourite = tried == probabilities[searched].argmax(axis=1, keepdims=True)
         gains = (worth - (worth * is_favourite).sum(1, keepdims=True)).clip(-_MOST_GAIN, _MOST_GAIN)
-        self._keep(observations=moves["observations"][late[searched]], tried=tried, gains=gains)
+        self.kept.add(moves["observations"][late[searched]].numpy(force=True), tried, gains)
 
     def _judge(self, views: Views) -> tuple[Array, Array]:
         observations, masks = self._games.encode(views)
         keys = [hash(one.tobytes()) for one in observations]
-        new = {key: row for row, key in enumerate(keys) if key not in self.judged}
+        new = {key: row for row, key in enumerate(keys) if key not in self._judged}
         rows = np.fromiter(new.values(), np.int64)
         for first in range(0, len(rows), _AT_ONCE):
             some = rows[first : first + _AT_ONCE]
@@ -63,24 +68,14 @@ class LookAhead:
             scores, values = (one.numpy(force=True) for one in self._model.outputs(inputs)[:2])
             actions = np.where(masks[some], scores, -np.inf).argmax(axis=1)
             answers = zip(actions.tolist(), values[:, 0].tolist(), strict=True)
-            self.judged.update(zip((keys[row] for row in some), answers, strict=True))
-        actions, values = map(np.array, zip(*(self.judged[key] for key in keys), strict=True))
+            self._judged.update(zip((keys[row] for row in some), answers, strict=True))
+        actions, values = map(np.array, zip(*(self._judged[key] for key in keys), strict=True))
         return actions, values
-
-    def _keep(self, **columns: Tensor | Array) -> None:
-        count = len(columns["tried"])
-        rows = torch.arange(self.searched, self.searched + count) % _KEPT
-        for name, given in columns.items():
-            column = torch.as_tensor(given, device=self._model.device)
-            if name not in self._kept:
-                self._kept[name] = column.new_empty(_KEPT, column.shape[1])
-            self._kept[name][rows] = column
-        self.searched += count
 
     def loss(self, size: int) -> Tensor:
         """What the policy gives up among the tried moves, in a sample of the kept positions."""
-        rows = torch.randint(min(self.searched, _KEPT), [size], device=self._model.device)
-        observations, tried, gains = (one.index_select(0, rows) for one in self._kept.values())
+        drawn = (torch.as_tensor(one, device=self._model.device) for one in self.kept.draw(size))
+        observations, tried, gains = drawn
         scores = self._model.outputs(observations)[0].gather(1, tried.clamp(min=0))
         logs = scores.masked_fill(tried < 0, -1e9).log_softmax(1)
         return (logs.exp() * (_TEMPERATURE * logs - gains)).sum(1).mean()

@@ -86,7 +86,7 @@ class PPO:
         rollout, decisions = self.rollout, torch.zeros((), dtype=torch.int64, device=self.device)
         rollout.begin()
         if self._look_ahead:
-            self._look_ahead.judged.clear()  # by weights that have changed since
+            self._look_ahead.forget_judgements()
         while rollout.room:
             moves = {
                 name: one.to(self.device) for name, one in self.games.look(rollout.room).items()
@@ -147,7 +147,7 @@ class PPO:
     def _gradient(self, rows: Tensor) -> dict[str, Tensor]:
         batch = {name: column.index_select(0, rows) for name, column in self.rollout.moves.items()}
         figures = self._backward(batch, self.rollout.settled[rows])
-        if self._look_ahead and self._look_ahead.searched:
+        if self._look_ahead and self._look_ahead.kept:
             loss = self._look_ahead.loss(self.settings.minibatch)
             (self.settings.look_ahead * loss).backward()
             figures |= {"look_ahead_loss": loss.detach()}

@@ -21,10 +21,19 @@ def rows_where(mask: Tensor) -> Tensor:
     return mask.nonzero()[:, 0]
 
 
-def on_rows(module: nn.Module, inputs: Tensor, mask: Tensor) -> list[Tensor]:
-    """A module's outputs, of which only the rows in which the mask holds mean anything."""
+def either(mask: Tensor, first: nn.Module, second: nn.Module, inputs: Tensor) -> tuple[Tensor, ...]:
+    """The outputs of the first module for the rows in which the mask holds, else the second's."""
     if keeps_all_rows(mask):
-        return list(module(inputs))
+        outputs = first(inputs), second(inputs)
+    elif not loops.is_traced() and mask.all():
+        return tuple(first(inputs))
+    else:
+        outputs = _on_rows(first, inputs, mask), _on_rows(second, inputs, ~mask)
+    return tuple(torch.where(mask[:, None], *pair) for pair in zip(*outputs, strict=True))
+
+
+def _on_rows(module: nn.Module, inputs: Tensor, mask: Tensor) -> list[Tensor]:
+    """The other rows of its outputs mean nothing."""
     is_kept = mask | (torch.arange(mask.shape[0]) == 0)  # a batch may not be empty
     rows = is_kept.nonzero()[:, 0]
     torch._check(rows.shape[0] > 0)

@@ -1,13 +1,11 @@
-"""A trained network, and a second one that takes over near the end of the stock."""
+"""Two networks in one: the second takes over near the end of the stock."""
 
-import torch
 from torch import Tensor, nn
 
 from rummy_agents.search import ENDING_STOCK
 from rummy_env.sim import Encoding
 from rummy_train.config import NetworkSettings
-from rummy_train.device.loops import is_traced
-from rummy_train.device.rows import keeps_all_rows, on_rows
+from rummy_train.device.rows import either
 from rummy_train.networks.cards import CardNetwork
 from rummy_train.networks.tempo import ShortDeckNetwork, TempoNetwork
 
@@ -19,24 +17,21 @@ class _Ending(ShortDeckNetwork):
 
 
 class EndgameNetwork(nn.Module):
-    """Only the ending learns. Steps that are large enough to teach it would spoil the rest."""
-
     def __init__(self, settings: NetworkSettings, encoding: Encoding) -> None:
         super().__init__()
-        self._stock_size = encoding.layout["stock_size"]
-        self.early = TempoNetwork(settings, encoding).requires_grad_(False)
+        self._stock_size = encoding.layout["stock_size"].start
+        self.early = TempoNetwork(settings, encoding)
         self.ending = _Ending(settings, encoding)
 
-    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, observations: Tensor) -> tuple[Tensor, ...]:
         is_ending = observations[:, self._stock_size].int() <= ENDING_STOCK
-        if not keeps_all_rows(observations) and not is_traced() and is_ending.all():
-            return self.ending.forward(observations)  # as in every playout of an ending
-        early = on_rows(self.early, observations, ~is_ending[:, 0])
-        ending = on_rows(self.ending, observations, is_ending[:, 0])
-        return torch.where(is_ending, ending[0], early[0]), torch.where(
-            is_ending, ending[1], early[1]
-        )
+        return either(is_ending, self.ending, self.early, observations)
 
-    def inherit(self, parent: CardNetwork) -> None:
-        self.early.inherit(parent)
-        self.ending.inherit(parent)
+    def freeze_early(self, is_frozen: bool) -> None:
+        """Steps large enough to teach endings would spoil a trained network's early play."""
+        self.early.requires_grad_(not is_frozen)
+        self.early.zero_grad()  # an optimiser skips only the weights that have no gradient
+
+    def inherit(self, parent: "CardNetwork | EndgameNetwork") -> None:
+        self.early.inherit(parent.early if isinstance(parent, EndgameNetwork) else parent)
+        self.ending.inherit(parent.ending if isinstance(parent, EndgameNetwork) else parent)

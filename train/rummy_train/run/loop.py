@@ -19,6 +19,7 @@ from rummy_train.learn import replicas
 from rummy_train.learn.averaging import WeightAverage
 from rummy_train.learn.learner import Learner, updates
 from rummy_train.learners import AFTER_IMITATION, FINE_TUNING, Audience, Builder
+from rummy_train.networks.endgame import EndgameNetwork
 from rummy_train.networks.export import Exporter
 from rummy_train.run.display import Display
 from rummy_train.run.folder import CHECKPOINT_SECONDS, RunFolder
@@ -74,7 +75,10 @@ class Trainer:
         opponents = self._roster.seated(config.opponents, self._pool)
         partners = self._roster.seated(config.partners, self._pool)
         self._games = games = builder.games(opponents, partners, seed)
-        rate_share = AFTER_IMITATION if state.imitates else FINE_TUNING if config.start_from else 1
+        is_trained = bool(config.start_from) and not state.imitates
+        if isinstance(network, EndgameNetwork):
+            network.freeze_early(is_trained and config.ppo.look_ahead > 0)
+        rate_share = AFTER_IMITATION if state.imitates else FINE_TUNING if is_trained else 1
         self._learner = builder.learner(network, games, seed, rate_share)
         self._average = None
         # What a checkpoint keeps, under its name there.
