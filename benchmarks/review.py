@@ -14,9 +14,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import curve_fit
 
 from rummy_agents import load
 from rummy_agents.review import review
+from rummy_agents.review.costs import HALF_REAL_GAIN
 from rummy_agents.search import Worlds, evaluate_moves
 from rummy_agents.search.evaluator import mean_and_error
 from rummy_env import Game, Record, Views, write_records
@@ -123,6 +125,19 @@ def measure_costs(seeds: range) -> None:
                 f"{prices[chosen].mean():.1f}, and played out they cost {cost:.1f} "
                 f"± {1.96 * error:.1f}"
             )
+    half, error = fit_half_real_gain(prices, gains.mean(axis=1))
+    print(
+        f"costs: HALF_REAL_GAIN is {HALF_REAL_GAIN}, and {half:.1f} ± {1.96 * error:.1f} fits these"
+    )
+
+
+def fit_half_real_gain(prices: np.ndarray, costs: np.ndarray) -> tuple[float, float]:
+    """The constant of the price that suits these costs best, and its standard error."""
+    seen = (prices + np.sqrt(prices**2 + 4 * prices * HALF_REAL_GAIN)) / 2  # undoes the price
+    (half,), covariance = curve_fit(
+        lambda gain, half: gain**2 / (gain + half), seen, costs, [HALF_REAL_GAIN], sigma=seen**0.5
+    )
+    return half, covariance.item() ** 0.5
 
 
 PARTS = {

@@ -27,7 +27,7 @@ _CHEAP, _CLOSER = _Stage(0, 8, 1), _Stage(1, 24, 1)
 _FRESH_SMALL, _FRESH_LARGE = _Stage(2, 32, 1), _Stage(2, 96, 2)
 _SMALL, _LARGE = 1, 4  # the points from which another move counts, and from which its lead is large
 _LIKELY_MOVES, _LIKELY_CHANCE = 3, 0.1
-_HALF_REAL_GAIN = 5  # points; fitted to the champion's gains as they were played out
+HALF_REAL_GAIN = 5  # points; `benchmarks/review.py costs` fits it
 
 
 class Choice(NamedTuple):
@@ -127,6 +127,6 @@ def price(adviser: Adviser, gain: float, error: float) -> tuple[float, float]:
     """
     if not adviser.uses_values:  # it has played to the end already
         return gain, error
-    real_share = gain / (gain + _HALF_REAL_GAIN)
+    real_share = gain / (gain + HALF_REAL_GAIN)
     slope = real_share * (2 - real_share)  # of the price, as the gain grows
     return real_share * gain, slope * error

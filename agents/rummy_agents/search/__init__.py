@@ -14,8 +14,8 @@ from rummy_agents.search.evaluator import (
     evaluate_moves,
 )
 from rummy_agents.search.network_search import (
+    ENDING_ROUNDS,
     ENDING_STOCK,
-    TO_THE_END,
     NetworkSearch,
     ending_stock,
     plausible_moves,
@@ -23,8 +23,8 @@ from rummy_agents.search.network_search import (
 from rummy_agents.search.points import match_values
 
 __all__ = [
+    "ENDING_ROUNDS",
     "ENDING_STOCK",
-    "TO_THE_END",
     "Belief",
     "Horizon",
     "NetworkSearch",

@@ -30,9 +30,10 @@ _LEAST_CHANCE, _MOST_MOVES = 0.004, 8
 _ANCHOR, _ANCHOR_PER_VARIANCE = 0.008, 3
 ENDING_STOCK = 6
 """From this stock on, search plays to the end: a value cannot foresee who is caught with what."""
+ENDING_ROUNDS = 12
+"""It stops after so many rounds even then, since some rules play on long after the stock."""
 _ONE_ROUND = after_rounds(1)
-TO_THE_END = after_rounds(12)
-"""The horizon for an ending. It is bounded, since some rules play on long after the stock."""
+_TO_THE_END = after_rounds(ENDING_ROUNDS)
 _DROP_BEHIND = 1.5  # standard errors, after a quarter of the samples
 _FEWEST_TO_SPLIT = 16  # samples
 _SAMPLES_AT_ONCE = 2048
@@ -73,7 +74,7 @@ class NetworkSearch(NetworkAgent):
         actions = probabilities.argmax(axis=1)
         doubtful = np.unique(plausible_moves(probabilities, _LEAST_CHANCE, _MOST_MOVES)[0])
         is_ending = views.stock_size[doubtful] <= ending_stock(views.rules)
-        groups = {_ONE_ROUND: doubtful[~is_ending], TO_THE_END: doubtful[is_ending]}
+        groups = {_ONE_ROUND: doubtful[~is_ending], _TO_THE_END: doubtful[is_ending]}
         at_once = _SAMPLES_AT_ONCE // self.samples + 1
         for horizon, group in groups.items():
             for first in range(0, len(group), at_once):

@@ -77,7 +77,7 @@ def test_a_rung_is_rated_as_itself():
 
 def test_the_scorecard(short, rummy):
     card = json.loads(rummy("benchmark", "greedy", "--quick", "--json", "--workers", 1)[1])
-    assert card["suite_version"] == 7 and sum(card["matches"].values()) == 64
+    assert card["suite_version"] == 8 and sum(card["matches"].values()) == 64
     assert list(card["matches"].items())[-3:] == [(line, 4) for line in suite.OTHER_TABLES]
     assert card["rating_ci"][0] < card["rating"] < card["rating_ci"][1] and not card["not_played"]
     assert card["exploitability"] == exact.exploitability("greedy", TINY).exploitability

@@ -131,3 +131,11 @@ def test_a_phone_shows_all_the_melds_of_eight_seats(replay_visitor, tmp_path):
         page = visitor.open("#1/150", path="/review", size=PHONE)
         expect(page.locator("#melds .meld").first).to_be_attached()
         assert page.evaluate("felt.scrollHeight <= felt.clientHeight + 1")
+
+
+def test_a_rating_with_no_limit_fits_its_column_on_a_phone(replay_visitor, tmp_path):
+    tournament(["greedy", "random"], tmp_path / "t", matches=10)
+    with replay_visitor("t") as visitor:
+        cells = visitor.open(size=PHONE).locator(".ratings td:nth-child(2)")
+        expect(cells.last).to_contain_text("below")
+        assert cells.evaluate_all("all => all.every(one => one.scrollWidth <= one.clientWidth)")

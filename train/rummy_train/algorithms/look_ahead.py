@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rummy_agents.search import TO_THE_END, ending_stock, plausible_moves
+from rummy_agents.search import ENDING_ROUNDS, after_rounds, ending_stock, plausible_moves
 from rummy_env import Views
 from rummy_env.compiled import Array
 from rummy_train.games.self_play import SelfPlayGames
@@ -47,7 +47,7 @@ class LookAhead:
         rows, actions = plausible_moves(probabilities, _LEAST_CHANCE, _MOST_TRIED)
         if not len(rows):
             return
-        values = games.try_moves(late[rows], actions, self._judge, TO_THE_END)
+        values = games.try_moves(late[rows], actions, self._judge, after_rounds(ENDING_ROUNDS))
 
         searched, firsts, rows = np.unique(rows, return_index=True, return_inverse=True)
         places, shape = (rows, np.arange(len(rows)) - firsts[rows]), (len(searched), _MOST_TRIED)
