@@ -25,6 +25,7 @@ FLAGS = {
     "match": f"matches rules seed until-decided decide-by record seconds-per-match memory {ARENA}",
     "tournament": "add drop out replace matches budget rules players seed against-field ray "
     f"seconds-per-match memory retire-after {ARENA}",
+    "cross-play": f"against matches rules seed {ARENA}",
     "benchmark": f"budget no-exact quick verify {ARENA}",
     "check": "rules seconds-per-move json memory",
     "train": f"resume {TRAINING}",

@@ -120,18 +120,14 @@ def test_the_compiled_loops_give_torch_s_outputs_and_gradients(monkeypatch):
 def test_a_trained_network_s_early_play_is_kept_while_it_looks_ahead(
     tiny, look_ahead, learns_early
 ):
-    settings = {"network": {"kind": "endgame", "width": 48, "layers": 3}, "steps": 256}
-    settings["env"] = {"observation": "meld_aware"}
+    network = {"kind": "endgame", "width": 48, "layers": 3}
+    settings = {"network": network, "steps": 256, "env": {"observation": "meld_aware"}}
     settings["rules"] = "classic:players=4,hand_size=11,max_turns=8,max_deals=2"
+    parent = WEIGHTS / "champion-classic.onnx"
     train(
-        tiny,
-        "run",
-        quiet=True,
-        start_from=str(WEIGHTS / "champion-endgame.onnx"),
-        ppo={"look_ahead": look_ahead},
-        **settings,
+        tiny, "run", quiet=True, start_from=str(parent), ppo={"look_ahead": look_ahead}, **settings
     )
-    before = module_of(network_of(rummy_agents.load("champion"), Rules())).state_dict()
+    before = module_of(network_of(rummy_agents.load(parent), Rules())).card_scores.weight
     after = torch.load("run/checkpoints/state.pt")["network"]
-    changed = {name.partition(".")[0] for name in before if not before[name].equal(after[name])}
-    assert ("early" in changed) == learns_early and "ending" in changed
+    assert before.equal(after["early.card_scores.weight"]) != learns_early
+    assert not before.equal(after["ending.card_scores.weight"])

@@ -16,6 +16,7 @@ from rummy_train import PPO, SelfPlayGames, SelfPlayPPO, TrainConfig
 from rummy_train.config import PpoSettings
 from rummy_train.games.opponents import ModuleAgent
 from rummy_train.learn.choices import LegalChoices
+from rummy_train.learn.replay import Replay
 from rummy_train.learn.rollout import Rollout
 from rummy_train.networks import CardNetwork
 
@@ -156,3 +157,13 @@ def test_learning_afresh_forgets_the_moves_of_the_games_that_sb3_resets():
     # Each game's last move is still open, so a second rollout settles fewer than it makes.
     assert ppo.learn(16)._ppo.rollout.settled.sum() <= 16 - 4
     assert ppo.learn(16, reset_num_timesteps=False)._ppo.rollout.settled.sum() > 16 - 4
+
+
+def test_a_replay_keeps_whole_samples_and_forgets_the_oldest():
+    torch.manual_seed(0)
+    replay = Replay(most=10)
+    for numbers in np.arange(24).reshape(-1, 4):
+        replay.add(numbers, -numbers)
+    numbers, negatives = replay.draw(201)
+    assert len(replay) == 12 and len(numbers) == 201 and (numbers == -negatives).all()
+    assert set(numbers) == set(range(12, 24))

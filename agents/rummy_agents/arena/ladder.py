@@ -8,6 +8,7 @@ from rummy_agents.arena.statistics.intervals import Interval
 from rummy_agents.arena.statistics.ratings import performance_rating
 from rummy_env.compiled import Array
 
+_SEARCHING_RUNG = "level5:search=true"
 LADDER = {
     "greedy": 0,
     "expert": 291,
@@ -16,12 +17,18 @@ LADDER = {
     "level3": 662,
     "level4": 762,
     "level5": 857,
+    _SEARCHING_RUNG: 980,
 }
-BENCHMARK_RATINGS = LADDER | {"champion": LADDER["level5"]}
+BENCHMARK_RATINGS = LADDER | {
+    "champion": LADDER["level5"],
+    "champion:search=true": LADDER[_SEARCHING_RUNG],
+}
 """The fixed Elo ratings that make the benchmark's scale, under two-player `classic`."""
 
 _FIRST_RUNG = "expert"
 _NEAR = 200  # Elo; a match at this distance tells three quarters as much as one between equals
+# Elo that an agent must surely exceed. Below it, level5 tells as much in a hundredth of the time.
+_SEARCH_FROM = 900
 _GROWTH = 0.5  # each round adds this share of the blocks so far
 
 PlayRung = Callable[[str, range], Array]  # a rung and some blocks, to the agent's wins in each
@@ -52,12 +59,14 @@ def climb(play: PlayRung, blocks: int) -> tuple[float, Interval]:
                 wins[rung] = np.concatenate([earlier, play(rung, upcoming)])
         played += size
         rating, interval = benchmark_rating(wins)
-        rungs = _rungs_near(rating)
+        rungs = _rungs_near(rating, interval[0])
     return rating, interval
 
 
-def _rungs_near(rating: float) -> list[str]:
+def _rungs_near(rating: float, lowest: float) -> list[str]:
     """Nearest first, and never none. With several, no one rival's quirks decide the rating."""
     distances = {rung: abs(elo - rating) for rung, elo in LADDER.items()}
+    if lowest < _SEARCH_FROM:
+        del distances[_SEARCHING_RUNG]
     nearest, *others = sorted(distances, key=distances.__getitem__)
     return [nearest, *(rung for rung in others if distances[rung] <= _NEAR)]

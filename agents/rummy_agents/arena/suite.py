@@ -38,7 +38,7 @@ from rummy_env.formats.scorecards import MARKER
 from rummy_env.inputs import boolean, integer
 
 # Nothing below may change, nor the ladder, the rules or how the rivals play, without a new version.
-VERSION = 7
+VERSION = 8
 SEED = 5_000_000_003
 RULES = Rules()
 TABLE_RIVAL = "level3"

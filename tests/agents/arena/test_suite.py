@@ -12,10 +12,11 @@ import pytest
 from entries import FIRST
 from paths import DATA
 from rummy_agents import exact
-from rummy_agents.arena import BENCHMARK_RATINGS, benchmark, benchmark_rating, suite
+from rummy_agents.arena import BENCHMARK_RATINGS, benchmark, benchmark_rating, ladder, suite
 from rummy_agents.arena.ladder import LADDER, climb
 from rummy_agents.bots.champion import WEIGHTS
 from rummy_agents.sandbox.players import Player
+from rummy_agents.search import network_search
 from simulations import ladder_coverage, rungs_against
 
 TINY = "mini:suits=2"
@@ -64,10 +65,23 @@ def test_losing_or_winning_everything_gives_only_a_bound(wins):
     assert (high if wins else -low) == np.inf
 
 
-def test_the_ladder_s_networks_are_frozen():
-    """New networks need new ratings in LADDER, and a new version of the suite."""
-    networks = b"".join(file.read_bytes() for file in sorted(WEIGHTS.glob("*.onnx")))
-    assert (suite.VERSION, hashlib.sha256(networks).hexdigest()[:16]) == (7, "b17e6ff40d2dc2fa")
+def test_the_ladder_s_networks_and_search_are_frozen():
+    """New ones need new ratings in LADDER, and a new version of the suite."""
+    files = b"".join(file.read_bytes() for file in sorted(WEIGHTS.iterdir()))
+    found = suite.VERSION, network_search.VERSION, hashlib.sha256(files).hexdigest()[:16]
+    assert found == (8, 3, "c88cffe9c0a5d4e4")
+
+
+@pytest.mark.parametrize(("truth", "meets_search"), [(800, False), (857, False), (1000, True)])
+def test_only_an_agent_that_outgrows_level5_waits_for_search(truth, meets_search):
+    met, rungs = set(), rungs_against(np.random.default_rng(0), truth)
+    climb(lambda rung, blocks: met.add(rung) or rungs(rung, blocks), 650)
+    assert ("level5:search=true" in met) == meets_search
+
+
+def test_the_highest_rung_plays(short, monkeypatch):
+    monkeypatch.setattr(ladder, "_FIRST_RUNG", top := max(LADDER, key=LADDER.get))
+    assert benchmark("greedy", budget=2).matches == {top: 2}
 
 
 def test_a_rung_is_rated_as_itself():
