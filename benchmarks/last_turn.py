@@ -14,6 +14,7 @@ from rummy_env.compiled import PLAYING, Array
 from rummy_env.sim import CALLER, GameArray, Stepper, Task, sample_seeds
 
 SEED = 141421
+AT_ONCE = 2048  # games; the richest turns lead to millions
 TASK = Task("classic", "deal")
 
 
@@ -30,17 +31,21 @@ def lead_of(seats: Array, games: GameArray) -> Array:
 
 def best_lead(game: GameArray) -> int:
     """Try every way to finish the turn, a move at a time."""
-    seat, games, leads = game.seen["to_move"].copy(), game, []
-    while len(games):
+    seat, unexplored, met, leads = game.seen["to_move"].copy(), [game], set(), set()
+    while unexplored:
+        games = unexplored.pop()
         observations, masks = games.views(np.arange(len(games)))[0].encode("standard")
-        distinct = np.array(
-            list({one.tobytes(): at for at, one in enumerate(observations)}.values())
-        )
+        keys = (hash(one.tobytes()) for one in observations)
+        new = {key: row for row, key in enumerate(keys) if key not in met}
+        met.update(new)
+        distinct = np.fromiter(new.values(), np.int64)
         rows, actions = masks[distinct].nonzero()
-        stepper = stepper_of(games.take(distinct[rows]))
-        stepper.play(stepper.rows, np.ascontiguousarray(actions))
-        leads += lead_of(seat, stepper.games.take(stepper.ended_rows())).tolist()
-        games = stepper.games.take(stepper.rows_awaiting(CALLER))
+        for first in range(0, len(rows), AT_ONCE):
+            stepper = stepper_of(games.take(distinct[rows[first : first + AT_ONCE]]))
+            stepper.play(stepper.rows, actions[first : first + AT_ONCE].copy())
+            leads.update(lead_of(seat, stepper.games.take(stepper.ended_rows())).tolist())
+            if len(going_on := stepper.rows_awaiting(CALLER)):
+                unexplored.append(stepper.games.take(going_on))
     return max(leads)
 
 

@@ -17,7 +17,7 @@ LADDER = {
     "level3": 662,
     "level4": 762,
     "level5": 857,
-    _SEARCHING_RUNG: 980,
+    _SEARCHING_RUNG: 988,
 }
 BENCHMARK_RATINGS = LADDER | {
     "champion": LADDER["level5"],

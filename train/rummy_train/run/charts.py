@@ -147,9 +147,9 @@ def _benchmark_ratings(axes: Axes, population: Population) -> None:
     # The first snapshots are far behind, and would squash the part that is of interest.
     champion = BENCHMARK_RATINGS["champion"]
     bottom = min(low[len(low) // 4 :].min(), champion - 200) - 50
-    top = max(high.max(), champion) + 50
-    axes.set_ylim(bottom, top)
-    rungs = {elo: name for name, elo in BENCHMARK_RATINGS.items() if bottom <= elo < top}
+    top = max(high.max(), champion)
+    axes.set_ylim(bottom, top + 50)
+    rungs = {elo: name for name, elo in BENCHMARK_RATINGS.items() if bottom <= elo <= top}
     for elo, name in rungs.items():
         axes.axhline(elo, color="black" if elo == champion else "grey", linestyle=":", linewidth=1)
         place: Any = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
