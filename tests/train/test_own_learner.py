@@ -129,7 +129,7 @@ def test_a_loss_of_one_s_own_learns_the_rival_s_hand_from_an_extra_output(tiny):
     small = TrainConfig.load(tiny)
     settings = {"rules": small.rules, "ppo": small.ppo, "evaluation": small.evaluation}
     config = GUESSING.with_suffix(".toml")
-    train(config, "run", quiet=True, steps=1536, env={"games": 16}, **settings)
+    train(config, "run", quiet=True, steps=3072, env={"games": 16}, **settings)
     guesses = EventAccumulator("run/tensorboard").Reload().Scalars("train/guess")
     assert guesses[-1].value < 0.8 * guesses[0].value and "approx_kl" in progress("run")[0]
     agent = rummy_agents.load("run")
