@@ -3,6 +3,7 @@ import os
 import random
 import re
 import secrets
+import warnings
 from pathlib import Path
 
 import pytest
@@ -67,6 +68,18 @@ def runs_are_quick(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("QUICK_RUNS", str(tmp_path_factory.getbasetemp()))
     monkeypatch.setenv("PYTHONPATH", str(Path(quick_runs.__file__).parent), prepend=os.pathsep)
     quick_runs.install(monkeypatch.setattr)
+
+
+@pytest.fixture
+def matches_are_short(monkeypatch):
+    """The stored runs' untrained networks would otherwise play a hundred deals a match."""
+    from rummy_agents.arena import matches
+
+    def play_blocks(players, rules, *others, in_full=matches.play_blocks):
+        return in_full(players, rules.changed(max_deals=2), *others)
+
+    monkeypatch.setattr(matches, "play_blocks", play_blocks)
+    warnings.filterwarnings("ignore", ".* was trained under other rules")
 
 
 @pytest.fixture

@@ -73,7 +73,7 @@ def test_agent_files_keep_their_temperature(file, temperature):
 
 
 @pytest.mark.parametrize("sample", RUNS)
-def test_runs_resume(tmp_path, sample, runs_are_quick):
+def test_runs_resume(tmp_path, sample, runs_are_quick, matches_are_short):
     run = shutil.copytree(DATA / sample, tmp_path / "run")
     assert train(out=run, resume=True, quiet=True, steps=1280).steps == 1280
     config = TrainConfig.load(run / "config.toml")
@@ -82,7 +82,9 @@ def test_runs_resume(tmp_path, sample, runs_are_quick):
 
 
 @pytest.mark.filterwarnings("ignore:.*take_back=true")
-def test_a_resumed_run_does_not_rate_two_networks_of_one_name_as_one(tmp_path, runs_are_quick):
+def test_a_resumed_run_does_not_rate_two_networks_of_one_name_as_one(
+    tmp_path, runs_are_quick, matches_are_short
+):
     run = shutil.copytree(DATA / "run-v3", tmp_path / "run")
     config, state = run / "config.toml", torch.load(run / "checkpoints/state.pt")
     config.write_text(config.read_text().replace('"random",', '"level1",'))

@@ -186,7 +186,7 @@ def test_an_edited_file_or_a_resume_with_other_code_makes_another_group(tiny):
 
 
 @pytest.mark.filterwarnings("ignore:.* was trained under other rules")
-def test_older_runs_with_objects_resume_and_are_never_pooled(runs):
+def test_older_runs_with_objects_resume_and_are_never_pooled(runs, matches_are_short):
     for run in runs[:2]:
         config = (DATA / "run-v3/config.toml").read_text()
         Path(run, "config.toml").write_text(

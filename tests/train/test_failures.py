@@ -80,6 +80,7 @@ def held_open(*suffixes):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Path, "open", refusing(Path.open, 0))
         patch.setattr(os, "replace", refusing(os.replace, 1))
+        patch.setattr("rummy_env.inputs.files._SECONDS_HELD", 0.1)
         yield
 
 

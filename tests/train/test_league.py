@@ -76,7 +76,9 @@ def test_a_league_s_schedule_does_not_depend_on_its_budget(tiny):
 
 
 @pytest.mark.parametrize("begun", ["now", "run-v3"])
-def test_extending_any_run_raises_its_rate_gradually_and_says_so(rummy, tiny, begun):
+def test_extending_any_run_raises_its_rate_gradually_and_says_so(
+    rummy, tiny, begun, matches_are_short
+):
     if begun == "now":
         train(tiny, "run", quiet=True)
     else:
