@@ -42,8 +42,9 @@ def test_a_grown_network_begins_by_playing_as_its_parent(parent, kind, rules):
     observations, _ = encoding.fit(*views.encode("meld_aware", encoding.extended))
     scores, values = network(torch.tensor(observations))
     expected = parent.run(*parent.card.encoding.fit(*views.encode("meld_aware")))
-    is_legal = views.action_masks() != 0
-    np.testing.assert_allclose(scores[:, :416].detach()[is_legal], expected[0][is_legal], atol=1e-3)
+    # An ending also scores the unseen cards, which no legal move uses.
+    shared = views.action_masks() != 0 if kind == "endgame" else ...
+    np.testing.assert_allclose(scores[:, :416].detach()[shared], expected[0][shared], atol=1e-3)
     np.testing.assert_allclose(values.detach(), expected[1], atol=1e-3)
 
 
